@@ -1,0 +1,44 @@
+package dev.taorun.cli;
+
+import dev.taorun.CredentialException;
+import dev.taorun.PlatformException;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobStatus;
+
+/**
+ * Watching a job. If that ends early, by Ctrl-C or an error, the user is told that the job goes on.
+ */
+final class Attachment {
+  private Attachment() {}
+
+  interface Watching {
+    JobStatus untilEnd() throws InterruptedException;
+  }
+
+  static JobStatus during(JobId id, Terminal terminal, Watching watching)
+      throws InterruptedException {
+    Runnable hint =
+        () ->
+            terminal.note(
+                "detached; the job goes on.\n  Attach again: taorun logs -f %s\n  Stop it:      taorun cancel %s"
+                    .formatted(id, id));
+    Thread onSignal = new Thread(hint);
+    Runtime.getRuntime().addShutdownHook(onSignal);
+    try {
+      return watching.untilEnd();
+    } catch (PlatformException | CredentialException | Terminal.ClosedException e) {
+      hint.run();
+      throw e;
+    } finally {
+      remove(onSignal);
+    }
+  }
+
+  private static boolean remove(Thread hook) {
+    try {
+      return Runtime.getRuntime().removeShutdownHook(hook);
+    } catch (IllegalStateException alreadyRunning) {
+      return false;
+    }
+  }
+}

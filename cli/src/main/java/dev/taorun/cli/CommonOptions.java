@@ -1,0 +1,81 @@
+package dev.taorun.cli;
+
+import dev.taorun.Taorun;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The top command, and the flags that every subcommand takes. */
+@Command(
+    name = "taorun",
+    description = "Runs NVIDIA TAO and PyTorch training containers as plain Kubernetes Jobs.",
+    synopsisSubcommandLabel = "COMMAND",
+    footer =
+        "%nExit codes: 0 success; 1 the job failed or was canceled; 2 bad input;%n3 refused or unreachable; 4 no such job; 124 a wait ran out.")
+final class CommonOptions {
+  enum Format {
+    TEXT,
+    JSON
+  }
+
+  @Option(
+      names = {"-n", "--namespace"},
+      scope = ScopeType.INHERIT,
+      paramLabel = "NAME",
+      description = "Default: TAO_K8S_NAMESPACE, else the context's.")
+  @Nullable String namespace;
+
+  @Option(
+      names = "--context",
+      scope = ScopeType.INHERIT,
+      paramLabel = "NAME",
+      description = "Default: TAO_K8S_CONTEXT, else the kubeconfig's current one.")
+  @Nullable String context;
+
+  @Option(
+      names = "--platform",
+      scope = ScopeType.INHERIT,
+      paramLabel = "ID",
+      description = "kubernetes (the default) or local.")
+  @Nullable String platform;
+
+  @Option(
+      names = {"-o", "--output"},
+      scope = ScopeType.INHERIT,
+      paramLabel = "FORMAT",
+      description = "text (the default) or json.")
+  Format format = Format.TEXT;
+
+  @Option(
+      names = "--verbose",
+      scope = ScopeType.INHERIT,
+      description = "Show the stack trace of an error.")
+  boolean verbose;
+
+  @Option(
+      names = {"-h", "--help"},
+      scope = ScopeType.INHERIT,
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
+  boolean verbose() {
+    return verbose;
+  }
+
+  boolean wantsJson() {
+    return format == Format.JSON;
+  }
+
+  Taorun.Builder applyTo(Taorun.Builder builder) {
+    Optional.ofNullable(namespace).ifPresent(builder::namespace);
+    Optional.ofNullable(context).ifPresent(builder::context);
+    Optional.ofNullable(platform).ifPresent(builder::defaultPlatform);
+    return builder;
+  }
+}

@@ -1,0 +1,22 @@
+package dev.taorun.cli;
+
+import dev.taorun.Json;
+import dev.taorun.Taorun;
+import dev.taorun.model.JobStatus;
+import java.util.List;
+
+/**
+ * What a subcommand works with.
+ *
+ * @param jobCommand the words after {@code --}
+ */
+record Invocation(
+    Taorun taorun, Terminal terminal, CommonOptions options, List<String> jobCommand) {
+  boolean wantsJson() {
+    return options.wantsJson();
+  }
+
+  void print(JobStatus status) {
+    terminal.print(wantsJson() ? Json.status(status) : Tables.status(status));
+  }
+}

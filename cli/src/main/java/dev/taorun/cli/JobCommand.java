@@ -1,0 +1,20 @@
+package dev.taorun.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.taorun.model.JobId;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Parameters;
+
+/** A subcommand about one job. */
+abstract class JobCommand implements Subcommand {
+  @Parameters(index = "0", paramLabel = "ID", description = "The job's id.")
+  @Nullable JobId id;
+
+  @Override
+  public final int run(Invocation call) throws InterruptedException {
+    return run(call, requireNonNull(id));
+  }
+
+  abstract int run(Invocation call, JobId id) throws InterruptedException;
+}

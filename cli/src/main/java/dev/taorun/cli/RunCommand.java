@@ -1,0 +1,46 @@
+package dev.taorun.cli;
+
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobStatus;
+import dev.taorun.model.LogQuery;
+import dev.taorun.model.LogSink;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    customSynopsis = "taorun run [FILE] [flags] [-- COMMAND...]",
+    description = "Submit a job, follow its log, and end with its outcome.")
+final class RunCommand implements Subcommand {
+  @Mixin JobOptions job = new JobOptions();
+
+  @Override
+  public boolean takesJobCommand() {
+    return true;
+  }
+
+  @Override
+  public int run(Invocation call) throws InterruptedException {
+    Optional<JobId> submitted = job.submit(call);
+    if (submitted.isEmpty()) {
+      return ExitCodes.SUCCESS;
+    }
+    JobId id = submitted.get();
+    Terminal terminal = call.terminal();
+    // With -o json, standard output is the final status alone.
+    LogSink log =
+        call.wantsJson() ? line -> terminal.error(line.toString()) : new LogPrinter(terminal);
+    JobStatus end =
+        Attachment.during(
+            id,
+            terminal,
+            () -> {
+              terminal.note("submitted " + id);
+              return call.taorun().follow(id, LogQuery.all(), log, new StatusTicker(terminal));
+            });
+    if (call.wantsJson()) {
+      call.print(end);
+    }
+    return ExitCodes.of(end);
+  }
+}

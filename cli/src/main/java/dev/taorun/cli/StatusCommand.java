@@ -1,0 +1,13 @@
+package dev.taorun.cli;
+
+import dev.taorun.model.JobId;
+import picocli.CommandLine.Command;
+
+@Command(description = "Show where a job stands, and why.")
+final class StatusCommand extends JobCommand {
+  @Override
+  int run(Invocation call, JobId id) {
+    call.print(call.taorun().status(id));
+    return ExitCodes.SUCCESS;
+  }
+}

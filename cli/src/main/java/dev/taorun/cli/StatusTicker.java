@@ -1,0 +1,32 @@
+package dev.taorun.cli;
+
+import dev.taorun.model.JobState;
+import dev.taorun.model.JobStatus;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Tells each change of a job's status on standard error. */
+final class StatusTicker implements Consumer<JobStatus> {
+  private final Terminal terminal;
+  private final Set<String> told = new HashSet<>();
+  private Optional<JobState> state = Optional.empty();
+
+  StatusTicker(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  /** Kubernetes alternates between reasons, as for a failing pull, so each is told only once. */
+  @Override
+  public void accept(JobStatus status) {
+    boolean entered = !state.equals(Optional.of(status.state()));
+    if (entered) {
+      told.clear();
+      state = Optional.of(status.state());
+    }
+    if (told.add(status.message()) && (entered || status.state() != JobState.RUNNING)) {
+      terminal.note(status.state() + ": " + status.message());
+    }
+  }
+}

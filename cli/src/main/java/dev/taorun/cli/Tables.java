@@ -1,0 +1,97 @@
+package dev.taorun.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.model.Durations;
+import dev.taorun.model.JobStatus;
+import dev.taorun.model.Reason;
+import dev.taorun.model.Replica;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Results laid out for people. Programs use {@code -o json}. */
+final class Tables {
+  private static final int MAX_LISTED_MESSAGE = 100;
+
+  private Tables() {}
+
+  static String status(JobStatus status) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("Job:", status.jobId().value()));
+    rows.add(List.of("Status:", status.state().toString()));
+    rows.add(List.of("Message:", status.message()));
+    if (!status.labels().isEmpty()) {
+      rows.add(
+          List.of(
+              "Labels:",
+              status.labels().entrySet().stream().map(Object::toString).collect(joining(", "))));
+    }
+    status.createdAt().ifPresent(time -> rows.add(List.of("Created:", time.toString())));
+    status.startedAt().ifPresent(time -> rows.add(List.of("Started:", time.toString())));
+    status.finishedAt().ifPresent(time -> rows.add(List.of("Finished:", time.toString())));
+    return align(rows);
+  }
+
+  static String replicas(List<Replica> replicas) {
+    return table(
+        List.of("RANK", "NAME", "PHASE", "NODE", "WAITING FOR"),
+        replicas,
+        replica ->
+            List.of(
+                Integer.toString(replica.rank()),
+                replica.name(),
+                replica.phase().toString(),
+                replica.node().orElse("-"),
+                replica.readinessIssue().map(Reason::toString).orElse("-")));
+  }
+
+  static String jobs(List<JobStatus> jobs, Instant now) {
+    return table(
+        List.of("ID", "STATUS", "AGE", "MESSAGE"),
+        jobs,
+        job ->
+            List.of(
+                job.jobId().value(),
+                job.state().toString(),
+                job.createdAt().map(time -> age(time, now)).orElse("-"),
+                shorten(job.message())));
+  }
+
+  static <T> String table(List<String> header, List<T> items, Function<T, List<String>> row) {
+    return align(Stream.concat(Stream.of(header), items.stream().map(row)).toList());
+  }
+
+  /** Only the largest unit, such as {@code 3h}. */
+  private static String age(Instant time, Instant now) {
+    return Durations.format(Duration.between(time, now)).replaceFirst("([dhm]).*", "$1");
+  }
+
+  private static String shorten(String message) {
+    return message.length() <= MAX_LISTED_MESSAGE
+        ? message
+        : message.substring(0, MAX_LISTED_MESSAGE - 3) + "...";
+  }
+
+  private static String align(List<List<String>> rows) {
+    int[] widths = new int[rows.get(0).size()];
+    rows.forEach(
+        row -> Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length())));
+    return rows.stream()
+        .map(
+            row ->
+                IntStream.range(0, widths.length)
+                    .mapToObj(
+                        column ->
+                            row.get(column).replace('\n', ' ')
+                                + " ".repeat(widths[column] - row.get(column).length()))
+                    .collect(joining("  "))
+                    .stripTrailing())
+        .collect(joining("\n"));
+  }
+}

@@ -1,0 +1,105 @@
+package dev.taorun.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.regex.Pattern;
+
+/**
+ * Standard output for data and standard error for everything else, both in UTF-8. Text from jobs
+ * and clusters passes through here, so this is where it is kept from steering a terminal.
+ */
+final class Terminal {
+  private static final Pattern CONTROL = Pattern.compile("[\\x00-\\x08\\x0B-\\x1F\\x7F-\\x9F]");
+
+  /** A log may colour its text and redraw its own line, as progress bars do, and nothing else. */
+  private static final Pattern LOG_CONTROL =
+      Pattern.compile("(\\e\\[[0-9;]*[mK]|\\r)|\\e\\[[0-9;?]*[A-Za-z]|" + CONTROL);
+
+  private final OutputStream out;
+  private final boolean outIsTerminal;
+  private final OutputStream err;
+  private final boolean errIsTerminal;
+
+  /** Whoever read standard output has gone, as {@code head} does. */
+  static final class ClosedException extends UncheckedIOException {
+    ClosedException(IOException cause) {
+      super(cause);
+    }
+  }
+
+  Terminal(OutputStream out, boolean outIsTerminal, OutputStream err, boolean errIsTerminal) {
+    this.out = new BufferedOutputStream(out, 1 << 16);
+    this.outIsTerminal = outIsTerminal;
+    this.err = err;
+    this.errIsTerminal = errIsTerminal;
+  }
+
+  boolean showsProgress() {
+    return errIsTerminal;
+  }
+
+  /** A result, for people or programs. JSON stays valid: what is replaced becomes a JSON escape. */
+  void print(String text) {
+    write(visible(text) + "\n");
+  }
+
+  /** A line of a job's log. It is unchanged unless it goes to a terminal. */
+  void log(String label, String text) {
+    if (!outIsTerminal) {
+      write(label + text + "\n");
+      return;
+    }
+    String tame =
+        LOG_CONTROL.matcher(text).replaceAll(match -> requireNonNullElse(match.group(1), ""));
+    String reset = tame.indexOf('\033') >= 0 ? "\033[0m" : "";
+    write(label + tame.replace("\r", "\r" + label) + reset + "\n");
+  }
+
+  void note(String message) {
+    error("taorun: " + message);
+  }
+
+  /** Never fails: there would be nowhere left to say so. */
+  synchronized void error(String message) {
+    PrintStream forgiving = new PrintStream(out);
+    forgiving.flush();
+    errWriter().append(visible(message)).append('\n').flush();
+  }
+
+  synchronized void flush() {
+    try {
+      out.flush();
+    } catch (IOException e) {
+      throw new ClosedException(e);
+    }
+  }
+
+  PrintWriter outWriter() {
+    return new PrintWriter(out, true, UTF_8);
+  }
+
+  PrintWriter errWriter() {
+    return new PrintWriter(err, true, UTF_8);
+  }
+
+  private synchronized void write(String text) {
+    try {
+      out.write(text.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new ClosedException(e);
+    }
+  }
+
+  private static String visible(String text) {
+    return CONTROL
+        .matcher(text)
+        .replaceAll(match -> "\\\\u%04x".formatted((int) match.group().charAt(0)));
+  }
+}

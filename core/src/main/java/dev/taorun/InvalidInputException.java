@@ -1,0 +1,34 @@
+package dev.taorun;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.model.Problem;
+import java.util.List;
+
+/** The job or the arguments of a call are wrong. Nothing was created. */
+public final class InvalidInputException extends TaorunException {
+  private final List<Problem> problems;
+
+  public InvalidInputException(List<Problem> problems) {
+    super(describe(problems));
+    this.problems = List.copyOf(problems);
+  }
+
+  public InvalidInputException(String field, String message) {
+    this(List.of(Problem.of(field, message)));
+  }
+
+  /** Everything that is wrong, not only the first finding. */
+  public List<Problem> problems() {
+    return problems;
+  }
+
+  private static String describe(List<Problem> problems) {
+    if (problems.size() == 1) {
+      return problems.get(0).toString();
+    }
+    return problems.stream()
+        .map(problem -> "\n  " + problem)
+        .collect(joining("", problems.size() + " problems:", ""));
+  }
+}

@@ -1,0 +1,30 @@
+package dev.taorun;
+
+import dev.taorun.internal.format.JsonText;
+import dev.taorun.internal.format.StatusFormat;
+import dev.taorun.model.JobStatus;
+import dev.taorun.model.Replica;
+import dev.taorun.model.Value;
+import java.util.List;
+import java.util.function.Function;
+
+/** The JSON form of results. Every front end uses it, so that all of them give the same replies. */
+public final class Json {
+  private Json() {}
+
+  public static String status(JobStatus status) {
+    return JsonText.write(StatusFormat.encode(status));
+  }
+
+  public static String statuses(List<JobStatus> statuses) {
+    return list(statuses, StatusFormat::encode);
+  }
+
+  public static String replicas(List<Replica> replicas) {
+    return list(replicas, StatusFormat::encode);
+  }
+
+  private static <T> String list(List<T> items, Function<T, Value> encoder) {
+    return JsonText.write(new Value.Sequence(items.stream().map(encoder).toList()));
+  }
+}

@@ -1,0 +1,259 @@
+package dev.taorun;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.taorun.internal.format.JobReader;
+import dev.taorun.internal.history.History;
+import dev.taorun.internal.plan.Submitter;
+import dev.taorun.internal.plugin.Plugins;
+import dev.taorun.internal.plugin.Sessions;
+import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.tracking.JobLister;
+import dev.taorun.internal.tracking.Jobs;
+import dev.taorun.internal.tracking.LogReader;
+import dev.taorun.internal.tracking.Waiter;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobQuery;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.JobState;
+import dev.taorun.model.JobStatus;
+import dev.taorun.model.LogQuery;
+import dev.taorun.model.LogSink;
+import dev.taorun.model.Problem;
+import dev.taorun.model.Replica;
+import dev.taorun.model.Target;
+import dev.taorun.spi.DistributedLauncher;
+import dev.taorun.spi.Platform;
+import dev.taorun.spi.StorageBackend;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Submits, watches and cancels jobs. Safe for many threads. Closing it leaves the jobs running.
+ *
+ * <pre>{@code
+ * try (Taorun taorun = Taorun.builder().build()) {
+ *   JobId id = taorun.submit(JobSpec.builder().image(image).command("torchrun train.py").build());
+ *   JobStatus end = taorun.await(id);
+ * }
+ * }</pre>
+ *
+ * <p>Any call may throw {@link CredentialException} or {@link PlatformException}, and one that
+ * takes an id {@link JobNotFoundException}.
+ */
+public final class Taorun implements AutoCloseable {
+  private final Sessions sessions;
+  private final Submitter submitter;
+  private final Jobs jobs;
+  private final boolean platformChosen;
+
+  private Taorun(Builder builder) {
+    Settings settings = new Settings(builder.environment, builder.home(), builder.notices);
+    Plugins plugins = Plugins.of(builder.platforms, builder.launchers, builder.storage);
+    History history = new History(settings.home(), settings.notices());
+    sessions = new Sessions(plugins.platforms(), settings, builder.target());
+    submitter = new Submitter(plugins, sessions, history, settings.environment());
+    jobs = new Jobs(sessions, history, settings.notices());
+    platformChosen = builder.defaultPlatform.isPresent();
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /**
+   * Validates a job file.
+   *
+   * @throws InvalidInputException with every problem, each with its line
+   */
+  public JobSpec load(JobFile file) {
+    JobReader.Result read = file.interpret();
+    Set<String> unreadable = read.problems().stream().map(Problem::field).collect(toSet());
+    List<Problem> problems =
+        Stream.concat(
+                read.problems().stream(),
+                submitter.problemsOf(read.job()).stream()
+                    .filter(problem -> !unreadable.contains(problem.field())))
+            .map(file::locate)
+            .toList();
+    if (!problems.isEmpty()) {
+      throw new InvalidInputException(problems);
+    }
+    return read.job();
+  }
+
+  /** What {@link #submit} would create. Needs no cluster, and records nothing. */
+  public DryRun dryRun(JobSpec job) {
+    return new DryRun(submitter.dryRun(job));
+  }
+
+  /**
+   * Creates the job and returns without waiting for it to start.
+   *
+   * @throws InvalidInputException with every problem; nothing was created
+   */
+  public JobId submit(JobSpec job) {
+    return submitter.submit(job);
+  }
+
+  public JobStatus status(JobId id) {
+    return jobs.find(id).view().status();
+  }
+
+  /** One entry per rank, in order. */
+  public List<Replica> replicas(JobId id) {
+    return jobs.find(id).view().replicas();
+  }
+
+  /**
+   * The jobs of this context and namespace, and those recorded on other platforms; newest first.
+   */
+  public List<JobStatus> list(JobQuery query) {
+    return new JobLister(jobs, query).list(!platformChosen);
+  }
+
+  /** Passes the log to the sink. A query that follows blocks until the job has ended. */
+  public void logs(JobId id, LogQuery query, LogSink sink) throws InterruptedException {
+    if (query.follow()) {
+      follow(id, query, sink, status -> {});
+    } else {
+      new LogReader(jobs.find(id), query, sink).read();
+    }
+  }
+
+  /**
+   * Follows the log and the status together, and returns as {@link #await(JobId)} does.
+   *
+   * @param onChange called on this thread with each new status; with the last one, after the log
+   */
+  public JobStatus follow(JobId id, LogQuery query, LogSink sink, Consumer<JobStatus> onChange)
+      throws InterruptedException {
+    return new LogReader(jobs.find(id), query, sink).follow(onChange);
+  }
+
+  /**
+   * Blocks until the job has ended and its ranks have stopped, or it is {@link JobState#UNKNOWN}.
+   * It outlasts ten minutes in which the platform cannot be reached.
+   */
+  public JobStatus await(JobId id) throws InterruptedException {
+    return new Waiter(jobs.find(id), status -> {}, observation -> {}).await(Optional.empty());
+  }
+
+  /**
+   * As {@link #await(JobId)}, for a limited time.
+   *
+   * @throws WaitTimeoutException if the job has not ended by then
+   */
+  public JobStatus await(JobId id, Duration timeout) throws InterruptedException {
+    return new Waiter(jobs.find(id), status -> {}, observation -> {}).await(Optional.of(timeout));
+  }
+
+  /**
+   * Asks the job to stop, and returns while its ranks may still be stopping. A job that has ended
+   * is left as it is.
+   *
+   * @return the status after the call
+   */
+  public JobStatus cancel(JobId id) {
+    return jobs.find(id).cancel();
+  }
+
+  @Override
+  public void close() {
+    sessions.close();
+  }
+
+  /** Builds a {@link Taorun}. Plugins of a kind are found by ServiceLoader, unless one is given. */
+  public static final class Builder {
+    private final List<Platform> platforms = new ArrayList<>();
+    private final List<DistributedLauncher> launchers = new ArrayList<>();
+    private final List<StorageBackend> storage = new ArrayList<>();
+    private Map<String, String> environment = System.getenv();
+    private Optional<String> defaultPlatform = Optional.empty();
+    private Optional<String> context = Optional.empty();
+    private Optional<String> namespace = Optional.empty();
+    private Consumer<String> notices =
+        message -> System.getLogger("dev.taorun").log(System.Logger.Level.WARNING, message);
+
+    private Builder() {}
+
+    /** Adds a platform. The first one added is the default. */
+    public Builder platform(Platform platform) {
+      platforms.add(platform);
+      return this;
+    }
+
+    public Builder launcher(DistributedLauncher launcher) {
+      launchers.add(launcher);
+      return this;
+    }
+
+    public Builder storage(StorageBackend backend) {
+      storage.add(backend);
+      return this;
+    }
+
+    /** The variables to read in place of the process's own. */
+    public Builder environment(Map<String, String> variables) {
+      environment = Map.copyOf(variables);
+      return this;
+    }
+
+    /**
+     * The platform for jobs that name none, and for ids that the history does not know. It also
+     * limits {@link Taorun#list} to that platform.
+     */
+    public Builder defaultPlatform(String id) {
+      defaultPlatform = Optional.of(id);
+      return this;
+    }
+
+    public Builder context(String name) {
+      context = Optional.of(name);
+      return this;
+    }
+
+    /** The namespace for jobs that name none, and for ids that the history does not know. */
+    public Builder namespace(String name) {
+      namespace = Optional.of(name);
+      return this;
+    }
+
+    /** Receives warnings, from any thread. They go to {@link System.Logger} otherwise. */
+    public Builder notices(Consumer<String> receiver) {
+      notices = receiver;
+      return this;
+    }
+
+    /** Connects to nothing yet. */
+    public Taorun build() {
+      return new Taorun(this);
+    }
+
+    private Target target() {
+      String platform =
+          defaultPlatform
+              .or(() -> platforms.stream().findFirst().map(Platform::id))
+              .orElse("kubernetes");
+      return new Target(platform, context, namespace);
+    }
+
+    private Path home() {
+      Path userHome = variable("HOME").orElseGet(() -> Path.of(System.getProperty("user.home")));
+      return variable("TAORUN_HOME").orElse(userHome.resolve(".taorun")).toAbsolutePath();
+    }
+
+    private Optional<Path> variable(String name) {
+      return Optional.ofNullable(environment.get(name))
+          .filter(value -> !value.isEmpty())
+          .map(Path::of);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.taorun;
+
+import dev.taorun.model.JobStatus;
+
+/** The job had not ended when the wait ran out. It carries on. */
+public final class WaitTimeoutException extends TaorunException {
+  private final JobStatus lastStatus;
+
+  public WaitTimeoutException(JobStatus lastStatus) {
+    super(
+        "Job %s is still %s: %s"
+            .formatted(lastStatus.jobId(), lastStatus.state(), lastStatus.message()));
+    this.lastStatus = lastStatus;
+  }
+
+  public JobStatus lastStatus() {
+    return lastStatus;
+  }
+}

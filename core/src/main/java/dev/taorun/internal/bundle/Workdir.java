@@ -1,0 +1,88 @@
+package dev.taorun.internal.bundle;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.spi.IoErrors;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What is shipped of a local folder: all that git would not ignore. Links stay links, and are never
+ * followed. Paths are relative, with slashes, and sorted.
+ *
+ * @param links each link's target, by its path
+ * @param bareFolders folders that hold no shipped file of their own
+ */
+public record Workdir(
+    Path root, List<Entry> files, Map<String, String> links, List<String> bareFolders) {
+  /** A regular file. */
+  public record Entry(String path, long size, boolean executable) {}
+
+  public static Workdir scan(Path folder) {
+    try {
+      Path root = folder.toRealPath();
+      Workdir found = new Workdir(root, new ArrayList<>(), new TreeMap<>(), new ArrayList<>());
+      found.add(root, IgnoreRules.above(root));
+      return found;
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+  }
+
+  public long size() {
+    return files.stream().mapToLong(Entry::size).sum();
+  }
+
+  public byte[] read(Entry file) {
+    try {
+      return Files.readAllBytes(root.resolve(file.path()));
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+  }
+
+  static String slashed(Path relative) {
+    return relative.toString().replace(File.separatorChar, '/');
+  }
+
+  private void add(Path folder, IgnoreRules inherited) throws IOException {
+    IgnoreRules rules = inherited.within(folder);
+    int filesBefore = files.size();
+    List<Path> children;
+    try (Stream<Path> listing = Files.list(folder)) {
+      children = listing.filter(child -> !child.endsWith(".git")).sorted().toList();
+    }
+    for (Path child : children) {
+      BasicFileAttributes kind =
+          Files.readAttributes(child, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+      if (rules.ignores(child, kind.isDirectory())) {
+        continue;
+      }
+      String path = slashed(root.relativize(child));
+      if (kind.isDirectory()) {
+        add(child, rules);
+      } else if (kind.isSymbolicLink()) {
+        links.put(path, Files.readSymbolicLink(child).toString());
+      } else if (kind.isRegularFile()) {
+        files.add(new Entry(path, kind.size(), Files.isExecutable(child)));
+      }
+    }
+    if (files.size() == filesBefore && !folder.equals(root)) {
+      bareFolders.add(slashed(root.relativize(folder)));
+    }
+  }
+
+  private static InvalidInputException unreadable(IOException cause) {
+    return new InvalidInputException(
+        "workdir",
+        "cannot read " + IoErrors.describe(cause) + "; fix that, or list it in .gitignore");
+  }
+}

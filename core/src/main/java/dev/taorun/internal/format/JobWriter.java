@@ -1,0 +1,60 @@
+package dev.taorun.internal.format;
+
+import dev.taorun.model.Command;
+import dev.taorun.model.Durations;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Value;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Writes a job in the schema that {@link JobReader} reads, less its secrets. */
+public final class JobWriter {
+  private JobWriter() {}
+
+  /**
+   * Secret variables are listed by name under {@code secret_env}, however they were given, so that
+   * the result can be submitted again with their values in the environment.
+   */
+  public static Value.Mapping write(JobSpec job, Secrets secrets) {
+    Map<String, String> plainVariables = new LinkedHashMap<>(job.envVars());
+    plainVariables.keySet().removeAll(secrets.variables().keySet());
+    Set<String> secretNames = new LinkedHashSet<>(job.secretEnv());
+    secretNames.addAll(job.secrets().keySet());
+    job.envVars().keySet().stream()
+        .filter(secrets.variables()::containsKey)
+        .forEach(secretNames::add);
+
+    Fields fields = Fields.create().putText("name", job.name()).putText("image", job.image());
+    job.command().ifPresent(command -> fields.put("command", command(command, secrets)));
+    return fields
+        .put("gpu_count", job.gpuCount())
+        .put("num_nodes", job.numNodes())
+        .putText("cpu", job.cpu())
+        .putText("memory", job.memory())
+        .putText("disk", job.disk())
+        .putText("shm_size", job.shmSize())
+        .putText("timeout", job.timeout().map(Durations::format))
+        .putTexts("env_vars", plainVariables)
+        .put("secret_env", Value.ofTexts(secretNames))
+        .putText("workdir", job.workdir().map(Path::toAbsolutePath))
+        .putTexts("labels", job.labels())
+        .putText("namespace", job.namespace())
+        .putText("image_pull_secret", job.imagePullSecret())
+        .putTexts("node_selector", job.nodeSelector())
+        .putText("platform", job.platform())
+        .put("launcher", job.launcher())
+        .put("options", new Value.Mapping(new LinkedHashMap<>(job.options())))
+        .toValue();
+  }
+
+  private static Value command(Command command, Secrets secrets) {
+    if (command instanceof Command.Script script) {
+      return Value.of(secrets.mask(script.text()));
+    }
+    return Value.ofTexts(
+        ((Command.Arguments) command).values().stream().map(secrets::mask).toList());
+  }
+}

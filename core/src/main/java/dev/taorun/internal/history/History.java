@@ -1,0 +1,177 @@
+package dev.taorun.internal.history;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.taorun.TaorunException;
+import dev.taorun.internal.format.Fields;
+import dev.taorun.internal.format.JsonText;
+import dev.taorun.model.JobId;
+import dev.taorun.model.Value;
+import dev.taorun.spi.IoErrors;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * The jobs that this machine knows, one file each. A file is replaced atomically, so readers take
+ * no lock; writers take one that holds across processes.
+ */
+public final class History {
+  private static final String SUFFIX = ".json";
+
+  /** A file lock belongs to the whole JVM, so its threads must also take turns. */
+  private static final Object JVM_LOCK = new Object();
+
+  private final Path records;
+  private final Path tails;
+  private final Consumer<String> notices;
+
+  public History(Path home, Consumer<String> notices) {
+    this.records = home.resolve("history");
+    this.tails = home.resolve("log-tails");
+    this.notices = notices;
+  }
+
+  public Optional<JobRecord> find(JobId id) {
+    return read(fileOf(records, id), RecordFormat::decodeRecord);
+  }
+
+  /** Every record. One that cannot be read is named in a notice, and hides no other. */
+  public List<JobRecord> all() {
+    List<JobRecord> all = new ArrayList<>();
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(records, "*" + SUFFIX)) {
+      for (Path file : files) {
+        try {
+          read(file, RecordFormat::decodeRecord).ifPresent(all::add);
+        } catch (TaorunException e) {
+          notices.accept(String.valueOf(e.getMessage()));
+        }
+      }
+    } catch (NoSuchFileException e) {
+      return List.of();
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+    return all;
+  }
+
+  /** Returns false, and writes nothing, if the id is taken. */
+  public boolean create(JobRecord record) {
+    return locked(
+        () -> {
+          Path file = fileOf(records, record.id());
+          if (Files.exists(file)) {
+            return false;
+          }
+          AtomicFiles.write(file, bytesOf(RecordFormat.encode(record)));
+          return true;
+        });
+  }
+
+  /** Changes the stored record, or the given one if none is stored, and returns the result. */
+  public JobRecord update(JobRecord ifAbsent, UnaryOperator<JobRecord> change) {
+    return locked(
+        () -> {
+          Optional<JobRecord> stored = find(ifAbsent.id());
+          JobRecord changed = change.apply(stored.orElse(ifAbsent));
+          if (!stored.equals(Optional.of(changed))) {
+            AtomicFiles.write(fileOf(records, changed.id()), bytesOf(RecordFormat.encode(changed)));
+          }
+          return changed;
+        });
+  }
+
+  public void delete(JobId id) {
+    locked(() -> Files.deleteIfExists(fileOf(records, id)));
+  }
+
+  public List<LogTail> tails(JobId id) {
+    return read(fileOf(tails, id), RecordFormat::decodeTails).orElse(List.of());
+  }
+
+  /** Replaces the tails of these ranks, and keeps those of others. */
+  public void saveTails(JobId id, List<LogTail> fresh) {
+    if (fresh.isEmpty()) {
+      return;
+    }
+    locked(
+        () -> {
+          Map<Integer, LogTail> byRank = new TreeMap<>();
+          Stream.concat(tails(id).stream(), fresh.stream())
+              .forEach(tail -> byRank.put(tail.rank(), tail));
+          AtomicFiles.write(
+              fileOf(tails, id), bytesOf(RecordFormat.encodeTails(List.copyOf(byRank.values()))));
+          return true;
+        });
+  }
+
+  private interface Change<T> {
+    T apply() throws IOException;
+  }
+
+  private <T> T locked(Change<T> change) {
+    synchronized (JVM_LOCK) {
+      try {
+        Files.createDirectories(records);
+        try (FileChannel lock =
+            FileChannel.open(
+                records.resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+          lock.lock();
+          return change.apply();
+        }
+      } catch (IOException e) {
+        throw unusable(e);
+      }
+    }
+  }
+
+  private static <T> Optional<T> read(Path file, Function<Fields, T> decoder) {
+    try {
+      Fields fields = Fields.of(JsonText.read(new String(Files.readAllBytes(file), UTF_8)).root());
+      int version = fields.integer("format_version");
+      if (version > RecordFormat.VERSION) {
+        throw new TaorunException(
+            "%s has format %d, and this taorun reads up to %d. Upgrade taorun; the file is untouched."
+                .formatted(file, version, RecordFormat.VERSION));
+      }
+      return Optional.of(decoder.apply(fields));
+    } catch (IllegalArgumentException e) {
+      throw new TaorunException(
+          file + " is damaged (" + e.getMessage() + "). Move it away to go on without it.", e);
+    } catch (IOException e) {
+      if (e instanceof NoSuchFileException || !Files.exists(file)) {
+        return Optional.empty();
+      }
+      throw unusable(e);
+    }
+  }
+
+  private static Path fileOf(Path folder, JobId id) {
+    return folder.resolve(id + SUFFIX);
+  }
+
+  private static byte[] bytesOf(Value value) {
+    return (JsonText.write(value) + "\n").getBytes(UTF_8);
+  }
+
+  private static TaorunException unusable(IOException cause) {
+    return new TaorunException(
+        "Cannot use the history: "
+            + IoErrors.describe(cause)
+            + ". Set TAORUN_HOME to a folder that you can write.",
+        cause);
+  }
+}

@@ -1,0 +1,65 @@
+package dev.taorun.internal.history;
+
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobStatus;
+import dev.taorun.model.Replica;
+import dev.taorun.model.Target;
+import dev.taorun.model.Value;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What this machine remembers of one job.
+ *
+ * @param spec the job as submitted, less its secrets; empty if it was submitted elsewhere
+ * @param cancelRequested written before a cancel, so that a job which then vanishes is accounted
+ *     for
+ */
+public record JobRecord(
+    JobId id,
+    Target target,
+    Instant createdAt,
+    int numNodes,
+    Map<String, String> labels,
+    Optional<Value> spec,
+    boolean cancelRequested,
+    Optional<Outcome> outcome) {
+
+  /**
+   * How the job ended.
+   *
+   * @param settled whether its ranks had stopped and its evidence was saved, so that the platform
+   *     need not be asked again
+   */
+  public record Outcome(JobStatus status, List<Replica> replicas, boolean settled) {}
+
+  public static JobRecord of(
+      JobId id, Target target, Instant createdAt, int numNodes, Map<String, String> labels) {
+    return new JobRecord(
+        id,
+        target,
+        createdAt.truncatedTo(ChronoUnit.MILLIS),
+        numNodes,
+        labels,
+        Optional.empty(),
+        false,
+        Optional.empty());
+  }
+
+  public JobRecord withSpec(Value spec) {
+    return new JobRecord(
+        id, target, createdAt, numNodes, labels, Optional.of(spec), cancelRequested, outcome);
+  }
+
+  public JobRecord withCancelRequested(boolean requested) {
+    return new JobRecord(id, target, createdAt, numNodes, labels, spec, requested, outcome);
+  }
+
+  public JobRecord withOutcome(Outcome outcome) {
+    return new JobRecord(
+        id, target, createdAt, numNodes, labels, spec, cancelRequested, Optional.of(outcome));
+  }
+}

@@ -1,0 +1,89 @@
+package dev.taorun.internal.history;
+
+import dev.taorun.internal.format.Fields;
+import dev.taorun.internal.format.StatusFormat;
+import dev.taorun.internal.format.Values;
+import dev.taorun.model.JobId;
+import dev.taorun.model.Target;
+import dev.taorun.model.Value;
+import java.util.List;
+
+/** The stored form of the history, which every later release must read. */
+final class RecordFormat {
+  static final int VERSION = 1;
+
+  private RecordFormat() {}
+
+  static Value encode(JobRecord record) {
+    Fields fields =
+        versioned()
+            .put("job_id", record.id().value())
+            .put("platform", record.target().platform())
+            .putText("context", record.target().context())
+            .putText("namespace", record.target().namespace())
+            .put("created_at", record.createdAt().toString())
+            .put("num_nodes", record.numNodes())
+            .putTexts("labels", record.labels())
+            .put("cancel_requested", Value.of(record.cancelRequested()));
+    record.spec().ifPresent(spec -> fields.put("spec", spec));
+    record.outcome().ifPresent(outcome -> fields.put("outcome", encode(outcome)));
+    return fields.toValue();
+  }
+
+  private static Value encode(JobRecord.Outcome outcome) {
+    return Fields.create()
+        .put("status", StatusFormat.encode(outcome.status()))
+        .putList("replicas", outcome.replicas(), StatusFormat::encode)
+        .put("settled", Value.of(outcome.settled()))
+        .toValue();
+  }
+
+  static JobRecord decodeRecord(Fields fields) {
+    return new JobRecord(
+        new JobId(fields.text("job_id")),
+        new Target(
+            fields.text("platform"), fields.findText("context"), fields.findText("namespace")),
+        fields
+            .findInstant("created_at")
+            .orElseThrow(() -> new IllegalArgumentException("'created_at' is missing")),
+        fields.integer("num_nodes"),
+        fields.texts("labels"),
+        fields.find("spec"),
+        Values.flag(fields.get("cancel_requested")),
+        fields.find("outcome").map(Fields::of).map(RecordFormat::decodeOutcome));
+  }
+
+  private static JobRecord.Outcome decodeOutcome(Fields fields) {
+    return new JobRecord.Outcome(
+        StatusFormat.decodeStatus(fields.get("status")),
+        fields.list("replicas", StatusFormat::decodeReplica),
+        Values.flag(fields.get("settled")));
+  }
+
+  static Value encodeTails(List<LogTail> tails) {
+    return versioned().putList("ranks", tails, RecordFormat::encodeTail).toValue();
+  }
+
+  private static Value encodeTail(LogTail tail) {
+    return Fields.create()
+        .put("rank", tail.rank())
+        .put("whole", Value.of(tail.whole()))
+        .put("lines", Value.ofTexts(tail.lines()))
+        .toValue();
+  }
+
+  static List<LogTail> decodeTails(Fields fields) {
+    return fields.list("ranks", Fields::of).stream()
+        .map(
+            tail ->
+                new LogTail(
+                    tail.integer("rank"),
+                    tail.list("lines", Values::text),
+                    Values.flag(tail.get("whole"))))
+        .toList();
+  }
+
+  private static Fields versioned() {
+    return Fields.create().put("format_version", VERSION);
+  }
+}

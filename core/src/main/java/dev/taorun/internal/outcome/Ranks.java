@@ -1,0 +1,55 @@
+package dev.taorun.internal.outcome;
+
+import static java.util.Comparator.comparing;
+
+import dev.taorun.spi.Observation;
+import dev.taorun.spi.RankObservation;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What the facts about a rank amount to. */
+public final class Ranks {
+  private Ranks() {}
+
+  public static boolean hasStarted(RankObservation rank) {
+    return rank.startedAt().isPresent();
+  }
+
+  /** Whether the job's own container still runs. */
+  public static boolean isRunning(RankObservation rank) {
+    return hasStarted(rank) && rank.active() && rank.exitCode().isEmpty();
+  }
+
+  static boolean hasFailed(RankObservation rank) {
+    return rank.failure().isPresent() || rank.exitCode().orElse(0) != 0;
+  }
+
+  static boolean hasSucceeded(RankObservation rank) {
+    return rank.exitCode().isPresent() && !hasFailed(rank);
+  }
+
+  /** The failed rank that is most likely the cause: one that nobody stopped, then the earliest. */
+  static Optional<RankObservation> firstFailed(Observation job) {
+    return job.ranks().stream()
+        .filter(Ranks::hasFailed)
+        .min(
+            comparing(RankObservation::stopRequested)
+                .thenComparing(rank -> rank.finishedAt().orElse(Instant.MAX))
+                .thenComparingInt(RankObservation::rank));
+  }
+
+  /** Such as {@code Rank 2} or {@code Ranks 0-3, 7}, for sorted ranks. */
+  public static String name(List<Integer> ranks) {
+    List<String> runs = new ArrayList<>();
+    int start = 0;
+    for (int i = 1; i <= ranks.size(); i++) {
+      if (i == ranks.size() || ranks.get(i) != ranks.get(i - 1) + 1) {
+        runs.add(ranks.get(start) + (i - start > 1 ? "-" + ranks.get(i - 1) : ""));
+        start = i;
+      }
+    }
+    return (ranks.size() == 1 ? "Rank " : "Ranks ") + String.join(", ", runs);
+  }
+}

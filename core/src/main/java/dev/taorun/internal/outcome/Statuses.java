@@ -1,0 +1,135 @@
+package dev.taorun.internal.outcome;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.model.JobState;
+import dev.taorun.model.JobStatus;
+import dev.taorun.model.Reason;
+import dev.taorun.model.Replica;
+import dev.taorun.spi.Observation;
+import dev.taorun.spi.RankObservation;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** A job's status, as a pure function of one observation. */
+public final class Statuses {
+  public static final String CANCELED_MESSAGE = "The job was canceled";
+
+  private static final int MAX_REASONS_SHOWN = 3;
+
+  private Statuses() {}
+
+  public static JobStatus of(Observation job) {
+    JobState state = stateOf(job);
+    JobStatus.Builder status =
+        JobStatus.builder(job.jobId(), state, message(job, state))
+            .labels(job.labels())
+            .createdAt(job.createdAt());
+    if (everyRank(job, Ranks::hasStarted)) {
+      latest(job, RankObservation::startedAt).ifPresent(status::startedAt);
+    }
+    if (state.hasEnded()) {
+      Optional<Instant> byRanks =
+          switch (state) {
+            case COMPLETE -> latest(job, RankObservation::finishedAt);
+            case ERROR -> Ranks.firstFailed(job).flatMap(RankObservation::finishedAt);
+            default -> Optional.empty();
+          };
+      byRanks.or(job::finishedAt).ifPresent(status::finishedAt);
+    }
+    return status.build();
+  }
+
+  /** The status with another message. */
+  public static JobStatus reworded(JobStatus status, String message) {
+    JobStatus.Builder copy =
+        JobStatus.builder(status.jobId(), status.state(), message).labels(status.labels());
+    status.createdAt().ifPresent(copy::createdAt);
+    status.startedAt().ifPresent(copy::startedAt);
+    status.finishedAt().ifPresent(copy::finishedAt);
+    return copy.build();
+  }
+
+  private static JobState stateOf(Observation job) {
+    if (job.verdict().isPresent()) {
+      return job.verdict().get();
+    }
+    if (Ranks.firstFailed(job).isPresent()) {
+      return JobState.ERROR;
+    }
+    if (everyRank(job, Ranks::hasSucceeded)) {
+      return JobState.COMPLETE;
+    }
+    return everyRank(job, Ranks::hasStarted) ? JobState.RUNNING : JobState.PENDING;
+  }
+
+  private static String message(Observation job, JobState state) {
+    return switch (state) {
+      case PENDING -> waiting(job);
+      case RUNNING -> running(job);
+      case COMPLETE ->
+          job.numNodes() == 1
+              ? "The command exited 0"
+              : "All " + job.numNodes() + " ranks exited 0";
+      case ERROR ->
+          Ranks.firstFailed(job)
+              .map(Statuses::failure)
+              .or(() -> job.reason().map(Reason::toString))
+              .orElse("The job failed");
+      case CANCELED -> CANCELED_MESSAGE;
+      case UNKNOWN -> "The platform cannot tell";
+    };
+  }
+
+  private static String waiting(Observation job) {
+    Map<String, List<Integer>> ranksByReason = new LinkedHashMap<>();
+    for (Replica replica : Replicas.of(job, false)) {
+      if (replica.phase() == Replica.Phase.PENDING) {
+        String reason = replica.readinessIssue().map(Reason::toString).orElse("starting");
+        ranksByReason.computeIfAbsent(reason, unused -> new ArrayList<>()).add(replica.rank());
+      }
+    }
+    long started = job.ranks().stream().filter(Ranks::hasStarted).count();
+    return (started == 0 ? "" : started + " of " + job.numNodes() + " ranks have started. ")
+        + ranksByReason.entrySet().stream()
+            .limit(MAX_REASONS_SHOWN)
+            .map(entry -> Ranks.name(entry.getValue()) + ": " + entry.getKey())
+            .collect(joining("; "));
+  }
+
+  private static String running(Observation job) {
+    if (job.numNodes() == 1) {
+      return "The command is running";
+    }
+    long done = job.ranks().stream().filter(Ranks::hasSucceeded).count();
+    return (job.numNodes() - done) + " of " + job.numNodes() + " ranks are running";
+  }
+
+  private static String failure(RankObservation rank) {
+    String exit =
+        rank.exitCode().isPresent() ? " exited with code " + rank.exitCode().getAsInt() : " failed";
+    return "Rank "
+        + rank.rank()
+        + exit
+        + rank.failure()
+            .map(Reason::toString)
+            .or(rank::report)
+            .map(why -> " (" + why + ")")
+            .orElse("");
+  }
+
+  private static boolean everyRank(Observation job, Predicate<RankObservation> test) {
+    return job.ranks().stream().filter(test).count() >= job.numNodes();
+  }
+
+  private static Optional<Instant> latest(
+      Observation job, Function<RankObservation, Optional<Instant>> time) {
+    return job.ranks().stream().flatMap(rank -> time.apply(rank).stream()).max(Instant::compareTo);
+  }
+}

@@ -1,0 +1,24 @@
+package dev.taorun.internal.plan;
+
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobSpec;
+import dev.taorun.spi.Launch;
+import java.util.List;
+import java.util.Map;
+
+/** Core's {@link Launch}. */
+record PlannedLaunch(JobId id, JobSpec job, Program main, List<ShippedFile> files)
+    implements Launch {
+  record PlannedProgram(
+      List<String> command, Map<String, String> variables, Map<String, String> secretVariables)
+      implements Program {
+    @Override
+    public String toString() {
+      return "Program" + variables.keySet();
+    }
+  }
+
+  @SuppressWarnings("ArrayRecordComponent") // Files are never compared.
+  record PlannedFile(String path, byte[] content, boolean isExecutable, boolean isSecret)
+      implements ShippedFile {}
+}

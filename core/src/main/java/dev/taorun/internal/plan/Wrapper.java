@@ -1,0 +1,98 @@
+package dev.taorun.internal.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.internal.bundle.Workdir;
+import dev.taorun.model.Durations;
+import dev.taorun.spi.Bash;
+import dev.taorun.spi.Placement;
+import dev.taorun.spi.Rendezvous;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Writes the bash script that runs a job's command in every rank. See {@code wrapper.sh}. */
+final class Wrapper {
+  private static final String FUNCTIONS =
+      Bash.script(Wrapper.class.getResourceAsStream("wrapper.sh"));
+
+  private final Placement placement;
+  private final List<String> settings = new ArrayList<>();
+  private final List<String> steps = new ArrayList<>();
+
+  /**
+   * Starts a script with no steps.
+   *
+   * @param linger how long a rank that was told to stop stays after its command has ended
+   */
+  Wrapper(Placement placement, Duration linger) {
+    this.placement = placement;
+    set("report", placement.reportFile().orElse("/dev/null"));
+    // The second half of the grace period is kept for what follows the command.
+    set("kill_after", placement.gracePeriod().toSeconds() / 2);
+    set("linger", linger.toSeconds());
+  }
+
+  void join(Rendezvous rendezvous) {
+    for (String name : rendezvous.rankVariables()) {
+      steps.add("export %s=\"${%s:-0}\"".formatted(Bash.quote(name), placement.rankVariable()));
+    }
+    rendezvous.awaitedHost().ifPresent(this::awaitHost);
+  }
+
+  private void awaitHost(String host) {
+    String message =
+        "gave up after %s: not every rank started, or %s did not resolve. Ranks that do not talk to each other can use 'launcher: none'"
+            .formatted(Durations.format(placement.peerTimeout()), host);
+    steps.add("_taorun_peer_barrier() {\n" + placement.peerBarrier().orElse(":").strip() + "\n}");
+    call("await_host", host, placement.peerTimeout().toSeconds(), message);
+  }
+
+  /** Copies the shipped files of a workdir to a writable place, and starts the command there. */
+  void unpack(Workdir workdir, String shippedFolder) {
+    List<String> commands = new ArrayList<>();
+    commands.add("cd " + Bash.quote(placement.workDirectory()));
+    if (!workdir.files().isEmpty()) {
+      commands.add(
+          "cp -RL " + Bash.quote(placement.filesDirectory() + "/" + shippedFolder + "/.") + " .");
+    }
+    if (!workdir.bareFolders().isEmpty()) {
+      commands.add("mkdir -p -- " + Bash.words(workdir.bareFolders()));
+    }
+    workdir
+        .links()
+        .forEach((path, target) -> commands.add("ln -s -- " + Bash.words(List.of(target, path))));
+    steps.add(
+        "{ "
+            + String.join(" && ", commands)
+            + "; } 2>&1 || _taorun_fail 1 WorkdirFailed 'could not copy the workdir'");
+  }
+
+  /** The whole program: the script, then the command as its arguments. */
+  List<String> around(List<String> command, Optional<Duration> timeout) {
+    Duration limit = timeout.orElse(Duration.ZERO);
+    String message = "the command ran past its timeout of " + Durations.format(limit);
+    String run =
+        "_taorun_run %d %s \"$@\""
+            .formatted(limit.toSeconds(), Bash.quote(timeout.isPresent() ? message : ""));
+    String script =
+        Stream.of(settings, List.of(FUNCTIONS.strip()), steps, List.of(run))
+            .flatMap(List::stream)
+            .collect(joining("\n", "", "\n"));
+    return Stream.concat(Stream.of("/bin/bash", "-c", script, "taorun"), command.stream()).toList();
+  }
+
+  private void set(String name, Object value) {
+    settings.add("_taorun_" + name + "=" + Bash.quote(value.toString()));
+  }
+
+  private void call(String function, Object... arguments) {
+    steps.add(
+        "_taorun_"
+            + function
+            + " "
+            + Bash.words(Stream.of(arguments).map(Object::toString).toList()));
+  }
+}

@@ -1,0 +1,74 @@
+package dev.taorun.internal.plugin;
+
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Target;
+import dev.taorun.spi.Capability;
+import dev.taorun.spi.Platform;
+import dev.taorun.spi.PlatformContext;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** Opens one platform session per target, on first use, and closes them all. */
+public final class Sessions implements AutoCloseable {
+  private final Registry<Platform> platforms;
+  private final Settings settings;
+  private final Target defaultTarget;
+  private final Map<Target, Platform.Session> sessions = new HashMap<>();
+
+  public Sessions(Registry<Platform> platforms, Settings settings, Target defaultTarget) {
+    this.platforms = platforms;
+    this.settings = settings;
+    this.defaultTarget = defaultTarget;
+  }
+
+  private record Context(Settings settings, Target target) implements PlatformContext {
+    @Override
+    public Map<String, String> environment() {
+      return settings.environment();
+    }
+
+    @Override
+    public void notice(String message) {
+      settings.notices().accept(message);
+    }
+
+    @Override
+    public Path stateDirectory() {
+      return settings.home().resolve("platforms").resolve(target.platform());
+    }
+  }
+
+  public Target defaultTarget() {
+    return defaultTarget;
+  }
+
+  public Target targetOf(JobSpec job) {
+    return new Target(
+        job.platform().orElse(defaultTarget.platform()),
+        defaultTarget.context(),
+        job.namespace().or(defaultTarget::namespace));
+  }
+
+  public Set<Capability> capabilities(Target target) {
+    return platforms.get(target.platform()).capabilities();
+  }
+
+  public synchronized Platform.Session open(Target target) {
+    Platform.Session session = sessions.get(target);
+    if (session == null) {
+      session = platforms.get(target.platform()).open(new Context(settings, target));
+      sessions.put(target, session);
+      // The history names targets with their defaults filled in.
+      sessions.putIfAbsent(session.target(), session);
+    }
+    return session;
+  }
+
+  @Override
+  public synchronized void close() {
+    sessions.values().stream().distinct().forEach(Platform.Session::close);
+    sessions.clear();
+  }
+}

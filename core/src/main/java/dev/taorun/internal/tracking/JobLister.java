@@ -1,0 +1,94 @@
+package dev.taorun.internal.tracking;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
+import dev.taorun.CredentialException;
+import dev.taorun.TaorunException;
+import dev.taorun.internal.history.JobRecord;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobQuery;
+import dev.taorun.model.JobStatus;
+import dev.taorun.model.Target;
+import dev.taorun.spi.Observation;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Lists the jobs of the default target, live and remembered, and the remembered jobs of other
+ * platforms. It asks each target once, however many jobs there are.
+ */
+public final class JobLister {
+  private final Jobs jobs;
+  private final JobQuery query;
+
+  public JobLister(Jobs jobs, JobQuery query) {
+    this.jobs = jobs;
+    this.query = query;
+  }
+
+  /** Newest first. */
+  public List<JobStatus> list(boolean otherPlatformsToo) {
+    Target main = jobs.sessions().defaultTarget();
+    Map<Target, List<JobRecord>> recorded =
+        jobs.history().all().stream()
+            .filter(record -> record.labels().entrySet().containsAll(query.labels().entrySet()))
+            .collect(groupingBy(JobRecord::target));
+    List<Target> others =
+        recorded.keySet().stream()
+            .filter(target -> otherPlatformsToo && !target.platform().equals(main.platform()))
+            .toList();
+
+    List<JobStatus> all = new ArrayList<>();
+    try {
+      Target resolved = jobs.sessions().open(main).target();
+      all.addAll(listTarget(resolved, recorded.getOrDefault(resolved, List.of())));
+    } catch (CredentialException e) {
+      // Someone who has only ever run jobs elsewhere need not have a cluster.
+      if (others.isEmpty()) {
+        throw e;
+      }
+      jobs.notices()
+          .accept(
+              "Jobs on "
+                  + main.platform()
+                  + " are left out. "
+                  + String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
+    }
+    for (Target target : others) {
+      try {
+        all.addAll(listTarget(target, recorded.getOrDefault(target, List.of())));
+      } catch (TaorunException e) {
+        jobs.notices().accept("Jobs on " + target + " are left out. " + e.getMessage());
+      }
+    }
+    return all.stream()
+        .filter(query::matches)
+        .sorted(
+            comparing((JobStatus job) -> job.createdAt().orElse(Instant.EPOCH))
+                .reversed()
+                .thenComparing(job -> job.jobId().value()))
+        .toList();
+  }
+
+  private List<JobStatus> listTarget(Target target, List<JobRecord> records) {
+    Map<JobId, Observation> live =
+        jobs.sessions().open(target).list(query).stream()
+            .collect(toMap(Observation::jobId, job -> job));
+    Map<JobId, JobRecord> remembered =
+        records.stream().collect(toMap(JobRecord::id, record -> record, (first, copy) -> first));
+    return Stream.concat(live.keySet().stream(), remembered.keySet().stream())
+        .distinct()
+        .map(
+            id ->
+                new TrackedJob(jobs, id, target)
+                    .summarize(
+                        Optional.ofNullable(remembered.get(id)), Optional.ofNullable(live.get(id))))
+        .toList();
+  }
+}

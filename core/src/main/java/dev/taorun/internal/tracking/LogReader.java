@@ -1,0 +1,128 @@
+package dev.taorun.internal.tracking;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.internal.history.LogTail;
+import dev.taorun.internal.outcome.Ranks;
+import dev.taorun.model.JobState;
+import dev.taorun.model.JobStatus;
+import dev.taorun.model.LogLine;
+import dev.taorun.model.LogQuery;
+import dev.taorun.model.LogSink;
+import dev.taorun.spi.Observation;
+import dev.taorun.spi.RankObservation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Reads a job's log from the platform, and from the history where the platform has lost it. */
+public final class LogReader {
+  private final TrackedJob job;
+  private final LogQuery query;
+  private final LogSink sink;
+
+  public LogReader(TrackedJob job, LogQuery query, LogSink sink) {
+    this.job = job;
+    this.query = query;
+    this.sink = sink;
+  }
+
+  /** Reads what has been printed so far, rank after rank. */
+  public void read() {
+    Optional<Observation> observation = job.observe();
+    TrackedJob.View view = job.interpret(observation);
+    Map<Integer, RankObservation> started =
+        observation.stream()
+            .flatMap(seen -> seen.ranks().stream())
+            .filter(Ranks::hasStarted)
+            .collect(toMap(RankObservation::rank, rank -> rank));
+    List<Integer> lost = new ArrayList<>();
+    for (int rank : begin(view.replicas().size())) {
+      RankObservation live = started.get(rank);
+      boolean read =
+          live != null && job.session().logs(job.id(), live, query.withFollow(false), sink);
+      if (!read && !readSaved(rank)) {
+        lost.add(rank);
+      }
+    }
+    sink.flush();
+    explain(lost, view.status());
+  }
+
+  /** Reads every rank as it prints, until the job has ended. */
+  public JobStatus follow(Consumer<JobStatus> onChange) throws InterruptedException {
+    TrackedJob.View view = job.view();
+    if (view.status().state().hasEnded() && job.settledView().isPresent()) {
+      read();
+      onChange.accept(view.status());
+      return view.status();
+    }
+    List<Integer> ranks = begin(view.replicas().size());
+    try (Followers followers = new Followers(job, query, sink, Set.copyOf(ranks))) {
+      JobStatus end =
+          new Waiter(job, status -> announce(status, onChange), followers::update)
+              .await(Optional.empty());
+      Set<Integer> read = followers.finish();
+      List<Integer> lost =
+          ranks.stream().filter(rank -> !read.contains(rank) && !readSaved(rank)).toList();
+      sink.flush();
+      explain(lost, end);
+      onChange.accept(end);
+      return end;
+    }
+  }
+
+  /** The end is held back until the last line has been passed on. */
+  private static void announce(JobStatus status, Consumer<JobStatus> onChange) {
+    if (status.state() == JobState.PENDING || status.state() == JobState.RUNNING) {
+      onChange.accept(status);
+    }
+  }
+
+  private List<Integer> begin(int numNodes) {
+    if (query.rank().orElse(0) >= numNodes) {
+      throw new InvalidInputException(
+          "rank", "the last rank of " + job.id() + " is " + (numNodes - 1));
+    }
+    List<Integer> ranks =
+        query.rank().isPresent()
+            ? List.of(query.rank().getAsInt())
+            : IntStream.range(0, numNodes).boxed().toList();
+    sink.begin(ranks.size());
+    return ranks;
+  }
+
+  private boolean readSaved(int rank) {
+    Optional<LogTail> saved =
+        job.savedTails().stream().filter(tail -> tail.rank() == rank).findFirst();
+    saved.ifPresent(
+        tail -> {
+          sink.flush();
+          job.notice(
+              "Rank %d's log is gone from the platform. This is the copy in the history, which %s."
+                  .formatted(
+                      rank,
+                      tail.whole()
+                          ? "may be cut at its end"
+                          : "is cut to its last " + tail.lines().size() + " lines"));
+          int skipped = Math.max(0, tail.lines().size() - query.tail().orElse(Integer.MAX_VALUE));
+          tail.lines().stream().skip(skipped).forEach(text -> sink.accept(LogLine.of(rank, text)));
+        });
+    return saved.isPresent();
+  }
+
+  private void explain(List<Integer> ranksWithoutLog, JobStatus status) {
+    if (!ranksWithoutLog.isEmpty()) {
+      String why =
+          status.state() == JobState.PENDING
+              ? "no log yet. " + status.message()
+              : "no log; it never started, or was removed before anyone saved it.";
+      job.notice(Ranks.name(ranksWithoutLog) + ": " + why);
+    }
+  }
+}

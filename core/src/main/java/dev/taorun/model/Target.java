@@ -1,0 +1,29 @@
+package dev.taorun.model;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Where jobs run.
+ *
+ * @param platform a platform's id
+ * @param context which of the platform's clusters; empty for its default, or if it has only one
+ * @param namespace which part of that cluster; empty for its default, or if it has no parts
+ */
+public record Target(String platform, Optional<String> context, Optional<String> namespace) {
+  public static Target of(String platform) {
+    return new Target(platform, Optional.empty(), Optional.empty());
+  }
+
+  @Override
+  public String toString() {
+    String detail =
+        Stream.of(
+                context.map(name -> "context " + name), namespace.map(name -> "namespace " + name))
+            .flatMap(Optional::stream)
+            .collect(joining(", "));
+    return detail.isEmpty() ? platform : platform + " (" + detail + ")";
+  }
+}

@@ -1,0 +1,41 @@
+package dev.taorun.spi;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Puts users' text into bash scripts so that it stays text. */
+public final class Bash {
+  private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9_./:@+,-]+");
+
+  private Bash() {}
+
+  /** One word that bash reads back as exactly this text. */
+  public static String quote(String text) {
+    return PLAIN.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";
+  }
+
+  /** The texts as words, separated by spaces. */
+  public static String words(Collection<String> texts) {
+    return texts.stream().map(Bash::quote).collect(joining(" "));
+  }
+
+  /** Reads a script and drops its comment lines, since it travels in every job's description. */
+  public static String script(@Nullable InputStream resource) {
+    try (InputStream input = requireNonNull(resource, "a script is missing from its jar")) {
+      return new String(input.readAllBytes(), UTF_8)
+          .lines()
+          .filter(line -> !line.isBlank() && !line.stripLeading().startsWith("#"))
+          .collect(joining("\n", "", "\n"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,10 @@
+package dev.taorun.spi;
+
+/** Something that a platform does. Core asks for these, never for a platform's id. */
+public record Capability(String name) {
+  /** Ranks run in the job's image, so a job must name one. */
+  public static final Capability CONTAINERS = new Capability("containers");
+
+  /** Logs stay readable after the job has ended, so the history need not keep their tails. */
+  public static final Capability DURABLE_LOGS = new Capability("durable-logs");
+}

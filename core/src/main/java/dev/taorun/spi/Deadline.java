@@ -1,0 +1,21 @@
+package dev.taorun.spi;
+
+import java.time.Duration;
+
+/** A moment to give up, which changes of the wall clock do not move. */
+public final class Deadline {
+  private final long start = System.nanoTime();
+  private final Duration length;
+
+  private Deadline(Duration length) {
+    this.length = length;
+  }
+
+  public static Deadline after(Duration length) {
+    return new Deadline(length);
+  }
+
+  public boolean hasPassed() {
+    return Duration.ofNanos(System.nanoTime() - start).compareTo(length) >= 0;
+  }
+}

@@ -1,0 +1,87 @@
+package dev.taorun.spi;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs blocking calls side by side. */
+public final class Parallel {
+  private Parallel() {}
+
+  /**
+   * Applies the call to every item, with at most this many at once, and keeps their order. After a
+   * failure no further item is begun; the first failure is thrown once those begun have ended.
+   */
+  public static <T, R> List<R> map(List<T> items, int limit, Function<T, R> call) {
+    AtomicReferenceArray<R> results = new AtomicReferenceArray<>(items.size());
+    AtomicInteger next = new AtomicInteger();
+    AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    Runnable worker =
+        () -> {
+          for (int i = next.getAndIncrement();
+              i < items.size() && failure.get() == null;
+              i = next.getAndIncrement()) {
+            try {
+              results.set(i, call.apply(items.get(i)));
+            } catch (RuntimeException | Error e) {
+              failure.compareAndSet(null, e);
+            }
+          }
+        };
+    List<Thread> helpers =
+        IntStream.range(1, Math.min(limit, items.size()))
+            .mapToObj(n -> daemon("taorun-worker", worker))
+            .toList();
+    worker.run();
+    joinAll(helpers);
+    if (failure.get() instanceof RuntimeException exception) {
+      throw exception;
+    }
+    if (failure.get() instanceof Error error) {
+      throw error;
+    }
+    return IntStream.range(0, items.size()).mapToObj(results::get).toList();
+  }
+
+  /** As {@link #map}, for calls with no result. */
+  public static <T> void forEach(List<T> items, int limit, Consumer<T> call) {
+    map(
+        items,
+        limit,
+        item -> {
+          call.accept(item);
+          return true;
+        });
+  }
+
+  /** Starts a thread that does not keep the program from exiting. */
+  public static Thread daemon(String name, Runnable work) {
+    Thread thread = new Thread(work, name);
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
+  }
+
+  /** An interrupt is passed on, but the threads are still awaited: they use the caller's things. */
+  private static void joinAll(List<Thread> threads) {
+    boolean interrupted = false;
+    for (Thread thread : threads) {
+      while (thread.isAlive()) {
+        try {
+          thread.join();
+        } catch (InterruptedException e) {
+          interrupted = true;
+          threads.forEach(Thread::interrupt);
+        }
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

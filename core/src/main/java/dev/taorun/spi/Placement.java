@@ -1,0 +1,140 @@
+package dev.taorun.spi;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** What a platform tells core about the place where a job's ranks will run. */
+public final class Placement {
+  private final List<String> hosts;
+  private final String rankVariable;
+  private final String filesDirectory;
+  private final String workDirectory;
+  private final Optional<String> reportFile;
+  private final OptionalInt freePort;
+  private final Duration gracePeriod;
+  private final Duration peerTimeout;
+  private final Optional<String> peerBarrier;
+
+  private Placement(Builder builder) {
+    hosts = builder.hosts;
+    rankVariable = builder.rankVariable;
+    filesDirectory = builder.filesDirectory;
+    workDirectory = builder.workDirectory;
+    reportFile = builder.reportFile;
+    freePort = builder.freePort;
+    gracePeriod = builder.gracePeriod;
+    peerTimeout = builder.peerTimeout;
+    peerBarrier = builder.peerBarrier;
+  }
+
+  public static Builder builder(
+      List<String> hosts, String rankVariable, String filesDirectory, String workDirectory) {
+    return new Builder(hosts, rankVariable, filesDirectory, workDirectory);
+  }
+
+  /** The name by which the ranks reach each rank, in rank order. */
+  public List<String> hosts() {
+    return hosts;
+  }
+
+  /** The variable in which a rank finds its index. Unset means 0. */
+  public String rankVariable() {
+    return rankVariable;
+  }
+
+  /** Where a rank finds {@link Launch#files}. It may be read-only. */
+  public String filesDirectory() {
+    return filesDirectory;
+  }
+
+  /** A writable folder of the rank's own, which receives the job's workdir. */
+  public String workDirectory() {
+    return workDirectory;
+  }
+
+  /** A file in which the wrapper can leave a few lines on how it ended. */
+  public Optional<String> reportFile() {
+    return reportFile;
+  }
+
+  /**
+   * A port for the rendezvous, where jobs share a network and the launcher's usual one may be
+   * taken.
+   */
+  public OptionalInt freePort() {
+    return freePort;
+  }
+
+  /** The time from SIGTERM until the platform kills a rank. */
+  public Duration gracePeriod() {
+    return gracePeriod;
+  }
+
+  /** How long a rank waits for its peers before it fails. */
+  public Duration peerTimeout() {
+    return peerTimeout;
+  }
+
+  /**
+   * Bash that returns once the hosts can be looked up, for networks where an early look-up does
+   * harm. It runs in a subshell, may call {@code _taorun_pause SECONDS}, and is ended at the peer
+   * timeout.
+   */
+  public Optional<String> peerBarrier() {
+    return peerBarrier;
+  }
+
+  /** Builds a {@link Placement}. */
+  public static final class Builder {
+    private final List<String> hosts;
+    private final String rankVariable;
+    private final String filesDirectory;
+    private final String workDirectory;
+    private Optional<String> reportFile = Optional.empty();
+    private OptionalInt freePort = OptionalInt.empty();
+    private Duration gracePeriod = Duration.ofMinutes(5);
+    private Duration peerTimeout = Duration.ofMinutes(30);
+    private Optional<String> peerBarrier = Optional.empty();
+
+    private Builder(
+        List<String> hosts, String rankVariable, String filesDirectory, String workDirectory) {
+      this.hosts = List.copyOf(hosts);
+      this.rankVariable = rankVariable;
+      this.filesDirectory = filesDirectory;
+      this.workDirectory = workDirectory;
+    }
+
+    public Builder reportFile(String reportFile) {
+      this.reportFile = Optional.of(reportFile);
+      return this;
+    }
+
+    public Builder freePort(int freePort) {
+      this.freePort = OptionalInt.of(freePort);
+      return this;
+    }
+
+    public Builder gracePeriod(Duration gracePeriod) {
+      this.gracePeriod = requireNonNull(gracePeriod);
+      return this;
+    }
+
+    public Builder peerTimeout(Duration peerTimeout) {
+      this.peerTimeout = requireNonNull(peerTimeout);
+      return this;
+    }
+
+    public Builder peerBarrier(String peerBarrier) {
+      this.peerBarrier = Optional.of(peerBarrier);
+      return this;
+    }
+
+    public Placement build() {
+      return new Placement(this);
+    }
+  }
+}

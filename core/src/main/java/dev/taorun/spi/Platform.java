@@ -1,0 +1,94 @@
+package dev.taorun.spi;
+
+import dev.taorun.CredentialException;
+import dev.taorun.PlatformException;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobQuery;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.LogQuery;
+import dev.taorun.model.LogSink;
+import dev.taorun.model.Problem;
+import dev.taorun.model.Target;
+import dev.taorun.model.Value;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A place where jobs run. Core hands it a finished {@link Launch} and derives every answer from its
+ * {@link Observation}s, so a platform holds no rendezvous, data movement or diagnosis.
+ *
+ * <p>Failures are reported as {@link PlatformException} or {@link CredentialException}.
+ */
+public interface Platform extends Plugin {
+  default Set<Capability> capabilities() {
+    return Set.of();
+  }
+
+  /** What this platform cannot run about the job, beyond core's own rules. Does no I/O. */
+  default List<Problem> validate(JobSpec job) {
+    return List.of();
+  }
+
+  /** Must not connect or need credentials yet: a dry run opens a session too. */
+  Session open(PlatformContext context);
+
+  /** Access to one target. Safe for many threads. */
+  interface Session extends AutoCloseable {
+    /** The target with its defaults filled in, so that the history can find its jobs again. */
+    Target target();
+
+    /** Where the ranks of this job would run. Contacts nothing. */
+    Placement place(JobId id, JobSpec job);
+
+    /** Works out what to create. Contacts nothing. */
+    Plan plan(Launch launch);
+
+    /** Empty if the platform has no such job, or no longer. */
+    Optional<Observation> observe(JobId id);
+
+    /** The jobs with the query's labels. It may return more: core filters again. */
+    List<Observation> list(JobQuery query);
+
+    /** Starts to watch a job. This default looks once a second. */
+    default Watch watch(JobId id) {
+      return Watch.polling(() -> observe(id), Duration.ofSeconds(1));
+    }
+
+    /**
+     * Sends the log of one started rank to the sink, by the query's tail and follow settings. When
+     * following, it returns once that rank has ended or the thread is interrupted.
+     *
+     * @return false if the platform no longer has this log
+     */
+    boolean logs(JobId id, RankObservation rank, LogQuery query, LogSink sink);
+
+    /**
+     * The secret variables of a live job, so that core can keep their values out of what it saves.
+     * Empty if they cannot be read; core then saves no log of that job.
+     */
+    default Optional<Map<String, String>> secrets(JobId id) {
+      return Optional.empty();
+    }
+
+    /**
+     * Asks the job to stop, by SIGTERM, and returns while its GPUs may still be held. Harmless on a
+     * job that is stopping or gone.
+     */
+    void cancel(JobId id);
+
+    @Override
+    default void close() {}
+  }
+
+  /** What a submit would create. A dry run shows the very plan that a real one submits. */
+  interface Plan {
+    /** The things to create, in order, with every secret masked. */
+    List<Value> resources();
+
+    /** Creates them. A failure leaves nothing, unless {@link PlatformException#mayHaveActed}. */
+    void submit();
+  }
+}

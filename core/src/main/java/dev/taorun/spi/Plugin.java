@@ -1,0 +1,17 @@
+package dev.taorun.spi;
+
+import java.util.List;
+
+/**
+ * What the things that {@link java.util.ServiceLoader} finds have in common. Making one must be
+ * cheap and do no I/O, because every installed one is made on each run.
+ */
+public interface Plugin {
+  /** The stable name that job files use. */
+  String id();
+
+  /** The keys that this plugin reads from its block under {@code options}. Others are refused. */
+  default List<Option<?>> options() {
+    return List.of();
+  }
+}

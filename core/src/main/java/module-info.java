@@ -1,0 +1,17 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The job model, the service interfaces and the {@code Taorun} facade. */
+@NullMarked
+module dev.taorun.core {
+  requires static transitive org.jspecify;
+  requires com.fasterxml.jackson.core;
+  requires org.yaml.snakeyaml;
+
+  exports dev.taorun;
+  exports dev.taorun.model;
+  exports dev.taorun.spi;
+
+  uses dev.taorun.spi.DistributedLauncher;
+  uses dev.taorun.spi.Platform;
+  uses dev.taorun.spi.StorageBackend;
+}

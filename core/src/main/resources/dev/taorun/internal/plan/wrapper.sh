@@ -1,0 +1,94 @@
+# The first process of every rank. Its arguments are the user's command. Wrapper.java puts the
+# job's settings in front of this text and its steps after it.
+#
+# It needs nothing but bash, 3.2 or newer. Every name starts with _taorun_, because assigning to a
+# name that the job's environment holds would change what the command sees.
+
+# The shell's own chatter about its children is no part of the job's log.
+exec 2>/dev/null
+
+if _taorun_sleep=$(command -v sleep); then
+  _taorun_pause() { "$_taorun_sleep" "$1"; }
+else
+  _taorun_pause() { read -rt "$1" <> <(:) || :; }
+fi
+
+# EXIT_CODE REASON MESSAGE
+_taorun_fail() {
+  echo "taorun: $3"
+  echo "$2: $3" >>"$_taorun_report"
+  exit "$1"
+}
+
+# COMMAND...: starts it as a process group of its own, whose id is then $!.
+_taorun_spawn() {
+  set -m
+  "$@" &
+  set +m
+}
+
+# SECONDS COMMAND...
+_taorun_after() {
+  _taorun_pause "$1"
+  "${@:2}"
+}
+
+# CAUSE. Always SIGTERM, since TAO takes SIGINT for success.
+_taorun_stop() {
+  _taorun_woken=1
+  [[ $_taorun_cause ]] && return
+  _taorun_cause=$1
+  [[ $_taorun_group ]] || exit 143
+  kill -TERM -- "-$_taorun_group"
+  _taorun_spawn _taorun_after "$_taorun_kill_after" kill -KILL -- "-$_taorun_group"
+}
+
+_taorun_end_children() {
+  for _taorun_child in $(jobs -p); do kill -KILL -- "-$_taorun_child"; done
+}
+
+# SECONDS COMMAND...: runs it to its end, or for that long unless 0. Sets _taorun_code.
+_taorun_supervise() {
+  _taorun_spawn "${@:2}"
+  _taorun_group=$!
+  (($1 == 0)) || _taorun_spawn _taorun_after "$1" kill -VTALRM $$
+  while _taorun_woken=; wait "$_taorun_group"; _taorun_code=$?; [[ $_taorun_woken ]]; do :; done
+  # A shell dies of SIGTERM at once, while its children may still be writing a checkpoint. After a
+  # normal end, what is left gets a second to flush.
+  _taorun_patience=20
+  [[ $_taorun_cause ]] && _taorun_patience=$((_taorun_kill_after * 20))
+  while kill -0 -- "-$_taorun_group" && ((_taorun_patience-- > 0)); do _taorun_pause 0.05; done
+  kill -KILL -- "-$_taorun_group"
+  _taorun_group=
+  _taorun_end_children
+}
+
+# HOST. Opening a UDP socket looks the name up and sends nothing.
+_taorun_find_host() {
+  _taorun_peer_barrier
+  until (: >"/dev/udp/$1/9"); do _taorun_pause 0.5; done
+}
+
+# HOST SECONDS MESSAGE
+_taorun_await_host() {
+  _taorun_spawn _taorun_after 10 echo "taorun: waiting for every rank to start and for $1 to resolve"
+  _taorun_supervise "$2" _taorun_find_host "$1"
+  [[ $_taorun_cause == timeout ]] && _taorun_fail 1 PeerTimeout "$3"
+  [[ -z $_taorun_cause ]] || exit 143
+}
+
+_taorun_exec() { exec -- "$@" 2>&1; }
+
+# SECONDS MESSAGE COMMAND...
+_taorun_run() {
+  _taorun_supervise "$1" _taorun_exec "${@:3}"
+  [[ $_taorun_cause == timeout ]] && _taorun_fail 124 Timeout "$2"
+  # A stopped rank's log goes with its pod: give a watching client the time to save it.
+  [[ $_taorun_cause ]] && _taorun_pause "$_taorun_linger"
+  exit "$_taorun_code"
+}
+
+_taorun_cause= _taorun_group=
+trap '_taorun_stop signal' TERM INT
+trap '_taorun_stop timeout' VTALRM
+trap _taorun_end_children EXIT

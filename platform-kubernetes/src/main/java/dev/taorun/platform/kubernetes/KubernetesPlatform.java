@@ -1,0 +1,43 @@
+package dev.taorun.platform.kubernetes;
+
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Problem;
+import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
+import dev.taorun.platform.kubernetes.manifest.NamingRules;
+import dev.taorun.spi.Capability;
+import dev.taorun.spi.Option;
+import dev.taorun.spi.Platform;
+import dev.taorun.spi.PlatformContext;
+import java.util.List;
+import java.util.Set;
+
+/** Runs jobs as plain {@code batch/v1} Jobs, with nothing installed in the cluster. */
+public final class KubernetesPlatform implements Platform {
+  /** For {@link java.util.ServiceLoader}. */
+  public KubernetesPlatform() {}
+
+  @Override
+  public String id() {
+    return KubernetesOptions.PLATFORM_ID;
+  }
+
+  @Override
+  public Set<Capability> capabilities() {
+    return Set.of(Capability.CONTAINERS);
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return KubernetesOptions.ALL;
+  }
+
+  @Override
+  public List<Problem> validate(JobSpec job) {
+    return NamingRules.check(job);
+  }
+
+  @Override
+  public Session open(PlatformContext context) {
+    return new KubernetesSession(context);
+  }
+}

@@ -1,0 +1,109 @@
+package dev.taorun.platform.kubernetes;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobQuery;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.LogQuery;
+import dev.taorun.model.LogSink;
+import dev.taorun.model.Problem;
+import dev.taorun.model.Target;
+import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.platform.kubernetes.config.ClusterChoice;
+import dev.taorun.platform.kubernetes.config.ClusterLocator;
+import dev.taorun.platform.kubernetes.logs.PodLog;
+import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
+import dev.taorun.platform.kubernetes.manifest.Manifests;
+import dev.taorun.platform.kubernetes.manifest.NamingRules;
+import dev.taorun.platform.kubernetes.observe.JobObserver;
+import dev.taorun.platform.kubernetes.observe.JobSecrets;
+import dev.taorun.platform.kubernetes.observe.JobWatch;
+import dev.taorun.platform.kubernetes.submit.JobCanceler;
+import dev.taorun.platform.kubernetes.submit.KubernetesPlan;
+import dev.taorun.spi.Launch;
+import dev.taorun.spi.Observation;
+import dev.taorun.spi.Placement;
+import dev.taorun.spi.Platform;
+import dev.taorun.spi.PlatformContext;
+import dev.taorun.spi.RankObservation;
+import dev.taorun.spi.Watch;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One namespace of one cluster. It connects on first use. */
+final class KubernetesSession implements Platform.Session {
+
+  private final ClusterChoice choice;
+  private @Nullable KubeClient client;
+
+  KubernetesSession(PlatformContext context) {
+
+    this.choice = ClusterLocator.choose(context);
+    List<Problem> problems = NamingRules.checkNamespace(choice.namespace());
+    if (!problems.isEmpty()) {
+      throw new InvalidInputException(problems);
+    }
+  }
+
+  @Override
+  public Target target() {
+    return new Target(
+        KubernetesOptions.PLATFORM_ID, choice.context(), Optional.of(choice.namespace()));
+  }
+
+  @Override
+  public Placement place(JobId id, JobSpec job) {
+    return Manifests.placement(id, job);
+  }
+
+  @Override
+  public Platform.Plan plan(Launch launch) {
+    return new KubernetesPlan(Manifests.of(launch, choice.namespace()), this::client);
+  }
+
+  @Override
+  public Optional<Observation> observe(JobId id) {
+    return new JobObserver(client()).observe(id);
+  }
+
+  @Override
+  public List<Observation> list(JobQuery query) {
+    return new JobObserver(client()).list(query);
+  }
+
+  @Override
+  public Watch watch(JobId id) {
+    return new JobWatch(client(), id);
+  }
+
+  @Override
+  public boolean logs(JobId id, RankObservation rank, LogQuery query, LogSink sink) {
+    return new PodLog(client(), rank, sink).read(query);
+  }
+
+  @Override
+  public Optional<Map<String, String>> secrets(JobId id) {
+    return new JobSecrets(client()).read(id);
+  }
+
+  @Override
+  public void cancel(JobId id) {
+    new JobCanceler(client()).cancel(id);
+  }
+
+  @Override
+  public synchronized void close() {
+    if (client != null) {
+      client.close();
+    }
+  }
+
+  private synchronized KubeClient client() {
+    if (client == null) {
+      client = new KubeClient(choice.access().get(), choice.namespace());
+    }
+    return client;
+  }
+}

@@ -1,0 +1,166 @@
+package dev.taorun.platform.kubernetes.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.JsonParseException;
+import dev.taorun.PlatformException;
+import dev.taorun.model.JobId;
+import dev.taorun.platform.kubernetes.config.ClusterAccess;
+import io.kubernetes.client.common.KubernetesListObject;
+import io.kubernetes.client.openapi.ApiClient;
+import io.kubernetes.client.openapi.ApiException;
+import io.kubernetes.client.openapi.apis.BatchV1Api;
+import io.kubernetes.client.openapi.apis.CoreV1Api;
+import io.kubernetes.client.openapi.apis.VersionApi;
+import io.kubernetes.client.openapi.models.V1Job;
+import io.kubernetes.client.openapi.models.V1ListMeta;
+import io.kubernetes.client.openapi.models.VersionInfo;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import okhttp3.Call;
+import okhttp3.Request;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls to one namespace. The API classes build the requests; this sends them and reads replies.
+ */
+public final class KubeClient implements AutoCloseable {
+  private static final int PAGE_SIZE = 2000;
+
+  private final Transport transport;
+  private final String namespace;
+  private final ApiClient requests;
+
+  /** One of the API classes' {@code buildCall} methods, with its arguments. */
+  public interface Operation {
+    Call build() throws ApiException;
+  }
+
+  public KubeClient(ClusterAccess access, String namespace) {
+    this.transport = new Transport(access);
+    this.namespace = namespace;
+    this.requests = new LeanApiClient(transport.http(), access.endpoint().url());
+  }
+
+  public String namespace() {
+    return namespace;
+  }
+
+  public BatchV1Api batch() {
+    return new BatchV1Api(requests);
+  }
+
+  public CoreV1Api core() {
+    return new CoreV1Api(requests);
+  }
+
+  public VersionInfo version() {
+    return call(() -> new VersionApi(requests).getCode().buildCall(null), VersionInfo.class);
+  }
+
+  public Optional<V1Job> job(JobId id) {
+    return callUnless(
+        404, () -> batch().readNamespacedJob(id.value(), namespace).buildCall(null), V1Job.class);
+  }
+
+  public <T> T call(Operation operation, Class<T> type) {
+    return send(request(operation), 0, type).orElseThrow();
+  }
+
+  /** Empty if the answer has the given code, such as 404. */
+  public <T> Optional<T> callUnless(int expectedCode, Operation operation, Class<T> type) {
+    return send(request(operation), expectedCode, type);
+  }
+
+  /** Every item of a list, from all its pages. */
+  public <L extends KubernetesListObject, T> List<T> list(
+      Operation operation, Class<L> type, Function<L, @Nullable List<T>> items) {
+    Request first = withParameter(request(operation), "limit", Integer.toString(PAGE_SIZE));
+    List<T> all = new ArrayList<>();
+    Optional<Request> next = Optional.of(first);
+    while (next.isPresent()) {
+      L page = send(next.get(), 0, type).orElseThrow();
+      all.addAll(KubeJson.list(items.apply(page)));
+      next =
+          Optional.ofNullable(page.getMetadata())
+              .map(V1ListMeta::getContinue)
+              .filter(token -> !token.isEmpty())
+              .map(token -> withParameter(first, "continue", token));
+    }
+    return all;
+  }
+
+  /**
+   * Opens a watch or a log. The caller checks the reply's code and closes it.
+   *
+   * @param parameters those that the API classes lack
+   */
+  public Reply stream(Operation operation, Map<String, String> parameters, Duration idleLimit) {
+    Request request = request(operation);
+    for (Map.Entry<String, String> parameter : parameters.entrySet()) {
+      request = withParameter(request, parameter.getKey(), parameter.getValue());
+    }
+    return transport.send(request, Optional.of(idleLimit), reply -> reply);
+  }
+
+  /** The exception for an answer that says no. */
+  public static PlatformException refusal(Reply reply) {
+    String message = reply.message();
+    String fix = "";
+    if (reply.code() == 403 && message.contains(" cannot ")) {
+      fix = "\nAsk for the Role in docs/kubernetes.md, or choose another namespace with -n.";
+    } else if (reply.code() == 404 && message.startsWith("namespaces ")) {
+      fix = "\nCreate the namespace, or choose another with -n.";
+    }
+    return PlatformException.refused("Kubernetes refused: " + message + fix);
+  }
+
+  @Override
+  public void close() {
+    transport.close();
+  }
+
+  private <T> Optional<T> send(Request request, int expectedCode, Class<T> type) {
+    return transport.send(
+        request,
+        Optional.empty(),
+        reply -> {
+          try (reply) {
+            if (reply.code() == expectedCode) {
+              return Optional.empty();
+            }
+            if (!reply.isSuccessful()) {
+              throw refusal(reply);
+            }
+            T parsed = KubeJson.GSON.fromJson(new InputStreamReader(reply.body(), UTF_8), type);
+            return Optional.of(
+                Optional.ofNullable(parsed)
+                    .orElseThrow(() -> new IOException("its reply was empty")));
+          } catch (JsonParseException e) {
+            throw new IOException(
+                "its reply was cut short, or is not from a Kubernetes API server", e);
+          }
+        });
+  }
+
+  private static Request request(Operation operation) {
+    try {
+      return operation.build().request();
+    } catch (ApiException e) {
+      throw new IllegalStateException("a required argument is missing", e);
+    }
+  }
+
+  private static Request withParameter(Request request, String name, String value) {
+    return request
+        .newBuilder()
+        .url(request.url().newBuilder().setQueryParameter(name, value).build())
+        .build();
+  }
+}

@@ -1,0 +1,195 @@
+package dev.taorun.platform.kubernetes.client;
+
+import dev.taorun.PlatformException;
+import dev.taorun.platform.kubernetes.config.ClientCertificate;
+import dev.taorun.platform.kubernetes.config.ClusterAccess;
+import dev.taorun.platform.kubernetes.config.Login;
+import dev.taorun.spi.Deadline;
+import dev.taorun.spi.IoErrors;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import okhttp3.Call;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import org.jspecify.annotations.Nullable;
+
+/** Sends requests to one API server: with credentials, time limits and retries. */
+final class Transport implements AutoCloseable {
+  private static final int MAX_ATTEMPTS = 6;
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+
+  /** No attempt begins after this long, so that a silent server is not waited for six times. */
+  private static final Duration RETRY_WINDOW = Duration.ofSeconds(45);
+
+  private final ClusterAccess access;
+  private Optional<ClientCertificate> certificate;
+  private OkHttpClient http;
+
+  /** Makes something of a reply. An {@link IOException} counts as a failed attempt. */
+  interface Reader<T> {
+    T read(Reply reply) throws IOException;
+  }
+
+  Transport(ClusterAccess access) {
+    this.access = access;
+    this.certificate = credentials().certificate();
+    this.http = build(certificate);
+  }
+
+  synchronized OkHttpClient http() {
+    return http;
+  }
+
+  /**
+   * Sends until there is an answer other than 429 or 5xx. The reader owns the reply.
+   *
+   * @param idleLimit for a stream: how long it may be silent, in place of a limit on the whole call
+   */
+  <T> T send(Request request, Optional<Duration> idleLimit, Reader<T> reader) {
+    Deadline window = Deadline.after(RETRY_WINDOW);
+    boolean delivered = false;
+    for (int attempt = 1; ; attempt++) {
+      Duration pause = FIRST_PAUSE.multipliedBy(1L << (attempt - 1));
+      String problem;
+      IOException cause = null;
+      try {
+        Reply reply = authenticated(request, idleLimit);
+        if (reply.code() != 429 && reply.code() < 500) {
+          return reader.read(reply);
+        }
+        try (reply) {
+          delivered |= reply.code() != 429;
+          problem = reply.message();
+          pause = reply.retryAfter().orElse(pause);
+        }
+      } catch (IOException e) {
+        rejectUntrusted(e);
+        delivered |= !failedToConnect(e);
+        problem = IoErrors.describe(e);
+        cause = e;
+      }
+      if (attempt == MAX_ATTEMPTS
+          || window.hasPassed()
+          || timedOutConnecting(cause)
+          || !sleep(pause)) {
+        String message =
+            "The Kubernetes API at "
+                + access.endpoint().url()
+                + " could not be reached or could not answer: "
+                + problem;
+        throw delivered && !request.method().equals("GET")
+            ? PlatformException.unanswered(message, cause)
+            : PlatformException.unreachable(message, cause);
+      }
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    // An idle connection would delay the JVM's exit.
+    http.connectionPool().evictAll();
+  }
+
+  private Reply authenticated(Request request, Optional<Duration> idleLimit) throws IOException {
+    Login.Credentials credentials = credentials();
+    Reply reply = execute(request, credentials, idleLimit);
+    if (reply.code() == 401 && access.login().renew(credentials)) {
+      reply.close();
+      reply = execute(request, credentials(), idleLimit);
+    }
+    if (reply.code() == 401) {
+      reply.close();
+      throw access.rejected(
+          access.endpoint().url() + " rejected the credentials (401); they may have expired", null);
+    }
+    return reply;
+  }
+
+  private Reply execute(
+      Request request, Login.Credentials credentials, Optional<Duration> idleLimit)
+      throws IOException {
+    Request.Builder signed = request.newBuilder();
+    credentials.authorization().ifPresent(value -> signed.header("Authorization", value));
+    access.headers().forEach(header -> signed.addHeader(header.getKey(), header.getValue()));
+    OkHttpClient shared = httpFor(credentials.certificate());
+    Call call =
+        idleLimit
+            .map(limit -> shared.newBuilder().callTimeout(Duration.ZERO).readTimeout(limit).build())
+            .orElse(shared)
+            .newCall(signed.build());
+    return new Reply(call, call.execute());
+  }
+
+  /** A renewed certificate needs new connections. */
+  private synchronized OkHttpClient httpFor(Optional<ClientCertificate> current) {
+    if (!current.equals(certificate)) {
+      close();
+      http = build(current);
+      certificate = current;
+    }
+    return http;
+  }
+
+  private OkHttpClient build(Optional<ClientCertificate> current) {
+    try {
+      return HttpClients.build(access.endpoint(), current);
+    } catch (IOException e) {
+      throw access.rejected(IoErrors.describe(e), e);
+    }
+  }
+
+  private Login.Credentials credentials() {
+    try {
+      return access.login().credentials();
+    } catch (IOException e) {
+      throw access.rejected(IoErrors.describe(e), e);
+    }
+  }
+
+  private void rejectUntrusted(IOException failure) {
+    if (failure instanceof SSLPeerUnverifiedException
+        || failure.getCause() instanceof CertificateException) {
+      String why =
+          "the certificate of "
+              + access.endpoint().url()
+              + " is not trusted, or is for another name; check certificate-authority and tls-server-name";
+      throw access.rejected(why, failure);
+    }
+  }
+
+  private static boolean failedToConnect(IOException failure) {
+    return failure instanceof ConnectException
+        || failure instanceof NoRouteToHostException
+        || failure instanceof UnknownHostException
+        || failure instanceof SSLHandshakeException
+        || timedOutConnecting(failure);
+  }
+
+  private static boolean timedOutConnecting(@Nullable IOException failure) {
+    return failure instanceof SocketTimeoutException
+        && String.valueOf(failure.getMessage()).toLowerCase(Locale.ROOT).startsWith("connect");
+  }
+
+  /** With jitter, so that many clients do not come back together. False if interrupted. */
+  private static boolean sleep(Duration pause) {
+    long millis = Math.min(pause.toMillis(), LONGEST_PAUSE.toMillis());
+    try {
+      Thread.sleep(millis + ThreadLocalRandom.current().nextLong(millis / 4 + 1));
+      return true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+}

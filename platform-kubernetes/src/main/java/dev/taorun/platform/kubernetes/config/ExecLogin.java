@@ -1,0 +1,175 @@
+package dev.taorun.platform.kubernetes.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.gson.Gson;
+import com.google.gson.JsonParseException;
+import dev.taorun.model.Durations;
+import dev.taorun.spi.Parallel;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Credentials from a kubeconfig's exec plugin, as on EKS, GKE and AKS, kept until they expire. */
+final class ExecLogin implements Login {
+  /** Long enough for a login that opens a browser. */
+  private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
+
+  private final Kubeconfig.Exec exec;
+  private final Path folder;
+  private final Kubeconfig.Cluster cluster;
+  private final Map<String, String> environment;
+  private @Nullable Credentials cached;
+  private Instant expiry = Instant.MAX;
+
+  record Request(@Nullable String apiVersion, String kind, Spec spec) {}
+
+  record Spec(boolean interactive, Kubeconfig.@Nullable Cluster cluster) {}
+
+  record Reply(@Nullable Status status) {}
+
+  record Status(
+      @Nullable String token,
+      @Nullable String clientCertificateData,
+      @Nullable String clientKeyData,
+      @Nullable String expirationTimestamp) {}
+
+  ExecLogin(
+      Kubeconfig.Exec exec,
+      Path folder,
+      Kubeconfig.Cluster cluster,
+      Map<String, String> environment) {
+    this.exec = exec;
+    this.folder = folder;
+    this.cluster = cluster;
+    this.environment = environment;
+  }
+
+  @Override
+  public synchronized Credentials credentials() throws IOException {
+    if (cached == null || !Instant.now().isBefore(expiry)) {
+      cached = accept(run());
+    }
+    return cached;
+  }
+
+  @Override
+  public synchronized boolean renew(Credentials rejected) {
+    if (rejected.equals(cached)) {
+      cached = null;
+    }
+    return true;
+  }
+
+  private Credentials accept(String output) throws IOException {
+    Status status;
+    try {
+      Reply reply = new Gson().fromJson(output, Reply.class);
+      status =
+          requireNonNullElse(
+              reply == null ? null : reply.status(), new Status(null, null, null, null));
+      expiry =
+          Kubeconfig.given(status.expirationTimestamp())
+              .map(time -> OffsetDateTime.parse(time).toInstant())
+              .orElse(Instant.MAX);
+    } catch (JsonParseException | DateTimeParseException e) {
+      // No cause, since it would quote the output.
+      throw failure("printed something other than an ExecCredential");
+    }
+    Optional<String> chain = Kubeconfig.given(status.clientCertificateData());
+    Optional<ClientCertificate> certificate =
+        chain.isEmpty()
+            ? Optional.empty()
+            : Optional.of(
+                ClientCertificate.parse(
+                    chain.get().getBytes(UTF_8),
+                    requireNonNullElse(status.clientKeyData(), "").getBytes(UTF_8)));
+    Optional<String> token = Kubeconfig.given(status.token());
+    if (token.isEmpty() && certificate.isEmpty()) {
+      throw failure("gave neither a token nor a certificate");
+    }
+    return new Credentials(Credentials.bearer(token), certificate);
+  }
+
+  private String run() throws IOException {
+    List<String> command = new ArrayList<>(List.of(executable()));
+    command.addAll(Kubeconfig.orNone(exec.args()));
+    // Its standard error is the user's: that is where a plugin says how to log in.
+    ProcessBuilder plugin =
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+    plugin.environment().clear();
+    plugin.environment().putAll(environment);
+    for (Kubeconfig.Variable variable : Kubeconfig.orNone(exec.env())) {
+      Kubeconfig.given(variable.name())
+          .ifPresent(
+              name -> plugin.environment().put(name, requireNonNullElse(variable.value(), "")));
+    }
+    Request request =
+        new Request(
+            exec.apiVersion(),
+            "ExecCredential",
+            new Spec(false, exec.provideClusterInfo() ? cluster : null));
+    plugin.environment().put("KUBERNETES_EXEC_INFO", new Gson().toJson(request));
+
+    Process process = plugin.start();
+    process.getOutputStream().close();
+    FutureTask<byte[]> output = new FutureTask<>(process.getInputStream()::readAllBytes);
+    Parallel.daemon("taorun-exec-plugin", output);
+    try {
+      byte[] printed = output.get(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS);
+      if (!process.waitFor(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS) || process.exitValue() != 0) {
+        throw failure("failed; run it by hand to see why, and log in again");
+      }
+      return new String(printed, UTF_8);
+    } catch (TimeoutException | ExecutionException e) {
+      throw failure("gave no answer within " + Durations.format(TIME_LIMIT));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw failure("was interrupted");
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+
+  /** A path starts at the kubeconfig; a bare name is looked for on the caller's PATH. */
+  private String executable() throws IOException {
+    String command = requireNonNullElse(exec.command(), "");
+    Stream<Path> folders =
+        command.contains("/")
+            ? Stream.of(folder)
+            : Pattern.compile(File.pathSeparator)
+                .splitAsStream(environment.getOrDefault("PATH", ""))
+                .map(Path::of);
+    return folders
+        .flatMap(place -> Stream.of(place.resolve(command), place.resolve(command + ".exe")))
+        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+        .map(file -> file.toAbsolutePath().toString())
+        .findFirst()
+        .orElseThrow(
+            () ->
+                failure(
+                    "is not installed. "
+                        + requireNonNullElse(exec.installHint(), "Put it on the PATH.").strip()));
+  }
+
+  private IOException failure(String what) {
+    return new IOException("the exec plugin '" + exec.command() + "' " + what);
+  }
+}

@@ -1,0 +1,68 @@
+package dev.taorun.platform.kubernetes.config;
+
+import com.google.gson.annotations.SerializedName;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of a kubeconfig file that matter here. Other keys are ignored. */
+record Kubeconfig(
+    @SerializedName("current-context") @Nullable String currentContext,
+    @Nullable List<Named> contexts,
+    @Nullable List<Named> clusters,
+    @Nullable List<Named> users) {
+
+  /** An entry of any of the three lists. */
+  record Named(
+      @Nullable String name,
+      @Nullable Context context,
+      @Nullable Cluster cluster,
+      @Nullable User user) {}
+
+  record Context(@Nullable String cluster, @Nullable String user, @Nullable String namespace) {}
+
+  record Cluster(
+      @Nullable String server,
+      @SerializedName("certificate-authority") @Nullable String authorityFile,
+      @SerializedName("certificate-authority-data") @Nullable String authorityData,
+      @SerializedName("insecure-skip-tls-verify") boolean insecure,
+      @SerializedName("tls-server-name") @Nullable String tlsServerName,
+      @SerializedName("proxy-url") @Nullable String proxyUrl) {}
+
+  record User(
+      @Nullable String token,
+      @Nullable String tokenFile,
+      @Nullable String username,
+      @Nullable String password,
+      @SerializedName("client-certificate") @Nullable String certificateFile,
+      @SerializedName("client-certificate-data") @Nullable String certificateData,
+      @SerializedName("client-key") @Nullable String keyFile,
+      @SerializedName("client-key-data") @Nullable String keyData,
+      @SerializedName("as") @Nullable String impersonatedUser,
+      @SerializedName("as-groups") @Nullable List<String> impersonatedGroups,
+      @SerializedName("auth-provider") @Nullable AuthProvider authProvider,
+      @Nullable Exec exec) {}
+
+  record AuthProvider(@Nullable String name, @Nullable Map<String, String> config) {}
+
+  record Exec(
+      @Nullable String apiVersion,
+      @Nullable String command,
+      @Nullable List<String> args,
+      @Nullable List<Variable> env,
+      @Nullable String installHint,
+      boolean provideClusterInfo) {}
+
+  record Variable(@Nullable String name, @Nullable String value) {}
+
+  /** To kubectl, an empty text is the same as none. */
+  static Optional<String> given(@Nullable String text) {
+    return Optional.ofNullable(text).filter(value -> !value.isEmpty());
+  }
+
+  static <T> List<T> orNone(@Nullable List<T> items) {
+    return items == null ? List.of() : items.stream().filter(Objects::nonNull).toList();
+  }
+}

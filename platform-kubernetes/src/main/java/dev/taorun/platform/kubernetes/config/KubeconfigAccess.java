@@ -1,0 +1,123 @@
+package dev.taorun.platform.kubernetes.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.taorun.spi.PluginContext;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import okhttp3.HttpUrl;
+
+/** Turns one context of a kubeconfig into a way into its cluster. */
+final class KubeconfigAccess {
+  private KubeconfigAccess() {}
+
+  static ClusterAccess of(
+      String source, MergedKubeconfig config, Kubeconfig.Context context, PluginContext caller)
+      throws IOException {
+    MergedKubeconfig.Sourced<Kubeconfig.Cluster> cluster =
+        config
+            .cluster(context)
+            .orElseThrow(
+                () -> new IOException("its cluster '" + context.cluster() + "' is not defined"));
+    Endpoint endpoint = endpoint(cluster, caller);
+    Optional<MergedKubeconfig.Sourced<Kubeconfig.User>> user = config.user(context);
+    Optional<Login> login =
+        user.isPresent() ? login(user.get(), cluster.entry(), caller) : Optional.empty();
+    // Plain HTTP is how `kubectl proxy` is reached, and that adds credentials of its own.
+    if (login.isEmpty() && endpoint.url().startsWith("https:")) {
+      throw new IOException(
+          "its user '"
+              + requireNonNullElse(context.user(), "")
+              + "' has no token, certificate or exec plugin");
+    }
+    return new ClusterAccess(
+        source,
+        endpoint,
+        login.orElse(() -> new Login.Credentials(Optional.empty(), Optional.empty())),
+        user.map(found -> impersonation(found.entry())).orElse(List.of()));
+  }
+
+  private static Endpoint endpoint(
+      MergedKubeconfig.Sourced<Kubeconfig.Cluster> sourced, PluginContext caller)
+      throws IOException {
+    Kubeconfig.Cluster cluster = sourced.entry();
+    String server =
+        Kubeconfig.given(cluster.server())
+            .orElseThrow(() -> new IOException("its cluster has no server"));
+    HttpUrl url = HttpUrl.parse(server.contains("://") ? server : "https://" + server);
+    if (url == null) {
+      throw new IOException("its cluster's server is not an http or https URL");
+    }
+    Optional<byte[]> authorities =
+        sourced.content(cluster.authorityData(), cluster.authorityFile());
+    return new Endpoint(
+        url.newBuilder().username("").password("").toString().replaceFirst("/+$", ""),
+        authorities.isPresent() ? ClientCertificate.certificates(authorities.get()) : List.of(),
+        cluster.insecure(),
+        Kubeconfig.given(cluster.tlsServerName()),
+        Proxies.choose(url.uri(), Kubeconfig.given(cluster.proxyUrl()), caller));
+  }
+
+  private static Optional<Login> login(
+      MergedKubeconfig.Sourced<Kubeconfig.User> sourced,
+      Kubeconfig.Cluster cluster,
+      PluginContext caller)
+      throws IOException {
+    Kubeconfig.User user = sourced.entry();
+    Optional<ClientCertificate> certificate = certificate(sourced);
+    Optional<String> tokenFile = Kubeconfig.given(user.tokenFile());
+    if (tokenFile.isPresent()) {
+      return Optional.of(Login.tokenFile(sourced.folder().resolve(tokenFile.get()), certificate));
+    }
+    Optional<String> authorization =
+        Login.Credentials.bearer(Kubeconfig.given(user.token()).or(() -> idToken(user)))
+            .or(
+                () ->
+                    Kubeconfig.given(user.username())
+                        .map(
+                            name ->
+                                okhttp3.Credentials.basic(
+                                    name, requireNonNullElse(user.password(), ""), UTF_8)));
+    if (authorization.isPresent() || certificate.isPresent()) {
+      Login.Credentials fixed = new Login.Credentials(authorization, certificate);
+      return Optional.of(() -> fixed);
+    }
+    return Optional.ofNullable(user.exec())
+        .map(exec -> new ExecLogin(exec, sourced.folder(), cluster, caller.environment()));
+  }
+
+  private static Optional<ClientCertificate> certificate(
+      MergedKubeconfig.Sourced<Kubeconfig.User> sourced) throws IOException {
+    Kubeconfig.User user = sourced.entry();
+    Optional<byte[]> chain = sourced.content(user.certificateData(), user.certificateFile());
+    if (chain.isEmpty()) {
+      return Optional.empty();
+    }
+    byte[] key =
+        sourced
+            .content(user.keyData(), user.keyFile())
+            .orElseThrow(() -> new IOException("its user has a certificate and no key"));
+    return Optional.of(ClientCertificate.parse(chain.get(), key));
+  }
+
+  /** The token that kubectl's {@code oidc} provider last stored. Only kubectl can refresh it. */
+  private static Optional<String> idToken(Kubeconfig.User user) {
+    return Optional.ofNullable(user.authProvider())
+        .map(Kubeconfig.AuthProvider::config)
+        .map(config -> config.get("id-token"));
+  }
+
+  private static List<Map.Entry<String, String>> impersonation(Kubeconfig.User user) {
+    return Stream.concat(
+            Kubeconfig.given(user.impersonatedUser())
+                .map(name -> Map.entry("Impersonate-User", name))
+                .stream(),
+            Kubeconfig.orNone(user.impersonatedGroups()).stream()
+                .map(group -> Map.entry("Impersonate-Group", group)))
+        .toList();
+  }
+}

@@ -1,0 +1,115 @@
+package dev.taorun.platform.kubernetes.config;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.gson.Gson;
+import com.google.gson.JsonParseException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Tag;
+
+/** Several kubeconfig files as kubectl merges them: the first to define a name wins. */
+final class MergedKubeconfig {
+  private final Map<String, Kubeconfig.Context> contexts = new LinkedHashMap<>();
+  private final Map<String, Sourced<Kubeconfig.Cluster>> clusters = new HashMap<>();
+  private final Map<String, Sourced<Kubeconfig.User>> users = new HashMap<>();
+  private Optional<String> currentContext = Optional.empty();
+
+  /** An entry, and the folder from which its relative paths start. */
+  record Sourced<T>(T entry, Path folder) {
+    /** Content that is given either inline, in base64, or as a file. */
+    Optional<byte[]> content(@Nullable String inline, @Nullable String file) throws IOException {
+      if (Kubeconfig.given(inline).isPresent()) {
+        return Optional.of(Base64.getMimeDecoder().decode(inline));
+      }
+      Optional<String> path = Kubeconfig.given(file);
+      return path.isPresent()
+          ? Optional.of(Files.readAllBytes(folder.resolve(path.get())))
+          : Optional.empty();
+    }
+  }
+
+  /** The message of a failure never quotes the file, which holds credentials. */
+  void add(Path file) throws IOException {
+    Kubeconfig config = parse(file);
+    Path folder = requireNonNull(file.toAbsolutePath().getParent());
+    currentContext = currentContext.or(() -> Kubeconfig.given(config.currentContext()));
+    merge(config.contexts(), contexts, named -> Optional.ofNullable(named.context()));
+    merge(
+        config.clusters(),
+        clusters,
+        named ->
+            Optional.ofNullable(named.cluster()).map(cluster -> new Sourced<>(cluster, folder)));
+    merge(
+        config.users(),
+        users,
+        named -> Optional.ofNullable(named.user()).map(user -> new Sourced<>(user, folder)));
+  }
+
+  Optional<String> currentContext() {
+    return currentContext;
+  }
+
+  Map<String, Kubeconfig.Context> contexts() {
+    return contexts;
+  }
+
+  Optional<Sourced<Kubeconfig.Cluster>> cluster(Kubeconfig.Context context) {
+    return Kubeconfig.given(context.cluster()).map(clusters::get);
+  }
+
+  Optional<Sourced<Kubeconfig.User>> user(Kubeconfig.Context context) {
+    return Kubeconfig.given(context.user()).map(users::get);
+  }
+
+  private static <T> void merge(
+      @Nullable List<Kubeconfig.Named> entries,
+      Map<String, T> into,
+      Function<Kubeconfig.Named, Optional<T>> body) {
+    for (Kubeconfig.Named named : Kubeconfig.orNone(entries)) {
+      body.apply(named)
+          .ifPresent(entry -> into.putIfAbsent(requireNonNullElse(named.name(), ""), entry));
+    }
+  }
+
+  private static Kubeconfig parse(Path file) throws IOException {
+    try (InputStream input = Files.newInputStream(file)) {
+      Object document = new Yaml(new TextConstructor()).load(input);
+      Gson gson = new Gson();
+      return requireNonNullElse(
+          gson.fromJson(gson.toJsonTree(document), Kubeconfig.class),
+          new Kubeconfig(null, null, null, null));
+    } catch (MarkedYAMLException e) {
+      throw new IOException(
+          file + " is not valid YAML at line " + (e.getProblemMark().getLine() + 1));
+    } catch (YAMLException | JsonParseException e) {
+      throw new IOException(file + " is not a kubeconfig file");
+    }
+  }
+
+  /** Leaves dates and numbers as typed: every such value in a kubeconfig is a name or a token. */
+  private static final class TextConstructor extends SafeConstructor {
+    TextConstructor() {
+      super(new LoaderOptions());
+      for (Tag tag : List.of(Tag.TIMESTAMP, Tag.INT, Tag.FLOAT)) {
+        yamlConstructors.put(tag, new ConstructYamlStr());
+      }
+    }
+  }
+}

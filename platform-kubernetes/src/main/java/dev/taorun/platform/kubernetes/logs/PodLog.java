@@ -1,0 +1,156 @@
+package dev.taorun.platform.kubernetes.logs;
+
+import dev.taorun.PlatformException;
+import dev.taorun.model.LogLine;
+import dev.taorun.model.LogQuery;
+import dev.taorun.model.LogSink;
+import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.platform.kubernetes.client.Reply;
+import dev.taorun.platform.kubernetes.manifest.Marks;
+import dev.taorun.platform.kubernetes.observe.PodView;
+import dev.taorun.spi.Deadline;
+import dev.taorun.spi.LineSplitter;
+import dev.taorun.spi.RankObservation;
+import io.kubernetes.client.openapi.models.V1Pod;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads one pod's log. A broken or silent stream is resumed: only the container ends a follow. */
+public final class PodLog {
+  /** A middlebox may drop a stream and leave it open, so silence means connecting again. */
+  private static final Duration IDLE_LIMIT = Duration.ofSeconds(30);
+
+  private static final Duration MAX_OUTAGE = Duration.ofMinutes(10);
+  private static final Duration PAUSE = Duration.ofMillis(250);
+  private static final int MAX_BREAKS = 5;
+
+  /** The kubelet's whole answer, with HTTP 200, when the container has been removed. */
+  private static final String REMOVED = "unable to retrieve container logs";
+
+  private final KubeClient client;
+  private final RankObservation rank;
+  private final LogSink sink;
+  private final LogCursor cursor = new LogCursor();
+  private boolean removed;
+
+  private enum StreamEnd {
+    FINISHED,
+    BROKEN,
+    GONE
+  }
+
+  public PodLog(KubeClient client, RankObservation rank, LogSink sink) {
+    this.client = client;
+    this.rank = rank;
+    this.sink = sink;
+  }
+
+  /** Returns false if the log is gone. */
+  public boolean read(LogQuery query) {
+    if (query.follow() && rank.exitCode().isEmpty() && !follow(query)) {
+      return cursor.hasRead();
+    }
+    // After a follow, this fetches what came between the stream's end and the container's.
+    for (int breaks = 0; breaks < MAX_BREAKS; breaks++) {
+      StreamEnd end = stream(query, false);
+      if (end != StreamEnd.BROKEN) {
+        return end == StreamEnd.FINISHED || cursor.hasRead();
+      }
+    }
+    throw PlatformException.unreachable(
+        "The log of " + rank.name() + " keeps breaking off; try again, or with --tail.", null);
+  }
+
+  /** Returns true once the container has ended, and false if there is no more to be had. */
+  private boolean follow(LogQuery query) {
+    Deadline patience = Deadline.after(MAX_OUTAGE);
+    do {
+      try {
+        Optional<PodView> before = pod();
+        if (before.isEmpty() || before.get().hasEnded(Instant.now())) {
+          return before.filter(PodView::canBeAsked).isPresent();
+        }
+        StreamEnd end = stream(query, true);
+        patience = Deadline.after(MAX_OUTAGE);
+        if (end == StreamEnd.GONE) {
+          return false;
+        }
+      } catch (PlatformException e) {
+        if (!e.isUnreachable() || patience.hasPassed()) {
+          throw e;
+        }
+      }
+    } while (pause());
+    return false;
+  }
+
+  private StreamEnd stream(LogQuery query, boolean follow) {
+    Map<String, String> start = new HashMap<>();
+    cursor
+        .resume()
+        .ifPresentOrElse(
+            time -> start.put("sinceTime", time.toString()),
+            () -> query.tail().ifPresent(lines -> start.put("tailLines", Integer.toString(lines))));
+    KubeClient.Operation log =
+        () ->
+            client
+                .core()
+                .readNamespacedPodLog(rank.name(), client.namespace())
+                .container(Marks.MAIN_CONTAINER)
+                .timestamps(true)
+                .follow(follow)
+                .buildCall(null);
+    try (Reply reply = client.stream(log, start, IDLE_LIMIT)) {
+      if (reply.code() == 404 || reply.code() == 400) {
+        return StreamEnd.GONE;
+      }
+      if (!reply.isSuccessful()) {
+        throw KubeClient.refusal(reply);
+      }
+      LineSplitter lines = new LineSplitter(this::pass);
+      InputStream body = reply.body();
+      while (lines.readFrom(body)) {
+        sink.flush();
+      }
+      if (!follow) {
+        lines.finish();
+        sink.flush();
+      }
+      return removed ? StreamEnd.GONE : StreamEnd.FINISHED;
+    } catch (IOException e) {
+      return StreamEnd.BROKEN;
+    }
+  }
+
+  private void pass(String line) {
+    if (line.startsWith(REMOVED)) {
+      removed = true;
+    } else {
+      cursor.advance(line).ifPresent(text -> sink.accept(LogLine.of(rank.rank(), text)));
+    }
+  }
+
+  private Optional<PodView> pod() {
+    return client
+        .callUnless(
+            404,
+            () -> client.core().readNamespacedPod(rank.name(), client.namespace()).buildCall(null),
+            V1Pod.class)
+        .map(PodView::new);
+  }
+
+  private static boolean pause() {
+    try {
+      Thread.sleep(PAUSE.toMillis());
+      return true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package dev.taorun.platform.kubernetes.manifest;
+
+import dev.taorun.model.JobSpec;
+import dev.taorun.spi.Option;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** The keys under {@code options.kubernetes}, and their values for one job. */
+public record KubernetesOptions(JobSpec job) {
+  public static final String PLATFORM_ID = "kubernetes";
+
+  private static final Option<Duration> GRACE_PERIOD =
+      Option.duration(
+          "grace_period",
+          "The time from SIGTERM to the end of a pod; the command gets half. Default 5m");
+  private static final Option<Duration> PEER_TIMEOUT =
+      Option.duration(
+          "peer_timeout", "How long a rank waits for the others to start; 0 for ever. Default 30m");
+  private static final Option<Duration> TTL =
+      Option.duration("ttl", "How long an ended Job and its pods stay. Default 1h");
+
+  public static final List<Option<?>> ALL = List.of(GRACE_PERIOD, PEER_TIMEOUT, TTL);
+
+  Duration gracePeriod() {
+    return GRACE_PERIOD.read(job, PLATFORM_ID).orElse(Duration.ofMinutes(5));
+  }
+
+  Optional<Duration> peerTimeout() {
+    return PEER_TIMEOUT.read(job, PLATFORM_ID);
+  }
+
+  Duration ttl() {
+    return TTL.read(job, PLATFORM_ID).orElse(Duration.ofHours(1));
+  }
+}

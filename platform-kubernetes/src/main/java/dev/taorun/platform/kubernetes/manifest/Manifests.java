@@ -1,0 +1,86 @@
+package dev.taorun.platform.kubernetes.manifest;
+
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobSpec;
+import dev.taorun.spi.Launch;
+import dev.taorun.spi.Placement;
+import io.kubernetes.client.common.KubernetesObject;
+import io.kubernetes.client.openapi.models.V1Job;
+import io.kubernetes.client.openapi.models.V1JobSpec;
+import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import io.kubernetes.client.openapi.models.V1OwnerReference;
+import io.kubernetes.client.openapi.models.V1Service;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Everything that is created for one job. All of it bears the job's id as its name.
+ *
+ * @param dependents what the Job will own. While there are any, it is created suspended
+ */
+public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) {
+  public static Placement placement(JobId id, JobSpec job) {
+    KubernetesOptions options = new KubernetesOptions(job);
+    List<String> hosts =
+        IntStream.range(0, job.numNodes()).mapToObj(rank -> id + "-" + rank + "." + id).toList();
+    Placement.Builder placement =
+        Placement.builder(
+                hosts, "JOB_COMPLETION_INDEX", ShippedFiles.DIRECTORY, ShippedFiles.WORK_DIRECTORY)
+            .reportFile("/dev/termination-log")
+            .gracePeriod(options.gracePeriod())
+            .peerBarrier(HeadlessService.peerBarrier(id, job.numNodes()));
+    options.peerTimeout().ifPresent(placement::peerTimeout);
+    return placement.build();
+  }
+
+  public static Manifests of(Launch launch, String namespace) {
+    JobSpec spec = launch.job();
+    Supplier<V1ObjectMeta> metadata =
+        () ->
+            new V1ObjectMeta()
+                .name(launch.id().value())
+                .namespace(namespace)
+                .labels(Marks.labels(spec));
+    ShippedFiles shipped = new ShippedFiles(launch);
+    List<KubernetesObject> dependents = new ArrayList<>();
+    if (spec.numNodes() > 1) {
+      dependents.add(HeadlessService.of(launch.id()).metadata(metadata.get()));
+    }
+    shipped.secret().ifPresent(secret -> dependents.add(secret.metadata(metadata.get())));
+    shipped.configMap().ifPresent(configMap -> dependents.add(configMap.metadata(metadata.get())));
+
+    V1JobSpec jobSpec =
+        new V1JobSpec()
+            .backoffLimit(0)
+            .ttlSecondsAfterFinished(
+                (int) Math.min(Integer.MAX_VALUE, new KubernetesOptions(spec).ttl().toSeconds()))
+            .template(PodTemplate.of(launch));
+    if (spec.numNodes() > 1) {
+      jobSpec.completionMode("Indexed").parallelism(spec.numNodes()).completions(spec.numNodes());
+    }
+    if (!dependents.isEmpty()) {
+      jobSpec.suspend(true);
+    }
+    V1Job job =
+        new V1Job().apiVersion("batch/v1").kind("Job").metadata(metadata.get()).spec(jobSpec);
+    return new Manifests(launch.id(), job, List.copyOf(dependents));
+  }
+
+  public boolean isMultiNode() {
+    return dependents.stream().anyMatch(V1Service.class::isInstance);
+  }
+
+  /** Makes the Job with this uid the owner of the dependents, so that they go when it goes. */
+  public void adopt(String jobUid) {
+    V1OwnerReference owner =
+        new V1OwnerReference().apiVersion("batch/v1").kind("Job").name(id.value()).uid(jobUid);
+    dependents.forEach(dependent -> dependent.getMetadata().setOwnerReferences(List.of(owner)));
+  }
+
+  @Override
+  public String toString() {
+    return "Manifests[" + id + "]";
+  }
+}

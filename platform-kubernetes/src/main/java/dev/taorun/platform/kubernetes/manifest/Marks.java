@@ -1,0 +1,39 @@
+package dev.taorun.platform.kubernetes.manifest;
+
+import dev.taorun.model.JobSpec;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** The labels, annotations and names on live Jobs. Every later release must understand them. */
+public final class Marks {
+  public static final int FORMAT_VERSION = 1;
+  public static final String FORMAT_LABEL = "taorun.dev/format-version";
+
+  /** Set just before a cancel deletes the Job, to tell that from a failure. */
+  public static final String CANCELED_ANNOTATION = "taorun.dev/canceled";
+
+  /** The container that runs the user's command, among whatever else a pod is given. */
+  public static final String MAIN_CONTAINER = "main";
+
+  /** Kubernetes puts this label on a Job's pods. */
+  public static final String JOB_NAME_LABEL = "job-name";
+
+  private static final String MANAGED_BY_LABEL = "app.kubernetes.io/managed-by";
+
+  private Marks() {}
+
+  /** Whether the label is ours or the Job controller's, and so not a user's. */
+  public static boolean isReserved(String label) {
+    return label.startsWith("taorun.dev/")
+        || label.startsWith("batch.kubernetes.io/")
+        || Set.of(MANAGED_BY_LABEL, JOB_NAME_LABEL, "controller-uid").contains(label);
+  }
+
+  static Map<String, String> labels(JobSpec job) {
+    Map<String, String> labels = new LinkedHashMap<>(job.labels());
+    labels.put(MANAGED_BY_LABEL, "taorun");
+    labels.put(FORMAT_LABEL, Integer.toString(FORMAT_VERSION));
+    return labels;
+  }
+}

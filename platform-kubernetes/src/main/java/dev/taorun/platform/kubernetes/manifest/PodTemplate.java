@@ -1,0 +1,123 @@
+package dev.taorun.platform.kubernetes.manifest;
+
+import dev.taorun.model.JobSpec;
+import dev.taorun.spi.Launch;
+import io.kubernetes.client.custom.Quantity;
+import io.kubernetes.client.openapi.models.V1Container;
+import io.kubernetes.client.openapi.models.V1EmptyDirVolumeSource;
+import io.kubernetes.client.openapi.models.V1EnvVar;
+import io.kubernetes.client.openapi.models.V1LocalObjectReference;
+import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import io.kubernetes.client.openapi.models.V1PodSpec;
+import io.kubernetes.client.openapi.models.V1PodTemplateSpec;
+import io.kubernetes.client.openapi.models.V1ResourceRequirements;
+import io.kubernetes.client.openapi.models.V1Toleration;
+import io.kubernetes.client.openapi.models.V1Volume;
+import io.kubernetes.client.openapi.models.V1VolumeMount;
+
+/** The pod of every rank, one concern per step. */
+final class PodTemplate {
+  private static final String GPU = "nvidia.com/gpu";
+
+  private final Launch launch;
+  private final JobSpec job;
+  private final V1ObjectMeta metadata = new V1ObjectMeta();
+  private final V1PodSpec pod = new V1PodSpec();
+  private final V1Container main;
+  private final V1ResourceRequirements resources = new V1ResourceRequirements();
+
+  private PodTemplate(Launch launch) {
+    this.launch = launch;
+    this.job = launch.job();
+    this.main =
+        Containers.running(Marks.MAIN_CONTAINER, launch.main(), launch.id())
+            .image(job.image().orElseThrow())
+            .resources(resources);
+  }
+
+  static V1PodTemplateSpec of(Launch launch) {
+    PodTemplate template = new PodTemplate(launch);
+    template.lifecycle();
+    template.network();
+    template.scheduling();
+    template.gpus();
+    template.resources();
+    template.sharedMemory();
+    template.files();
+    return new V1PodTemplateSpec()
+        .metadata(template.metadata)
+        .spec(template.pod.addContainersItem(template.main));
+  }
+
+  private void lifecycle() {
+    pod.restartPolicy("Never")
+        .terminationGracePeriodSeconds(new KubernetesOptions(job).gracePeriod().toSeconds());
+    job.imagePullSecret()
+        .ifPresent(name -> pod.addImagePullSecretsItem(new V1LocalObjectReference().name(name)));
+    // A mesh's proxy never exits, so the Job would never end.
+    metadata
+        .putLabelsItem("sidecar.istio.io/inject", "false")
+        .putAnnotationsItem("linkerd.io/inject", "disabled");
+    Marks.labels(job).forEach(metadata::putLabelsItem);
+  }
+
+  private void network() {
+    // A Service named "master" would set MASTER_PORT, and thousands would overflow the environment.
+    pod.enableServiceLinks(false);
+    if (job.numNodes() > 1) {
+      pod.subdomain(launch.id().value());
+    }
+  }
+
+  private void scheduling() {
+    pod.nodeSelector(job.nodeSelector());
+  }
+
+  private void gpus() {
+    if (job.gpuCount() > 0) {
+      resources.putLimitsItem(GPU, new Quantity(Integer.toString(job.gpuCount())));
+      pod.addTolerationsItem(new V1Toleration().key(GPU).operator("Exists").effect("NoSchedule"));
+    } else if (!job.envVars().containsKey("NVIDIA_VISIBLE_DEVICES")) {
+      // NVIDIA's images set this to "all", which would expose other jobs' GPUs.
+      main.addEnvItem(new V1EnvVar().name("NVIDIA_VISIBLE_DEVICES").value("void"));
+    }
+  }
+
+  private void resources() {
+    job.cpu().ifPresent(amount -> reserve("cpu", amount));
+    job.memory().ifPresent(amount -> reserve("memory", amount));
+    job.disk().ifPresent(amount -> reserve("ephemeral-storage", amount));
+  }
+
+  private void reserve(String resource, String amount) {
+    resources
+        .putRequestsItem(resource, new Quantity(amount))
+        .putLimitsItem(resource, new Quantity(amount));
+  }
+
+  /** The default of 64 MB kills PyTorch's data loaders with a bus error. */
+  private void sharedMemory() {
+    V1EmptyDirVolumeSource memory = new V1EmptyDirVolumeSource().medium("Memory");
+    job.shmSize().map(Quantity::new).ifPresent(memory::sizeLimit);
+    mount(new V1Volume().name("taorun-shm").emptyDir(memory), "/dev/shm");
+  }
+
+  private void files() {
+    new ShippedFiles(launch)
+        .volume()
+        .ifPresent(
+            files ->
+                mount(
+                    new V1Volume().name("taorun-files").projected(files), ShippedFiles.DIRECTORY));
+    if (job.workdir().isPresent()) {
+      mount(
+          new V1Volume().name("taorun-work").emptyDir(new V1EmptyDirVolumeSource()),
+          ShippedFiles.WORK_DIRECTORY);
+    }
+  }
+
+  private void mount(V1Volume volume, String path) {
+    pod.addVolumesItem(volume);
+    main.addVolumeMountsItem(new V1VolumeMount().name(volume.getName()).mountPath(path));
+  }
+}

@@ -1,0 +1,94 @@
+package dev.taorun.platform.kubernetes.manifest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.taorun.spi.Launch;
+import io.kubernetes.client.openapi.models.V1ConfigMap;
+import io.kubernetes.client.openapi.models.V1ConfigMapProjection;
+import io.kubernetes.client.openapi.models.V1KeyToPath;
+import io.kubernetes.client.openapi.models.V1ProjectedVolumeSource;
+import io.kubernetes.client.openapi.models.V1Secret;
+import io.kubernetes.client.openapi.models.V1SecretProjection;
+import io.kubernetes.client.openapi.models.V1VolumeProjection;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The Secret and ConfigMap that carry a job's secret variables and its small files. */
+public final class ShippedFiles {
+  static final String DIRECTORY = "/taorun/files";
+  static final String WORK_DIRECTORY = "/taorun/work";
+
+  /** No variable's name has a dot, so the two kinds of key cannot clash. */
+  private static final String FILE_KEY_PREFIX = "file.";
+
+  private static final int EXECUTABLE_MODE = 0755;
+
+  private final Launch launch;
+
+  ShippedFiles(Launch launch) {
+    this.launch = launch;
+  }
+
+  /** Whether a key of the job's Secret holds a variable, under its own name. */
+  public static boolean isVariable(String key) {
+    return !key.startsWith(FILE_KEY_PREFIX);
+  }
+
+  Optional<V1Secret> secret() {
+    Map<String, byte[]> data = new LinkedHashMap<>();
+    launch.main().secretVariables().forEach((name, value) -> data.put(name, value.getBytes(UTF_8)));
+    files(true).forEach((key, file) -> data.put(key, file.content()));
+    return data.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new V1Secret().apiVersion("v1").kind("Secret").immutable(true).data(data));
+  }
+
+  Optional<V1ConfigMap> configMap() {
+    Map<String, byte[]> data = new LinkedHashMap<>();
+    files(false).forEach((key, file) -> data.put(key, file.content()));
+    return data.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new V1ConfigMap().apiVersion("v1").kind("ConfigMap").immutable(true).binaryData(data));
+  }
+
+  /** The volume that shows the files at their paths. */
+  Optional<V1ProjectedVolumeSource> volume() {
+    String name = launch.id().value();
+    V1ProjectedVolumeSource volume = new V1ProjectedVolumeSource();
+    if (!files(true).isEmpty()) {
+      volume.addSourcesItem(
+          new V1VolumeProjection().secret(new V1SecretProjection().name(name).items(items(true))));
+    }
+    if (!files(false).isEmpty()) {
+      volume.addSourcesItem(
+          new V1VolumeProjection()
+              .configMap(new V1ConfigMapProjection().name(name).items(items(false))));
+    }
+    return launch.files().isEmpty() ? Optional.empty() : Optional.of(volume);
+  }
+
+  private List<V1KeyToPath> items(boolean secret) {
+    List<V1KeyToPath> items = new ArrayList<>();
+    files(secret)
+        .forEach(
+            (key, file) ->
+                items.add(
+                    new V1KeyToPath()
+                        .key(key)
+                        .path(file.path())
+                        .mode(file.isExecutable() ? EXECUTABLE_MODE : null)));
+    return items;
+  }
+
+  private Map<String, Launch.ShippedFile> files(boolean secret) {
+    Map<String, Launch.ShippedFile> byKey = new LinkedHashMap<>();
+    launch.files().stream()
+        .filter(file -> file.isSecret() == secret)
+        .forEach(file -> byKey.put(FILE_KEY_PREFIX + byKey.size(), file));
+    return byKey;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.taorun.platform.kubernetes.observe;
+
+import dev.taorun.TaorunException;
+import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.platform.kubernetes.client.Reply;
+import dev.taorun.spi.LineSplitter;
+import dev.taorun.spi.Parallel;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one watch open and passes on its events. It never resumes from a resource version: a new
+ * watch starts with the present state, so nothing is missed and no version can be too old.
+ */
+final class ChangeFeed implements AutoCloseable {
+  private static final Duration IDLE_LIMIT = Duration.ofMinutes(5);
+  private static final Duration PAUSE_BEFORE_REOPENING = Duration.ofSeconds(1);
+
+  private final KubeClient client;
+  private final KubeClient.Operation watch;
+  private final Consumer<String> onEvent;
+  private final Runnable onBreak;
+  private final CountDownLatch closed = new CountDownLatch(1);
+  private volatile @Nullable Reply reply;
+
+  private ChangeFeed(
+      KubeClient client, KubeClient.Operation watch, Consumer<String> onEvent, Runnable onBreak) {
+    this.client = client;
+    this.watch = watch;
+    this.onEvent = onEvent;
+    this.onBreak = onBreak;
+  }
+
+  /** While the watch cannot be opened, {@code onBreak} comes each second: a slow poll. */
+  static ChangeFeed start(
+      KubeClient client, KubeClient.Operation watch, Consumer<String> onEvent, Runnable onBreak) {
+    ChangeFeed feed = new ChangeFeed(client, watch, onEvent, onBreak);
+    Parallel.daemon("taorun-watch", feed::run);
+    return feed;
+  }
+
+  @Override
+  public void close() {
+    closed.countDown();
+    Reply open = reply;
+    if (open != null) {
+      open.abort();
+    }
+  }
+
+  private void run() {
+    try {
+      do {
+        readOnce();
+      } while (!closed.await(PAUSE_BEFORE_REOPENING.toMillis(), TimeUnit.MILLISECONDS));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void readOnce() {
+    try (Reply opened = client.stream(watch, Map.of("watch", "true"), IDLE_LIMIT)) {
+      reply = opened;
+      if (opened.isSuccessful() && closed.getCount() > 0) {
+        new LineSplitter(onEvent).readAll(opened.body());
+      }
+      onBreak.run();
+    } catch (IOException | TaorunException e) {
+      // The look that this prompts meets the same trouble, and reports it to the caller.
+      onBreak.run();
+    }
+  }
+}

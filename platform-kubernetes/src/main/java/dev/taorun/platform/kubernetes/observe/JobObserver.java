@@ -1,0 +1,125 @@
+package dev.taorun.platform.kubernetes.observe;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.PlatformException;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobQuery;
+import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.manifest.Marks;
+import dev.taorun.platform.kubernetes.manifest.NamingRules;
+import dev.taorun.spi.Observation;
+import io.kubernetes.client.openapi.models.CoreV1Event;
+import io.kubernetes.client.openapi.models.CoreV1EventList;
+import io.kubernetes.client.openapi.models.V1JobList;
+import io.kubernetes.client.openapi.models.V1PodList;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Takes snapshots of jobs. */
+public record JobObserver(KubeClient client) {
+  public Optional<Observation> observe(JobId id) {
+    // Pods first. A cancel marks the Job before it touches them, so in this order a pod that a
+    // cancel stopped is never taken for a failure.
+    List<PodView> pods = podsOf(id);
+    Optional<JobView> job = client.job(id).map(JobView::new).filter(JobView::isOurs);
+    if (job.isEmpty()) {
+      return Optional.empty();
+    }
+    if (!job.get().hasKnownFormat()) {
+      throw PlatformException.refused(
+          "Job " + id + " was made by a newer taorun. Upgrade to work with it.");
+    }
+    boolean ended = job.get().success().isPresent() || job.get().failure().isPresent();
+    if (ended && pods.stream().anyMatch(pod -> !pod.hasEnded(Instant.now()))) {
+      pods = podsOf(id);
+    }
+    Snapshot snapshot = Snapshot.of(job.get(), pods, Instant.now());
+    return Optional.of(snapshot.withEvents(eventsOf(snapshot.unexplained())).toObservation());
+  }
+
+  /** Two lists, however many jobs there are. */
+  public List<Observation> list(JobQuery query) {
+    StringBuilder selector = new StringBuilder(Marks.FORMAT_LABEL);
+    query
+        .labels()
+        .forEach(
+            (key, value) -> {
+              NamingRules.checkLabel("label " + key, key, value)
+                  .ifPresent(
+                      problem -> {
+                        throw new InvalidInputException(List.of(problem));
+                      });
+              selector.append(',').append(key).append('=').append(value);
+            });
+    Map<String, List<PodView>> podsByOwner =
+        pods(selector.toString()).stream().collect(groupingBy(PodView::ownerUid));
+    Instant now = Instant.now();
+    return client
+        .list(
+            () ->
+                client
+                    .batch()
+                    .listNamespacedJob(client.namespace())
+                    .labelSelector(selector.toString())
+                    .buildCall(null),
+            V1JobList.class,
+            V1JobList::getItems)
+        .stream()
+        .map(JobView::new)
+        .filter(job -> job.isOurs() && job.hasKnownFormat())
+        .map(
+            job ->
+                Snapshot.of(job, podsByOwner.getOrDefault(job.uid(), List.of()), now)
+                    .toObservation())
+        .toList();
+  }
+
+  static String podSelector(JobId id) {
+    return Marks.JOB_NAME_LABEL + "=" + id;
+  }
+
+  private List<PodView> podsOf(JobId id) {
+    return pods(podSelector(id));
+  }
+
+  private List<PodView> pods(String selector) {
+    return client
+        .list(
+            () ->
+                client
+                    .core()
+                    .listNamespacedPod(client.namespace())
+                    .labelSelector(selector)
+                    .buildCall(null),
+            V1PodList.class,
+            V1PodList::getItems)
+        .stream()
+        .map(PodView::new)
+        .toList();
+  }
+
+  /** Events only add detail, so a user who may not read them still gets a status. */
+  private Map<String, List<CoreV1Event>> eventsOf(List<String> uids) {
+    Map<String, List<CoreV1Event>> events = new HashMap<>();
+    for (String uid : uids) {
+      client
+          .callUnless(
+              403,
+              () ->
+                  client
+                      .core()
+                      .listNamespacedEvent(client.namespace())
+                      .fieldSelector("involvedObject.uid=" + uid)
+                      .buildCall(null),
+              CoreV1EventList.class)
+          .ifPresent(list -> events.put(uid, KubeJson.list(list.getItems())));
+    }
+    return events;
+  }
+}

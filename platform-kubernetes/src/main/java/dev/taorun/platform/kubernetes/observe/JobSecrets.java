@@ -1,0 +1,63 @@
+package dev.taorun.platform.kubernetes.observe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import dev.taorun.PlatformException;
+import dev.taorun.model.JobId;
+import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.manifest.ShippedFiles;
+import io.kubernetes.client.openapi.models.V1Job;
+import io.kubernetes.client.openapi.models.V1JobSpec;
+import io.kubernetes.client.openapi.models.V1PodTemplateSpec;
+import io.kubernetes.client.openapi.models.V1Secret;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads a live job's secret variables back from its Secret. */
+public record JobSecrets(KubeClient client) {
+  /** Empty if the job has some, and they cannot be read. */
+  public Optional<Map<String, String>> read(JobId id) {
+    try {
+      Optional<V1Job> job = client.job(id);
+      if (job.isPresent() && !usesSecret(job.get())) {
+        return Optional.of(Map.of());
+      }
+      return client
+          .callUnless(
+              404,
+              () ->
+                  client
+                      .core()
+                      .readNamespacedSecret(id.value(), client.namespace())
+                      .buildCall(null),
+              V1Secret.class)
+          .map(JobSecrets::variables);
+    } catch (PlatformException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static boolean usesSecret(V1Job job) {
+    return Optional.ofNullable(job.getSpec())
+        .map(V1JobSpec::getTemplate)
+        .map(V1PodTemplateSpec::getSpec)
+        .stream()
+        .flatMap(pod -> KubeJson.list(pod.getContainers()).stream())
+        .flatMap(container -> KubeJson.list(container.getEnv()).stream())
+        .anyMatch(
+            variable ->
+                variable.getValueFrom() != null
+                    && variable.getValueFrom().getSecretKeyRef() != null);
+  }
+
+  private static Map<String, String> variables(V1Secret secret) {
+    return KubeJson.map(secret.getData()).entrySet().stream()
+        .filter(entry -> ShippedFiles.isVariable(entry.getKey()))
+        .collect(
+            toMap(
+                Map.Entry::getKey,
+                entry -> entry.getValue() == null ? "" : new String(entry.getValue(), UTF_8)));
+  }
+}

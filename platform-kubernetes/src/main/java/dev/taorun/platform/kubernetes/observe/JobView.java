@@ -1,0 +1,102 @@
+package dev.taorun.platform.kubernetes.observe;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.taorun.model.JobId;
+import dev.taorun.model.Reason;
+import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.manifest.Marks;
+import io.kubernetes.client.openapi.models.V1Job;
+import io.kubernetes.client.openapi.models.V1JobCondition;
+import io.kubernetes.client.openapi.models.V1JobSpec;
+import io.kubernetes.client.openapi.models.V1JobStatus;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What a Job object says, without its nulls. */
+record JobView(V1Job job) {
+  JobId id() {
+    return new JobId(requireNonNull(job.getMetadata().getName()));
+  }
+
+  String uid() {
+    return requireNonNullElse(job.getMetadata().getUid(), "");
+  }
+
+  /** Other Jobs are invisible to us, so that no id can cancel someone else's work. */
+  boolean isOurs() {
+    return labels().containsKey(Marks.FORMAT_LABEL)
+        && String.valueOf(job.getMetadata().getName()).matches("[a-z0-9-]{1,63}");
+  }
+
+  boolean hasKnownFormat() {
+    return Integer.toString(Marks.FORMAT_VERSION).equals(labels().get(Marks.FORMAT_LABEL));
+  }
+
+  Map<String, String> userLabels() {
+    Map<String, String> labels = new TreeMap<>(labels());
+    labels.keySet().removeIf(Marks::isReserved);
+    return labels;
+  }
+
+  int numNodes() {
+    return Optional.ofNullable(job.getSpec()).map(V1JobSpec::getCompletions).orElse(1);
+  }
+
+  Instant createdAt() {
+    return instant(job.getMetadata().getCreationTimestamp()).orElse(Instant.EPOCH);
+  }
+
+  boolean isSuspended() {
+    return Optional.ofNullable(job.getSpec()).map(V1JobSpec::getSuspend).orElse(false);
+  }
+
+  /** A Job that is deleted after it has ended, as by its TTL, keeps its outcome. */
+  Optional<Instant> canceledAt() {
+    boolean marked =
+        KubeJson.map(job.getMetadata().getAnnotations()).containsKey(Marks.CANCELED_ANNOTATION);
+    return instant(job.getMetadata().getDeletionTimestamp())
+        .filter(time -> success().isEmpty() && (marked || failure().isEmpty()));
+  }
+
+  Optional<V1JobCondition> success() {
+    return condition("SuccessCriteriaMet", "Complete");
+  }
+
+  Optional<V1JobCondition> failure() {
+    return condition("FailureTarget", "Failed");
+  }
+
+  static Optional<Instant> instant(@Nullable OffsetDateTime time) {
+    return Optional.ofNullable(time)
+        .map(OffsetDateTime::toInstant)
+        .filter(instant -> instant.isAfter(Instant.EPOCH));
+  }
+
+  static Reason reason(@Nullable String code, @Nullable String message) {
+    return new Reason(requireNonNullElse(code, "Unknown"), requireNonNullElse(message, "").strip());
+  }
+
+  /** Newer clusters set the first type at once, and the second only when the pods have stopped. */
+  private Optional<V1JobCondition> condition(String early, String late) {
+    return Optional.ofNullable(job.getStatus())
+        .map(V1JobStatus::getConditions)
+        .orElse(List.of())
+        .stream()
+        .filter(
+            condition ->
+                "True".equals(condition.getStatus())
+                    && (early.equals(condition.getType()) || late.equals(condition.getType())))
+        .findFirst();
+  }
+
+  private Map<String, String> labels() {
+    return KubeJson.map(job.getMetadata().getLabels());
+  }
+}

@@ -1,0 +1,105 @@
+package dev.taorun.platform.kubernetes.observe;
+
+import com.google.gson.JsonObject;
+import dev.taorun.model.JobId;
+import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.spi.Deadline;
+import dev.taorun.spi.Observation;
+import dev.taorun.spi.Watch;
+import io.kubernetes.client.openapi.models.V1Job;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/** Looks at a job again whenever a watch says that its Job or one of its pods has changed. */
+public final class JobWatch implements Watch {
+  /** Events and deadlines change a status without any change to a Job or pod. */
+  private static final Duration REFRESH_WHILE_STARTING = Duration.ofSeconds(3);
+
+  private static final Duration REFRESH = Duration.ofSeconds(30);
+  private static final Duration WAIT_FOR_LAST_WORD = Duration.ofSeconds(2);
+
+  private final JobObserver observer;
+  private final JobId id;
+  private final Semaphore changes = new Semaphore(0);
+  private final BlockingQueue<JobView> deleted = new LinkedBlockingQueue<>();
+  private final List<ChangeFeed> feeds;
+  private Optional<Observation> last = Optional.empty();
+  private Deadline staleAt = Deadline.after(Duration.ZERO);
+
+  public JobWatch(KubeClient client, JobId id) {
+    this.observer = new JobObserver(client);
+    this.id = id;
+    KubeClient.Operation job =
+        () ->
+            client
+                .batch()
+                .listNamespacedJob(client.namespace())
+                .fieldSelector("metadata.name=" + id)
+                .buildCall(null);
+    KubeClient.Operation pods =
+        () ->
+            client
+                .core()
+                .listNamespacedPod(client.namespace())
+                .labelSelector(JobObserver.podSelector(id))
+                .buildCall(null);
+    this.feeds =
+        List.of(
+            ChangeFeed.start(client, job, this::onJobEvent, changes::release),
+            ChangeFeed.start(client, pods, event -> changes.release(), changes::release));
+  }
+
+  @Override
+  public Optional<Observation> next(Duration patience) throws InterruptedException {
+    if (staleAt.hasPassed() || changes.tryAcquire(patience.toMillis(), TimeUnit.MILLISECONDS)) {
+      changes.drainPermits();
+      staleAt = Deadline.after(Duration.ZERO);
+      Optional<Observation> seen = observer.observe(id);
+      if (seen.isEmpty() && last.isPresent()) {
+        last = Optional.empty();
+        return lastWord();
+      }
+      last = seen;
+      staleAt =
+          Deadline.after(
+              seen.filter(JobWatch::isSteady).isPresent() ? REFRESH : REFRESH_WHILE_STARTING);
+    }
+    return last;
+  }
+
+  @Override
+  public void close() {
+    feeds.forEach(ChangeFeed::close);
+  }
+
+  /** A Job can end and vanish between two looks. Its deletion event still tells how it ended. */
+  private Optional<Observation> lastWord() throws InterruptedException {
+    return Optional.ofNullable(deleted.poll(WAIT_FOR_LAST_WORD.toMillis(), TimeUnit.MILLISECONDS))
+        .map(job -> Snapshot.of(job, List.of(), Instant.now()).toObservation())
+        .filter(observation -> observation.verdict().isPresent());
+  }
+
+  private void onJobEvent(String line) {
+    if (line.startsWith("{\"type\":\"DELETED\"")) {
+      deleted.add(
+          new JobView(
+              KubeJson.parse(
+                  KubeJson.parse(line, JsonObject.class).get("object").toString(), V1Job.class)));
+    }
+    changes.release();
+  }
+
+  private static boolean isSteady(Observation job) {
+    return job.ranks().stream()
+            .filter(rank -> rank.startedAt().isPresent() && rank.failure().isEmpty())
+            .count()
+        == job.numNodes();
+  }
+}

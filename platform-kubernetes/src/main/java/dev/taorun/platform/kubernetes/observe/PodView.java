@@ -1,0 +1,172 @@
+package dev.taorun.platform.kubernetes.observe;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.taorun.model.Reason;
+import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.manifest.Marks;
+import io.kubernetes.client.openapi.models.V1ContainerState;
+import io.kubernetes.client.openapi.models.V1ContainerStateTerminated;
+import io.kubernetes.client.openapi.models.V1ContainerStatus;
+import io.kubernetes.client.openapi.models.V1OwnerReference;
+import io.kubernetes.client.openapi.models.V1Pod;
+import io.kubernetes.client.openapi.models.V1PodSpec;
+import io.kubernetes.client.openapi.models.V1PodStatus;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What a Pod object says, without its nulls. */
+public record PodView(V1Pod pod) {
+  private static final Set<String> ORDINARY_WAITS = Set.of("ContainerCreating", "PodInitializing");
+  private static final Set<String> ORDINARY_ENDS = Set.of("Completed", "Error");
+
+  String name() {
+    return requireNonNullElse(pod.getMetadata().getName(), "");
+  }
+
+  String uid() {
+    return requireNonNullElse(pod.getMetadata().getUid(), "");
+  }
+
+  String ownerUid() {
+    return KubeJson.list(pod.getMetadata().getOwnerReferences()).stream()
+        .map(V1OwnerReference::getUid)
+        .findFirst()
+        .orElse("");
+  }
+
+  int rank() {
+    String index =
+        KubeJson.map(pod.getMetadata().getAnnotations())
+            .getOrDefault("batch.kubernetes.io/job-completion-index", "0");
+    return index.matches("\\d{1,9}") ? Integer.parseInt(index) : 0;
+  }
+
+  Instant createdAt() {
+    return JobView.instant(pod.getMetadata().getCreationTimestamp()).orElse(Instant.EPOCH);
+  }
+
+  Optional<String> node() {
+    return Optional.ofNullable(pod.getSpec()).map(V1PodSpec::getNodeName);
+  }
+
+  boolean isBeingDeleted() {
+    return pod.getMetadata().getDeletionTimestamp() != null;
+  }
+
+  /** A pod on a dead node reads as running for ever; its deletion time is its real end. */
+  boolean isActive(Instant now) {
+    boolean overdue =
+        JobView.instant(pod.getMetadata().getDeletionTimestamp()).filter(now::isAfter).isPresent();
+    return !overdue
+        && !"Succeeded".equals(status().getPhase())
+        && !"Failed".equals(status().getPhase());
+  }
+
+  /** Whether the job's container can print no more. */
+  public boolean hasEnded(Instant now) {
+    return termination().isPresent() || !isActive(now);
+  }
+
+  /** Whether the node was there to report the container's end, and so can serve its log. */
+  public boolean canBeAsked() {
+    return termination().isPresent();
+  }
+
+  Optional<Instant> startedAt() {
+    return mainState()
+        .map(V1ContainerState::getRunning)
+        .flatMap(running -> JobView.instant(running.getStartedAt()))
+        .or(() -> termination().flatMap(ended -> JobView.instant(ended.getStartedAt())));
+  }
+
+  Optional<V1ContainerStateTerminated> termination() {
+    return mainState().map(V1ContainerState::getTerminated);
+  }
+
+  /** Why the pod counts as failed, where its exit code does not say it. The gravest cause wins. */
+  Optional<Reason> failure() {
+    boolean failed = "Failed".equals(status().getPhase());
+
+    return condition("DisruptionTarget", "True")
+        .filter(disruption -> failed || isBeingDeleted())
+        .or(
+            () ->
+                Optional.ofNullable(status().getReason())
+                    .filter(code -> failed)
+                    .map(code -> JobView.reason(code, status().getMessage())))
+        .or(
+            () ->
+                termination()
+                    .filter(
+                        ended ->
+                            ended.getExitCode() != 0
+                                && !ORDINARY_ENDS.contains(
+                                    requireNonNullElse(ended.getReason(), "Error")))
+                    .map(ended -> JobView.reason(ended.getReason(), ended.getMessage())))
+        .or(
+            () ->
+                Optional.of(new Reason("Deleted", "its pod was deleted"))
+                    .filter(stopped -> isBeingDeleted() && !exitedBeforeDeletion()))
+        .or(
+            () ->
+                Optional.of(new Reason("PodFailed", ""))
+                    .filter(unexplained -> failed && termination().isEmpty()));
+  }
+
+  /** What keeps the job's container from starting, as far as the pod itself tells. */
+  Optional<Reason> obstacle() {
+    return condition("PodScheduled", "False")
+        .or(
+            () ->
+                Stream.concat(
+                        KubeJson.list(status().getInitContainerStatuses()).stream(),
+                        KubeJson.list(status().getContainerStatuses()).stream())
+                    .flatMap(
+                        container ->
+                            Optional.ofNullable(container.getState())
+                                .map(V1ContainerState::getWaiting)
+                                .stream())
+                    .filter(
+                        waiting ->
+                            waiting.getReason() != null
+                                && !ORDINARY_WAITS.contains(waiting.getReason()))
+                    .map(waiting -> JobView.reason(waiting.getReason(), waiting.getMessage()))
+                    .findFirst());
+  }
+
+  /** A command that exits 0 because it was told to stop has not done its work. */
+  boolean exitedBeforeDeletion() {
+    long grace = requireNonNullElse(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L);
+    Instant requested =
+        JobView.instant(pod.getMetadata().getDeletionTimestamp())
+            .orElse(Instant.MAX)
+            .minusSeconds(grace);
+    return termination()
+        .flatMap(ended -> JobView.instant(ended.getFinishedAt()))
+        .filter(requested::isAfter)
+        .isPresent();
+  }
+
+  private Optional<Reason> condition(String type, String value) {
+    return KubeJson.list(status().getConditions()).stream()
+        .filter(
+            condition -> type.equals(condition.getType()) && value.equals(condition.getStatus()))
+        .map(condition -> JobView.reason(condition.getReason(), condition.getMessage()))
+        .findFirst();
+  }
+
+  private Optional<V1ContainerState> mainState() {
+    return KubeJson.list(status().getContainerStatuses()).stream()
+        .filter(container -> Marks.MAIN_CONTAINER.equals(container.getName()))
+        .findFirst()
+        .map(V1ContainerStatus::getState);
+  }
+
+  private V1PodStatus status() {
+    return Objects.requireNonNullElseGet(pod.getStatus(), V1PodStatus::new);
+  }
+}

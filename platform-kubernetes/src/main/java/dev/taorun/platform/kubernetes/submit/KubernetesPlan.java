@@ -1,0 +1,143 @@
+package dev.taorun.platform.kubernetes.submit;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.gson.JsonObject;
+import dev.taorun.PlatformException;
+import dev.taorun.TaorunException;
+import dev.taorun.model.Value;
+import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.manifest.Manifests;
+import dev.taorun.spi.Parallel;
+import dev.taorun.spi.Platform;
+import io.kubernetes.client.common.KubernetesObject;
+import io.kubernetes.client.custom.V1Patch;
+import io.kubernetes.client.openapi.apis.CoreV1Api;
+import io.kubernetes.client.openapi.models.V1ConfigMap;
+import io.kubernetes.client.openapi.models.V1Job;
+import io.kubernetes.client.openapi.models.V1Secret;
+import io.kubernetes.client.openapi.models.V1Service;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Creates a job's manifests. The Job comes first, suspended if it has dependents, and is released
+ * last: a client that dies midway leaves nothing that holds a GPU, and nothing without an owner.
+ */
+public final class KubernetesPlan implements Platform.Plan {
+  private static final int OLDEST_MULTI_NODE_MINOR = 28;
+  private static final int CONFLICT = 409;
+
+  private final Manifests manifests;
+  private final Supplier<KubeClient> connection;
+
+  public KubernetesPlan(Manifests manifests, Supplier<KubeClient> connection) {
+    this.manifests = manifests;
+    this.connection = connection;
+  }
+
+  @Override
+  public List<Value> resources() {
+    manifests.adopt("assigned-when-the-job-is-created");
+    return Stream.concat(Stream.of(manifests.job()), manifests.dependents().stream())
+        .map(KubernetesPlan::describe)
+        .toList();
+  }
+
+  @Override
+  public void submit() {
+    KubeClient client = connection.get();
+    if (manifests.isMultiNode()) {
+      ServerVersion.of(client.version())
+          .require(OLDEST_MULTI_NODE_MINOR, "A job on several nodes", "run it with --nodes 1");
+    }
+    V1Job created = createJob(client);
+    if (manifests.dependents().isEmpty()) {
+      return;
+    }
+    try {
+      manifests.adopt(requireNonNull(created.getMetadata().getUid()));
+      Parallel.forEach(
+          manifests.dependents(),
+          manifests.dependents().size(),
+          dependent -> create(client, dependent));
+      V1Patch release = new V1Patch("{\"spec\":{\"suspend\":false}}");
+      client.call(
+          () ->
+              client
+                  .batch()
+                  .patchNamespacedJob(manifests.id().value(), client.namespace(), release)
+                  .buildCall(null),
+          JsonObject.class);
+    } catch (TaorunException e) {
+      throw undo(client, e);
+    }
+  }
+
+  /** The id is new, so a conflict means that an earlier attempt, whose reply was lost, worked. */
+  private V1Job createJob(KubeClient client) {
+    return client
+        .callUnless(
+            CONFLICT,
+            () ->
+                client
+                    .batch()
+                    .createNamespacedJob(client.namespace(), manifests.job())
+                    .buildCall(null),
+            V1Job.class)
+        .or(() -> client.job(manifests.id()))
+        .orElseThrow(
+            () ->
+                PlatformException.refused(
+                    "Kubernetes reported a conflict over the Job "
+                        + manifests.id()
+                        + "; submit again."));
+  }
+
+  private static void create(KubeClient client, KubernetesObject dependent) {
+    CoreV1Api core = client.core();
+    KubeClient.Operation creation =
+        () -> {
+          if (dependent instanceof V1Service service) {
+            return core.createNamespacedService(client.namespace(), service).buildCall(null);
+          }
+          if (dependent instanceof V1Secret secret) {
+            return core.createNamespacedSecret(client.namespace(), secret).buildCall(null);
+          }
+          return core.createNamespacedConfigMap(client.namespace(), (V1ConfigMap) dependent)
+              .buildCall(null);
+        };
+    client.callUnless(CONFLICT, creation, JsonObject.class);
+  }
+
+  private TaorunException undo(KubeClient client, TaorunException failure) {
+    try {
+      new JobCanceler(client).delete(manifests.id(), "Background");
+    } catch (TaorunException e) {
+      failure.addSuppressed(e);
+      return PlatformException.unanswered(
+          failure.getMessage() + "\nThe half-made Job could not be removed; cancel it.", failure);
+    }
+    return failure instanceof PlatformException lost && lost.mayHaveActed()
+        ? PlatformException.unreachable(String.valueOf(lost.getMessage()), lost)
+        : failure;
+  }
+
+  private static Value describe(KubernetesObject resource) {
+    JsonObject tree = KubeJson.toTree(resource);
+    if (resource instanceof V1Secret) {
+      JsonObject masked = new JsonObject();
+      tree.remove("data")
+          .getAsJsonObject()
+          .keySet()
+          .forEach(key -> masked.addProperty(key, "********"));
+      tree.add("stringData", masked);
+    }
+    JsonObject headFirst = new JsonObject();
+    List.of("apiVersion", "kind", "metadata").forEach(key -> headFirst.add(key, tree.remove(key)));
+    tree.asMap().forEach(headFirst::add);
+    return KubeJson.toValue(headFirst);
+  }
+}

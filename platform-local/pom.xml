@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.taorun</groupId>
+    <artifactId>taorun-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>taorun-platform-local</artifactId>
+  <description>Runs ranks as processes on this machine.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-launcher-torchrun</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

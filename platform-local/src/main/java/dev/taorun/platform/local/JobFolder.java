@@ -1,0 +1,146 @@
+package dev.taorun.platform.local;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobState;
+import dev.taorun.spi.Launch;
+import dev.taorun.spi.Observation;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.stream.Stream;
+
+/**
+ * The state of one local job.
+ *
+ * <pre>
+ * job.properties   what the job is; written last, so a job without it does not exist
+ * files/           the files that were shipped with it
+ * stop, canceled   flags: the ranks are to stop; and it was a cancel
+ * rank-N/          see {@link RankFolder}
+ * </pre>
+ */
+record JobFolder(JobId id, Path path) {
+  private static final int FORMAT_VERSION = 1;
+  private static final String DESCRIPTION = "job.properties";
+  private static final String LABEL_PREFIX = "label.";
+
+  static List<JobId> idsIn(Path stateDirectory) throws IOException {
+    if (!Files.isDirectory(stateDirectory)) {
+      return List.of();
+    }
+    try (Stream<Path> folders = Files.list(stateDirectory)) {
+      return folders
+          .filter(folder -> Files.exists(folder.resolve(DESCRIPTION)))
+          .map(folder -> folder.getFileName().toString())
+          .filter(name -> name.matches("[a-z][-a-z0-9]{0,61}[a-z0-9]"))
+          .map(JobId::new)
+          .toList();
+    }
+  }
+
+  Path files() {
+    return path.resolve("files");
+  }
+
+  RankFolder rank(int rank) {
+    return new RankFolder(id, rank, path.resolve("rank-" + rank));
+  }
+
+  void create(Launch launch) throws IOException {
+    Files.createDirectories(requireNonNull(path.getParent()));
+    Files.createDirectory(
+        path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    for (Launch.ShippedFile shipped : launch.files()) {
+      Path file = files().resolve(shipped.path());
+      Files.createDirectories(requireNonNull(file.getParent()));
+      Files.write(file, shipped.content());
+      Files.setPosixFilePermissions(
+          file,
+          PosixFilePermissions.fromString(shipped.isExecutable() ? "rwxr-xr-x" : "rw-r--r--"));
+    }
+    for (int rank = 0; rank < launch.job().numNodes(); rank++) {
+      rank(rank).create();
+    }
+  }
+
+  void publish(Launch launch) throws IOException {
+    Properties description = new Properties();
+    description.setProperty("format_version", Integer.toString(FORMAT_VERSION));
+    description.setProperty("num_nodes", Integer.toString(launch.job().numNodes()));
+    description.setProperty("created_at", Instant.now().truncatedTo(ChronoUnit.SECONDS).toString());
+    launch
+        .job()
+        .labels()
+        .forEach((key, value) -> description.setProperty(LABEL_PREFIX + key, value));
+    Path draft = path.resolve(DESCRIPTION + ".tmp");
+    try (OutputStream output = Files.newOutputStream(draft)) {
+      description.store(output, null);
+    }
+    Files.move(draft, path.resolve(DESCRIPTION), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /** Removes the folder, which stops any rank. Returns a remark if something is left. */
+  String discard() {
+    try (Stream<Path> tree = Files.walk(path)) {
+      for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(entry);
+      }
+      return "";
+    } catch (IOException e) {
+      return Files.exists(path) ? ". Remove " + path + " by hand." : "";
+    }
+  }
+
+  Optional<Observation> observe() throws IOException {
+    Properties description = new Properties();
+    try (InputStream input = Files.newInputStream(path.resolve(DESCRIPTION))) {
+      description.load(input);
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    }
+    if (!Integer.toString(FORMAT_VERSION).equals(description.getProperty("format_version"))) {
+      throw new IOException(path + " has a format that this taorun does not know; upgrade taorun");
+    }
+    int numNodes = Integer.parseInt(description.getProperty("num_nodes"));
+    Instant createdAt = Instant.parse(description.getProperty("created_at"));
+    Observation.Builder job = Observation.builder(id, numNodes, createdAt);
+    description.stringPropertyNames().stream()
+        .filter(name -> name.startsWith(LABEL_PREFIX))
+        .sorted()
+        .forEach(
+            name ->
+                job.labels(
+                    Map.of(name.substring(LABEL_PREFIX.length()), description.getProperty(name))));
+    for (int rank = 0; rank < numNodes; rank++) {
+      job.rank(rank(rank).observe(createdAt));
+    }
+    // Read after the ranks, so that a rank which a cancel ended is never taken for a failure.
+    RankFolder.modifiedAt(path.resolve("canceled"))
+        .ifPresent(time -> job.verdict(JobState.CANCELED).finishedAt(time));
+    return Optional.of(job.build());
+  }
+
+  /** Returns false if there is no such job. */
+  boolean cancel() throws IOException {
+    if (!Files.isDirectory(path)) {
+      return false;
+    }
+    Files.write(path.resolve("canceled"), new byte[0]);
+    Files.write(path.resolve("stop"), new byte[0]);
+    return true;
+  }
+}

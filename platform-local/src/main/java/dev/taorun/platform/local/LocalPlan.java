@@ -1,0 +1,48 @@
+package dev.taorun.platform.local;
+
+import dev.taorun.PlatformException;
+import dev.taorun.model.Value;
+import dev.taorun.spi.IoErrors;
+import dev.taorun.spi.Launch;
+import dev.taorun.spi.Platform;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The processes of one local job. */
+record LocalPlan(Launch launch, JobFolder folder, Map<String, String> environment)
+    implements Platform.Plan {
+  @Override
+  public List<Value> resources() {
+    Map<String, String> variables = new LinkedHashMap<>(launch.main().variables());
+    launch.main().secretVariables().keySet().forEach(name -> variables.put(name, "********"));
+    return List.of(
+        Value.emptyMapping()
+            .with("kind", Value.of("LocalJob"))
+            .with("folder", Value.of(folder.path().toString()))
+            .with("ranks", Value.of(launch.job().numNodes()))
+            .with(
+                "files",
+                Value.ofTexts(launch.files().stream().map(Launch.ShippedFile::path).toList()))
+            .with("env", Value.ofTexts(variables))
+            .with("command", Value.ofTexts(launch.main().command())));
+  }
+
+  @Override
+  public void submit() {
+    try {
+      folder.create(launch);
+      Supervisor.start(launch, folder, environment);
+      folder.publish(launch);
+    } catch (IOException e) {
+      throw PlatformException.refused(
+          "Could not start the job on this machine: " + IoErrors.describe(e) + folder.discard(), e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "LocalPlan[" + launch.id() + "]";
+  }
+}

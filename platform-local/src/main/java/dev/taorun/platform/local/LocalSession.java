@@ -1,0 +1,113 @@
+package dev.taorun.platform.local;
+
+import dev.taorun.PlatformException;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobQuery;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.LogQuery;
+import dev.taorun.model.LogSink;
+import dev.taorun.model.Target;
+import dev.taorun.spi.IoErrors;
+import dev.taorun.spi.Launch;
+import dev.taorun.spi.Observation;
+import dev.taorun.spi.Placement;
+import dev.taorun.spi.Platform;
+import dev.taorun.spi.PlatformContext;
+import dev.taorun.spi.RankObservation;
+import dev.taorun.spi.Watch;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/** The local jobs under one {@code TAORUN_HOME}. */
+final class LocalSession implements Platform.Session {
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
+
+  private final PlatformContext context;
+
+  LocalSession(PlatformContext context) {
+    this.context = context;
+  }
+
+  @Override
+  public Target target() {
+    return Target.of(LocalPlatform.ID);
+  }
+
+  @Override
+  public Placement place(JobId id, JobSpec job) {
+    // The two relative paths start at a rank's work folder.
+    Placement.Builder placement =
+        Placement.builder(
+                Collections.nCopies(job.numNodes(), "127.0.0.1"),
+                Supervisor.RANK_VARIABLE,
+                folder(id).files().toString(),
+                ".")
+            .reportFile("../" + RankFolder.REPORT)
+            .freePort(freePort());
+    LocalPlatform.GRACE_PERIOD.read(job, LocalPlatform.ID).ifPresent(placement::gracePeriod);
+    return placement.build();
+  }
+
+  @Override
+  public Platform.Plan plan(Launch launch) {
+    return new LocalPlan(launch, folder(launch.id()), context.environment());
+  }
+
+  @Override
+  public Optional<Observation> observe(JobId id) {
+    return io(() -> folder(id).observe());
+  }
+
+  @Override
+  public List<Observation> list(JobQuery query) {
+    return io(() -> JobFolder.idsIn(context.stateDirectory())).stream()
+        .flatMap(id -> observe(id).stream())
+        .toList();
+  }
+
+  @Override
+  public Watch watch(JobId id) {
+    return Watch.polling(() -> observe(id), POLL_INTERVAL);
+  }
+
+  @Override
+  public boolean logs(JobId id, RankObservation rank, LogQuery query, LogSink sink) {
+    return io(() -> new LogFile(folder(id).rank(rank.rank()), POLL_INTERVAL).read(query, sink));
+  }
+
+  @Override
+  public void cancel(JobId id) {
+    io(() -> folder(id).cancel());
+  }
+
+  private JobFolder folder(JobId id) {
+    return new JobFolder(id, context.stateDirectory().resolve(id.value()));
+  }
+
+  /** Local jobs share one network, so each needs a rendezvous port of its own. */
+  private static int freePort() {
+    return io(
+        () -> {
+          try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+          }
+        });
+  }
+
+  private interface Io<T> {
+    T run() throws IOException;
+  }
+
+  private static <T> T io(Io<T> work) {
+    try {
+      return work.run();
+    } catch (IOException e) {
+      throw PlatformException.refused("The local platform failed: " + IoErrors.describe(e), e);
+    }
+  }
+}

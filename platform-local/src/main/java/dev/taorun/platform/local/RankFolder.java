@@ -1,0 +1,95 @@
+package dev.taorun.platform.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.taorun.model.JobId;
+import dev.taorun.model.Reason;
+import dev.taorun.spi.RankObservation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+
+/**
+ * The state of one local rank.
+ *
+ * <pre>
+ * work/     where the command runs
+ * log       what it printed
+ * pid       its supervisor's process id
+ * stopped   a flag: it was sent SIGTERM
+ * report    the wrapper's last words
+ * exit      its exit code, once it has ended
+ * </pre>
+ */
+record RankFolder(JobId jobId, int rank, Path path) {
+  static final String REPORT = "report";
+
+  /** The kernel's idea of when a process started can differ this much from a file's. */
+  private static final Duration CLOCK_SLACK = Duration.ofSeconds(5);
+
+  Path log() {
+    return path.resolve("log");
+  }
+
+  void create() throws IOException {
+    Files.createDirectories(path.resolve("work"));
+    Files.createFile(log());
+  }
+
+  boolean isRunning() throws IOException {
+    return line("exit").isEmpty() && isSupervised();
+  }
+
+  RankObservation observe(Instant startedAt) throws IOException {
+    // Asked first: a supervisor writes the exit code before it ends.
+    boolean running = isRunning();
+    Optional<String> exit = line("exit");
+    RankObservation.Builder observed =
+        RankObservation.builder(rank, jobId + "-" + rank)
+            .node("localhost")
+            .startedAt(startedAt)
+            .active(running && exit.isEmpty())
+            .stopRequested(Files.exists(path.resolve("stopped")));
+    if (exit.isPresent()) {
+      observed.exitCode(Integer.parseInt(exit.get()));
+      modifiedAt(path.resolve("exit")).ifPresent(observed::finishedAt);
+      line(REPORT).ifPresent(observed::report);
+    } else if (!running) {
+      observed.failure(
+          new Reason(
+              "ProcessLost", "its process is gone: it was killed, or the machine restarted"));
+    }
+    return observed.build();
+  }
+
+  static Optional<Instant> modifiedAt(Path file) throws IOException {
+    return Files.exists(file)
+        ? Optional.of(Files.getLastModifiedTime(file).toInstant().truncatedTo(ChronoUnit.SECONDS))
+        : Optional.empty();
+  }
+
+  /** A process that started after the id was written has only inherited that id. */
+  private boolean isSupervised() throws IOException {
+    Instant latestStart = modifiedAt(path.resolve("pid")).orElse(Instant.EPOCH).plus(CLOCK_SLACK);
+    return line("pid")
+        .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)))
+        .filter(
+            process -> process.info().startInstant().orElse(Instant.EPOCH).isBefore(latestStart))
+        .isPresent();
+  }
+
+  /** The file's text, once the newline at its end has been written. */
+  private Optional<String> line(String name) throws IOException {
+    try {
+      String text = new String(Files.readAllBytes(path.resolve(name)), UTF_8);
+      return text.endsWith("\n") ? Optional.of(text.strip()) : Optional.empty();
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package dev.taorun.platform.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.taorun.spi.Bash;
+import dev.taorun.spi.Launch;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Starts the detached processes of a job. See {@code supervisor.sh}. */
+final class Supervisor {
+  /** As on Kubernetes, so that a command which reads it runs on both. */
+  static final String RANK_VARIABLE = "JOB_COMPLETION_INDEX";
+
+  private Supervisor() {}
+
+  static void start(Launch launch, JobFolder folder, Map<String, String> environment)
+      throws IOException {
+    ProcessBuilder bash = new ProcessBuilder("/bin/bash", "-s").redirectErrorStream(true);
+    // Inherited variables keep their bytes only if they are left untouched.
+    if (!environment.equals(System.getenv())) {
+      bash.environment().clear();
+      bash.environment().putAll(environment);
+    }
+    Process process = bash.start();
+    try (OutputStream input = process.getOutputStream()) {
+      input.write(script(launch, folder).getBytes(UTF_8));
+    }
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    if (process.onExit().join().exitValue() != 0) {
+      throw new IOException("bash failed: " + output.strip());
+    }
+  }
+
+  private static String script(Launch launch, JobFolder folder) {
+    StringBuilder script =
+        new StringBuilder(Bash.script(Supervisor.class.getResourceAsStream("supervisor.sh")));
+    Stream.of(launch.main().variables(), launch.main().secretVariables())
+        .forEach(
+            variables ->
+                variables.forEach(
+                    (name, value) ->
+                        script
+                            .append("export ")
+                            .append(Bash.quote(name + "=" + value))
+                            .append('\n')));
+    script.append("set -- ").append(Bash.words(launch.main().command())).append('\n');
+    for (int rank = 0; rank < launch.job().numNodes(); rank++) {
+      String folders =
+          Bash.words(List.of(folder.rank(rank).path().toString(), folder.path().toString()));
+      script.append(
+          "export %s=%d; _taorun_start %s \"$@\" || exit\n"
+              .formatted(RANK_VARIABLE, rank, folders));
+    }
+    return script.toString();
+  }
+}
