@@ -45,6 +45,8 @@ _taorun_stop() {
 
 _taorun_end_children() {
   for _taorun_child in $(jobs -p); do kill -KILL -- "-$_taorun_child"; done
+  # Or the next child would announce their deaths in the log.
+  disown -a
 }
 
 # SECONDS COMMAND...: runs it to its end, or for that long unless 0. Sets _taorun_code.

@@ -1,0 +1,98 @@
+package dev.taorun.internal.history;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.taorun.internal.format.Fields;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobState;
+import dev.taorun.model.Replica;
+import dev.taorun.model.Target;
+import dev.taorun.spi.Parallel;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class HistoryTest {
+  private static final JobId ID = new JobId("dino-x7k2q");
+
+  @TempDir Path home;
+  private final List<String> notices = new ArrayList<>();
+
+  private History history() {
+    return new History(home, notices::add);
+  }
+
+  private static JobRecord aRecord(JobId id) {
+    return JobRecord.of(id, Target.of("local"), Instant.EPOCH, 1, Map.of());
+  }
+
+  private Path store(String name, String content) throws IOException {
+    return Files.writeString(
+        Files.createDirectories(home.resolve("history")).resolve(name + ".json"), content);
+  }
+
+  @Test
+  void formatOneOpens() throws IOException {
+    store(
+        ID.value(),
+        """
+        {"format_version": 1, "job_id": "dino-x7k2q", "platform": "kubernetes", "context": "lab", "namespace": "ml",
+         "created_at": "2026-12-01T10:00:00.123Z", "num_nodes": 1, "labels": {"team": "vision"}, "cancel_requested": false,
+         "spec": {"image": "pytorch", "command": "train"},
+         "outcome": {"settled": true,
+           "status": {"job_id": "dino-x7k2q", "status": "Error", "message": "Rank 0 exited with code 5", "labels": {}},
+           "replicas": [{"rank": 0, "name": "pod", "status": {"phase": "Failed", "node": "n1", "readiness_issue": null}}]}}
+        """);
+
+    JobRecord record = history().find(ID).orElseThrow();
+
+    assertThat(record.target())
+        .isEqualTo(new Target("kubernetes", Optional.of("lab"), Optional.of("ml")));
+    assertThat(record.outcome().orElseThrow().status().state()).isEqualTo(JobState.ERROR);
+    assertThat(record.outcome().orElseThrow().replicas())
+        .containsExactly(Replica.builder(0, "pod", Replica.Phase.FAILED).node("n1").build());
+    assertThat(RecordFormat.decodeRecord(Fields.of(RecordFormat.encode(record)))).isEqualTo(record);
+  }
+
+  @Test
+  void aNewerOrDamagedRecordIsNamedAndLeftAlone() throws IOException {
+    Path newer = store(ID.value(), "{\"format_version\": 2}");
+    store("damaged", "{\"format_version\": 1, \"job_");
+    history().create(aRecord(new JobId("fine")));
+
+    assertThat(history().all()).hasSize(1);
+    assertThat(notices).hasSize(2).anyMatch(notice -> notice.contains("damaged.json is damaged"));
+    assertThatThrownBy(() -> history().update(aRecord(ID), record -> record))
+        .hasMessageContaining("Upgrade taorun");
+    assertThat(newer).hasContent("{\"format_version\": 2}");
+  }
+
+  @Test
+  void ofManyWritersOneCreatesAndNoUpdateIsLost() {
+    List<Integer> writers = IntStream.range(0, 16).boxed().toList();
+
+    List<Boolean> created = Parallel.map(writers, 16, n -> history().create(aRecord(ID)));
+    Parallel.forEach(
+        writers,
+        16,
+        n ->
+            history()
+                .update(
+                    aRecord(ID),
+                    old ->
+                        JobRecord.of(
+                            ID, old.target(), old.createdAt(), old.numNodes() + 1, Map.of())));
+
+    assertThat(created).containsOnlyOnce(true);
+    assertThat(history().find(ID).orElseThrow().numNodes()).isEqualTo(17);
+  }
+}

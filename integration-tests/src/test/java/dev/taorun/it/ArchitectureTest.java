@@ -1,0 +1,137 @@
+package dev.taorun.it;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noCodeUnits;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaCodeUnit;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The rules of docs/architecture.md. */
+class ArchitectureTest {
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.taorun");
+  private static final String[] API = {"dev.taorun", "dev.taorun.model", "dev.taorun.spi"};
+  private static final String[] PROVIDERS = {
+    "dev.taorun.platform..", "dev.taorun.launcher..", "dev.taorun.storage.."
+  };
+
+  @Test
+  void nothingDependsOnAProvider() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(PROVIDERS)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(PROVIDERS)
+        .check(PRODUCT);
+    slices()
+        .matching("dev.taorun.[platform|launcher|storage].(*)..")
+        .should()
+        .notDependOnEachOther()
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyCoreUsesItsInternals() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(PROVIDERS)
+        .or()
+        .resideInAPackage("dev.taorun.cli..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.taorun.internal..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theCommandLineOnlyTalksToTheFacade() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.taorun.cli..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.taorun.spi")
+        .check(PRODUCT);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "io.kubernetes.., dev.taorun.platform.kubernetes..",
+    "okhttp3.., dev.taorun.platform.kubernetes..",
+    "picocli.., dev.taorun.cli..",
+    "com.fasterxml.., dev.taorun.internal.format"
+  })
+  void eachLibraryStaysInItsModule(String library, String home) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(home)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(library)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void exportedSignaturesHoldOnlyJdkTypesAndOurs() {
+    DescribedPredicate<JavaCodeUnit> leaking =
+        DescribedPredicate.describe(
+            "show another type",
+            unit ->
+                unit.getAllInvolvedRawTypes().stream()
+                    .map(JavaClass::getPackageName)
+                    .anyMatch(
+                        name ->
+                            !name.isEmpty()
+                                && !name.startsWith("java.")
+                                && !List.of(API).contains(name)));
+    noCodeUnits()
+        .that()
+        .areDeclaredInClassesThat()
+        .resideInAnyPackage(API)
+        .and(leaking)
+        .should()
+        .haveModifier(JavaModifier.PUBLIC)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void packagesHaveNoCyclesAndNoneIsAGrabBag() {
+    slices().matching("dev.taorun.internal.(*)..").should().beFreeOfCycles().check(PRODUCT);
+    slices()
+        .matching("dev.taorun.platform.kubernetes.(*)..")
+        .should()
+        .beFreeOfCycles()
+        .check(PRODUCT);
+    classes()
+        .should()
+        .resideOutsideOfPackages("..util..", "..utils..", "..common..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void planningAndOutcomesTouchNoNetwork() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            "dev.taorun.internal.outcome", "dev.taorun.platform.kubernetes.manifest")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "java.net", "java.nio.channels", "dev.taorun.platform.kubernetes.client")
+        .check(PRODUCT);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.taorun.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Gives each test a new user, with a namespace and a home of their own. */
+public abstract class OnCluster {
+  private static final Path NO_INPUT = Path.of("/dev/null");
+
+  @RegisterExtension final ClusterExtension extension = new ClusterExtension();
+  protected final String namespace = "test-" + UUID.randomUUID().toString().substring(0, 8);
+  protected TestCluster cluster;
+  protected User user;
+  protected String base;
+
+  @BeforeEach
+  void createNamespace(@TempDir Path home) {
+    cluster = extension.cluster();
+    base = cluster.image(TestCluster.Image.BASE);
+    user = User.at(home).with(cluster.environment()).with("TAO_K8S_NAMESPACE", namespace);
+    kubectl("create", "namespace", namespace).ok();
+    Patiently.until(() -> kubectl("get", "serviceaccount", "default").ok());
+  }
+
+  @AfterEach
+  void deleteNamespace() {
+    if (cluster != null) {
+      kubectl("delete", "namespace", namespace, "--wait=false");
+    }
+  }
+
+  protected Run kubectl(String... arguments) {
+    return kubectl(NO_INPUT, arguments);
+  }
+
+  protected Run kubectl(Path input, String... arguments) {
+    return cluster.kubectl(
+        input, Stream.concat(Stream.of("-n", namespace), Stream.of(arguments)).toList());
+  }
+
+  protected void create(String manifest) {
+    kubectl(Path.of(user.write("manifest.yaml", manifest)), "create", "-f", "-").ok();
+  }
+
+  /** Writes a job file for the small image, with no GPU unless the keys ask for some. */
+  protected String job(String keys) {
+    String defaults =
+        (keys.contains("image:") ? "" : "image: " + base + "\n")
+            + (keys.contains("gpu_count:") ? "" : "gpu_count: 0\n");
+    return user.write("job-" + UUID.randomUUID() + ".yaml", defaults + keys);
+  }
+
+  /** The names of what the namespace holds, beyond what Kubernetes puts in every one. */
+  protected List<String> objects() {
+    return kubectl("get", "jobs,pods,services,secrets,configmaps", "-o", "name")
+        .ok()
+        .lines()
+        .stream()
+        .filter(name -> !name.endsWith("kube-root-ca.crt"))
+        .toList();
+  }
+
+  /** The name of a rank's pod, once there is one. */
+  protected String pod(String id, int rank) {
+    Patiently.until(
+        () ->
+            assertThat(
+                    user.taorun("replicas", id, "-o", "json")
+                        .ok()
+                        .json()
+                        .path(rank)
+                        .path("status")
+                        .path("node")
+                        .isTextual())
+                .isTrue());
+    return user.taorun("replicas", id, "-o", "json").ok().json().path(rank).path("name").asText();
+  }
+
+  /** For what only the script's cluster can do: two nodes, and stopping its parts. */
+  protected void assumeScriptCluster() {
+    assumeTrue(cluster instanceof ScriptCluster, "needs the two-node cluster");
+  }
+}

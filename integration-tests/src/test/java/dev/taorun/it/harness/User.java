@@ -1,0 +1,117 @@
+package dev.taorun.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** Someone at a shell, with a home folder and nothing in the environment but what is given. */
+public record User(Path home, Map<String, String> environment) {
+  public static User at(Path home) {
+    return new User(
+        home,
+        Map.of(
+            "HOME",
+            home.toString(),
+            "PATH",
+            System.getenv("PATH"),
+            "JAVA_HOME",
+            System.getProperty("java.home"),
+            "AWS_EC2_METADATA_DISABLED",
+            "true"));
+  }
+
+  public User with(Map<String, String> variables) {
+    Map<String, String> all = new HashMap<>(environment);
+    all.putAll(variables);
+    return new User(home, all);
+  }
+
+  public User with(String name, String value) {
+    return with(Map.of(name, value));
+  }
+
+  public User without(String... names) {
+    Map<String, String> rest = new HashMap<>(environment);
+    rest.keySet().removeAll(Set.of(names));
+    return new User(home, rest);
+  }
+
+  /** The same user, with an empty history. */
+  public User elsewhere() {
+    return with("TAORUN_HOME", home.resolve("elsewhere-" + UUID.randomUUID()).toString());
+  }
+
+  public ProcessBuilder shell(List<String> command) {
+    ProcessBuilder builder = new ProcessBuilder(command).directory(home.toFile());
+    builder.environment().clear();
+    builder.environment().putAll(environment);
+    return builder;
+  }
+
+  public Child start(String... arguments) {
+    return new Child(
+        shell(
+            Stream.concat(
+                    Stream.of(Product.INSTALLED.resolve("bin/taorun").toString()),
+                    Stream.of(arguments))
+                .toList()));
+  }
+
+  public Run taorun(String... arguments) {
+    try (Child child = start(arguments)) {
+      return child.finish();
+    }
+  }
+
+  /** Submits, and returns the id. */
+  public String submit(String... arguments) {
+    return taorun(Stream.concat(Stream.of("submit"), Stream.of(arguments)).toArray(String[]::new))
+        .ok()
+        .out()
+        .strip();
+  }
+
+  public JsonNode status(String id) {
+    return taorun("status", id, "-o", "json").ok().json();
+  }
+
+  public String state(String id) {
+    return status(id).path("status").asText();
+  }
+
+  public void awaitLog(String id, String... texts) {
+    Patiently.until(() -> assertThat(taorun("logs", id).ok().out()).contains(texts));
+  }
+
+  public void awaitMessage(String id, String... texts) {
+    Patiently.until(() -> assertThat(status(id).path("message").asText()).contains(texts));
+  }
+
+  /** Writes a file below the home, and returns its path. */
+  public String write(String name, String content) {
+    try {
+      Path file = home.resolve(name);
+      Files.createDirectories(file.getParent());
+      return Files.writeString(file, content).toString();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The text of every file in the history. */
+  public String history() {
+    return Child.run(
+            shell(List.of("sh", "-c", "cat .taorun/history/*.json .taorun/log-tails/*.json")))
+        .out();
+  }
+}

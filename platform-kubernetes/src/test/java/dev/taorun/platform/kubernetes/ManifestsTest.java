@@ -1,0 +1,116 @@
+package dev.taorun.platform.kubernetes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.assertj.core.api.Assertions.tuple;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonParser;
+import dev.taorun.InvalidInputException;
+import dev.taorun.Taorun;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Problem;
+import dev.taorun.platform.kubernetes.client.KubeJson;
+import io.kubernetes.client.custom.Quantity;
+import io.kubernetes.client.openapi.models.V1EnvVar;
+import io.kubernetes.client.openapi.models.V1Job;
+import io.kubernetes.client.openapi.models.V1JobSpec;
+import io.kubernetes.client.openapi.models.V1PodSpec;
+import io.kubernetes.client.openapi.models.V1Service;
+import io.kubernetes.client.openapi.models.V1Toleration;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ManifestsTest {
+  @TempDir Path home;
+
+  private static JobSpec.Builder aJob() {
+    return JobSpec.builder().image("image").command("train");
+  }
+
+  private Taorun taorun() {
+    return Taorun.builder().environment(Map.of("HOME", home.toString())).build();
+  }
+
+  private List<JsonElement> plan(JobSpec.Builder job) {
+    return JsonParser.parseString(taorun().dryRun(job.build()).toJson()).getAsJsonArray().asList();
+  }
+
+  private V1Job job(JobSpec.Builder job) {
+    return KubeJson.parse(plan(job).get(0).toString(), V1Job.class);
+  }
+
+  @Test
+  void aPlainJobIsOneObjectThatStartsAtOnce() {
+    V1JobSpec spec = job(aJob().gpuCount(8)).getSpec();
+    V1PodSpec pod = spec.getTemplate().getSpec();
+
+    assertThat(plan(aJob())).hasSize(1);
+    assertThat(spec.getSuspend()).isNull();
+    assertThat(spec.getBackoffLimit()).isZero();
+    assertThat(spec.getTtlSecondsAfterFinished()).isEqualTo(3600);
+    assertThat(pod.getRestartPolicy()).isEqualTo("Never");
+    assertThat(pod.getEnableServiceLinks()).isFalse();
+    assertThat(pod.getTolerations())
+        .extracting(V1Toleration::getKey)
+        .containsExactly("nvidia.com/gpu");
+    assertThat(pod.getContainers().get(0).getCommand())
+        .startsWith("/bin/bash", "-c")
+        .endsWith("train");
+    assertThat(pod.getContainers().get(0).getResources().getLimits())
+        .isEqualTo(Map.of("nvidia.com/gpu", new Quantity("8")));
+  }
+
+  /** Field failures D2 and J5. */
+  @Test
+  void severalNodesGetAnIndexedJobThatOwnsAHeadlessService() {
+    List<JsonElement> plan = plan(aJob().numNodes(4));
+    V1Job job = KubeJson.parse(plan.get(0).toString(), V1Job.class);
+    V1Service service = KubeJson.parse(plan.get(1).toString(), V1Service.class);
+    String id = job.getMetadata().getName();
+
+    assertThat(job.getSpec())
+        .extracting("completionMode", "parallelism", "completions", "suspend")
+        .containsExactly("Indexed", 4, 4, true);
+    assertThat(job.getSpec().getTemplate().getSpec().getSubdomain())
+        .isEqualTo(id)
+        .isEqualTo(service.getMetadata().getName());
+    assertThat(service.getSpec())
+        .extracting("clusterIP", "publishNotReadyAddresses", "selector")
+        .containsExactly("None", true, Map.of("job-name", id));
+    assertThat(service.getMetadata().getOwnerReferences())
+        .extracting("kind", "name")
+        .containsExactly(tuple("Job", id));
+  }
+
+  @Test
+  void aJobWithoutGpusAsksForNoneAndSeesNone() {
+    V1PodSpec pod = job(aJob().gpuCount(0)).getSpec().getTemplate().getSpec();
+
+    assertThat(pod.getContainers().get(0).getResources()).isNull();
+    assertThat(pod.getContainers().get(0).getEnv())
+        .contains(new V1EnvVar().name("NVIDIA_VISIBLE_DEVICES").value("void"));
+  }
+
+  @Test
+  void namesThatTheServerWouldRefuseAreAllReported() {
+    JobSpec job =
+        aJob()
+            .image("two words")
+            .namespace("My_Space")
+            .label("a b", "c")
+            .label("job-name", "x")
+            .nodeSelector("zone", "-")
+            .build();
+
+    assertThat(
+            catchThrowableOfType(InvalidInputException.class, () -> taorun().dryRun(job))
+                .problems())
+        .extracting(Problem::field)
+        .containsExactly(
+            "image", "namespace", "labels.a b", "labels.job-name", "node_selector.zone");
+  }
+}
