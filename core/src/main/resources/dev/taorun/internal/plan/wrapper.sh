@@ -87,6 +87,9 @@ _taorun_run() {
   [[ $_taorun_cause == timeout ]] && _taorun_fail 124 Timeout "$2"
   # A stopped rank's log goes with its pod: give a watching client the time to save it.
   [[ $_taorun_cause ]] && _taorun_pause "$_taorun_linger"
+  # Or Kubernetes would count an evicted rank that saved and left as having finished its work.
+  [[ $_taorun_cause && $_taorun_code == 0 ]] &&
+    _taorun_fail 143 Stopped 'the command was told to stop, so its exit code 0 does not count as success'
   exit "$_taorun_code"
 }
 

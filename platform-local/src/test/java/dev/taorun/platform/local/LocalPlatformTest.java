@@ -121,6 +121,13 @@ class LocalPlatformTest {
   }
 
   @Test
+  void aCommandThatLeavesCleanlyOnSigtermHasNotSucceeded() throws InterruptedException {
+    JobId id = taorun.submit(job("trap 'exit 0' TERM; kill $PPID; sleep 60 & wait").build());
+
+    assertThat(taorun.await(id).message()).startsWith("Rank 0 exited with code 143 (Stopped");
+  }
+
+  @Test
   void aCommandThatIgnoresSigtermIsKilledAtHalfTheGracePeriod() throws InterruptedException {
     JobId id =
         taorun.submit(
