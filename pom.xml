@@ -18,8 +18,10 @@
   <modules>
     <module>core</module>
     <module>launcher-torchrun</module>
+    <module>runner</module>
     <module>platform-local</module>
     <module>platform-kubernetes</module>
+    <module>storage-s3</module>
     <module>cli</module>
     <module>integration-tests</module>
   </modules>
@@ -113,6 +115,23 @@
         <groupId>org.awaitility</groupId>
         <artifactId>awaitility</artifactId>
         <version>4.3.0</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-runner</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-storage-s3</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>bom</artifactId>
+        <version>2.59.7</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -223,6 +242,26 @@
               </configurationParameters>
             </properties>
           </configuration>
+        </plugin>
+        <!-- For modules that travel to the runner: lists the libraries that must go with them. -->
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
+          <executions>
+            <execution>
+              <id>list-libraries</id>
+              <phase>generate-resources</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <excludeGroupIds>dev.taorun,org.jspecify,org.yaml</excludeGroupIds>
+                <prefix>lib</prefix>
+                <outputFile>${project.build.outputDirectory}/META-INF/taorun/class-path</outputFile>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
       </plugins>
     </pluginManagement>

@@ -34,6 +34,21 @@
       <artifactId>taorun-platform-kubernetes</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-runner</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-storage-s3</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -10,4 +10,6 @@ timeout: 12h
 # TAO rewrites its spec in place. A workdir gives every pod a writable copy.
 workdir: tao
 command: dino train -e dino.yaml
+inputs: {/data/coco: s3://my-bucket/coco}
+outputs: [/results/]
 labels: {team: vision}

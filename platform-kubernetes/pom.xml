@@ -71,5 +71,10 @@
       <artifactId>taorun-launcher-torchrun</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-runner</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

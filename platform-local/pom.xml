@@ -25,5 +25,10 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-runner</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

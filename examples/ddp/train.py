@@ -1,5 +1,6 @@
 """Trains a small network with DistributedDataParallel: over NCCL on GPUs, else over gloo."""
 
+import argparse
 import hashlib
 import os
 
@@ -15,7 +16,20 @@ def say(text: str) -> None:
     print(text + "\n", end="", flush=True)
 
 
+def load_share(csv_path: str | None, rank: int, world: int) -> torch.Tensor:
+    """This process's rows, each with four features and a label."""
+    if csv_path is None:
+        features = torch.randn(256, 4)
+        return torch.cat([features, features.sum(dim=1, keepdim=True)], dim=1)
+    with open(csv_path) as lines:
+        return torch.tensor([[float(cell) for cell in line.split(",")] for line in lines])[rank::world]
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--data", help="a CSV file of four features and a label; default: random data")
+    parser.add_argument("--checkpoint", help="where to save the weights")
+    args = parser.parse_args()
     cuda = torch.cuda.is_available()
     device = torch.device(f"cuda:{os.environ['LOCAL_RANK']}" if cuda else "cpu")
     if cuda:
@@ -25,8 +39,7 @@ def main() -> None:
 
     # Each process has other data and other first weights. Only DDP can bring them together.
     torch.manual_seed(rank)
-    features = torch.randn(256, 4, device=device)
-    labels = features.sum(dim=1, keepdim=True)
+    features, labels = load_share(args.data, rank, world).to(device).split([4, 1], dim=1)
     network = torch.nn.Sequential(torch.nn.Linear(4, 16), torch.nn.ReLU(), torch.nn.Linear(16, 1))
     model = DistributedDataParallel(network.to(device))
     optimizer = torch.optim.SGD(model.parameters(), lr=0.05)
@@ -41,6 +54,8 @@ def main() -> None:
 
     weights = torch.nn.utils.parameters_to_vector(model.parameters()).detach().cpu()
     say(f"process {rank} of {world}: weights {hashlib.sha256(weights.numpy().tobytes()).hexdigest()[:16]}")
+    if rank == 0 and args.checkpoint:
+        torch.save(network.state_dict(), args.checkpoint)
     dist.barrier()
     dist.destroy_process_group()
 

@@ -15,6 +15,9 @@
     <file>
       <source>../README.md</source>
     </file>
+    <file>
+      <source>../runner/Dockerfile</source>
+    </file>
   </files>
   <fileSets>
     <fileSet>

@@ -10,7 +10,12 @@ module dev.taorun.core {
   exports dev.taorun;
   exports dev.taorun.model;
   exports dev.taorun.spi;
+  exports dev.taorun.internal.protocol to
+      dev.taorun.runner;
+  exports dev.taorun.internal.transfer to
+      dev.taorun.runner;
 
+  uses dev.taorun.internal.protocol.RunnerProgram;
   uses dev.taorun.spi.DistributedLauncher;
   uses dev.taorun.spi.Platform;
   uses dev.taorun.spi.StorageBackend;

@@ -4,6 +4,7 @@ import dev.taorun.internal.format.JsonText;
 import dev.taorun.internal.format.StatusFormat;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Replica;
+import dev.taorun.model.Result;
 import dev.taorun.model.Value;
 import java.util.List;
 import java.util.function.Function;
@@ -22,6 +23,10 @@ public final class Json {
 
   public static String replicas(List<Replica> replicas) {
     return list(replicas, StatusFormat::encode);
+  }
+
+  public static String results(List<Result> results) {
+    return list(results, StatusFormat::encode);
   }
 
   private static <T> String list(List<T> items, Function<T, Value> encoder) {

@@ -8,10 +8,14 @@ import dev.taorun.internal.plan.Submitter;
 import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Sessions;
 import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.results.ResultsDownload;
+import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.tracking.JobLister;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.internal.tracking.LogReader;
+import dev.taorun.internal.tracking.TrackedJob;
 import dev.taorun.internal.tracking.Waiter;
+import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
@@ -21,7 +25,9 @@ import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Replica;
+import dev.taorun.model.Result;
 import dev.taorun.model.Target;
+import dev.taorun.model.TransferProgress;
 import dev.taorun.spi.DistributedLauncher;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.StorageBackend;
@@ -45,11 +51,12 @@ import java.util.stream.Stream;
  * }
  * }</pre>
  *
- * <p>Any call may throw {@link CredentialException} or {@link PlatformException}, and one that
- * takes an id {@link JobNotFoundException}.
+ * <p>Any call may throw {@link CredentialException}, {@link PlatformException} or {@link
+ * StorageException}, and one that takes an id {@link JobNotFoundException}.
  */
 public final class Taorun implements AutoCloseable {
   private final Sessions sessions;
+  private final Stores stores;
   private final Submitter submitter;
   private final Jobs jobs;
   private final boolean platformChosen;
@@ -59,8 +66,9 @@ public final class Taorun implements AutoCloseable {
     Plugins plugins = Plugins.of(builder.platforms, builder.launchers, builder.storage);
     History history = new History(settings.home(), settings.notices());
     sessions = new Sessions(plugins.platforms(), settings, builder.target());
-    submitter = new Submitter(plugins, sessions, history, settings.environment());
-    jobs = new Jobs(sessions, history, settings.notices());
+    stores = new Stores(plugins.storage().all(), settings.environment(), settings.notices());
+    submitter = new Submitter(plugins, sessions, stores, history, settings);
+    jobs = new Jobs(sessions, stores, history, settings);
     platformChosen = builder.defaultPlatform.isPresent();
   }
 
@@ -165,8 +173,33 @@ public final class Taorun implements AutoCloseable {
     return jobs.find(id).cancel();
   }
 
+  /** The output files that are stored so far, by path. A job that stores nothing has none. */
+  public List<Result> results(JobId id) {
+    return jobs.find(id).storedJob().map(StoredJob::results).orElse(List.of());
+  }
+
+  /**
+   * Downloads the job's outputs into a folder, and makes their links again. Files that an earlier
+   * call has fetched, and that have changed on neither side, are skipped.
+   *
+   * @param onProgress called often, and from several threads
+   * @return the files that the folder now has
+   */
+  public List<Result> download(JobId id, Path folder, Consumer<TransferProgress> onProgress) {
+    TrackedJob job = jobs.find(id);
+    StoredJob stored =
+        job.storedJob()
+            .orElseThrow(
+                () ->
+                    new InvalidInputException(
+                        "", "Job " + id + " stores no results: it has no 'outputs'."));
+    job.warnIfUnfinished();
+    return new ResultsDownload(stored, folder, jobs.settings().notices()).run(onProgress);
+  }
+
   @Override
   public void close() {
+    stores.close();
     sessions.close();
   }
 

@@ -90,6 +90,15 @@ class JobFileTest {
         Arguments.of("cpu: many", "job:7: cpu: must be a number of cores"),
         Arguments.of("gpu_count: 1.5", "job:7: gpu_count: must be a whole number"),
         Arguments.of("labels: [a]", "job:7: labels: must be a map"),
+        Arguments.of(
+            "inputs: {/data: gs://set}",
+            "inputs./data: no storage backend for gs://; installed: file://"),
+        Arguments.of("inputs: {/data: 'file:///set'}", "where a pod cannot reach it"),
+        Arguments.of("inputs: {'s3://b/k': /data}", "the job's path comes first"),
+        Arguments.of("outputs: [/a/out, /b/out/]", "job:7: outputs: two outputs are named 'out'"),
+        Arguments.of("outputs: [/x/rank-1]", "the name 'rank-1' is reserved"),
+        Arguments.of("outputs: [../up]", "without '..'"),
+        Arguments.of("outputs: [/usr]", "belongs to the system"),
         Arguments.of("workdir: absent", "absent is not a folder"),
         Arguments.of(
             "platform: slurm", "job:7: platform: 'slurm' is not installed; installed: fake"),

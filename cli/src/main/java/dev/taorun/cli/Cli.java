@@ -33,6 +33,8 @@ record Cli(Terminal terminal, Map<String, String> environment) {
     all.put("replicas", ReplicasCommand::new);
     all.put("logs", LogsCommand::new);
     all.put("wait", WaitCommand::new);
+    all.put("results", ResultsCommand::new);
+    all.put("download", DownloadCommand::new);
     all.put("list", ListCommand::new);
     all.put("cancel", CancelCommand::new);
     return Collections.unmodifiableMap(all);

@@ -6,6 +6,8 @@ import dev.taorun.model.Durations;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Reason;
 import dev.taorun.model.Replica;
+import dev.taorun.model.Result;
+import dev.taorun.model.TransferProgress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -35,7 +37,20 @@ final class Tables {
     status.createdAt().ifPresent(time -> rows.add(List.of("Created:", time.toString())));
     status.startedAt().ifPresent(time -> rows.add(List.of("Started:", time.toString())));
     status.finishedAt().ifPresent(time -> rows.add(List.of("Finished:", time.toString())));
+    status.resultsDir().ifPresent(folder -> rows.add(List.of("Results:", folder.toString())));
     return align(rows);
+  }
+
+  static String results(List<Result> results) {
+    return table(
+        List.of("PATH", "SIZE", "CHECKPOINT", "URI"),
+        results,
+        result ->
+            List.of(
+                result.path(),
+                TransferProgress.formatBytes(result.size()),
+                result.checkpoint() ? "yes" : "-",
+                result.uri().toString()));
   }
 
   static String replicas(List<Replica> replicas) {

@@ -62,6 +62,11 @@ final class Terminal {
     write(label + tame.replace("\r", "\r" + label) + reset + "\n");
   }
 
+  /** Draws over the current line of standard error. */
+  synchronized void redraw(String line) {
+    errWriter().append('\r').append(visible(line)).append("\033[K").flush();
+  }
+
   void note(String message) {
     error("taorun: " + message);
   }
@@ -70,7 +75,11 @@ final class Terminal {
   synchronized void error(String message) {
     PrintStream forgiving = new PrintStream(out);
     forgiving.flush();
-    errWriter().append(visible(message)).append('\n').flush();
+    errWriter()
+        .append(errIsTerminal ? "\r\033[K" : "")
+        .append(visible(message))
+        .append('\n')
+        .flush();
   }
 
   synchronized void flush() {

@@ -34,7 +34,7 @@ class TerminalTest {
 
   @Test
   void messagesShowControlCharactersAsText() {
-    new Terminal(out, true, out, true).note("a\033[2Jb");
+    new Terminal(out, false, out, false).note("a\033[2Jb");
 
     assertThat(out.toString(UTF_8)).isEqualTo("taorun: a\\u001b[2Jb\n");
   }

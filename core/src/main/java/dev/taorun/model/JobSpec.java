@@ -30,6 +30,11 @@ public final class JobSpec {
   private final List<String> secretEnv;
   private final Map<String, String> secrets;
   private final Optional<Path> workdir;
+  private final Map<String, String> inputs;
+  private final List<Output> outputs;
+  private final Optional<String> resultsRoot;
+  private final boolean keepLogs;
+  private final Optional<Duration> syncInterval;
   private final Map<String, String> labels;
   private final Optional<String> namespace;
   private final Optional<String> imagePullSecret;
@@ -53,6 +58,11 @@ public final class JobSpec {
     secretEnv = List.copyOf(builder.secretEnv);
     secrets = Collections.unmodifiableMap(new LinkedHashMap<>(builder.secrets));
     workdir = builder.workdir;
+    inputs = Collections.unmodifiableMap(new LinkedHashMap<>(builder.inputs));
+    outputs = List.copyOf(builder.outputs);
+    resultsRoot = builder.resultsRoot;
+    keepLogs = builder.keepLogs;
+    syncInterval = builder.syncInterval;
     labels = Collections.unmodifiableMap(new LinkedHashMap<>(builder.labels));
     namespace = builder.namespace;
     imagePullSecret = builder.imagePullSecret;
@@ -82,6 +92,11 @@ public final class JobSpec {
     copy.secretEnv.addAll(secretEnv);
     copy.secrets.putAll(secrets);
     copy.workdir = workdir;
+    copy.inputs.putAll(inputs);
+    copy.outputs.addAll(outputs);
+    copy.resultsRoot = resultsRoot;
+    copy.keepLogs = keepLogs;
+    copy.syncInterval = syncInterval;
     copy.labels.putAll(labels);
     copy.namespace = namespace;
     copy.imagePullSecret = imagePullSecret;
@@ -154,6 +169,30 @@ public final class JobSpec {
     return workdir;
   }
 
+  /** The URI of an object or a prefix, by the path at which the job finds it. */
+  public Map<String, String> inputs() {
+    return inputs;
+  }
+
+  public List<Output> outputs() {
+    return outputs;
+  }
+
+  /** The URI under which each job gets a folder for its outputs and logs. */
+  public Optional<String> resultsRoot() {
+    return resultsRoot;
+  }
+
+  /** Whether full logs are stored even if the job has no inputs or outputs. */
+  public boolean keepLogs() {
+    return keepLogs;
+  }
+
+  /** How often changed outputs are uploaded while the job runs. */
+  public Optional<Duration> syncInterval() {
+    return syncInterval;
+  }
+
   public Map<String, String> labels() {
     return labels;
   }
@@ -200,6 +239,11 @@ public final class JobSpec {
     private final List<String> secretEnv = new ArrayList<>();
     private final Map<String, String> secrets = new LinkedHashMap<>();
     private Optional<Path> workdir = Optional.empty();
+    private final Map<String, String> inputs = new LinkedHashMap<>();
+    private final List<Output> outputs = new ArrayList<>();
+    private Optional<String> resultsRoot = Optional.empty();
+    private boolean keepLogs;
+    private Optional<Duration> syncInterval = Optional.empty();
     private final Map<String, String> labels = new LinkedHashMap<>();
     private Optional<String> namespace = Optional.empty();
     private Optional<String> imagePullSecret = Optional.empty();
@@ -280,6 +324,31 @@ public final class JobSpec {
       return this;
     }
 
+    public Builder input(String path, String uri) {
+      inputs.put(requireNonNull(path), requireNonNull(uri));
+      return this;
+    }
+
+    public Builder output(Output output) {
+      this.outputs.add(output);
+      return this;
+    }
+
+    public Builder resultsRoot(String resultsRoot) {
+      this.resultsRoot = Optional.of(resultsRoot);
+      return this;
+    }
+
+    public Builder keepLogs(boolean keepLogs) {
+      this.keepLogs = keepLogs;
+      return this;
+    }
+
+    public Builder syncInterval(Duration syncInterval) {
+      this.syncInterval = Optional.of(syncInterval);
+      return this;
+    }
+
     public Builder label(String key, String value) {
       labels.put(requireNonNull(key), requireNonNull(value));
       return this;
@@ -323,6 +392,16 @@ public final class JobSpec {
     /** A program and its arguments, which no shell interprets. */
     public Builder command(List<String> arguments) {
       return command(new Command.Arguments(arguments));
+    }
+
+    /** A folder or file that is stored under the results root. */
+    public Builder output(String path) {
+      return output(new Output(path, Optional.empty()));
+    }
+
+    /** A folder or file that is stored at this URI. */
+    public Builder output(String path, String uri) {
+      return output(new Output(path, Optional.of(uri)));
     }
 
     /** Sets one key of a plugin's block. */

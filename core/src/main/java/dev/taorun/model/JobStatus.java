@@ -17,6 +17,7 @@ public final class JobStatus {
   private final Optional<Instant> createdAt;
   private final Optional<Instant> startedAt;
   private final Optional<Instant> finishedAt;
+  private final Optional<Location> resultsDir;
 
   private JobStatus(Builder builder) {
     jobId = builder.jobId;
@@ -26,6 +27,7 @@ public final class JobStatus {
     createdAt = builder.createdAt;
     startedAt = builder.startedAt;
     finishedAt = builder.finishedAt;
+    resultsDir = builder.resultsDir;
   }
 
   public static Builder builder(JobId jobId, JobState state, String message) {
@@ -62,6 +64,11 @@ public final class JobStatus {
     return finishedAt;
   }
 
+  /** Where its outputs and full logs are stored, if it stores any. */
+  public Optional<Location> resultsDir() {
+    return resultsDir;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof JobStatus that
@@ -71,12 +78,14 @@ public final class JobStatus {
         && labels.equals(that.labels)
         && createdAt.equals(that.createdAt)
         && startedAt.equals(that.startedAt)
-        && finishedAt.equals(that.finishedAt);
+        && finishedAt.equals(that.finishedAt)
+        && resultsDir.equals(that.resultsDir);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(jobId, state, message, labels, createdAt, startedAt, finishedAt);
+    return Objects.hash(
+        jobId, state, message, labels, createdAt, startedAt, finishedAt, resultsDir);
   }
 
   @Override
@@ -93,6 +102,7 @@ public final class JobStatus {
     private Optional<Instant> createdAt = Optional.empty();
     private Optional<Instant> startedAt = Optional.empty();
     private Optional<Instant> finishedAt = Optional.empty();
+    private Optional<Location> resultsDir = Optional.empty();
 
     private Builder(JobId jobId, JobState state, String message) {
       this.jobId = jobId;
@@ -117,6 +127,11 @@ public final class JobStatus {
 
     public Builder finishedAt(Instant finishedAt) {
       this.finishedAt = Optional.of(finishedAt);
+      return this;
+    }
+
+    public Builder resultsDir(Location resultsDir) {
+      this.resultsDir = Optional.of(resultsDir);
       return this;
     }
 

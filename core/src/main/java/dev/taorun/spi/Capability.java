@@ -5,6 +5,12 @@ public record Capability(String name) {
   /** Ranks run in the job's image, so a job must name one. */
   public static final Capability CONTAINERS = new Capability("containers");
 
+  /**
+   * It can run a {@link Launch.Sidecar}, and gives the scratch folder a writable {@code control}
+   * folder before the rank starts. Jobs that move data need this.
+   */
+  public static final Capability SIDECARS = new Capability("sidecars");
+
   /** Logs stay readable after the job has ended, so the history need not keep their tails. */
   public static final Capability DURABLE_LOGS = new Capability("durable-logs");
 }

@@ -15,6 +15,17 @@ public final class Deadline {
     return new Deadline(length);
   }
 
+  /** Sleeps. Returns false if the thread was interrupted, which it then still is. */
+  public static boolean sleep(Duration length) {
+    try {
+      Thread.sleep(length.toMillis());
+      return true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+
   public boolean hasPassed() {
     return Duration.ofNanos(System.nanoTime() - start).compareTo(length) >= 0;
   }

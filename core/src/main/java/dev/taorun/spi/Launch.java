@@ -2,8 +2,10 @@ package dev.taorun.spi;
 
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A job made ready for a platform. Core implements this. */
 public interface Launch {
@@ -20,6 +22,41 @@ public interface Launch {
 
   /** What every rank must find under {@link Placement#filesDirectory}. Under 1 MiB in all. */
   List<ShippedFile> files();
+
+  /** What moves the job's data. Only a platform with {@link Capability#SIDECARS} is given one. */
+  Optional<Sidecar> runner();
+
+  /** Where the job's results go. The platform keeps it for {@link Observation#resultsDir}. */
+  Optional<Location> resultsDir();
+
+  /**
+   * A process beside each rank. It starts no later than the rank, is restarted if it dies, gets
+   * SIGTERM once the rank has ended, and then has the grace period to finish. It sees the files,
+   * the scratch folder and the rank variable. Its exit code and its output do not count.
+   */
+  interface Sidecar {
+    /** Ignored without {@link Capability#CONTAINERS}. */
+    String image();
+
+    Program program();
+
+    /** Parts of the scratch folder that the rank must also see elsewhere. None nests in another. */
+    List<SharedPath> sharedPaths();
+  }
+
+  /**
+   * A mount. Its place must exist before the rank starts, and any user must be able to write it.
+   */
+  interface SharedPath {
+    /** The absolute path in the rank's container. */
+    String path();
+
+    /** The path below the scratch folder. */
+    String place();
+
+    /** Whether it is a folder, or else a file. */
+    boolean folder();
+  }
 
   /** A process to start. Every text must reach it byte for byte. */
   interface Program {

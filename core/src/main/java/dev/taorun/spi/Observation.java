@@ -2,6 +2,7 @@ package dev.taorun.spi;
 
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
+import dev.taorun.model.Location;
 import dev.taorun.model.Reason;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ public final class Observation {
   private final int numNodes;
   private final Instant createdAt;
   private final Map<String, String> labels;
+  private final Optional<Location> resultsDir;
   private final List<RankObservation> ranks;
   private final Optional<JobState> verdict;
   private final Optional<Instant> finishedAt;
@@ -27,6 +29,7 @@ public final class Observation {
     numNodes = builder.numNodes;
     createdAt = builder.createdAt;
     labels = Collections.unmodifiableMap(new LinkedHashMap<>(builder.labels));
+    resultsDir = builder.resultsDir;
     ranks = List.copyOf(builder.ranks);
     verdict = builder.verdict;
     finishedAt = builder.finishedAt;
@@ -54,6 +57,11 @@ public final class Observation {
     return labels;
   }
 
+  /** What {@link Launch#resultsDir} was. */
+  public Optional<Location> resultsDir() {
+    return resultsDir;
+  }
+
   /** At most one per rank. A rank that does not exist yet, or any more, is left out. */
   public List<RankObservation> ranks() {
     return ranks;
@@ -79,6 +87,7 @@ public final class Observation {
     private final int numNodes;
     private final Instant createdAt;
     private final Map<String, String> labels = new LinkedHashMap<>();
+    private Optional<Location> resultsDir = Optional.empty();
     private final List<RankObservation> ranks = new ArrayList<>();
     private Optional<JobState> verdict = Optional.empty();
     private Optional<Instant> finishedAt = Optional.empty();
@@ -92,6 +101,11 @@ public final class Observation {
 
     public Builder labels(Map<String, String> labels) {
       this.labels.putAll(labels);
+      return this;
+    }
+
+    public Builder resultsDir(Location resultsDir) {
+      this.resultsDir = Optional.of(resultsDir);
       return this;
     }
 

@@ -2,6 +2,7 @@ package dev.taorun.spi;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.taorun.model.Location;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -12,28 +13,32 @@ public final class Placement {
   private final List<String> hosts;
   private final String rankVariable;
   private final String filesDirectory;
-  private final String workDirectory;
+  private final String scratchDirectory;
   private final Optional<String> reportFile;
   private final OptionalInt freePort;
   private final Duration gracePeriod;
   private final Duration peerTimeout;
   private final Optional<String> peerBarrier;
+  private final boolean ownIdentity;
+  private final Optional<Location> defaultResultsRoot;
 
   private Placement(Builder builder) {
     hosts = builder.hosts;
     rankVariable = builder.rankVariable;
     filesDirectory = builder.filesDirectory;
-    workDirectory = builder.workDirectory;
+    scratchDirectory = builder.scratchDirectory;
     reportFile = builder.reportFile;
     freePort = builder.freePort;
     gracePeriod = builder.gracePeriod;
     peerTimeout = builder.peerTimeout;
     peerBarrier = builder.peerBarrier;
+    ownIdentity = builder.ownIdentity;
+    defaultResultsRoot = builder.defaultResultsRoot;
   }
 
   public static Builder builder(
-      List<String> hosts, String rankVariable, String filesDirectory, String workDirectory) {
-    return new Builder(hosts, rankVariable, filesDirectory, workDirectory);
+      List<String> hosts, String rankVariable, String filesDirectory, String scratchDirectory) {
+    return new Builder(hosts, rankVariable, filesDirectory, scratchDirectory);
   }
 
   /** The name by which the ranks reach each rank, in rank order. */
@@ -51,9 +56,12 @@ public final class Placement {
     return filesDirectory;
   }
 
-  /** A writable folder of the rank's own, which receives the job's workdir. */
-  public String workDirectory() {
-    return workDirectory;
+  /**
+   * A writable folder of the rank's own, which its runner sees under the same name. A job that
+   * needs a working folder gets {@code work} in it.
+   */
+  public String scratchDirectory() {
+    return scratchDirectory;
   }
 
   /** A file in which the wrapper can leave a few lines on how it ended. */
@@ -88,24 +96,36 @@ public final class Placement {
     return peerBarrier;
   }
 
+  /** Whether the ranks can log in to stores by themselves, as with a service account. */
+  public boolean ownIdentity() {
+    return ownIdentity;
+  }
+
+  /** The results root for jobs that name none, in place of a storage backend's. */
+  public Optional<Location> defaultResultsRoot() {
+    return defaultResultsRoot;
+  }
+
   /** Builds a {@link Placement}. */
   public static final class Builder {
     private final List<String> hosts;
     private final String rankVariable;
     private final String filesDirectory;
-    private final String workDirectory;
+    private final String scratchDirectory;
     private Optional<String> reportFile = Optional.empty();
     private OptionalInt freePort = OptionalInt.empty();
     private Duration gracePeriod = Duration.ofMinutes(5);
     private Duration peerTimeout = Duration.ofMinutes(30);
     private Optional<String> peerBarrier = Optional.empty();
+    private boolean ownIdentity;
+    private Optional<Location> defaultResultsRoot = Optional.empty();
 
     private Builder(
-        List<String> hosts, String rankVariable, String filesDirectory, String workDirectory) {
+        List<String> hosts, String rankVariable, String filesDirectory, String scratchDirectory) {
       this.hosts = List.copyOf(hosts);
       this.rankVariable = rankVariable;
       this.filesDirectory = filesDirectory;
-      this.workDirectory = workDirectory;
+      this.scratchDirectory = scratchDirectory;
     }
 
     public Builder reportFile(String reportFile) {
@@ -130,6 +150,16 @@ public final class Placement {
 
     public Builder peerBarrier(String peerBarrier) {
       this.peerBarrier = Optional.of(peerBarrier);
+      return this;
+    }
+
+    public Builder ownIdentity(boolean ownIdentity) {
+      this.ownIdentity = ownIdentity;
+      return this;
+    }
+
+    public Builder defaultResultsRoot(Location defaultResultsRoot) {
+      this.defaultResultsRoot = Optional.of(defaultResultsRoot);
       return this;
     }
 

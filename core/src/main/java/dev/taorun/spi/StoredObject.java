@@ -1,6 +1,7 @@
 package dev.taorun.spi;
 
 import dev.taorun.model.Location;
+import java.time.Instant;
 import java.util.Optional;
 
 /** An object in a store, as it was when it was looked at. */
@@ -8,11 +9,13 @@ public final class StoredObject {
   private final Location location;
   private final long size;
   private final Optional<String> version;
+  private final Optional<Instant> modifiedAt;
 
   private StoredObject(Builder builder) {
     location = builder.location;
     size = builder.size;
     version = builder.version;
+    modifiedAt = builder.modifiedAt;
   }
 
   public static Builder builder(Location location, long size) {
@@ -32,6 +35,10 @@ public final class StoredObject {
     return version;
   }
 
+  public Optional<Instant> modifiedAt() {
+    return modifiedAt;
+  }
+
   @Override
   public String toString() {
     return location.toString();
@@ -42,6 +49,7 @@ public final class StoredObject {
     private final Location location;
     private final long size;
     private Optional<String> version = Optional.empty();
+    private Optional<Instant> modifiedAt = Optional.empty();
 
     private Builder(Location location, long size) {
       this.location = location;
@@ -50,6 +58,11 @@ public final class StoredObject {
 
     public Builder version(String version) {
       this.version = Optional.of(version);
+      return this;
+    }
+
+    public Builder modifiedAt(Instant modifiedAt) {
+      this.modifiedAt = Optional.of(modifiedAt);
       return this;
     }
 

@@ -140,7 +140,8 @@ class AccessIT extends OnCluster {
             "-m",
             "dev.taorun.cli/dev.taorun.cli.Main",
             "run",
-            job("num_nodes: 2\nmemory: 64Mi\nsecrets: {A: b}\ncommand: echo rank $NODE_RANK ran"),
+            job(
+                "num_nodes: 2\nmemory: 64Mi\nkeep_logs: true\nresults_root: s3://tao/results\ncommand: echo rank $NODE_RANK ran"),
             "--platform",
             platform);
 

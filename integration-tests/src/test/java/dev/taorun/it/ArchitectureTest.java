@@ -73,6 +73,7 @@ class ArchitectureTest {
     "io.kubernetes.., dev.taorun.platform.kubernetes..",
     "okhttp3.., dev.taorun.platform.kubernetes..",
     "picocli.., dev.taorun.cli..",
+    "software.amazon.., dev.taorun.storage.s3..",
     "com.fasterxml.., dev.taorun.internal.format"
   })
   void eachLibraryStaysInItsModule(String library, String home) {

@@ -50,9 +50,12 @@ class NoClusterIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"ddp.yaml", "tao.yaml"})
+  @ValueSource(strings = {"ddp.yaml", "ddp-s3.yaml", "tao.yaml"})
   void theExamplesPlan(String example) {
-    Run run = user.taorun("run", Product.example(example), "--dry-run").ok();
+    Run run =
+        user.with("S3_BUCKET_NAME", "bucket")
+            .taorun("run", Product.example(example), "--dry-run")
+            .ok();
 
     assertThat(run.out()).contains("kind: Job", "completionMode: Indexed", "kind: Service");
     assertThat(user.home()).isEmptyDirectory();

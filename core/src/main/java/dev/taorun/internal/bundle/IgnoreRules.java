@@ -2,6 +2,7 @@ package dev.taorun.internal.bundle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.taorun.internal.transfer.FileNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +25,7 @@ final class IgnoreRules {
   private record Rule(Path base, Pattern pattern, boolean negated, boolean foldersOnly) {
     boolean matches(Path path, boolean folder) {
       return (folder || !foldersOnly)
-          && pattern.matcher(Workdir.slashed(base.relativize(path))).matches();
+          && pattern.matcher(FileNames.name(base.relativize(path))).matches();
     }
   }
 

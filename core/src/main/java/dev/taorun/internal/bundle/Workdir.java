@@ -1,8 +1,8 @@
 package dev.taorun.internal.bundle;
 
 import dev.taorun.InvalidInputException;
+import dev.taorun.internal.transfer.FileNames;
 import dev.taorun.spi.IoErrors;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -43,14 +43,10 @@ public record Workdir(
 
   public byte[] read(Entry file) {
     try {
-      return Files.readAllBytes(root.resolve(file.path()));
+      return Files.readAllBytes(root.resolve(FileNames.path(file.path())));
     } catch (IOException e) {
       throw unreadable(e);
     }
-  }
-
-  static String slashed(Path relative) {
-    return relative.toString().replace(File.separatorChar, '/');
   }
 
   private void add(Path folder, IgnoreRules inherited) throws IOException {
@@ -66,17 +62,17 @@ public record Workdir(
       if (rules.ignores(child, kind.isDirectory())) {
         continue;
       }
-      String path = slashed(root.relativize(child));
+      String path = FileNames.name(root.relativize(child));
       if (kind.isDirectory()) {
         add(child, rules);
       } else if (kind.isSymbolicLink()) {
-        links.put(path, Files.readSymbolicLink(child).toString());
+        links.put(path, FileNames.name(Files.readSymbolicLink(child)));
       } else if (kind.isRegularFile()) {
         files.add(new Entry(path, kind.size(), Files.isExecutable(child)));
       }
     }
     if (files.size() == filesBefore && !folder.equals(root)) {
-      bareFolders.add(slashed(root.relativize(folder)));
+      bareFolders.add(FileNames.name(root.relativize(folder)));
     }
   }
 

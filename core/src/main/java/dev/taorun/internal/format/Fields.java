@@ -61,7 +61,7 @@ public final class Fields {
   }
 
   public Value get(String key) {
-    return find(key).orElseThrow(() -> new IllegalArgumentException("'" + key + "' is missing"));
+    return find(key).orElseThrow(() -> missing(key));
   }
 
   public String text(String key) {
@@ -74,6 +74,14 @@ public final class Fields {
 
   public Optional<String> findText(String key) {
     return find(key).map(Values::text);
+  }
+
+  public Instant instant(String key) {
+    return findInstant(key).orElseThrow(() -> missing(key));
+  }
+
+  private static IllegalArgumentException missing(String key) {
+    return new IllegalArgumentException("'" + key + "' is missing");
   }
 
   public Optional<Instant> findInstant(String key) {

@@ -2,6 +2,7 @@ package dev.taorun.internal.format;
 
 import dev.taorun.model.Command;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.Output;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -18,7 +20,7 @@ import java.util.function.Function;
 public final class JobReader {
   /** Keys that map free names, which may hold dots, to text. */
   public static final Set<String> TEXT_MAPS =
-      Set.of("env_vars", "secrets", "labels", "node_selector");
+      Set.of("env_vars", "secrets", "labels", "node_selector", "inputs", "outputs");
 
   private final JobSpec.Builder job = JobSpec.builder();
   private final List<Problem> problems = new ArrayList<>();
@@ -42,6 +44,11 @@ public final class JobReader {
     key("secret_env", JobReader::oneOrMany, names -> names.forEach(job::secretEnv));
     mapKey("secrets", Values::text, job::secret);
     key("workdir", Values::text, folder -> job.workdir(baseDirectory.resolve(folder).normalize()));
+    mapKey("inputs", Values::text, job::input);
+    key("outputs", JobReader::outputs, outputs -> outputs.forEach(job::output));
+    key("results_root", Values::text, job::resultsRoot);
+    key("keep_logs", Values::flag, job::keepLogs);
+    key("sync_interval", Values::duration, job::syncInterval);
     mapKey("labels", Values::text, job::label);
     key("namespace", Values::text, job::namespace);
     key("image_pull_secret", Values::text, job::imagePullSecret);
@@ -99,6 +106,18 @@ public final class JobReader {
     return value instanceof Value.Sequence
         ? new Command.Arguments(Values.texts(value))
         : new Command.Script(Values.text(value));
+  }
+
+  /** A list of paths, or a map from path to URI in which a URI may be left out. */
+  private static List<Output> outputs(Value value) {
+    if (value instanceof Value.Mapping map) {
+      return map.entries().keySet().stream()
+          .map(
+              path ->
+                  new Output(path, map.get(path).map(Values::text).filter(uri -> !uri.isEmpty())))
+          .toList();
+    }
+    return oneOrMany(value).stream().map(path -> new Output(path, Optional.empty())).toList();
   }
 
   private static List<String> oneOrMany(Value value) {

@@ -27,6 +27,9 @@ public final class JobWriter {
         .filter(secrets.variables()::containsKey)
         .forEach(secretNames::add);
 
+    Map<String, String> outputs = new LinkedHashMap<>();
+    job.outputs().forEach(output -> outputs.put(output.path(), output.uri().orElse("")));
+
     Fields fields = Fields.create().putText("name", job.name()).putText("image", job.image());
     job.command().ifPresent(command -> fields.put("command", command(command, secrets)));
     return fields
@@ -40,6 +43,11 @@ public final class JobWriter {
         .putTexts("env_vars", plainVariables)
         .put("secret_env", Value.ofTexts(secretNames))
         .putText("workdir", job.workdir().map(Path::toAbsolutePath))
+        .putTexts("inputs", job.inputs())
+        .putTexts("outputs", outputs)
+        .putText("results_root", job.resultsRoot())
+        .put("keep_logs", Value.of(job.keepLogs()))
+        .putText("sync_interval", job.syncInterval().map(Durations::format))
         .putTexts("labels", job.labels())
         .putText("namespace", job.namespace())
         .putText("image_pull_secret", job.imagePullSecret())

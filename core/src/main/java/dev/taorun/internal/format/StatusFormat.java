@@ -3,8 +3,10 @@ package dev.taorun.internal.format;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
+import dev.taorun.model.Location;
 import dev.taorun.model.Reason;
 import dev.taorun.model.Replica;
+import dev.taorun.model.Result;
 import dev.taorun.model.Value;
 import java.util.Locale;
 
@@ -21,6 +23,7 @@ public final class StatusFormat {
         .putText("created_at", status.createdAt())
         .putText("started_at", status.startedAt())
         .putText("finished_at", status.finishedAt())
+        .putText("results_dir", status.resultsDir())
         .toValue();
   }
 
@@ -35,7 +38,17 @@ public final class StatusFormat {
     fields.findInstant("created_at").ifPresent(status::createdAt);
     fields.findInstant("started_at").ifPresent(status::startedAt);
     fields.findInstant("finished_at").ifPresent(status::finishedAt);
+    fields.findText("results_dir").map(Location::parse).ifPresent(status::resultsDir);
     return status.build();
+  }
+
+  public static Value encode(Result result) {
+    return Fields.create()
+        .put("path", result.path())
+        .put("uri", result.uri().toString())
+        .put("size", result.size())
+        .put("checkpoint", Value.of(result.checkpoint()))
+        .toValue();
   }
 
   public static Value encode(Replica replica) {

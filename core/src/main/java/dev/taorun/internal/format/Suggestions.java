@@ -16,12 +16,12 @@ public final class Suggestions {
     String typed =
         key.substring(0, Math.min(key.length(), MAX_COMPARED_LENGTH)).toLowerCase(Locale.ROOT);
     return known.stream()
-        .min(comparingInt(candidate -> distance(typed, candidate)))
+        .min(comparing((String candidate) -> !candidate.contains(typed)).thenComparingInt(candidate -> distance(typed, candidate)))
         .map(nearest -> "unknown key; did you mean '" + nearest + "'?")
         .orElse("unknown key; none is expected here");
   }
 
-  /** Counts insertions and deletions only, so that {@code gpus} is nearest to a longer key. */
+  /** People shorten keys and get their starts right, so {@code gpus} is nearest to {@code gpu_count}. */
   private static int distance(String typed, String candidate) {
     int[] common = new int[candidate.length() + 1];
     for (int i = 0; i < typed.length(); i++) {
@@ -38,6 +38,7 @@ public final class Suggestions {
     int shared = common[candidate.length()];
     int wrongLetters = typed.length() - shared;
     int missingLetters = candidate.length() - shared;
-    return 6 * wrongLetters + missingLetters;
+    int mismatch = Arrays.mismatch(typed.toCharArray(), candidate.toCharArray());
+    return 6 * wrongLetters + missingLetters - 2 * (mismatch < 0 ? typed.length() : mismatch);
   }
 }

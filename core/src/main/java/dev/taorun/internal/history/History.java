@@ -1,12 +1,9 @@
 package dev.taorun.internal.history;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.taorun.TaorunException;
 import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.JsonText;
+import dev.taorun.internal.format.Records;
 import dev.taorun.model.JobId;
-import dev.taorun.model.Value;
 import dev.taorun.spi.IoErrors;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -49,6 +46,10 @@ public final class History {
     return read(fileOf(records, id), RecordFormat::decodeRecord);
   }
 
+  public boolean knows(JobId id) {
+    return Files.exists(fileOf(records, id));
+  }
+
   /** Every record. One that cannot be read is named in a notice, and hides no other. */
   public List<JobRecord> all() {
     List<JobRecord> all = new ArrayList<>();
@@ -76,7 +77,7 @@ public final class History {
           if (Files.exists(file)) {
             return false;
           }
-          AtomicFiles.write(file, bytesOf(RecordFormat.encode(record)));
+          AtomicFiles.write(file, Records.encode(RecordFormat.encode(record)));
           return true;
         });
   }
@@ -88,7 +89,8 @@ public final class History {
           Optional<JobRecord> stored = find(ifAbsent.id());
           JobRecord changed = change.apply(stored.orElse(ifAbsent));
           if (!stored.equals(Optional.of(changed))) {
-            AtomicFiles.write(fileOf(records, changed.id()), bytesOf(RecordFormat.encode(changed)));
+            AtomicFiles.write(
+                fileOf(records, changed.id()), Records.encode(RecordFormat.encode(changed)));
           }
           return changed;
         });
@@ -113,7 +115,8 @@ public final class History {
           Stream.concat(tails(id).stream(), fresh.stream())
               .forEach(tail -> byRank.put(tail.rank(), tail));
           AtomicFiles.write(
-              fileOf(tails, id), bytesOf(RecordFormat.encodeTails(List.copyOf(byRank.values()))));
+              fileOf(tails, id),
+              Records.encode(RecordFormat.encodeTails(List.copyOf(byRank.values()))));
           return true;
         });
   }
@@ -140,17 +143,8 @@ public final class History {
 
   private static <T> Optional<T> read(Path file, Function<Fields, T> decoder) {
     try {
-      Fields fields = Fields.of(JsonText.read(new String(Files.readAllBytes(file), UTF_8)).root());
-      int version = fields.integer("format_version");
-      if (version > RecordFormat.VERSION) {
-        throw new TaorunException(
-            "%s has format %d, and this taorun reads up to %d. Upgrade taorun; the file is untouched."
-                .formatted(file, version, RecordFormat.VERSION));
-      }
-      return Optional.of(decoder.apply(fields));
-    } catch (IllegalArgumentException e) {
-      throw new TaorunException(
-          file + " is damaged (" + e.getMessage() + "). Move it away to go on without it.", e);
+      return Optional.of(
+          Records.decode(Files.readAllBytes(file), file.toString(), RecordFormat.VERSION, decoder));
     } catch (IOException e) {
       if (e instanceof NoSuchFileException || !Files.exists(file)) {
         return Optional.empty();
@@ -161,10 +155,6 @@ public final class History {
 
   private static Path fileOf(Path folder, JobId id) {
     return folder.resolve(id + SUFFIX);
-  }
-
-  private static byte[] bytesOf(Value value) {
-    return (JsonText.write(value) + "\n").getBytes(UTF_8);
   }
 
   private static TaorunException unusable(IOException cause) {

@@ -2,6 +2,7 @@ package dev.taorun.internal.history;
 
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobStatus;
+import dev.taorun.model.Location;
 import dev.taorun.model.Replica;
 import dev.taorun.model.Target;
 import dev.taorun.model.Value;
@@ -24,6 +25,7 @@ public record JobRecord(
     Instant createdAt,
     int numNodes,
     Map<String, String> labels,
+    Optional<Location> resultsDir,
     Optional<Value> spec,
     boolean cancelRequested,
     Optional<Outcome> outcome) {
@@ -37,13 +39,19 @@ public record JobRecord(
   public record Outcome(JobStatus status, List<Replica> replicas, boolean settled) {}
 
   public static JobRecord of(
-      JobId id, Target target, Instant createdAt, int numNodes, Map<String, String> labels) {
+      JobId id,
+      Target target,
+      Instant createdAt,
+      int numNodes,
+      Map<String, String> labels,
+      Optional<Location> resultsDir) {
     return new JobRecord(
         id,
         target,
         createdAt.truncatedTo(ChronoUnit.MILLIS),
         numNodes,
         labels,
+        resultsDir,
         Optional.empty(),
         false,
         Optional.empty());
@@ -51,15 +59,32 @@ public record JobRecord(
 
   public JobRecord withSpec(Value spec) {
     return new JobRecord(
-        id, target, createdAt, numNodes, labels, Optional.of(spec), cancelRequested, outcome);
+        id,
+        target,
+        createdAt,
+        numNodes,
+        labels,
+        resultsDir,
+        Optional.of(spec),
+        cancelRequested,
+        outcome);
   }
 
   public JobRecord withCancelRequested(boolean requested) {
-    return new JobRecord(id, target, createdAt, numNodes, labels, spec, requested, outcome);
+    return new JobRecord(
+        id, target, createdAt, numNodes, labels, resultsDir, spec, requested, outcome);
   }
 
   public JobRecord withOutcome(Outcome outcome) {
     return new JobRecord(
-        id, target, createdAt, numNodes, labels, spec, cancelRequested, Optional.of(outcome));
+        id,
+        target,
+        createdAt,
+        numNodes,
+        labels,
+        resultsDir,
+        spec,
+        cancelRequested,
+        Optional.of(outcome));
   }
 }

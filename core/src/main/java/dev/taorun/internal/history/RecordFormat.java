@@ -4,6 +4,7 @@ import dev.taorun.internal.format.Fields;
 import dev.taorun.internal.format.StatusFormat;
 import dev.taorun.internal.format.Values;
 import dev.taorun.model.JobId;
+import dev.taorun.model.Location;
 import dev.taorun.model.Target;
 import dev.taorun.model.Value;
 import java.util.List;
@@ -14,7 +15,7 @@ final class RecordFormat {
 
   private RecordFormat() {}
 
-  static Value encode(JobRecord record) {
+  static Fields encode(JobRecord record) {
     Fields fields =
         versioned()
             .put("job_id", record.id().value())
@@ -24,10 +25,11 @@ final class RecordFormat {
             .put("created_at", record.createdAt().toString())
             .put("num_nodes", record.numNodes())
             .putTexts("labels", record.labels())
+            .putText("results_dir", record.resultsDir())
             .put("cancel_requested", Value.of(record.cancelRequested()));
     record.spec().ifPresent(spec -> fields.put("spec", spec));
     record.outcome().ifPresent(outcome -> fields.put("outcome", encode(outcome)));
-    return fields.toValue();
+    return fields;
   }
 
   private static Value encode(JobRecord.Outcome outcome) {
@@ -43,11 +45,10 @@ final class RecordFormat {
         new JobId(fields.text("job_id")),
         new Target(
             fields.text("platform"), fields.findText("context"), fields.findText("namespace")),
-        fields
-            .findInstant("created_at")
-            .orElseThrow(() -> new IllegalArgumentException("'created_at' is missing")),
+        fields.instant("created_at"),
         fields.integer("num_nodes"),
         fields.texts("labels"),
+        fields.findText("results_dir").map(Location::parse),
         fields.find("spec"),
         Values.flag(fields.get("cancel_requested")),
         fields.find("outcome").map(Fields::of).map(RecordFormat::decodeOutcome));
@@ -60,8 +61,8 @@ final class RecordFormat {
         Values.flag(fields.get("settled")));
   }
 
-  static Value encodeTails(List<LogTail> tails) {
-    return versioned().putList("ranks", tails, RecordFormat::encodeTail).toValue();
+  static Fields encodeTails(List<LogTail> tails) {
+    return versioned().putList("ranks", tails, RecordFormat::encodeTail);
   }
 
   private static Value encodeTail(LogTail tail) {

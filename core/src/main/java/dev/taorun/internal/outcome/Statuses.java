@@ -31,6 +31,7 @@ public final class Statuses {
         JobStatus.builder(job.jobId(), state, message(job, state))
             .labels(job.labels())
             .createdAt(job.createdAt());
+    job.resultsDir().ifPresent(status::resultsDir);
     if (everyRank(job, Ranks::hasStarted)) {
       latest(job, RankObservation::startedAt).ifPresent(status::startedAt);
     }
@@ -53,6 +54,7 @@ public final class Statuses {
     status.createdAt().ifPresent(copy::createdAt);
     status.startedAt().ifPresent(copy::startedAt);
     status.finishedAt().ifPresent(copy::finishedAt);
+    status.resultsDir().ifPresent(copy::resultsDir);
     return copy.build();
   }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.taorun.internal.format.Suggestions;
 import dev.taorun.internal.plugin.Plugins;
+import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
@@ -19,10 +20,13 @@ import java.util.Map;
 /** Finds everything that is wrong with a job, by core's rules and those of its plugins. */
 public final class JobValidator {
   private final Plugins plugins;
+  private final Stores stores;
   private final Map<String, String> environment;
   private final String defaultPlatform;
 
-  public JobValidator(Plugins plugins, Map<String, String> environment, String defaultPlatform) {
+  public JobValidator(
+      Plugins plugins, Stores stores, Map<String, String> environment, String defaultPlatform) {
+    this.stores = stores;
     this.plugins = plugins;
     this.environment = environment;
     this.defaultPlatform = defaultPlatform;
@@ -50,7 +54,7 @@ public final class JobValidator {
     return problems;
   }
 
-  private static List<Problem> platformProblems(Platform platform, JobSpec job) {
+  private List<Problem> platformProblems(Platform platform, JobSpec job) {
     List<Problem> problems = new ArrayList<>();
     if (platform.capabilities().contains(Capability.CONTAINERS)
         && job.image().orElse("").isBlank()) {
@@ -60,6 +64,7 @@ public final class JobValidator {
               "is required on " + platform.id() + "; give it in the job file, or with --image"));
     }
     problems.addAll(platform.validate(job));
+    problems.addAll(DataRules.check(job, stores, platform.capabilities()));
     return problems;
   }
 

@@ -5,9 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.taorun.InvalidInputException;
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.format.Secrets;
+import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.protocol.StoredOutput;
 import dev.taorun.model.Command;
-import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
 import dev.taorun.spi.Bash;
 import dev.taorun.spi.Capability;
 import dev.taorun.spi.DistributedLauncher;
@@ -15,19 +19,16 @@ import dev.taorun.spi.Launch;
 import dev.taorun.spi.Placement;
 import dev.taorun.spi.Rendezvous;
 import dev.taorun.spi.Topology;
+import dev.taorun.spi.Variables;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 
 /** Turns one validated job into the {@link Launch} that a platform runs. */
 final class LaunchPlanner {
-  /** With the secret variables, shipped files must fit one Kubernetes Secret of 1 MiB. */
-  private static final int MAX_SHIPPED_BYTES = 768 * 1024;
-
   private static final int MAX_SHIPPED_FILES = 1000;
   private static final int MAX_SCRIPTED_ENTRIES = 100;
 
@@ -36,46 +37,90 @@ final class LaunchPlanner {
 
   private static final Duration LINGER_FOR_LOGS = Duration.ofSeconds(2);
   private static final String WORKDIR_FOLDER = "workdir";
-  private static final String COMMAND_FILE = "command.sh";
 
+  private final Draft draft;
   private final JobSpec job;
-  private final Placement placement;
-  private final Secrets secrets;
-  private final Wrapper wrapper;
-  private final List<Launch.ShippedFile> files = new ArrayList<>();
+  private final StoreAccess access;
+  private final Settings settings;
 
   private record JobTopology(JobSpec job, Placement placement) implements Topology {}
 
-  LaunchPlanner(JobSpec job, Placement placement, Set<Capability> capabilities, Secrets secrets) {
-    this.job = job;
-    this.placement = placement;
-    this.secrets = secrets;
-    boolean logsOutliveRanks = capabilities.contains(Capability.DURABLE_LOGS);
-    this.wrapper =
-        new Wrapper(
-            placement, job.numNodes() == 1 || logsOutliveRanks ? Duration.ZERO : LINGER_FOR_LOGS);
+  /**
+   * A launch, and what its submit needs to know.
+   *
+   * @param root the results root, if the job stores anything
+   */
+  record Planned(
+      Launch launch, Secrets secrets, Optional<Location> root, List<StoredOutput> outputs) {}
+
+  LaunchPlanner(Draft draft, StoreAccess access, Settings settings) {
+    this.draft = draft;
+    this.job = draft.job();
+    this.access = access;
+    this.settings = settings;
   }
 
-  Launch plan(JobId id, DistributedLauncher launcher) {
-    Rendezvous rendezvous = launcher.plan(new JobTopology(job, placement));
-    wrapper.join(rendezvous);
-    List<String> command = command(job.command().orElseThrow());
-    job.workdir().map(Workdir::scan).ifPresent(this::ship);
+  Planned plan(DistributedLauncher launcher) {
+    Variables given = access.stores().jobVariables();
+    List<String> command =
+        command(
+            job.command().orElseThrow(),
+            SecretVariables.of(job, settings.environment(), given.secret()));
+    DataLayout data =
+        DataLayout.of(job, draft.can(Capability.CONTAINERS), access.inspectInputs(job));
+    Optional<Workdir> workdir = job.workdir().map(Workdir::scan);
+    Optional<Workdir> small = workdir.filter(folder -> isSmall(folder) && !data.overlaps(folder));
+    Optional<Workdir> large = small.isPresent() ? Optional.empty() : workdir;
+    Optional<RunnerPlanner.Planned> runner =
+        DataRules.needsRunner(job) || large.isPresent()
+            ? Optional.of(new RunnerPlanner(draft, access, settings).plan(data, large))
+            : Optional.empty();
+    Optional<Location> root = runner.flatMap(RunnerPlanner.Planned::root);
 
-    Map<String, String> variables = new LinkedHashMap<>(job.envVars());
-    variables.putAll(rendezvous.variables());
-    variables.keySet().removeAll(secrets.variables().keySet());
-    variables.put("TAO_JOB_ID", id.value());
+    boolean logsOutliveRanks = draft.can(Capability.DURABLE_LOGS) || root.isPresent();
+    Wrapper wrapper =
+        new Wrapper(
+            draft.placement(),
+            job.numNodes() == 1 || logsOutliveRanks ? Duration.ZERO : LINGER_FOR_LOGS);
+    Rendezvous rendezvous = launcher.plan(new JobTopology(job, draft.placement()));
+    runner.ifPresent(planned -> wrapper.attachRunner());
+    wrapper.join(rendezvous);
+    if (workdir.isPresent() || data.usesWorkFolder()) {
+      wrapper.enterWorkFolder();
+    }
+    small.ifPresent(folder -> ship(folder, wrapper));
+    runner.ifPresent(planned -> wrapper.awaitInputs(data.copiedOutputs(), planned.syncInterval()));
+
+    Variables stores = runner.map(RunnerPlanner.Planned::storeVariables).orElse(given);
+    Secrets secrets = SecretVariables.of(job, settings.environment(), stores.secret());
     Launch.Program main =
         new PlannedLaunch.PlannedProgram(
             wrapper.around(command, job.timeout()),
-            Collections.unmodifiableMap(variables),
+            variables(stores, rendezvous, secrets),
             secrets.variables());
-    return new PlannedLaunch(id, job, main, List.copyOf(files));
+    Launch launch =
+        new PlannedLaunch(
+            draft.id(),
+            job,
+            main,
+            draft.files(),
+            runner.map(RunnerPlanner.Planned::sidecar),
+            root.map(found -> ResultsLayout.of(found, draft.id()).folder()));
+    return new Planned(
+        launch, secrets, root, data.outputs().stream().map(RunnerPlan.Upload::output).toList());
+  }
+
+  private Map<String, String> variables(Variables stores, Rendezvous rendezvous, Secrets secrets) {
+    Map<String, String> variables = new LinkedHashMap<>(stores.plain());
+    variables.putAll(job.envVars());
+    variables.putAll(rendezvous.variables());
+    variables.keySet().removeAll(secrets.variables().keySet());
+    variables.put("TAO_JOB_ID", draft.id().value());
+    return Collections.unmodifiableMap(variables);
   }
 
   /** A command travels as a file when it is too long for an argument, or holds a secret. */
-  private List<String> command(Command command) {
+  private List<String> command(Command command, Secrets secrets) {
     List<String> inline;
     String script;
     if (command instanceof Command.Arguments arguments) {
@@ -86,32 +131,27 @@ final class LaunchPlanner {
       inline = List.of("/bin/bash", "-c", "--", script);
     }
     boolean secret = inline.stream().anyMatch(secrets::appearIn);
-    int size = JobRules.byteLength(script);
-    if (!secret && size <= MAX_INLINE_COMMAND_BYTES) {
+    byte[] content = script.getBytes(UTF_8);
+    if (!secret && content.length <= MAX_INLINE_COMMAND_BYTES) {
       return inline;
     }
-    if (size > MAX_SHIPPED_BYTES) {
+    if (content.length > draft.roomForFiles()) {
       throw new InvalidInputException(
           "command", "is larger than 768 KiB; move its data into a file");
     }
-    files.add(new PlannedLaunch.PlannedFile(COMMAND_FILE, script.getBytes(UTF_8), false, secret));
-    return List.of("/bin/bash", placement.filesDirectory() + "/" + COMMAND_FILE);
+    return List.of("/bin/bash", draft.ship("command.sh", content, false, secret));
   }
 
-  private void ship(Workdir workdir) {
-    long room = MAX_SHIPPED_BYTES - files.stream().mapToLong(file -> file.content().length).sum();
-    if (workdir.size() > room
-        || workdir.files().size() > MAX_SHIPPED_FILES
-        || workdir.links().size() + workdir.bareFolders().size() > MAX_SCRIPTED_ENTRIES) {
-      throw new InvalidInputException(
-          "workdir",
-          "is over 768 KiB or 1000 files; list what the job does not need in .gitignore");
-    }
+  private boolean isSmall(Workdir workdir) {
+    return workdir.size() <= draft.roomForFiles()
+        && workdir.files().size() <= MAX_SHIPPED_FILES
+        && workdir.links().size() + workdir.bareFolders().size() <= MAX_SCRIPTED_ENTRIES;
+  }
+
+  private void ship(Workdir workdir, Wrapper wrapper) {
     for (Workdir.Entry file : workdir.files()) {
       // Secret, because folders of code so often hold a .env file.
-      files.add(
-          new PlannedLaunch.PlannedFile(
-              WORKDIR_FOLDER + "/" + file.path(), workdir.read(file), file.executable(), true));
+      draft.ship(WORKDIR_FOLDER + "/" + file.path(), workdir.read(file), file.executable(), true);
     }
     wrapper.unpack(workdir, WORKDIR_FOLDER);
   }

@@ -2,13 +2,24 @@ package dev.taorun.internal.plan;
 
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
 import dev.taorun.spi.Launch;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Core's {@link Launch}. */
-record PlannedLaunch(JobId id, JobSpec job, Program main, List<ShippedFile> files)
+record PlannedLaunch(
+    JobId id,
+    JobSpec job,
+    Program main,
+    List<ShippedFile> files,
+    Optional<Sidecar> runner,
+    Optional<Location> resultsDir)
     implements Launch {
+  record PlannedSidecar(String image, Program program, List<SharedPath> sharedPaths)
+      implements Sidecar {}
+
   record PlannedProgram(
       List<String> command, Map<String, String> variables, Map<String, String> secretVariables)
       implements Program {

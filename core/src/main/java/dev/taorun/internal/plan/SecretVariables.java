@@ -39,8 +39,8 @@ final class SecretVariables {
   }
 
   /** A value in {@code secrets} wins over {@code env_vars}, and that over the environment. */
-  static Secrets of(JobSpec job, Map<String, String> environment) {
-    Map<String, String> secret = new LinkedHashMap<>();
+  static Secrets of(JobSpec job, Map<String, String> environment, Map<String, String> ofStores) {
+    Map<String, String> secret = new LinkedHashMap<>(ofStores);
     for (String name : PASSED_WHEN_SET) {
       Optional.ofNullable(environment.get(name))
           .filter(value -> !value.isEmpty())

@@ -1,103 +1,141 @@
 package dev.taorun.internal.plan;
 
-import dev.taorun.CredentialException;
 import dev.taorun.InvalidInputException;
 import dev.taorun.PlatformException;
+import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
 import dev.taorun.internal.format.JobWriter;
-import dev.taorun.internal.format.Secrets;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Sessions;
+import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.protocol.JobManifest;
+import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
 import dev.taorun.model.Problem;
-import dev.taorun.model.Target;
 import dev.taorun.model.Value;
-import dev.taorun.spi.Launch;
 import dev.taorun.spi.Platform;
 import java.security.SecureRandom;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 
 /** Takes a job from its spec to the platform. */
 public final class Submitter {
-  private static final int MAX_ID_DRAWS = 5;
-
   private final Plugins plugins;
   private final Sessions sessions;
+  private final Stores stores;
   private final History history;
-  private final Map<String, String> environment;
+  private final Settings settings;
   private final JobValidator validator;
   private final Random random = new SecureRandom();
 
   public Submitter(
-      Plugins plugins, Sessions sessions, History history, Map<String, String> environment) {
+      Plugins plugins, Sessions sessions, Stores stores, History history, Settings settings) {
     this.plugins = plugins;
     this.sessions = sessions;
+    this.stores = stores;
     this.history = history;
-    this.environment = environment;
-    this.validator = new JobValidator(plugins, environment, sessions.defaultTarget().platform());
+    this.settings = settings;
+    this.validator =
+        new JobValidator(
+            plugins, stores, settings.environment(), sessions.defaultTarget().platform());
   }
-
-  private record Prepared(JobRecord record, Platform.Plan plan) {}
 
   public List<Problem> problemsOf(JobSpec job) {
     return validator.problemsOf(job);
   }
 
   public List<Value> dryRun(JobSpec job) {
-    return prepare(job).plan().resources();
+    try (Draft draft = draft(job)) {
+      return session(job).plan(plan(draft, new StoreAccess(stores, false)).launch()).resources();
+    }
   }
 
-  /** Records the job first, so that no job can exist of which this machine has no trace. */
   public JobId submit(JobSpec job) {
-    Prepared prepared = prepare(job);
-    for (int draws = 1; !history.create(prepared.record()); draws++) {
-      if (draws == MAX_ID_DRAWS) {
-        throw new TaorunException("Found no unused id for this job; give it another name");
+    StoreAccess access = new StoreAccess(stores, true);
+    try (Draft draft = draft(job)) {
+      LaunchPlanner.Planned planned = plan(draft, access);
+      Value spec = JobWriter.write(job, planned.secrets());
+      JobRecord record =
+          JobRecord.of(
+                  draft.id(),
+                  session(job).target(),
+                  Instant.now(),
+                  job.numNodes(),
+                  job.labels(),
+                  planned.launch().resultsDir())
+              .withSpec(spec);
+      // First of all, so that no job can exist of which this machine has no trace.
+      if (!history.create(record)) {
+        throw new TaorunException(
+            "Another process has just taken the id " + draft.id() + "; submit again.");
       }
-      prepared = prepare(job);
-    }
-    JobId id = prepared.record().id();
-    try {
-      prepared.plan().submit();
-    } catch (PlatformException e) {
-      if (e.mayHaveActed()) {
-        throw PlatformException.unanswered(
-            e.getMessage()
-                + "\nThe job may exist all the same: check with 'taorun status "
-                + id
-                + "'.",
-            e);
+      Optional<Location> manifest =
+          planned.launch().resultsDir().map(folder -> new ResultsLayout(folder).manifest());
+      try {
+        // This write is also the proof that the results root is writable.
+        manifest.ifPresent(
+            location -> stores.write(location, manifestOf(record, planned, spec).encode()));
+        planned
+            .root()
+            .ifPresent(root -> draft.archives().forEach(archive -> archive.store(stores, root)));
+        session(job).plan(planned.launch()).submit();
+      } catch (TaorunException e) {
+        if (e instanceof PlatformException lost && lost.mayHaveActed()) {
+          throw PlatformException.unanswered(
+              e.getMessage()
+                  + "\nThe job may exist all the same: check with 'taorun status "
+                  + draft.id()
+                  + "'.",
+              e);
+        }
+        history.delete(draft.id());
+        if (!(e instanceof StorageException storage && storage.isUnreachable())) {
+          manifest.ifPresent(access::deleteIfAllowed);
+        }
+        throw e;
       }
-      history.delete(id);
-      throw e;
-    } catch (CredentialException e) {
-      history.delete(id);
-      throw e;
+      return draft.id();
     }
-    return id;
   }
 
-  private Prepared prepare(JobSpec job) {
+  private static JobManifest manifestOf(
+      JobRecord record, LaunchPlanner.Planned planned, Value spec) {
+    return new JobManifest(
+        record.id(),
+        record.numNodes(),
+        record.createdAt().truncatedTo(ChronoUnit.SECONDS),
+        record.labels(),
+        planned.outputs(),
+        spec);
+  }
+
+  private Draft draft(JobSpec job) {
     List<Problem> problems = problemsOf(job);
     if (!problems.isEmpty()) {
       throw new InvalidInputException(problems);
     }
-    Target target = sessions.targetOf(job);
-    Platform.Session session = sessions.open(target);
-    JobId id = JobIds.generate(job.name().orElse("job"), random);
-    Secrets secrets = SecretVariables.of(job, environment);
-    Launch launch =
-        new LaunchPlanner(job, session.place(id, job), sessions.capabilities(target), secrets)
-            .plan(id, plugins.launchers().get(job.launcher()));
-    JobRecord record =
-        JobRecord.of(id, session.target(), Instant.now(), job.numNodes(), job.labels())
-            .withSpec(JobWriter.write(job, secrets));
-    return new Prepared(record, session.plan(launch));
+    JobId id;
+    do {
+      id = JobIds.generate(job.name().orElse("job"), random);
+    } while (history.knows(id));
+    return new Draft(
+        id, job, session(job).place(id, job), sessions.capabilities(sessions.targetOf(job)));
+  }
+
+  private LaunchPlanner.Planned plan(Draft draft, StoreAccess access) {
+    return new LaunchPlanner(draft, access, settings)
+        .plan(plugins.launchers().get(draft.job().launcher()));
+  }
+
+  private Platform.Session session(JobSpec job) {
+    return sessions.open(sessions.targetOf(job));
   }
 }

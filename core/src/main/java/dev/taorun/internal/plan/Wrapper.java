@@ -3,6 +3,7 @@ package dev.taorun.internal.plan;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.internal.bundle.Workdir;
+import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.model.Durations;
 import dev.taorun.spi.Bash;
 import dev.taorun.spi.Placement;
@@ -50,10 +51,38 @@ final class Wrapper {
     call("await_host", host, placement.peerTimeout().toSeconds(), message);
   }
 
-  /** Copies the shipped files of a workdir to a writable place, and starts the command there. */
+  /** Must be the first step, so that the runner gets the whole log. */
+  void attachRunner() {
+    set("control", placement.scratchDirectory() + "/control");
+    steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-runner.sh")).strip());
+    call("attach");
+  }
+
+  /** Waits for the runner's downloads, and then copies these outputs for it now and then. */
+  void awaitInputs(List<RunnerPlan.Upload> copied, Duration syncInterval) {
+    call("await_inputs");
+    if (!copied.isEmpty()) {
+      List<String> pairs =
+          copied.stream()
+              .flatMap(
+                  output ->
+                      Stream.of(output.path(), placement.scratchDirectory() + "/" + output.place()))
+              .toList();
+      steps.add("_taorun_copies=(" + Bash.words(pairs) + ")");
+      call("watch_outputs", Math.max(1, syncInterval.toSeconds() / 2));
+    }
+  }
+
+  void enterWorkFolder() {
+    String folder = Bash.quote(placement.scratchDirectory() + "/" + RunnerPlan.WORK);
+    require(
+        List.of("{ [[ -d " + folder + " ]] || mkdir " + folder + "; }", "cd " + folder),
+        "could not make the working folder");
+  }
+
+  /** Copies the shipped files of a workdir into the working folder. */
   void unpack(Workdir workdir, String shippedFolder) {
-    List<String> commands = new ArrayList<>();
-    commands.add("cd " + Bash.quote(placement.workDirectory()));
+    List<String> commands = new ArrayList<>(List.of(":"));
     if (!workdir.files().isEmpty()) {
       commands.add(
           "cp -RL " + Bash.quote(placement.filesDirectory() + "/" + shippedFolder + "/.") + " .");
@@ -64,10 +93,15 @@ final class Wrapper {
     workdir
         .links()
         .forEach((path, target) -> commands.add("ln -s -- " + Bash.words(List.of(target, path))));
+    require(commands, "could not copy the workdir");
+  }
+
+  private void require(List<String> commands, String failure) {
     steps.add(
         "{ "
             + String.join(" && ", commands)
-            + "; } 2>&1 || _taorun_fail 1 WorkdirFailed 'could not copy the workdir'");
+            + "; } 2>&1 || _taorun_fail 1 WorkdirFailed "
+            + Bash.quote(failure));
   }
 
   /** The whole program: the script, then the command as its arguments. */

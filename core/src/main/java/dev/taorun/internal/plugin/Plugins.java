@@ -1,5 +1,6 @@
 package dev.taorun.internal.plugin;
 
+import dev.taorun.internal.transfer.FileStorage;
 import dev.taorun.spi.DistributedLauncher;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.Plugin;
@@ -21,7 +22,8 @@ public record Plugins(
         new Registry<>("platform", gather(Platform.class, platforms, List.of())),
         new Registry<>(
             "launcher", gather(DistributedLauncher.class, launchers, List.of(new NoLauncher()))),
-        new Registry<>("storage backend", gather(StorageBackend.class, storage, List.of())));
+        new Registry<>(
+            "storage backend", gather(StorageBackend.class, storage, List.of(new FileStorage()))));
   }
 
   public Stream<Plugin> all() {

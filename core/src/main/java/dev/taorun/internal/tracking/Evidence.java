@@ -116,7 +116,7 @@ final class Evidence {
   /** A log that cannot be read must not keep the status from being told. */
   private boolean read(RankObservation rank, LogQuery query, LogSink sink) {
     try {
-      return session.logs(job.jobId(), rank, query, sink);
+      return LiveLog.read(session, job.jobId(), rank, query, sink, () -> {});
     } catch (PlatformException | CancellationException e) {
       return false;
     }

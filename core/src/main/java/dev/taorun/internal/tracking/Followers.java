@@ -73,7 +73,13 @@ final class Followers implements AutoCloseable {
 
   private void follow(RankObservation rank) {
     try {
-      if (!job.session().logs(job.id(), rank, query.withFollow(true), sink)) {
+      if (!LiveLog.read(
+          job.session(),
+          job.id(),
+          rank,
+          query.withFollow(true),
+          sink,
+          () -> job.notice(LiveLog.rotated(rank)))) {
         notFound.add(rank.rank());
       }
     } catch (RuntimeException e) {

@@ -17,10 +17,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Reads a job's log from the platform, and from the history where the platform has lost it. */
+/**
+ * Reads a job's log from the platform, the results root or the history: whichever has most of it.
+ */
 public final class LogReader {
   private final TrackedJob job;
   private final LogQuery query;
@@ -44,9 +47,7 @@ public final class LogReader {
     List<Integer> lost = new ArrayList<>();
     for (int rank : begin(view.replicas().size())) {
       RankObservation live = started.get(rank);
-      boolean read =
-          live != null && job.session().logs(job.id(), live, query.withFollow(false), sink);
-      if (!read && !readSaved(rank)) {
+      if (!(live != null && readLive(live, view.status())) && !readKept(rank, view.status())) {
         lost.add(rank);
       }
     }
@@ -69,7 +70,7 @@ public final class LogReader {
               .await(Optional.empty());
       Set<Integer> read = followers.finish();
       List<Integer> lost =
-          ranks.stream().filter(rank -> !read.contains(rank) && !readSaved(rank)).toList();
+          ranks.stream().filter(rank -> !read.contains(rank) && !readKept(rank, end)).toList();
       sink.flush();
       explain(lost, end);
       onChange.accept(end);
@@ -95,6 +96,33 @@ public final class LogReader {
             : IntStream.range(0, numNodes).boxed().toList();
     sink.begin(ranks.size());
     return ranks;
+  }
+
+  /** The platform rotates long logs away, so a stored one is better wherever it is whole. */
+  private boolean readLive(RankObservation rank, JobStatus status) {
+    if (rank.exitCode().isPresent() && job.readStoredLog(status, rank.rank(), true, query, sink)) {
+      return true;
+    }
+    try {
+      return LiveLog.read(
+          job.session(),
+          job.id(),
+          rank,
+          query.withFollow(false),
+          sink,
+          () -> {
+            if (job.readStoredLog(status, rank.rank(), false, query, sink)) {
+              throw new CancellationException("the stored log has the start");
+            }
+            job.notice(LiveLog.rotated(rank));
+          });
+    } catch (CancellationException e) {
+      return true;
+    }
+  }
+
+  private boolean readKept(int rank, JobStatus status) {
+    return job.readStoredLog(status, rank, false, query, sink) || readSaved(rank);
   }
 
   private boolean readSaved(int rank) {

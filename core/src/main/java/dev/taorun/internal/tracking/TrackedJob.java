@@ -9,9 +9,17 @@ import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.history.LogTail;
 import dev.taorun.internal.outcome.Replicas;
 import dev.taorun.internal.outcome.Statuses;
+import dev.taorun.internal.plugin.ResultsRoots;
+import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.results.StoredJob;
+import dev.taorun.internal.results.StoredLog;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
+import dev.taorun.model.Location;
+import dev.taorun.model.LogLine;
+import dev.taorun.model.LogQuery;
+import dev.taorun.model.LogSink;
 import dev.taorun.model.Replica;
 import dev.taorun.model.Target;
 import dev.taorun.spi.Capability;
@@ -54,6 +62,26 @@ public final class TrackedJob {
     jobs.notices().accept(message);
   }
 
+  /** Reads a rank's stored log, if the query accepts what there is. A failure is only a notice. */
+  boolean readStoredLog(
+      JobStatus status, int rank, boolean onlyIfWhole, LogQuery query, LogSink sink) {
+    Optional<StoredLog> log =
+        status
+            .resultsDir()
+            .flatMap(
+                folder ->
+                    remember(() -> StoredLog.find(jobs.stores(), new ResultsLayout(folder), rank)))
+            .flatMap(found -> found);
+    if (log.isEmpty() || (onlyIfWhole && !log.get().whole())) {
+      return false;
+    }
+    if (!log.get().whole()) {
+      notice("Rank " + rank + "'s log is the stored one, which ends at the last upload.");
+    }
+    log.get().read(query.tail(), text -> sink.accept(LogLine.of(rank, text)));
+    return true;
+  }
+
   List<LogTail> savedTails() {
     return history.tails(id);
   }
@@ -90,7 +118,10 @@ public final class TrackedJob {
       return viewOf(known.get());
     }
     if (observation.isEmpty()) {
-      return vanished(record.orElseThrow(() -> new JobNotFoundException(id, session().target())));
+      return vanished(
+          record
+              .or(this::recordFromResults)
+              .orElseThrow(() -> new JobNotFoundException(id, session().target())));
     }
     Observation job = observation.get();
     JobStatus status = known.map(JobRecord.Outcome::status).orElseGet(() -> Statuses.of(job));
@@ -132,6 +163,34 @@ public final class TrackedJob {
         .status();
   }
 
+  /** The job's folder of results, if it has one. */
+  public Optional<StoredJob> storedJob() {
+    // A record is enough: results must be readable when the cluster is not.
+    return history
+        .find(id)
+        .map(JobRecord::resultsDir)
+        .orElseGet(() -> view().status().resultsDir())
+        .map(folder -> new StoredJob(jobs.stores(), folder));
+  }
+
+  /** Says so if more results may still come. */
+  public void warnIfUnfinished() {
+    if (settledView().isEmpty()) {
+      remember(() -> session().observe(id))
+          .flatMap(observation -> observation)
+          .filter(
+              job ->
+                  Statuses.of(job).state() != JobState.COMPLETE
+                      && job.ranks().stream().anyMatch(RankObservation::active))
+          .ifPresent(
+              job ->
+                  notice(
+                      "The job's ranks have not stopped, so this is what is stored so far. 'taorun wait "
+                          + id
+                          + "' waits for the rest."));
+    }
+  }
+
   /** Saves the logs, then stops the job. Does nothing to one that has ended. */
   public JobStatus cancel() {
     Optional<View> settled = settledView();
@@ -153,6 +212,9 @@ public final class TrackedJob {
       markCancelRequested(job, e.mayHaveActed());
       throw e;
     }
+    // After the cancel, so that a store which is down keeps no GPU busy.
+    job.resultsDir()
+        .ifPresent(folder -> remember(() -> new StoredJob(jobs.stores(), folder).markCanceled()));
     JobStatus.Builder canceled =
         statusOf(recordOf(job), JobState.CANCELED, Statuses.CANCELED_MESSAGE)
             .finishedAt(Instant.now().truncatedTo(ChronoUnit.SECONDS));
@@ -171,6 +233,18 @@ public final class TrackedJob {
     if (record.cancelRequested()) {
       return new View(statusOf(record, JobState.CANCELED, Statuses.CANCELED_MESSAGE).build(), gone);
     }
+    Optional<Observation> stored =
+        record
+            .resultsDir()
+            .flatMap(this::observeResults)
+            .filter(job -> Statuses.of(job).state().hasEnded());
+    if (stored.isPresent()) {
+      return viewOf(
+          conclude(
+              record,
+              new JobRecord.Outcome(
+                  Statuses.of(stored.get()), Replicas.of(stored.get(), true), true)));
+    }
     String message =
         "The job is gone from "
             + record.target()
@@ -179,9 +253,27 @@ public final class TrackedJob {
   }
 
   private JobStatus.Builder statusOf(JobRecord record, JobState state, String message) {
-    return JobStatus.builder(id, state, message)
-        .labels(record.labels())
-        .createdAt(record.createdAt().truncatedTo(ChronoUnit.SECONDS));
+    JobStatus.Builder status =
+        JobStatus.builder(id, state, message)
+            .labels(record.labels())
+            .createdAt(record.createdAt().truncatedTo(ChronoUnit.SECONDS));
+    record.resultsDir().ifPresent(status::resultsDir);
+    return status;
+  }
+
+  /**
+   * A job that neither the platform nor the history knows may have left results in the usual place.
+   */
+  private Optional<JobRecord> recordFromResults() {
+    return ResultsRoots.byDefault(jobs.settings(), Optional.empty(), jobs.stores())
+        .filter(root -> root.contains("://"))
+        .flatMap(root -> observeResults(ResultsLayout.of(Location.parse(root), id).folder()))
+        .map(this::recordOf);
+  }
+
+  private Optional<Observation> observeResults(Location folder) {
+    return remember(() -> new StoredJob(jobs.stores(), folder).observe())
+        .flatMap(observation -> observation);
   }
 
   /** Stores the outcome, unless another was stored first, and returns the one that stands. */
@@ -214,7 +306,7 @@ public final class TrackedJob {
     }
   }
 
-  /** A full disk or a read-only home must not keep anyone from seeing or stopping a job. */
+  /** A full disk or a store that is down must not keep anyone from seeing or stopping a job. */
   private <T> Optional<T> remember(Supplier<T> writing) {
     try {
       return Optional.of(writing.get());
@@ -229,7 +321,8 @@ public final class TrackedJob {
   }
 
   private JobRecord recordOf(Observation job) {
-    return JobRecord.of(id, session().target(), job.createdAt(), job.numNodes(), job.labels());
+    return JobRecord.of(
+        id, session().target(), job.createdAt(), job.numNodes(), job.labels(), job.resultsDir());
   }
 
   private static View viewOf(JobRecord.Outcome outcome) {

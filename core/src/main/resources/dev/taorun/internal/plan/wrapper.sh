@@ -13,11 +13,21 @@ else
   _taorun_pause() { read -rt "$1" <> <(:) || :; }
 fi
 
+# A job with a runner replaces these two; see wrapper-runner.sh.
+_taorun_exit() { exit "$1"; }
+_taorun_on_stop() { :; }
+
+# REASON MESSAGE
+_taorun_tell() {
+  echo "taorun: $2"
+  echo "$1: $2" >>"$_taorun_report"
+  _taorun_reported+="$1: $2"$'\n'
+}
+
 # EXIT_CODE REASON MESSAGE
 _taorun_fail() {
-  echo "taorun: $3"
-  echo "$2: $3" >>"$_taorun_report"
-  exit "$1"
+  _taorun_tell "$2" "$3"
+  _taorun_exit "$1"
 }
 
 # COMMAND...: starts it as a process group of its own, whose id is then $!.
@@ -38,8 +48,9 @@ _taorun_stop() {
   _taorun_woken=1
   [[ $_taorun_cause ]] && return
   _taorun_cause=$1
-  [[ $_taorun_group ]] || exit 143
+  [[ $_taorun_group ]] || _taorun_exit 143
   kill -TERM -- "-$_taorun_group"
+  _taorun_on_stop
   _taorun_spawn _taorun_after "$_taorun_kill_after" kill -KILL -- "-$_taorun_group"
 }
 
@@ -76,10 +87,10 @@ _taorun_await_host() {
   _taorun_spawn _taorun_after 10 echo "taorun: waiting for every rank to start and for $1 to resolve"
   _taorun_supervise "$2" _taorun_find_host "$1"
   [[ $_taorun_cause == timeout ]] && _taorun_fail 1 PeerTimeout "$3"
-  [[ -z $_taorun_cause ]] || exit 143
+  [[ -z $_taorun_cause ]] || _taorun_exit 143
 }
 
-_taorun_exec() { exec -- "$@" 2>&1; }
+_taorun_exec() { exec -- "$@" 2>&1 7<&- 8>&-; }
 
 # SECONDS MESSAGE COMMAND...
 _taorun_run() {
@@ -90,8 +101,11 @@ _taorun_run() {
   # Or Kubernetes would count an evicted rank that saved and left as having finished its work.
   [[ $_taorun_cause && $_taorun_code == 0 ]] &&
     _taorun_fail 143 Stopped 'the command was told to stop, so its exit code 0 does not count as success'
-  exit "$_taorun_code"
+  _taorun_exit "$_taorun_code"
 }
+
+# The client leaves this line out, and knows by its absence that the log's start was rotated away.
+echo 'taorun: the log begins'
 
 _taorun_cause= _taorun_group=
 trap '_taorun_stop signal' TERM INT

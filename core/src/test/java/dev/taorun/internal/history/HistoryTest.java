@@ -3,7 +3,6 @@ package dev.taorun.internal.history;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.taorun.internal.format.Fields;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.model.Replica;
@@ -32,7 +31,7 @@ class HistoryTest {
   }
 
   private static JobRecord aRecord(JobId id) {
-    return JobRecord.of(id, Target.of("local"), Instant.EPOCH, 1, Map.of());
+    return JobRecord.of(id, Target.of("local"), Instant.EPOCH, 1, Map.of(), Optional.empty());
   }
 
   private Path store(String name, String content) throws IOException {
@@ -60,7 +59,7 @@ class HistoryTest {
     assertThat(record.outcome().orElseThrow().status().state()).isEqualTo(JobState.ERROR);
     assertThat(record.outcome().orElseThrow().replicas())
         .containsExactly(Replica.builder(0, "pod", Replica.Phase.FAILED).node("n1").build());
-    assertThat(RecordFormat.decodeRecord(Fields.of(RecordFormat.encode(record)))).isEqualTo(record);
+    assertThat(RecordFormat.decodeRecord(RecordFormat.encode(record))).isEqualTo(record);
   }
 
   @Test
@@ -90,7 +89,12 @@ class HistoryTest {
                     aRecord(ID),
                     old ->
                         JobRecord.of(
-                            ID, old.target(), old.createdAt(), old.numNodes() + 1, Map.of())));
+                            ID,
+                            old.target(),
+                            old.createdAt(),
+                            old.numNodes() + 1,
+                            Map.of(),
+                            Optional.empty())));
 
     assertThat(created).containsOnlyOnce(true);
     assertThat(history().find(ID).orElseThrow().numNodes()).isEqualTo(17);

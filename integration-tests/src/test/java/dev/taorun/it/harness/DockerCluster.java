@@ -81,6 +81,7 @@ final class DockerCluster implements TestCluster {
   public String image(Image image) {
     return switch (image) {
       case BASE -> "debian:12-slim";
+      case NONROOT -> "bitnami/kubectl:latest";
       case JRE -> "eclipse-temurin:17-jre";
       case TORCH -> "pytorch/pytorch:2.8.0-cuda12.6-cudnn9-runtime";
     };

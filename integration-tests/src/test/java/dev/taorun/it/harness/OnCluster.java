@@ -26,7 +26,11 @@ public abstract class OnCluster {
   void createNamespace(@TempDir Path home) {
     cluster = extension.cluster();
     base = cluster.image(TestCluster.Image.BASE);
-    user = User.at(home).with(cluster.environment()).with("TAO_K8S_NAMESPACE", namespace);
+    user =
+        User.at(home)
+            .with(cluster.environment())
+            .with("TAO_K8S_NAMESPACE", namespace)
+            .with("TAORUN_RUNNER_IMAGE", cluster.image(TestCluster.Image.JRE));
     kubectl("create", "namespace", namespace).ok();
     Patiently.until(() -> kubectl("get", "serviceaccount", "default").ok());
   }

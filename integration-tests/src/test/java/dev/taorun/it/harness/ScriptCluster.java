@@ -1,6 +1,7 @@
 package dev.taorun.it.harness;
 
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -16,6 +17,8 @@ public final class ScriptCluster implements TestCluster {
 
   private final boolean startedHere;
   private final Map<String, String> environment = new HashMap<>();
+
+  private final Set<Image> built = EnumSet.noneOf(Image.class);
 
   ScriptCluster() {
     startedHere = script("status").exitCode() != 0;
@@ -60,7 +63,9 @@ public final class ScriptCluster implements TestCluster {
   @Override
   public synchronized String image(Image image) {
     String name = image.name().toLowerCase(Locale.ROOT);
-    script("image", name).ok();
+    if (built.add(image)) {
+      script("image", name).ok();
+    }
     return "images.test/" + name + ":1";
   }
 

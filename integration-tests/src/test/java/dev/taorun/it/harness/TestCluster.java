@@ -10,6 +10,8 @@ public interface TestCluster extends AutoCloseable {
   enum Image {
     /** Bash and small tools; no Python, no Java. */
     BASE,
+    /** The same, run as a user other than root. */
+    NONROOT,
     JRE,
     TORCH
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
+import dev.taorun.model.Location;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Observation;
 import java.io.IOException;
@@ -86,6 +87,9 @@ record JobFolder(JobId id, Path path) {
         .job()
         .labels()
         .forEach((key, value) -> description.setProperty(LABEL_PREFIX + key, value));
+    launch
+        .resultsDir()
+        .ifPresent(folder -> description.setProperty("results_dir", folder.toString()));
     Path draft = path.resolve(DESCRIPTION + ".tmp");
     try (OutputStream output = Files.newOutputStream(draft)) {
       description.store(output, null);
@@ -118,6 +122,9 @@ record JobFolder(JobId id, Path path) {
     int numNodes = Integer.parseInt(description.getProperty("num_nodes"));
     Instant createdAt = Instant.parse(description.getProperty("created_at"));
     Observation.Builder job = Observation.builder(id, numNodes, createdAt);
+    Optional.ofNullable(description.getProperty("results_dir"))
+        .map(Location::parse)
+        .ifPresent(job::resultsDir);
     description.stringPropertyNames().stream()
         .filter(name -> name.startsWith(LABEL_PREFIX))
         .sorted()

@@ -25,6 +25,12 @@ record LocalPlan(Launch launch, JobFolder folder, Map<String, String> environmen
             .with(
                 "files",
                 Value.ofTexts(launch.files().stream().map(Launch.ShippedFile::path).toList()))
+            .with(
+                "runner",
+                launch
+                    .runner()
+                    .<Value>map(runner -> Value.ofTexts(runner.program().command()))
+                    .orElse(Value.ofNull()))
             .with("env", Value.ofTexts(variables))
             .with("command", Value.ofTexts(launch.main().command())));
   }

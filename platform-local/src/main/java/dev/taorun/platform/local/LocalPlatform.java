@@ -1,5 +1,6 @@
 package dev.taorun.platform.local;
 
+import dev.taorun.model.JobSpec;
 import dev.taorun.spi.Capability;
 import dev.taorun.spi.Option;
 import dev.taorun.spi.Platform;
@@ -11,13 +12,17 @@ import java.util.Set;
 /** Runs each rank as a detached process on this machine, for a first run and for debugging. */
 public final class LocalPlatform implements Platform {
   static final String ID = "local";
-  static final Option<Duration> GRACE_PERIOD =
+  private static final Option<Duration> GRACE_PERIOD =
       Option.duration(
           "grace_period",
           "The time from SIGTERM to the end of a rank; the command gets half. Default 5m");
 
   /** For {@link java.util.ServiceLoader}. */
   public LocalPlatform() {}
+
+  static Duration gracePeriod(JobSpec job) {
+    return GRACE_PERIOD.read(job, ID).orElse(Duration.ofMinutes(5));
+  }
 
   @Override
   public String id() {
@@ -26,7 +31,7 @@ public final class LocalPlatform implements Platform {
 
   @Override
   public Set<Capability> capabilities() {
-    return Set.of(Capability.DURABLE_LOGS);
+    return Set.of(Capability.DURABLE_LOGS, Capability.SIDECARS);
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.taorun.PlatformException;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import dev.taorun.model.Target;
@@ -41,16 +42,18 @@ final class LocalSession implements Platform.Session {
   @Override
   public Placement place(JobId id, JobSpec job) {
     // The two relative paths start at a rank's work folder.
-    Placement.Builder placement =
-        Placement.builder(
-                Collections.nCopies(job.numNodes(), "127.0.0.1"),
-                Supervisor.RANK_VARIABLE,
-                folder(id).files().toString(),
-                ".")
-            .reportFile("../" + RankFolder.REPORT)
-            .freePort(freePort());
-    LocalPlatform.GRACE_PERIOD.read(job, LocalPlatform.ID).ifPresent(placement::gracePeriod);
-    return placement.build();
+    return Placement.builder(
+            Collections.nCopies(job.numNodes(), "127.0.0.1"),
+            Supervisor.RANK_VARIABLE,
+            folder(id).files().toString(),
+            "..")
+        .ownIdentity(true)
+        .defaultResultsRoot(
+            Location.parse("file://" + context.stateDirectory().resolve(".results")))
+        .reportFile("../" + RankFolder.REPORT)
+        .freePort(freePort())
+        .gracePeriod(LocalPlatform.gracePeriod(job))
+        .build();
   }
 
   @Override

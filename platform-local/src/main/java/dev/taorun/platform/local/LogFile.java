@@ -3,6 +3,7 @@ package dev.taorun.platform.local;
 import dev.taorun.model.LogLine;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
+import dev.taorun.spi.Deadline;
 import dev.taorun.spi.LineSplitter;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -31,7 +32,7 @@ record LogFile(RankFolder rank, Duration pollInterval) {
         more = query.follow() && rank.isRunning();
         lines.readAll(input);
         sink.flush();
-      } while (more && pause());
+      } while (more && Deadline.sleep(pollInterval));
     }
     lines.finish();
     sink.flush();
@@ -58,16 +59,6 @@ record LogFile(RankFolder rank, Duration pollInterval) {
         }
       }
       return 0;
-    }
-  }
-
-  private boolean pause() {
-    try {
-      Thread.sleep(pollInterval.toMillis());
-      return true;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return false;
     }
   }
 }

@@ -19,7 +19,8 @@ import java.util.Optional;
  *
  * <pre>
  * work/     where the command runs
- * log       what it printed
+ * control/  where the wrapper and the runner talk
+ * log       what it printed; runner-log is the runner's own output
  * pid       its supervisor's process id
  * stopped   a flag: it was sent SIGTERM
  * report    the wrapper's last words
@@ -38,6 +39,7 @@ record RankFolder(JobId jobId, int rank, Path path) {
 
   void create() throws IOException {
     Files.createDirectories(path.resolve("work"));
+    Files.createDirectories(path.resolve("control"));
     Files.createFile(log());
   }
 

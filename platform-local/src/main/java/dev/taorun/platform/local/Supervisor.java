@@ -1,6 +1,7 @@
 package dev.taorun.platform.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.taorun.spi.Bash;
 import dev.taorun.spi.Launch;
@@ -38,23 +39,36 @@ final class Supervisor {
   private static String script(Launch launch, JobFolder folder) {
     StringBuilder script =
         new StringBuilder(Bash.script(Supervisor.class.getResourceAsStream("supervisor.sh")));
-    Stream.of(launch.main().variables(), launch.main().secretVariables())
-        .forEach(
-            variables ->
-                variables.forEach(
-                    (name, value) ->
-                        script
-                            .append("export ")
-                            .append(Bash.quote(name + "=" + value))
-                            .append('\n')));
-    script.append("set -- ").append(Bash.words(launch.main().command())).append('\n');
+    script.append(function("_taorun_main", launch.main()));
+    script
+        .append("_taorun_grace=")
+        .append(LocalPlatform.gracePeriod(launch.job()).toSeconds())
+        .append('\n');
+    launch
+        .runner()
+        .ifPresent(
+            runner ->
+                script
+                    .append("_taorun_has_runner=1\n")
+                    .append(function("_taorun_runner", runner.program())));
     for (int rank = 0; rank < launch.job().numNodes(); rank++) {
       String folders =
           Bash.words(List.of(folder.rank(rank).path().toString(), folder.path().toString()));
       script.append(
-          "export %s=%d; _taorun_start %s \"$@\" || exit\n"
-              .formatted(RANK_VARIABLE, rank, folders));
+          "export %s=%d; _taorun_start %s || exit\n".formatted(RANK_VARIABLE, rank, folders));
     }
     return script.toString();
+  }
+
+  /** A function that becomes the program, with its own variables. */
+  private static String function(String name, Launch.Program program) {
+    String exports =
+        Stream.of(program.variables(), program.secretVariables())
+            .flatMap(variables -> variables.entrySet().stream())
+            .map(
+                variable ->
+                    "export " + Bash.quote(variable.getKey() + "=" + variable.getValue()) + "\n")
+            .collect(joining());
+    return name + "() {\n" + exports + "exec " + Bash.words(program.command()) + "\n}\n";
   }
 }

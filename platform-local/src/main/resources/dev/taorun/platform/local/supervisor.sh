@@ -1,28 +1,47 @@
 # Starts the ranks of a local job and outlives the client. Supervisor.java pipes this text to bash,
-# followed by the job's variables and calls of `supervise`, so no secret is ever in a file or in an
+# followed by the job's programs and calls of _taorun_start, so no secret is ever in a file or in an
 # argument. The client and the ranks talk through files alone: see JobFolder.java.
 
-# RANK_FOLDER JOB_FOLDER COMMAND...
+# RANK_FOLDER: starts the runner, if the job has one and it is not running; at most every 2 s.
+_taorun_keep_runner() {
+  [[ $_taorun_has_runner ]] && ! kill -0 "$_taorun_sidecar" && ((SECONDS >= _taorun_next_try)) || return
+  _taorun_runner >>"$1/runner-log" 2>&1 &
+  _taorun_sidecar=$! _taorun_next_try=$((SECONDS + 2))
+}
+
+# As a kubelet does: SIGTERM, and SIGKILL once the grace period is over.
+_taorun_end_runner() {
+  kill -TERM "$_taorun_sidecar"
+  _taorun_deadline=$((SECONDS + _taorun_grace))
+  while kill -0 "$_taorun_sidecar"; do
+    ((SECONDS <= _taorun_deadline)) || kill -KILL "$_taorun_sidecar"
+    sleep 0.02
+  done
+}
+
+# RANK_FOLDER JOB_FOLDER
 _taorun_supervise() {
   cd "$1/work" || exit
-  "${@:3}" >>"$1/log" 2>&1 &
+  _taorun_main >>"$1/log" 2>&1 &
   _taorun_rank=$!
   # Only a parent knows that a process id is still its child's, so nobody else sends the signal.
   while kill -0 "$_taorun_rank"; do
-    if [[ -e $2/stop || ! -d $2 ]]; then
+    _taorun_keep_runner "$1"
+    if [[ -z $_taorun_signalled ]] && [[ -e $2/stop || ! -d $2 ]]; then
+      _taorun_signalled=1
       : >"$1/stopped"
       kill -TERM "$_taorun_rank"
-      break
     fi
     sleep 0.1
   done
   wait "$_taorun_rank"
   _taorun_code=$?
-  echo "$_taorun_code" >"$1/exit"
   ((_taorun_code == 0)) || : >"$2/stop"
+  [[ $_taorun_sidecar ]] && _taorun_end_runner
+  echo "$_taorun_code" >"$1/exit"
 }
 
-# RANK_FOLDER JOB_FOLDER COMMAND...: in a process group of its own, out of the terminal's reach.
+# RANK_FOLDER JOB_FOLDER: in a process group of its own, out of the terminal's reach.
 _taorun_start() {
   set -m
   _taorun_supervise "$@" </dev/null >/dev/null 2>&1 &

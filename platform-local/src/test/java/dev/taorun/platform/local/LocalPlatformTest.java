@@ -11,6 +11,7 @@ import dev.taorun.model.JobSpec;
 import dev.taorun.model.JobState;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.Replica;
+import dev.taorun.model.Result;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -159,6 +160,39 @@ class LocalPlatformTest {
         .isInstanceOf(WaitTimeoutException.class);
     assertThat(taorun.cancel(id).state()).isEqualTo(JobState.CANCELED);
     taorun.await(id);
+  }
+
+  @Test
+  void inputsAndOutputsAreRelativeToEachRanksFolder(@TempDir Path data) throws Exception {
+    Files.writeString(data.resolve("猫.txt"), "cat");
+    JobSpec job =
+        job("echo $(cat data/*) $NODE_RANK >results/model.pth; exit $NODE_RANK")
+            .numNodes(2)
+            .input("/data", "file://" + data)
+            .output("/results/")
+            .build();
+    JobId id = taorun.submit(job);
+    assertThat(taorun.await(id).state()).isEqualTo(JobState.ERROR);
+
+    taorun.download(id, home.resolve("out"), progress -> {});
+
+    assertThat(home.resolve("out/rank-1/results/model.pth")).hasContent("cat 1");
+    assertThat(taorun.status(id).resultsDir().orElseThrow().toString())
+        .startsWith("file://" + home);
+  }
+
+  @Test
+  void aJobWithOutputsNeedsNothingButBashEither() throws InterruptedException {
+    JobId id =
+        taorun.submit(
+            job("echo one; printf two; echo x >out.txt")
+                .output("out.txt")
+                .envVar("PATH", "/nonexistent")
+                .build());
+
+    assertThat(taorun.await(id).state()).isEqualTo(JobState.COMPLETE);
+    assertThat(log(id, LogQuery.all())).containsExactly("one", "two");
+    assertThat(taorun.results(id)).extracting(Result::path).containsExactly("out.txt");
   }
 
   @Test

@@ -184,12 +184,7 @@ final class Transport implements AutoCloseable {
   /** With jitter, so that many clients do not come back together. False if interrupted. */
   private static boolean sleep(Duration pause) {
     long millis = Math.min(pause.toMillis(), LONGEST_PAUSE.toMillis());
-    try {
-      Thread.sleep(millis + ThreadLocalRandom.current().nextLong(millis / 4 + 1));
-      return true;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return false;
-    }
+    return Deadline.sleep(
+        Duration.ofMillis(millis + ThreadLocalRandom.current().nextLong(millis / 4 + 1)));
   }
 }

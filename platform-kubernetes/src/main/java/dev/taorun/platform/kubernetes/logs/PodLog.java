@@ -85,7 +85,7 @@ public final class PodLog {
           throw e;
         }
       }
-    } while (pause());
+    } while (Deadline.sleep(PAUSE));
     return false;
   }
 
@@ -142,15 +142,5 @@ public final class PodLog {
             () -> client.core().readNamespacedPod(rank.name(), client.namespace()).buildCall(null),
             V1Pod.class)
         .map(PodView::new);
-  }
-
-  private static boolean pause() {
-    try {
-      Thread.sleep(PAUSE.toMillis());
-      return true;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return false;
-    }
   }
 }

@@ -11,7 +11,8 @@ import io.kubernetes.client.openapi.models.V1SecretKeySelector;
 final class Containers {
   private Containers() {}
 
-  static V1Container running(String name, Launch.Program program, JobId secretName) {
+  static V1Container running(
+      String name, Launch.Program program, JobId secretName, String keyPrefix) {
     V1Container container =
         new V1Container()
             .name(name)
@@ -22,7 +23,8 @@ final class Containers {
             (variable, value) ->
                 container.addEnvItem(new V1EnvVar().name(variable).value(escape(value))));
     for (String variable : program.secretVariables().keySet()) {
-      V1SecretKeySelector key = new V1SecretKeySelector().name(secretName.value()).key(variable);
+      V1SecretKeySelector key =
+          new V1SecretKeySelector().name(secretName.value()).key(keyPrefix + variable);
       container.addEnvItem(
           new V1EnvVar().name(variable).valueFrom(new V1EnvVarSource().secretKeyRef(key)));
     }

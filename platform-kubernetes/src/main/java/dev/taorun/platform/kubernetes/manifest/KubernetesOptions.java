@@ -1,6 +1,7 @@
 package dev.taorun.platform.kubernetes.manifest;
 
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.Value;
 import dev.taorun.spi.Option;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +21,26 @@ public record KubernetesOptions(JobSpec job) {
   private static final Option<Duration> TTL =
       Option.duration("ttl", "How long an ended Job and its pods stay. Default 1h");
 
-  public static final List<Option<?>> ALL = List.of(GRACE_PERIOD, PEER_TIMEOUT, TTL);
+  private static final Option<String> SERVICE_ACCOUNT =
+      Option.of(
+          "service_account",
+          "The pods' service account, with which they can log in to S3 by themselves",
+          KubernetesOptions::objectName);
+
+  public static final List<Option<?>> ALL =
+      List.of(GRACE_PERIOD, PEER_TIMEOUT, TTL, SERVICE_ACCOUNT);
+
+  Optional<String> serviceAccount() {
+    return SERVICE_ACCOUNT.read(job, PLATFORM_ID);
+  }
+
+  private static String objectName(Value value) {
+    if (value instanceof Value.Scalar name && NamingRules.isObjectName(name.text())) {
+      return name.text();
+    }
+    throw new IllegalArgumentException(
+        "must be a name of lower-case letters, digits, dashes and dots");
+  }
 
   Duration gracePeriod() {
     return GRACE_PERIOD.read(job, PLATFORM_ID).orElse(Duration.ofMinutes(5));

@@ -9,9 +9,11 @@ import io.kubernetes.client.openapi.models.V1Job;
 import io.kubernetes.client.openapi.models.V1JobSpec;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
 import io.kubernetes.client.openapi.models.V1OwnerReference;
+import io.kubernetes.client.openapi.models.V1PodSpec;
 import io.kubernetes.client.openapi.models.V1Service;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -27,7 +29,11 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
         IntStream.range(0, job.numNodes()).mapToObj(rank -> id + "-" + rank + "." + id).toList();
     Placement.Builder placement =
         Placement.builder(
-                hosts, "JOB_COMPLETION_INDEX", ShippedFiles.DIRECTORY, ShippedFiles.WORK_DIRECTORY)
+                hosts,
+                "JOB_COMPLETION_INDEX",
+                ShippedFiles.DIRECTORY,
+                PodTemplate.SCRATCH_DIRECTORY)
+            .ownIdentity(options.serviceAccount().isPresent())
             .reportFile("/dev/termination-log")
             .gracePeriod(options.gracePeriod())
             .peerBarrier(HeadlessService.peerBarrier(id, job.numNodes()));
@@ -65,7 +71,20 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
     }
     V1Job job =
         new V1Job().apiVersion("batch/v1").kind("Job").metadata(metadata.get()).spec(jobSpec);
+    launch
+        .resultsDir()
+        .ifPresent(
+            folder ->
+                job.getMetadata().putAnnotationsItem(Marks.RESULTS_ANNOTATION, folder.toString()));
     return new Manifests(launch.id(), job, List.copyOf(dependents));
+  }
+
+  public boolean hasSidecar() {
+    return Optional.ofNullable(job.getSpec())
+        .map(spec -> spec.getTemplate().getSpec())
+        .map(V1PodSpec::getInitContainers)
+        .filter(containers -> !containers.isEmpty())
+        .isPresent();
   }
 
   public boolean isMultiNode() {

@@ -13,6 +13,8 @@ public final class Marks {
   /** Set just before a cancel deletes the Job, to tell that from a failure. */
   public static final String CANCELED_ANNOTATION = "taorun.dev/canceled";
 
+  public static final String RESULTS_ANNOTATION = "taorun.dev/results-dir";
+
   /** The container that runs the user's command, among whatever else a pod is given. */
   public static final String MAIN_CONTAINER = "main";
 

@@ -14,9 +14,15 @@ import io.kubernetes.client.openapi.models.V1ResourceRequirements;
 import io.kubernetes.client.openapi.models.V1Toleration;
 import io.kubernetes.client.openapi.models.V1Volume;
 import io.kubernetes.client.openapi.models.V1VolumeMount;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The pod of every rank, one concern per step. */
 final class PodTemplate {
+  static final String SCRATCH_DIRECTORY = "/taorun/scratch";
+
+  private static final String SCRATCH_VOLUME = "taorun-scratch";
   private static final String GPU = "nvidia.com/gpu";
 
   private final Launch launch;
@@ -24,15 +30,17 @@ final class PodTemplate {
   private final V1ObjectMeta metadata = new V1ObjectMeta();
   private final V1PodSpec pod = new V1PodSpec();
   private final V1Container main;
+  private final Optional<V1Container> runner;
   private final V1ResourceRequirements resources = new V1ResourceRequirements();
 
   private PodTemplate(Launch launch) {
     this.launch = launch;
     this.job = launch.job();
     this.main =
-        Containers.running(Marks.MAIN_CONTAINER, launch.main(), launch.id())
+        Containers.running(Marks.MAIN_CONTAINER, launch.main(), launch.id(), "")
             .image(job.image().orElseThrow())
             .resources(resources);
+    this.runner = launch.runner().map(sidecar -> RunnerContainer.of(sidecar, launch));
   }
 
   static V1PodTemplateSpec of(Launch launch) {
@@ -44,6 +52,7 @@ final class PodTemplate {
     template.resources();
     template.sharedMemory();
     template.files();
+    template.runner();
     return new V1PodTemplateSpec()
         .metadata(template.metadata)
         .spec(template.pod.addContainersItem(template.main));
@@ -52,6 +61,7 @@ final class PodTemplate {
   private void lifecycle() {
     pod.restartPolicy("Never")
         .terminationGracePeriodSeconds(new KubernetesOptions(job).gracePeriod().toSeconds());
+    new KubernetesOptions(job).serviceAccount().ifPresent(pod::serviceAccountName);
     job.imagePullSecret()
         .ifPresent(name -> pod.addImagePullSecretsItem(new V1LocalObjectReference().name(name)));
     // A mesh's proxy never exits, so the Job would never end.
@@ -99,7 +109,8 @@ final class PodTemplate {
   private void sharedMemory() {
     V1EmptyDirVolumeSource memory = new V1EmptyDirVolumeSource().medium("Memory");
     job.shmSize().map(Quantity::new).ifPresent(memory::sizeLimit);
-    mount(new V1Volume().name("taorun-shm").emptyDir(memory), "/dev/shm");
+    pod.addVolumesItem(new V1Volume().name("taorun-shm").emptyDir(memory));
+    main.addVolumeMountsItem(new V1VolumeMount().name("taorun-shm").mountPath("/dev/shm"));
   }
 
   private void files() {
@@ -109,15 +120,31 @@ final class PodTemplate {
             files ->
                 mount(
                     new V1Volume().name("taorun-files").projected(files), ShippedFiles.DIRECTORY));
-    if (job.workdir().isPresent()) {
+    if (job.workdir().isPresent() || runner.isPresent()) {
       mount(
-          new V1Volume().name("taorun-work").emptyDir(new V1EmptyDirVolumeSource()),
-          ShippedFiles.WORK_DIRECTORY);
+          new V1Volume().name(SCRATCH_VOLUME).emptyDir(new V1EmptyDirVolumeSource()),
+          SCRATCH_DIRECTORY);
+    }
+  }
+
+  private void runner() {
+    runner.ifPresent(pod::addInitContainersItem);
+    for (Launch.SharedPath shared :
+        launch.runner().map(Launch.Sidecar::sharedPaths).orElse(List.of())) {
+      main.addVolumeMountsItem(
+          new V1VolumeMount()
+              .name(SCRATCH_VOLUME)
+              .subPath(shared.place())
+              .mountPath(shared.path()));
     }
   }
 
   private void mount(V1Volume volume, String path) {
     pod.addVolumesItem(volume);
-    main.addVolumeMountsItem(new V1VolumeMount().name(volume.getName()).mountPath(path));
+    Stream.concat(Stream.of(main), runner.stream())
+        .forEach(
+            container ->
+                container.addVolumeMountsItem(
+                    new V1VolumeMount().name(volume.getName()).mountPath(path)));
   }
 }

@@ -19,9 +19,11 @@ import java.util.Optional;
 /** The Secret and ConfigMap that carry a job's secret variables and its small files. */
 public final class ShippedFiles {
   static final String DIRECTORY = "/taorun/files";
-  static final String WORK_DIRECTORY = "/taorun/work";
 
-  /** No variable's name has a dot, so the two kinds of key cannot clash. */
+  /** The runner's variables are its own: the job may set the same names to other values. */
+  static final String RUNNER_KEY_PREFIX = "runner.";
+
+  /** No variable's name has a dot, so the kinds of key cannot clash. */
   private static final String FILE_KEY_PREFIX = "file.";
 
   private static final int EXECUTABLE_MODE = 0755;
@@ -32,7 +34,7 @@ public final class ShippedFiles {
     this.launch = launch;
   }
 
-  /** Whether a key of the job's Secret holds a variable, under its own name. */
+  /** Whether a key of the job's Secret holds a variable's value. */
   public static boolean isVariable(String key) {
     return !key.startsWith(FILE_KEY_PREFIX);
   }
@@ -40,6 +42,16 @@ public final class ShippedFiles {
   Optional<V1Secret> secret() {
     Map<String, byte[]> data = new LinkedHashMap<>();
     launch.main().secretVariables().forEach((name, value) -> data.put(name, value.getBytes(UTF_8)));
+    launch
+        .runner()
+        .ifPresent(
+            runner ->
+                runner
+                    .program()
+                    .secretVariables()
+                    .forEach(
+                        (name, value) ->
+                            data.put(RUNNER_KEY_PREFIX + name, value.getBytes(UTF_8))));
     files(true).forEach((key, file) -> data.put(key, file.content()));
     return data.isEmpty()
         ? Optional.empty()

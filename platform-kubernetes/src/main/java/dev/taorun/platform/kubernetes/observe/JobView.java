@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.taorun.model.JobId;
+import dev.taorun.model.Location;
 import dev.taorun.model.Reason;
 import dev.taorun.platform.kubernetes.client.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.Marks;
@@ -43,6 +44,13 @@ record JobView(V1Job job) {
     Map<String, String> labels = new TreeMap<>(labels());
     labels.keySet().removeIf(Marks::isReserved);
     return labels;
+  }
+
+  Optional<Location> resultsDir() {
+    return Optional.ofNullable(
+            KubeJson.map(job.getMetadata().getAnnotations()).get(Marks.RESULTS_ANNOTATION))
+        .filter(uri -> uri.matches("(?s)\\p{Alpha}\\w*://.*"))
+        .map(Location::parse);
   }
 
   int numNodes() {

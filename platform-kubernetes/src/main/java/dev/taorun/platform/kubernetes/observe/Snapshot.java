@@ -63,6 +63,7 @@ record Snapshot(
   Observation toObservation() {
     Observation.Builder observation =
         Observation.builder(job.id(), job.numNodes(), job.createdAt()).labels(job.userLabels());
+    job.resultsDir().ifPresent(observation::resultsDir);
     pods.forEach(pod -> observation.rank(rank(pod)));
     if (job.canceledAt().isPresent()) {
       observation.verdict(JobState.CANCELED).finishedAt(job.canceledAt().get());

@@ -28,6 +28,7 @@ import java.util.stream.Stream;
  */
 public final class KubernetesPlan implements Platform.Plan {
   private static final int OLDEST_MULTI_NODE_MINOR = 28;
+  private static final int OLDEST_SIDECAR_MINOR = 29;
   private static final int CONFLICT = 409;
 
   private final Manifests manifests;
@@ -49,7 +50,13 @@ public final class KubernetesPlan implements Platform.Plan {
   @Override
   public void submit() {
     KubeClient client = connection.get();
-    if (manifests.isMultiNode()) {
+    if (manifests.hasSidecar()) {
+      ServerVersion.of(client.version())
+          .require(
+              OLDEST_SIDECAR_MINOR,
+              "A job that moves data",
+              "remove its inputs, outputs and keep_logs");
+    } else if (manifests.isMultiNode()) {
       ServerVersion.of(client.version())
           .require(OLDEST_MULTI_NODE_MINOR, "A job on several nodes", "run it with --nodes 1");
     }

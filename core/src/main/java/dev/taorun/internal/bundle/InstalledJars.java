@@ -1,0 +1,113 @@
+package dev.taorun.internal.bundle;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.taorun.TaorunException;
+import dev.taorun.spi.IoErrors;
+import java.io.File;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.CodeSource;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+
+/** Finds, among the jars that this program runs from, those that some classes need. */
+public final class InstalledJars {
+  /** Maven's {@code build-classpath} writes this into a jar: the file names of its libraries. */
+  private static final String LIBRARY_LIST = "META-INF/taorun/class-path";
+
+  private static final Pattern VERSION = Pattern.compile("-\\d[^/]*\\.jar$");
+
+  private InstalledJars() {}
+
+  /** The jar, or folder of classes, of each class, and the libraries that those list. */
+  public static List<Path> neededBy(List<Class<?>> classes) {
+    Set<Path> needed = new LinkedHashSet<>();
+    try {
+      for (Class<?> type : classes) {
+        Path home = homeOf(type);
+        needed.add(home);
+        List<Path> candidates = candidates(home);
+        for (String library : librariesOf(home)) {
+          // The embedding program may have chosen another version, or left an optional one out.
+          candidates.stream()
+              .filter(
+                  jar -> artifactOf(String.valueOf(jar.getFileName())).equals(artifactOf(library)))
+              .findFirst()
+              .ifPresent(needed::add);
+        }
+      }
+    } catch (IOException e) {
+      throw new TaorunException("Cannot read taorun's own jars: " + IoErrors.describe(e), e);
+    }
+    return List.copyOf(needed);
+  }
+
+  private static Path homeOf(Class<?> type) throws IOException {
+    CodeSource source = type.getProtectionDomain().getCodeSource();
+    try {
+      if (source != null && source.getLocation().getProtocol().equals("file")) {
+        return Path.of(source.getLocation().toURI()).toRealPath();
+      }
+    } catch (URISyntaxException e) {
+      throw new IOException(e);
+    }
+    throw new IOException(type.getName() + " is not in a jar file of its own");
+  }
+
+  private static List<String> librariesOf(Path home) throws IOException {
+    String list = "";
+    if (Files.isDirectory(home)) {
+      list =
+          Files.exists(home.resolve(LIBRARY_LIST))
+              ? Files.readString(home.resolve(LIBRARY_LIST))
+              : "";
+    } else {
+      try (ZipFile jar = new ZipFile(home.toFile())) {
+        ZipEntry entry = jar.getEntry(LIBRARY_LIST);
+        list = entry == null ? "" : new String(jar.getInputStream(entry).readAllBytes(), UTF_8);
+      }
+    }
+    return Pattern.compile("[^/\\\\:;\\s]+\\.jar")
+        .matcher(list)
+        .results()
+        .map(MatchResult::group)
+        .toList();
+  }
+
+  /** The class path, the module path, and the jar's neighbours. */
+  private static List<Path> candidates(Path home) throws IOException {
+    String paths =
+        String.join(
+            File.pathSeparator,
+            System.getProperty("java.class.path", ""),
+            System.getProperty("jdk.module.path", ""),
+            String.valueOf(home.getParent()));
+    List<Path> jars = new ArrayList<>();
+    for (Path element :
+        Pattern.compile(File.pathSeparator)
+            .splitAsStream(paths)
+            .filter(text -> !text.isEmpty())
+            .map(Path::of)
+            .filter(Files::exists)
+            .toList()) {
+      try (Stream<Path> files = Files.walk(element.toRealPath(), 1)) {
+        files.sorted().forEach(jars::add);
+      }
+    }
+    return jars;
+  }
+
+  private static String artifactOf(String fileName) {
+    return VERSION.matcher(fileName).replaceFirst(".jar");
+  }
+}

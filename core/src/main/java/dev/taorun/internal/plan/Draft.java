@@ -1,0 +1,76 @@
+package dev.taorun.internal.plan;
+
+import dev.taorun.internal.bundle.Archive;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobSpec;
+import dev.taorun.spi.Capability;
+import dev.taorun.spi.Launch;
+import dev.taorun.spi.Placement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** A launch while it is being planned: what the planners add to. */
+final class Draft implements AutoCloseable {
+  /** With the secret variables, shipped files must fit one Kubernetes Secret of 1 MiB. */
+  private static final int MAX_SHIPPED_BYTES = 768 * 1024;
+
+  private final JobId id;
+  private final JobSpec job;
+  private final Placement placement;
+  private final Set<Capability> capabilities;
+  private final List<Launch.ShippedFile> files = new ArrayList<>();
+  private final List<Archive> archives = new ArrayList<>();
+
+  Draft(JobId id, JobSpec job, Placement placement, Set<Capability> capabilities) {
+    this.id = id;
+    this.job = job;
+    this.placement = placement;
+    this.capabilities = capabilities;
+  }
+
+  JobId id() {
+    return id;
+  }
+
+  JobSpec job() {
+    return job;
+  }
+
+  Placement placement() {
+    return placement;
+  }
+
+  boolean can(Capability capability) {
+    return capabilities.contains(capability);
+  }
+
+  long roomForFiles() {
+    return MAX_SHIPPED_BYTES - files.stream().mapToLong(file -> file.content().length).sum();
+  }
+
+  /** Returns where the ranks will find the file. */
+  String ship(String path, byte[] content, boolean executable, boolean secret) {
+    files.add(new PlannedLaunch.PlannedFile(path, content, executable, secret));
+    return placement.filesDirectory() + "/" + path;
+  }
+
+  List<Launch.ShippedFile> files() {
+    return List.copyOf(files);
+  }
+
+  /** Notes an archive that must be stored under the results root before the job starts. */
+  Archive attach(Archive archive) {
+    archives.add(archive);
+    return archive;
+  }
+
+  List<Archive> archives() {
+    return archives;
+  }
+
+  @Override
+  public void close() {
+    archives.forEach(Archive::close);
+  }
+}

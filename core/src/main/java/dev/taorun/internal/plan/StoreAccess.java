@@ -1,0 +1,95 @@
+package dev.taorun.internal.plan;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.StorageException;
+import dev.taorun.internal.transfer.Sources;
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
+import dev.taorun.model.Problem;
+import dev.taorun.spi.Parallel;
+import dev.taorun.spi.RunnerSite;
+import dev.taorun.spi.Variables;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+
+/** What planning asks of the stores. A dry run contacts none, and guesses. */
+record StoreAccess(Stores stores, boolean live) {
+  private static final int PARALLEL_CHECKS = 8;
+
+  /** The longest that S3 allows. */
+  private static final Duration URL_VALIDITY = Duration.ofDays(7);
+
+  /** Which inputs are prefixes. Throws {@link InvalidInputException} with all that do not exist. */
+  Predicate<Location> inspectInputs(JobSpec job) {
+    if (!live) {
+      return source -> JobPath.looksLikeFolder(source.path());
+    }
+    List<Map.Entry<String, String>> inputs = List.copyOf(job.inputs().entrySet());
+    List<Sources.Kind> kinds =
+        Parallel.map(
+            inputs,
+            PARALLEL_CHECKS,
+            input -> Sources.kindOf(stores, Location.parse(input.getValue())));
+    List<Problem> missing = new ArrayList<>();
+    Set<Location> folders = new HashSet<>();
+    for (int i = 0; i < inputs.size(); i++) {
+      String uri = inputs.get(i).getValue();
+      if (kinds.get(i) == Sources.Kind.NOTHING) {
+        missing.add(
+            Problem.of(
+                "inputs." + inputs.get(i).getKey(),
+                uri + " does not exist: there is no such object, and nothing below it"));
+      } else if (kinds.get(i) == Sources.Kind.FOLDER) {
+        folders.add(Location.parse(uri));
+      }
+    }
+    if (!missing.isEmpty()) {
+      throw new InvalidInputException(missing);
+    }
+    return folders::contains;
+  }
+
+  Variables runnerVariables(List<Location> locations, RunnerSite site) {
+    return !live
+        ? Variables.NONE
+        : locations.stream()
+            .map(stores::of)
+            .distinct()
+            .map(store -> store.runnerVariables(site))
+            .reduce(Variables.NONE, Variables::and);
+  }
+
+  Optional<String> temporaryUrl(Location location) {
+    return live
+        ? stores.of(location).temporaryUrl(location, URL_VALIDITY).map(URI::toString)
+        : Optional.of("");
+  }
+
+  /** Finds out by writing, which is the only way to know. */
+  void requireWritable(Location folder) {
+    if (live) {
+      Location probe = folder.resolve(".taorun-probe-" + UUID.randomUUID());
+      stores.write(probe, new byte[0]);
+      deleteIfAllowed(probe);
+    }
+  }
+
+  /** Many policies grant writing and not deleting, and a job needs only the first. */
+  boolean deleteIfAllowed(Location location) {
+    try {
+      stores.of(location).delete(location);
+      return true;
+    } catch (StorageException e) {
+      return false;
+    }
+  }
+}

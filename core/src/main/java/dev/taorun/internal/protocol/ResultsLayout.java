@@ -1,0 +1,100 @@
+package dev.taorun.internal.protocol;
+
+import dev.taorun.internal.format.Fields;
+import dev.taorun.internal.format.Records;
+import dev.taorun.model.JobId;
+import dev.taorun.model.Location;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/**
+ * The layout of one job's folder under the results root, which every later release must read. See
+ * docs/data.md.
+ */
+public record ResultsLayout(Location folder) {
+  /** The version of the layout, and of every record in it. */
+  static final int FORMAT_VERSION = 1;
+
+  /** A log is stored in pieces of this size, so that a growing one is not sent again and again. */
+  public static final int LOG_SEGMENT_BYTES = 8 << 20;
+
+  private static final String OURS = ".taorun";
+  private static final Pattern RANK_FOLDER = Pattern.compile("rank-\\d+");
+
+  public static ResultsLayout of(Location root, JobId id) {
+    return new ResultsLayout(root.resolve(id.value()));
+  }
+
+  /** Where content that jobs share is stored once. */
+  public static Location blob(Location root, String sha256) {
+    return root.resolve(OURS + "/blobs/" + sha256 + ".zip");
+  }
+
+  public static boolean isReserved(String outputName) {
+    return outputName.equals(OURS) || RANK_FOLDER.matcher(outputName).matches();
+  }
+
+  public static boolean isOurs(String relativePath) {
+    return relativePath.startsWith(OURS + "/");
+  }
+
+  /**
+   * The output's path in a download. Ranks above 0 have a folder each, so none overwrites another.
+   */
+  public static String pathOf(StoredOutput output, int rank) {
+    return (rank == 0 ? "" : "rank-" + rank + "/") + output.name();
+  }
+
+  public Location destination(StoredOutput output, int rank) {
+    return output
+        .uri()
+        .filter(uri -> rank == 0)
+        .orElseGet(() -> folder.resolve(pathOf(output, rank)));
+  }
+
+  public Location manifest() {
+    return folder.resolve(OURS + "/job.json");
+  }
+
+  public Location cancelMark() {
+    return folder.resolve(OURS + "/canceled.json");
+  }
+
+  public Location links() {
+    return folder.resolve(OURS + "/links/");
+  }
+
+  public Location links(int rank) {
+    return links().resolve("rank-" + rank + ".json");
+  }
+
+  public Location exitRecords() {
+    return attempt().resolve("exits/");
+  }
+
+  public Location exitRecord(int rank) {
+    return exitRecords().resolve("rank-" + rank + ".json");
+  }
+
+  public Location log(int rank) {
+    return attempt().resolve("logs/rank-" + rank + "/");
+  }
+
+  public Location logSegment(int rank, long index) {
+    return log(rank).resolve(String.format(Locale.ROOT, "%06d.log", index));
+  }
+
+  private Location attempt() {
+    return folder.resolve(OURS + "/attempt-1/");
+  }
+
+  static Fields versioned() {
+    return Fields.create().put("format_version", FORMAT_VERSION);
+  }
+
+  /** The content of {@link #cancelMark}. */
+  public static byte[] cancelRecord(Instant time) {
+    return Records.encode(versioned().put("canceled_at", time.toString()));
+  }
+}

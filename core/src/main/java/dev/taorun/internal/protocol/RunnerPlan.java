@@ -1,0 +1,99 @@
+package dev.taorun.internal.protocol;
+
+import dev.taorun.internal.format.Fields;
+import dev.taorun.internal.format.Records;
+import dev.taorun.internal.format.Values;
+import dev.taorun.model.Location;
+import dev.taorun.model.Value;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a runner is to do. A place is a path below the scratch folder that it shares with the job.
+ *
+ * @param results where outputs, logs and records go; empty for a job that only reads
+ * @param workdir an archive to unpack into the working folder, named by its SHA-256
+ */
+public record RunnerPlan(
+    String rankVariable,
+    Optional<Location> results,
+    Duration syncInterval,
+    Optional<Location> workdir,
+    List<Input> inputs,
+    List<Upload> outputs) {
+  /** The working folder's place. */
+  public static final String WORK = "work";
+
+  /** An image that holds the runner may be older than the client. */
+  private static final int FORMAT_VERSION = 1;
+
+  /** An input, which the job knows by {@code path}. */
+  public record Input(String path, String place, Location source, boolean folder) {}
+
+  /** An output, which the job knows by {@code path}. */
+  public record Upload(String path, String place, StoredOutput output, boolean folder) {}
+
+  public byte[] encode() {
+    return Records.encode(
+        Fields.create()
+            .put("format_version", FORMAT_VERSION)
+            .put("rank_variable", rankVariable)
+            .putText("results", results)
+            .put("sync_seconds", syncInterval.toSeconds())
+            .putText("workdir", workdir)
+            .putList(
+                "inputs",
+                inputs,
+                input ->
+                    entry(input.path(), input.place(), input.folder())
+                        .put("source", input.source().toString())
+                        .toValue())
+            .putList(
+                "outputs",
+                outputs,
+                upload ->
+                    entry(upload.path(), upload.place(), upload.folder())
+                        .put("output", upload.output().encode())
+                        .toValue()));
+  }
+
+  public static RunnerPlan decode(byte[] json) {
+    return Records.decode(
+        json,
+        "The runner's plan",
+        FORMAT_VERSION,
+        fields ->
+            new RunnerPlan(
+                fields.text("rank_variable"),
+                fields.findText("results").map(Location::parse),
+                Duration.ofSeconds(fields.integer("sync_seconds")),
+                fields.findText("workdir").map(Location::parse),
+                fields.list("inputs", Fields::of).stream()
+                    .map(
+                        input ->
+                            new Input(
+                                input.text("path"),
+                                input.text("place"),
+                                Location.parse(input.text("source")),
+                                isFolder(input)))
+                    .toList(),
+                fields.list("outputs", Fields::of).stream()
+                    .map(
+                        upload ->
+                            new Upload(
+                                upload.text("path"),
+                                upload.text("place"),
+                                StoredOutput.decode(upload.get("output")),
+                                isFolder(upload)))
+                    .toList()));
+  }
+
+  private static Fields entry(String path, String place, boolean folder) {
+    return Fields.create().put("path", path).put("place", place).put("folder", Value.of(folder));
+  }
+
+  private static boolean isFolder(Fields entry) {
+    return Values.flag(entry.get("folder"));
+  }
+}

@@ -1,0 +1,19 @@
+package dev.taorun.internal.protocol;
+
+/** How core finds the runner, which it cannot depend on. The {@code runner} module provides it. */
+public interface RunnerProgram {
+  /** Where an image that already holds the runner has its jars. */
+  String INSTALLED_JARS = "/opt/taorun/lib";
+
+  /** The secret variable that holds the URL of the runner's bundle. */
+  String BUNDLE_URL_VARIABLE = "TAORUN_BUNDLE_URL";
+
+  /** Takes the paths of the plan and of the scratch folder. */
+  Class<?> mainClass();
+
+  /**
+   * One class that needs only the JDK. Takes the bundle's SHA-256, then the main class's name and
+   * arguments.
+   */
+  Class<?> bootstrapClass();
+}

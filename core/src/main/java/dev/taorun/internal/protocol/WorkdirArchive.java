@@ -1,0 +1,59 @@
+package dev.taorun.internal.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
+
+import dev.taorun.internal.transfer.SafeFolder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+
+/**
+ * A large workdir as a zip. An entry's comment says if it is executable, or a link to its content.
+ */
+public final class WorkdirArchive {
+  public static final String EXECUTABLE = "executable";
+  public static final String LINK = "link";
+
+  private WorkdirArchive() {}
+
+  /** Unpacks an archive whose digest has been checked. */
+  public static void unpack(Path archive, SafeFolder folder) throws IOException {
+    try (ZipFile zip = new ZipFile(archive.toFile())) {
+      // Links come last, so that no file is written through one.
+      for (ZipEntry entry :
+          zip.stream()
+              .sorted(comparing(candidate -> LINK.equals(candidate.getComment())))
+              .toList()) {
+        try (InputStream content = zip.getInputStream(entry)) {
+          unpack(entry, content, folder);
+        }
+      }
+    }
+  }
+
+  private static void unpack(ZipEntry entry, InputStream content, SafeFolder folder)
+      throws IOException {
+    if (entry.isDirectory()) {
+      folder.createFolder(entry.getName());
+    } else if (LINK.equals(entry.getComment())) {
+      folder.link(entry.getName(), new String(content.readAllBytes(), UTF_8));
+    } else {
+      Path file = folder.prepare(entry.getName());
+      Files.copy(content, file, StandardCopyOption.REPLACE_EXISTING);
+      if (EXECUTABLE.equals(entry.getComment())) {
+        Set<PosixFilePermission> mode = new HashSet<>(Files.getPosixFilePermissions(file));
+        mode.addAll(PosixFilePermissions.fromString("--x--x--x"));
+        Files.setPosixFilePermissions(file, mode);
+      }
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package dev.taorun.internal.results;
+
+import dev.taorun.internal.protocol.ExitRecord;
+import dev.taorun.internal.protocol.JobManifest;
+import dev.taorun.internal.protocol.LinkList;
+import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.StoredOutput;
+import dev.taorun.internal.transfer.Sources;
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobState;
+import dev.taorun.model.Location;
+import dev.taorun.model.Reason;
+import dev.taorun.model.Result;
+import dev.taorun.spi.Observation;
+import dev.taorun.spi.Parallel;
+import dev.taorun.spi.RankObservation;
+import dev.taorun.spi.StoredObject;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.regex.Pattern;
+
+/**
+ * One job's folder under the results root, which answers when the platform has forgotten the job.
+ */
+public record StoredJob(Stores stores, ResultsLayout layout) {
+  private static final int PARALLEL_READS = 16;
+  private static final Pattern CHECKPOINT =
+      Pattern.compile("\\.(pth|pth\\.tar|pt|ckpt|tlt|etlt|hdf5|safetensors|onnx|engine|trt)$");
+
+  public StoredJob(Stores stores, Location folder) {
+    this(stores, new ResultsLayout(folder));
+  }
+
+  /** The job as its exit records tell it; empty if there is no such folder. */
+  public Optional<Observation> observe() {
+    return manifest()
+        .map(
+            manifest -> {
+              Observation.Builder job =
+                  Observation.builder(manifest.id(), manifest.numNodes(), manifest.createdAt())
+                      .labels(manifest.labels())
+                      .resultsDir(layout.folder());
+              List<ExitRecord> exits = readAll(layout.exitRecords(), ExitRecord::decode);
+              exits.forEach(exit -> job.rank(rankOf(manifest.id(), exit)));
+              stat(layout.cancelMark())
+                  .ifPresent(
+                      mark ->
+                          mark.modifiedAt()
+                              .map(time -> time.truncatedTo(ChronoUnit.SECONDS))
+                              .ifPresent(job.verdict(JobState.CANCELED)::finishedAt));
+              return job.build();
+            });
+  }
+
+  /** Returns the mark's location. */
+  public Location markCanceled() {
+    stores.write(layout.cancelMark(), ResultsLayout.cancelRecord(Instant.now()));
+    return layout.cancelMark();
+  }
+
+  public List<Result> results() {
+    return describe(files());
+  }
+
+  static List<Result> describe(SortedMap<String, StoredObject> files) {
+    return files.entrySet().stream()
+        .map(
+            file ->
+                Result.builder(file.getKey(), file.getValue().location(), file.getValue().size())
+                    .checkpoint(CHECKPOINT.matcher(file.getKey()).find())
+                    .build())
+        .toList();
+  }
+
+  /** The output files, by their paths in a download. */
+  SortedMap<String, StoredObject> files() {
+    SortedMap<String, StoredObject> files =
+        Sources.files(layout.folder(), stores.list(layout.folder()));
+    files.keySet().removeIf(ResultsLayout::isOurs);
+    for (StoredOutput output : manifest().map(JobManifest::outputs).orElse(List.of())) {
+      output
+          .uri()
+          .ifPresent(
+              uri -> {
+                stat(uri)
+                    .filter(file -> file.size() > 0 || stores.list(uri).isEmpty())
+                    .ifPresent(file -> files.put(output.name(), file));
+                Sources.files(uri, stores.list(uri))
+                    .forEach((name, file) -> files.put(output.name() + "/" + name, file));
+              });
+    }
+    return files;
+  }
+
+  /** The links' targets, by their paths in a download. */
+  Map<String, String> links() {
+    Map<String, String> links = new TreeMap<>();
+    readAll(layout.links(), LinkList::decode).forEach(list -> links.putAll(list.targets()));
+    return links;
+  }
+
+  private Optional<JobManifest> manifest() {
+    return stat(layout.manifest())
+        .map(object -> JobManifest.decode(stores.read(object), object.location()));
+  }
+
+  private Optional<StoredObject> stat(Location location) {
+    return location.isFolder() ? Optional.empty() : stores.of(location).stat(location);
+  }
+
+  private <T> List<T> readAll(Location folder, BiFunction<byte[], Location, T> decoder) {
+    List<StoredObject> records = List.copyOf(Sources.files(folder, stores.list(folder)).values());
+    return Parallel.map(
+        records, PARALLEL_READS, object -> decoder.apply(stores.read(object), object.location()));
+  }
+
+  private static RankObservation rankOf(JobId id, ExitRecord exit) {
+    RankObservation.Builder rank =
+        RankObservation.builder(exit.rank(), id + "-" + exit.rank())
+            .startedAt(exit.startedAt())
+            .finishedAt(exit.finishedAt())
+            .stopRequested(exit.stopped());
+    exit.exitCode()
+        .ifPresentOrElse(
+            rank::exitCode,
+            () ->
+                rank.failure(
+                    new Reason(
+                        "Killed", "its container ended without a word, as when memory runs out")));
+    if (!exit.report().isEmpty()) {
+      rank.report(exit.report());
+    }
+    return rank.build();
+  }
+}

@@ -1,0 +1,70 @@
+package dev.taorun.internal.tracking;
+
+import dev.taorun.model.JobId;
+import dev.taorun.model.LogLine;
+import dev.taorun.model.LogQuery;
+import dev.taorun.model.LogSink;
+import dev.taorun.spi.Platform;
+import dev.taorun.spi.RankObservation;
+import org.jspecify.annotations.Nullable;
+
+/** A rank's log as its platform has it, less the line with which the wrapper marks its start. */
+final class LiveLog implements LogSink {
+  private static final String FIRST_LINE = "taorun: the log begins";
+
+  /** The exit code of a container that could not be started, and so ran no wrapper. */
+  private static final int NEVER_RAN = 128;
+
+  private final LogSink sink;
+  private @Nullable Runnable onStartMissing;
+
+  private LiveLog(LogSink sink, @Nullable Runnable onStartMissing) {
+    this.sink = sink;
+    this.onStartMissing = onStartMissing;
+  }
+
+  /** As {@link Platform.Session#logs}. A missing start is told before any line is passed on. */
+  static boolean read(
+      Platform.Session session,
+      JobId id,
+      RankObservation rank,
+      LogQuery query,
+      LogSink sink,
+      Runnable onStartMissing) {
+    LiveLog log = new LiveLog(sink, query.tail().isPresent() ? null : onStartMissing);
+    boolean found = session.logs(id, rank, query, log);
+    if (found && rank.exitCode().orElse(NEVER_RAN) != NEVER_RAN) {
+      log.startIsMissing();
+    }
+    return found;
+  }
+
+  static String rotated(RankObservation rank) {
+    return "The start of rank "
+        + rank.rank()
+        + "'s log is missing: its node has rotated it away. With 'keep_logs: true', whole logs are stored.";
+  }
+
+  @Override
+  public void accept(LogLine line) {
+    if (line.text().equals(FIRST_LINE)) {
+      onStartMissing = null;
+    } else {
+      startIsMissing();
+      sink.accept(line);
+    }
+  }
+
+  @Override
+  public void flush() {
+    sink.flush();
+  }
+
+  private void startIsMissing() {
+    Runnable once = onStartMissing;
+    onStartMissing = null;
+    if (once != null) {
+      once.run();
+    }
+  }
+}

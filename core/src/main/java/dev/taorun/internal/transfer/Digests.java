@@ -1,0 +1,25 @@
+package dev.taorun.internal.transfer;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** The SHA-256 by which shared content is named. */
+public final class Digests {
+  private Digests() {}
+
+  public static String sha256(Path file) throws IOException {
+    try (DigestInputStream input =
+        new DigestInputStream(Files.newInputStream(file), MessageDigest.getInstance("SHA-256"))) {
+      input.transferTo(OutputStream.nullOutputStream());
+      return HexFormat.of().formatHex(input.getMessageDigest().digest());
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every Java has SHA-256", e);
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.taorun.internal.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.taorun.StorageException;
+import dev.taorun.model.Location;
+import dev.taorun.spi.Content;
+import dev.taorun.spi.IoErrors;
+import dev.taorun.spi.StorageBackend;
+import dev.taorun.spi.StorageContext;
+import dev.taorun.spi.StoredObject;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** {@code file://}: folders of the machine on which it runs. Links in listings are not followed. */
+public final class FileStorage implements StorageBackend, StorageBackend.Store {
+  public static final String SCHEME = "file";
+
+  private static final String DRAFT_PREFIX = ".taorun-draft-";
+
+  @Override
+  public String id() {
+    return SCHEME;
+  }
+
+  @Override
+  public Set<String> schemes() {
+    return Set.of(SCHEME);
+  }
+
+  @Override
+  public Store open(StorageContext context) {
+    return this;
+  }
+
+  @Override
+  public Optional<StoredObject> stat(Location location) {
+    Path file = pathOf(location);
+    try {
+      return location.isFolder() || !Files.isRegularFile(file)
+          ? Optional.empty()
+          : Optional.of(describe(location, file));
+    } catch (IOException e) {
+      throw failure("read", location, e);
+    }
+  }
+
+  @Override
+  public Stream<StoredObject> list(Location folder) {
+    Path root = pathOf(folder);
+    if (!Files.isDirectory(root)) {
+      return Stream.empty();
+    }
+    List<StoredObject> found = new ArrayList<>();
+    try {
+      Path real = root.toRealPath();
+      Files.walkFileTree(
+          real,
+          new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes)
+                throws IOException {
+              String name = FileNames.name(real.relativize(file));
+              // A link to a file counts as that file, as in a Hugging Face cache.
+              if (!name.contains(DRAFT_PREFIX) && Files.isRegularFile(file)) {
+                found.add(describe(folder.resolve(name), file));
+              }
+              return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFileFailed(Path file, IOException failure)
+                throws IOException {
+              return failure instanceof NoSuchFileException
+                  ? FileVisitResult.CONTINUE
+                  : super.visitFileFailed(file, failure);
+            }
+          });
+    } catch (IOException e) {
+      throw failure("list", folder, e);
+    }
+    return found.stream();
+  }
+
+  @Override
+  public InputStream read(StoredObject object, long offset, long length) {
+    Path file = pathOf(object.location());
+    try {
+      if (!describe(object.location(), file).version().equals(object.version())) {
+        throw new IOException("it changed while it was being read");
+      }
+      FileChannel channel = FileChannel.open(file);
+      return new FilterInputStream(new FileContent(channel, offset, length).open(0, length)) {
+        @Override
+        public void close() throws IOException {
+          channel.close();
+        }
+      };
+    } catch (IOException e) {
+      throw failure("read", object.location(), e);
+    }
+  }
+
+  @Override
+  public void write(Location location, Content content) {
+    Path file = pathOf(location);
+    Path draft = file.resolveSibling(DRAFT_PREFIX + UUID.randomUUID());
+    try {
+      if (!Files.isDirectory(requireNonNull(file.getParent()))) {
+        Files.createDirectories(file.getParent());
+      }
+      try (InputStream input = content.open(0, content.size())) {
+        Files.copy(input, draft);
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+      } finally {
+        Files.deleteIfExists(draft);
+      }
+    } catch (IOException e) {
+      throw failure("write", location, e);
+    }
+  }
+
+  @Override
+  public void delete(Location location) {
+    try {
+      Files.deleteIfExists(pathOf(location));
+    } catch (IOException e) {
+      throw failure("delete", location, e);
+    }
+  }
+
+  private static StoredObject describe(Location location, Path file) throws IOException {
+    BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+    Instant modified = attributes.lastModifiedTime().toInstant();
+    return StoredObject.builder(location, attributes.size())
+        .modifiedAt(modified)
+        .version(attributes.size() + "@" + modified)
+        .build();
+  }
+
+  private static Path pathOf(Location location) {
+    return FileNames.path("/" + location.path());
+  }
+
+  private static StorageException failure(String verb, Location location, IOException cause) {
+    return StorageException.refused(
+        "Cannot " + verb + " " + location + ": " + IoErrors.describe(cause), cause);
+  }
+}

@@ -1,0 +1,118 @@
+package dev.taorun.internal.transfer;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.StorageException;
+import dev.taorun.model.Location;
+import dev.taorun.spi.Content;
+import dev.taorun.spi.IoErrors;
+import dev.taorun.spi.StorageBackend;
+import dev.taorun.spi.StorageContext;
+import dev.taorun.spi.StoredObject;
+import dev.taorun.spi.Variables;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Opens one store per backend, when a location first needs it, and closes them all. */
+public final class Stores implements AutoCloseable {
+  private final List<StorageBackend> backends;
+  private final StorageContext context;
+  private final Map<String, StorageBackend.Store> opened = new HashMap<>();
+
+  private record Context(Map<String, String> environment, Consumer<String> notices)
+      implements StorageContext {
+    @Override
+    public void notice(String message) {
+      notices.accept(message);
+    }
+
+    @Override
+    public String toString() {
+      return "StorageContext";
+    }
+  }
+
+  public Stores(
+      Collection<StorageBackend> backends,
+      Map<String, String> environment,
+      Consumer<String> notices) {
+    this.backends = List.copyOf(backends);
+    this.context = new Context(environment, notices);
+  }
+
+  /** Throws {@link IllegalArgumentException} if no installed backend serves the location. */
+  public StorageBackend backendOf(Location location) {
+    return backends.stream()
+        .filter(backend -> backend.schemes().contains(location.scheme()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "no storage backend for "
+                        + location.scheme()
+                        + "://; installed: "
+                        + schemes()));
+  }
+
+  public synchronized StorageBackend.Store of(Location location) {
+    StorageBackend backend;
+    try {
+      backend = backendOf(location);
+    } catch (IllegalArgumentException e) {
+      throw StorageException.refused("Cannot reach " + location + ": " + e.getMessage(), e);
+    }
+    return opened.computeIfAbsent(backend.id(), id -> backend.open(context));
+  }
+
+  public Optional<Location> defaultResultsRoot() {
+    return backends.stream()
+        .flatMap(backend -> backend.defaultResultsRoot(context).stream())
+        .findFirst();
+  }
+
+  public Variables jobVariables() {
+    return backends.stream()
+        .map(backend -> backend.jobVariables(context))
+        .reduce(Variables.NONE, Variables::and);
+  }
+
+  public List<StoredObject> list(Location folder) {
+    try (Stream<StoredObject> objects = of(folder).list(folder.asFolder())) {
+      return objects.toList();
+    }
+  }
+
+  /** Reads an object that fits in memory. */
+  public byte[] read(StoredObject object) {
+    try (InputStream input = of(object.location()).read(object, 0, object.size())) {
+      return input.readAllBytes();
+    } catch (IOException e) {
+      throw StorageException.unreachable("Cannot read " + object + ": " + IoErrors.describe(e), e);
+    }
+  }
+
+  public void write(Location location, byte[] content) {
+    of(location).write(location, Content.of(content));
+  }
+
+  @Override
+  public synchronized void close() {
+    opened.values().forEach(StorageBackend.Store::close);
+    opened.clear();
+  }
+
+  private String schemes() {
+    return backends.stream()
+        .flatMap(backend -> backend.schemes().stream())
+        .sorted()
+        .map(scheme -> scheme + "://")
+        .collect(joining(", "));
+  }
+}

@@ -1,0 +1,83 @@
+package dev.taorun.model;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One stored output file of a job. */
+public final class Result {
+  private final String path;
+  private final Location uri;
+  private final long size;
+  private final boolean checkpoint;
+
+  private Result(Builder builder) {
+    path = builder.path;
+    uri = builder.uri;
+    size = builder.size;
+    checkpoint = builder.checkpoint;
+  }
+
+  public static Builder builder(String path, Location uri, long size) {
+    return new Builder(path, uri, size);
+  }
+
+  /** Where a download puts it, relative to the chosen folder. */
+  public String path() {
+    return path;
+  }
+
+  public Location uri() {
+    return uri;
+  }
+
+  public long size() {
+    return size;
+  }
+
+  /** Whether its name is that of a model checkpoint. */
+  public boolean checkpoint() {
+    return checkpoint;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Result that
+        && path.equals(that.path)
+        && uri.equals(that.uri)
+        && size == that.size
+        && checkpoint == that.checkpoint;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(path, uri, size, checkpoint);
+  }
+
+  @Override
+  public String toString() {
+    return path;
+  }
+
+  /** Builds a {@link Result}. */
+  public static final class Builder {
+    private final String path;
+    private final Location uri;
+    private final long size;
+    private boolean checkpoint;
+
+    private Builder(String path, Location uri, long size) {
+      this.path = path;
+      this.uri = uri;
+      this.size = size;
+    }
+
+    public Builder checkpoint(boolean checkpoint) {
+      this.checkpoint = checkpoint;
+      return this;
+    }
+
+    public Result build() {
+      return new Result(this);
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package dev.taorun.internal.transfer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.taorun.internal.outcome.Statuses;
+import dev.taorun.internal.results.ResultsDownload;
+import dev.taorun.internal.results.StoredJob;
+import dev.taorun.internal.results.StoredLog;
+import dev.taorun.model.Location;
+import dev.taorun.model.Result;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DownloadTest {
+  private static final Location JOB = MemoryStore.ROOT.resolve("job");
+
+  @TempDir Path parent;
+  private final MemoryStore store = new MemoryStore();
+  private final List<String> notices = new ArrayList<>();
+
+  private Path folder() {
+    return parent.resolve("download");
+  }
+
+  private void put(String key, String content) {
+    store.objects.put("job/" + key, content.getBytes(UTF_8));
+  }
+
+  private void download() {
+    new ResultsDownload(new StoredJob(store.asStores(), JOB), folder(), notices::add)
+        .run(progress -> {});
+  }
+
+  /** Field failure S5. */
+  @Test
+  void markersAreFoldersAndEmptyFilesAreFiles() {
+    Stream.of("set", "set/", "set.txt", "empty").forEach(key -> put(key, ""));
+    put("set/x.jpg", "x");
+
+    download();
+
+    assertThat(folder().resolve("set/x.jpg")).hasContent("x");
+    assertThat(folder().resolve("empty")).isEmptyFile();
+    assertThat(Sources.kindOf(store.asStores(), JOB.resolve("set"))).isEqualTo(Sources.Kind.FOLDER);
+    assertThat(Sources.kindOf(store.asStores(), JOB.resolve("empty"))).isEqualTo(Sources.Kind.FILE);
+    assertThat(Sources.kindOf(store.asStores(), JOB.resolve("se"))).isEqualTo(Sources.Kind.NOTHING);
+  }
+
+  @Test
+  void noKeyWritesOutsideTheFolder() {
+    put("../escaped", "x");
+    put("a/../../escaped", "x");
+    put("/absolute", "x");
+
+    download();
+
+    assertThat(parent.toFile().list()).containsExactly("download");
+    assertThat(folder().toFile().list()).containsExactly("absolute");
+    assertThat(notices).hasSize(2);
+  }
+
+  @Test
+  void aLinkInTheFolderIsNeverWrittenThrough() throws IOException {
+    Path outside = Files.createDirectory(parent.resolve("outside"));
+    Files.createSymbolicLink(Files.createDirectory(folder()).resolve("results"), outside);
+    put("results/file", "x");
+
+    assertThatThrownBy(this::download).hasMessageContaining("is a link or a file");
+
+    assertThat(outside).isEmptyDirectory();
+  }
+
+  @Test
+  void aLargeObjectIsPutTogetherFromRangesThoughReadsBreakOff() {
+    byte[] content = new byte[70 << 20];
+    new Random(1).nextBytes(content);
+    store.objects.put("job/big", content);
+    store.readsToBreak.set(2);
+
+    download();
+
+    assertThat(folder().resolve("big")).hasBinaryContent(content);
+  }
+
+  @Test
+  void aCopyWithTheWrongChecksumIsNotKept() {
+    put("file", "content");
+    store.checksumsMatch = false;
+
+    assertThatThrownBy(this::download).hasMessageContaining("does not match its checksum");
+
+    assertThat(folder()).isEmptyDirectory();
+  }
+
+  @Test
+  void aSecondRunFetchesOnlyWhatDiffers() throws IOException {
+    put("kept", "aaaa");
+    put("edited", "bbbb");
+    download();
+    Files.writeString(folder().resolve("edited"), "cccc");
+
+    download();
+
+    assertThat(folder().resolve("edited")).hasContent("bbbb");
+    assertThat(notices).containsExactly("Skipped 1 of 2 files, which were there already.");
+  }
+
+  @Test
+  void formatOneOfTheResultsOpens() {
+    put(
+        ".taorun/job.json",
+        """
+        {"format_version": 1, "job_id": "job", "num_nodes": 2, "created_at": "2026-12-01T10:00:00Z", "labels": {"a": "b"},
+         "outputs": [{"name": "results"}, {"name": "net.onnx", "uri": "memory://bucket/chosen.onnx"}], "spec": {}}""");
+    String exit =
+        """
+        {"format_version": 1, "rank": %d, "exit_code": %s, "stopped": false, "report": "",
+         "started_at": "2026-12-01T10:00:05Z", "finished_at": "2026-12-01T11:00:00Z"}""";
+    put(".taorun/attempt-1/exits/rank-0.json", exit.formatted(0, "0"));
+    put(".taorun/attempt-1/exits/rank-1.json", exit.formatted(1, "null"));
+    put(".taorun/attempt-1/logs/rank-0/000000.log", "one\ntw");
+    put(".taorun/attempt-1/logs/rank-0/000001.log", "o\nthree\n");
+    put(
+        ".taorun/links/rank-0.json",
+        "{\"format_version\": 1, \"links\": {\"results/latest.pth\": \"1.pth\"}}");
+    put("results/1.pth", "weights");
+    store.objects.put("chosen.onnx", new byte[1]);
+    StoredJob job = new StoredJob(store.asStores(), JOB);
+    List<String> tail = new ArrayList<>();
+
+    download();
+    StoredLog.find(job.stores(), job.layout(), 0).orElseThrow().read(OptionalInt.of(2), tail::add);
+
+    assertThat(Statuses.of(job.observe().orElseThrow()).message())
+        .startsWith("Rank 1 failed (Killed");
+    assertThat(job.results()).extracting(Result::path).containsExactly("net.onnx", "results/1.pth");
+    assertThat(folder().resolve("results/latest.pth")).hasContent("weights");
+    assertThat(tail).containsExactly("two", "three");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"图像/猫 50%.jpg", "/图像/q?x#y", "../é/..", "plain?"})
+  void namesKeepTheirSpelling(String name) {
+    assertThat(FileNames.path(name)).isEqualTo(Path.of(name));
+    assertThat(FileNames.name(Path.of(name))).isEqualTo(name);
+  }
+}

@@ -1,0 +1,96 @@
+package dev.taorun.it.harness;
+
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.S3Object;
+
+/** Adds a prefix of the test's own in the real bucket, reached by the plain SDK. */
+public abstract class WithBucket extends OnCluster {
+  private static final String BUCKET = "tao";
+
+  private S3Client s3;
+
+  @BeforeEach
+  void connect() {
+    Map<String, String> variables = cluster.environment();
+    s3 =
+        S3Client.builder()
+            .endpointOverride(URI.create(variables.get("S3_ENDPOINT_URL")))
+            .forcePathStyle(true)
+            .region(Region.US_EAST_1)
+            .credentialsProvider(
+                StaticCredentialsProvider.create(
+                    AwsBasicCredentials.create(
+                        variables.get("ACCESS_KEY"), variables.get("SECRET_KEY"))))
+            .build();
+  }
+
+  @AfterEach
+  void disconnect() {
+    if (s3 != null) {
+      s3.close();
+    }
+  }
+
+  /** The URI of a key below the test's prefix. */
+  protected String uri(String key) {
+    return "s3://" + BUCKET + "/" + namespace + "/" + key;
+  }
+
+  /** The URI of a path in a job's folder of the default results root. */
+  protected String result(String id, String path) {
+    return "s3://" + BUCKET + "/results/" + id + "/" + path;
+  }
+
+  /** Stores the text, and returns the URI. */
+  protected String put(String uri, String content) {
+    s3.putObject(
+        request -> request.bucket(BUCKET).key(keyOf(uri)), RequestBody.fromString(content));
+    return uri;
+  }
+
+  protected String get(String uri) {
+    assertThat(sizes(uri)).as(uri).containsKey("");
+    return s3.getObjectAsBytes(request -> request.bucket(BUCKET).key(keyOf(uri))).asUtf8String();
+  }
+
+  /** The sizes of the objects whose URIs start so, by the rest of their URIs. */
+  protected Map<String, Long> sizes(String prefix) {
+    return s3
+        .listObjectsV2Paginator(
+            request -> request.bucket(BUCKET).prefix(keyOf(prefix)).encodingType(EncodingType.URL))
+        .contents()
+        .stream()
+        .collect(toMap(object -> object.key().substring(keyOf(prefix).length()), S3Object::size));
+  }
+
+  protected void delete(String uri) {
+    s3.deleteObject(request -> request.bucket(BUCKET).key(keyOf(uri)));
+  }
+
+  protected Path download(String id) {
+    Path folder = user.home().resolve("download-" + id);
+    user.taorun("download", id, folder.toString()).ok();
+    return folder;
+  }
+
+  protected void deleteJob(String id) {
+    kubectl("delete", "job", id, "--cascade=foreground").ok();
+  }
+
+  private static String keyOf(String uri) {
+    return uri.substring(("s3://" + BUCKET + "/").length());
+  }
+}

@@ -1,0 +1,69 @@
+package dev.taorun.platform.kubernetes.manifest;
+
+import dev.taorun.model.JobSpec;
+import dev.taorun.spi.Bash;
+import dev.taorun.spi.Launch;
+import io.kubernetes.client.custom.Quantity;
+import io.kubernetes.client.openapi.models.V1Container;
+import io.kubernetes.client.openapi.models.V1ExecAction;
+import io.kubernetes.client.openapi.models.V1Lifecycle;
+import io.kubernetes.client.openapi.models.V1LifecycleHandler;
+import io.kubernetes.client.openapi.models.V1ResourceRequirements;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The runner as a native sidecar. It starts before the job's image is pulled, and outlives the
+ * job's container, so it can upload after an out-of-memory kill.
+ */
+final class RunnerContainer {
+  private RunnerContainer() {}
+
+  static V1Container of(Launch.Sidecar sidecar, Launch launch) {
+    V1ExecAction prepare =
+        new V1ExecAction().command(List.of("/bin/bash", "-c", preparation(sidecar)));
+    return Containers.running(
+            "taorun-runner", sidecar.program(), launch.id(), ShippedFiles.RUNNER_KEY_PREFIX)
+        .image(sidecar.image())
+        .restartPolicy("Always")
+        .resources(resources(launch.job()))
+        .lifecycle(new V1Lifecycle().postStart(new V1LifecycleHandler().exec(prepare)));
+  }
+
+  /** A quota refuses a pod if any of its containers leaves out a resource that the quota counts. */
+  private static V1ResourceRequirements resources(JobSpec job) {
+    V1ResourceRequirements resources =
+        new V1ResourceRequirements()
+            .putRequestsItem("cpu", new Quantity("100m"))
+            .putLimitsItem("cpu", new Quantity("2"))
+            .putRequestsItem("memory", new Quantity("512Mi"))
+            .putLimitsItem("memory", new Quantity("512Mi"));
+    // The pod's limit is the sum of its containers', so this must not be the only one.
+    job.disk()
+        .ifPresent(unused -> resources.putLimitsItem("ephemeral-storage", new Quantity("256Mi")));
+    return resources;
+  }
+
+  /**
+   * The kubelet finishes this hook before it starts the job's container. It would make a folder of
+   * any mounted file that did not exist by then.
+   */
+  private static String preparation(Launch.Sidecar sidecar) {
+    List<String> folders = new ArrayList<>(List.of("control", "work"));
+    List<String> files = new ArrayList<>();
+    for (Launch.SharedPath shared : sidecar.sharedPaths()) {
+      folders.add(
+          shared.folder()
+              ? shared.place()
+              : shared.place().substring(0, shared.place().lastIndexOf('/')));
+      if (!shared.folder()) {
+        files.add(" && : >>" + Bash.quote(shared.place()));
+      }
+    }
+    return "umask 0 && cd "
+        + PodTemplate.SCRATCH_DIRECTORY
+        + " && mkdir -p "
+        + Bash.words(folders)
+        + String.join("", files);
+  }
+}

@@ -1,0 +1,143 @@
+package dev.taorun.runner;
+
+import static java.util.Comparator.comparing;
+
+import dev.taorun.StorageException;
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.protocol.WorkdirArchive;
+import dev.taorun.internal.transfer.Digests;
+import dev.taorun.internal.transfer.Downloader;
+import dev.taorun.internal.transfer.Retry;
+import dev.taorun.internal.transfer.SafeFolder;
+import dev.taorun.internal.transfer.Sources;
+import dev.taorun.model.Location;
+import dev.taorun.model.TransferProgress;
+import dev.taorun.spi.Deadline;
+import dev.taorun.spi.Parallel;
+import dev.taorun.spi.StoredObject;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Puts the workdir and the inputs in place, and makes the output folders. */
+final class InputStager {
+  private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(5);
+  private static final int PARALLEL_LISTINGS = 8;
+
+  private final RankContext context;
+  private final SafeFolder scratch;
+  private final Retry retry;
+  private Deadline nextProgress = Deadline.after(PROGRESS_INTERVAL);
+
+  InputStager(RankContext context) {
+    this.context = context;
+    this.scratch = new SafeFolder(context.scratch());
+    this.retry = context.patiently();
+  }
+
+  void stage() throws IOException {
+    RunnerPlan plan = context.plan();
+    if (plan.workdir().isPresent()) {
+      unpackWorkdir(plan.workdir().get());
+    }
+    for (RunnerPlan.Upload output : plan.outputs()) {
+      if (output.folder()) {
+        scratch.createFolder(output.place());
+      } else {
+        scratch.prepare(output.place());
+      }
+    }
+    if (plan.inputs().isEmpty()) {
+      return;
+    }
+    // Outer inputs first, so that one which is placed inside another wins.
+    Map<String, Downloader.Item> byPlace = new LinkedHashMap<>();
+    List<RunnerPlan.Input> inputs =
+        plan.inputs().stream().sorted(comparing(RunnerPlan.Input::place)).toList();
+    Parallel.map(inputs, PARALLEL_LISTINGS, this::itemsOf)
+        .forEach(items -> items.forEach(item -> byPlace.put(item.name(), item)));
+    List<Downloader.Item> items = List.copyOf(byPlace.values());
+    new Downloader(context.stores(), retry, items, this::report).run();
+    context.control().say("inputs are ready: " + summary(items));
+  }
+
+  private List<Downloader.Item> itemsOf(RunnerPlan.Input input) {
+    List<Downloader.Item> items =
+        input.folder()
+            ? itemsBelow(input)
+            : List.of(
+                new Downloader.Item(
+                    stat(input.source()), scratch, input.place(), input.path().startsWith("/")));
+    context
+        .control()
+        .say("fetching " + input.source() + " to " + input.path() + ": " + summary(items));
+    return items;
+  }
+
+  private List<Downloader.Item> itemsBelow(RunnerPlan.Input input) {
+    List<StoredObject> listing = retry.call(() -> context.stores().list(input.source()));
+    if (listing.isEmpty()) {
+      throw gone(input.source());
+    }
+    try {
+      scratch.createFolder(input.place());
+      for (StoredObject object : listing) {
+        String name = input.source().relativize(object.location());
+        if (!name.isEmpty() && !SafeFolder.isSafe(name)) {
+          throw StorageException.refused(
+              object + " has a name that leads out of its folder; remove or rename it", null);
+        }
+        if (object.location().isFolder()) {
+          scratch.createFolder(input.place() + "/" + name);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Sources.files(input.source(), listing).entrySet().stream()
+        .map(
+            file ->
+                new Downloader.Item(
+                    file.getValue(), scratch, input.place() + "/" + file.getKey(), false))
+        .toList();
+  }
+
+  private void unpackWorkdir(Location archive) throws IOException {
+    Downloader.Item item = new Downloader.Item(stat(archive), scratch, "runner/workdir.zip", false);
+    new Downloader(context.stores(), retry, List.of(item), this::report).run();
+    Path zip = context.pathOf(item.name());
+    if (!archive.path().endsWith("/" + Digests.sha256(zip) + ".zip")) {
+      throw StorageException.refused(
+          archive + " is not the workdir that was submitted; delete it and submit again", null);
+    }
+    WorkdirArchive.unpack(zip, new SafeFolder(context.pathOf(RunnerPlan.WORK)));
+    Files.delete(zip);
+  }
+
+  private StoredObject stat(Location location) {
+    return retry
+        .call(() -> context.stores().of(location).stat(location))
+        .orElseThrow(() -> gone(location));
+  }
+
+  private synchronized void report(TransferProgress progress) {
+    if (nextProgress.hasPassed()) {
+      nextProgress = Deadline.after(PROGRESS_INTERVAL);
+      context.control().say("fetched " + progress);
+    }
+  }
+
+  private static TransferProgress summary(List<Downloader.Item> items) {
+    long bytes = items.stream().mapToLong(item -> item.object().size()).sum();
+    return new TransferProgress(items.size(), items.size(), bytes, bytes);
+  }
+
+  private static StorageException gone(Location location) {
+    return StorageException.refused(location + " does not exist any more", null);
+  }
+}

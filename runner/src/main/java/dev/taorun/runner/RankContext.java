@@ -1,0 +1,36 @@
+package dev.taorun.runner;
+
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.transfer.FileNames;
+import dev.taorun.internal.transfer.Retry;
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.Durations;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** What the parts of one rank's runner share. */
+record RankContext(RunnerPlan plan, int rank, Path scratch, Stores stores, Control control) {
+  /** How long a store may be away before the job fails for it. */
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+  Path pathOf(String place) {
+    return scratch.resolve(FileNames.path(place));
+  }
+
+  /** Retries that tell the job's log, once, what is being waited for. */
+  Retry patiently() {
+    AtomicBoolean told = new AtomicBoolean();
+    return new Retry(
+        PATIENCE,
+        failure -> {
+          if (!told.getAndSet(true)) {
+            control.say(
+                "trying again for up to "
+                    + Durations.format(PATIENCE)
+                    + ". "
+                    + failure.getMessage());
+          }
+        });
+  }
+}

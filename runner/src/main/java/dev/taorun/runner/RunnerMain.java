@@ -1,0 +1,68 @@
+package dev.taorun.runner;
+
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.transfer.FileStorage;
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.spi.StorageBackend;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+
+/** The runner's process. It ends only on SIGTERM, since a sidecar that exits is started again. */
+public final class RunnerMain {
+  private RunnerMain() {}
+
+  /** The arguments are the plan's file and the scratch folder. */
+  public static void main(String[] args) throws InterruptedException {
+    Path scratch = Path.of(args[1]).toAbsolutePath().normalize();
+    Control control = new Control(scratch.resolve("control"));
+    CountDownLatch finished = new CountDownLatch(1);
+    AtomicBoolean terminated = new AtomicBoolean();
+    // On SIGTERM the JVM lives as long as this hook does, which gives the last upload its time.
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  terminated.set(true);
+                  awaitQuietly(finished);
+                }));
+    control.startHeartbeat();
+    try {
+      if (!control.isDone()) {
+        run(Path.of(args[0]), scratch, control, terminated::get);
+      }
+    } catch (IOException | RuntimeException | LinkageError | ServiceConfigurationError e) {
+      e.printStackTrace();
+      control.giveUp("the runner failed: " + Failures.describe(e));
+    } finally {
+      finished.countDown();
+    }
+    Thread.sleep(Long.MAX_VALUE);
+  }
+
+  private static void run(Path planFile, Path scratch, Control control, BooleanSupplier terminated)
+      throws IOException {
+    RunnerPlan plan = RunnerPlan.decode(Files.readAllBytes(planFile));
+    int rank = Integer.parseInt(System.getenv().getOrDefault(plan.rankVariable(), "0"));
+    List<StorageBackend> backends = new ArrayList<>(List.of(new FileStorage()));
+    ServiceLoader.load(StorageBackend.class).forEach(backends::add);
+    try (Stores stores = new Stores(backends, System.getenv(), control::say)) {
+      new Runner(new RankContext(plan, rank, scratch, stores, control), terminated).run();
+    }
+  }
+
+  private static void awaitQuietly(CountDownLatch latch) {
+    try {
+      latch.await();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

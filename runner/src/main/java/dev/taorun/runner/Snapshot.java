@@ -1,0 +1,125 @@
+package dev.taorun.runner;
+
+import dev.taorun.internal.transfer.FileContent;
+import dev.taorun.spi.Content;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+
+/**
+ * An open file, up to the size that it had when it was opened. If those bytes change while they are
+ * read, the read fails before its end, so that the store keeps what it had.
+ */
+final class Snapshot implements Content, AutoCloseable {
+  private static final int SAMPLE_BYTES = 4096;
+
+  private final Path path;
+  private final FileChannel channel;
+  private final Stamp stamp;
+  private final long fingerprint;
+
+  private Snapshot(Path path, FileChannel channel) throws IOException {
+    this.path = path;
+    this.channel = channel;
+    this.stamp = Stamp.of(path).orElseThrow(() -> new NoSuchFileException(path.toString()));
+    this.fingerprint = fingerprintAt(stamp.size());
+  }
+
+  static Snapshot open(Path path) throws IOException {
+    FileChannel channel = FileChannel.open(path, LinkOption.NOFOLLOW_LINKS);
+    try {
+      return new Snapshot(path, channel);
+    } catch (IOException e) {
+      channel.close();
+      throw e;
+    }
+  }
+
+  Stamp stamp() {
+    return stamp;
+  }
+
+  long fingerprint() {
+    return fingerprint;
+  }
+
+  /**
+   * A checksum of both ends of the first {@code size} bytes: enough to tell appending from
+   * rewriting.
+   */
+  long fingerprintAt(long size) throws IOException {
+    CRC32C checksum = new CRC32C();
+    int length = (int) Math.min(SAMPLE_BYTES, size);
+    checksum.update(bytesAt(0, length));
+    checksum.update(bytesAt(size - length, length));
+    return checksum.getValue();
+  }
+
+  /** Fewer bytes if the file ends sooner. */
+  ByteBuffer bytesAt(long offset, int length) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(length);
+    int count = 0;
+    while (count >= 0 && bytes.hasRemaining()) {
+      count = channel.read(bytes, offset + bytes.position());
+    }
+    return bytes.flip();
+  }
+
+  /** Growth is no change, and neither is another file's taking the name. */
+  boolean hasChanged() throws IOException {
+    Optional<Stamp> now = Stamp.of(path).filter(current -> current.identity() == stamp.identity());
+    if (now.equals(Optional.of(stamp))) {
+      return false;
+    }
+    long size = channel.size();
+    return size < stamp.size()
+        || (now.isPresent() && size == stamp.size())
+        || fingerprintAt(stamp.size()) != fingerprint;
+  }
+
+  @Override
+  public long size() {
+    return stamp.size();
+  }
+
+  @Override
+  public InputStream open(long offset, long length) {
+    return new FilterInputStream(new FileContent(channel, offset, length).open(0, length)) {
+      private long left = length;
+
+      @Override
+      public int read() throws IOException {
+        int value = super.read();
+        consumed(value < 0 ? -1 : 1);
+        return value;
+      }
+
+      @Override
+      public int read(byte[] buffer, int at, int wanted) throws IOException {
+        int count = super.read(buffer, at, wanted);
+        consumed(count);
+        return count;
+      }
+
+      private void consumed(int count) throws IOException {
+        left -= Math.max(0, count);
+        if (count > 0 && left == 0 && hasChanged()) {
+          throw new UncheckedIOException(new IOException("it changed while it was read"));
+        }
+      }
+    };
+  }
+
+  @Override
+  public void close() throws IOException {
+    channel.close();
+  }
+}

@@ -1,0 +1,12 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Moves a job's data, beside the job, through any storage backend. */
+@NullMarked
+module dev.taorun.runner {
+  requires dev.taorun.core;
+
+  uses dev.taorun.spi.StorageBackend;
+
+  provides dev.taorun.internal.protocol.RunnerProgram with
+      dev.taorun.runner.RunnerProvider;
+}

@@ -1,0 +1,146 @@
+package dev.taorun.storage.s3;
+
+import dev.taorun.StorageException;
+import dev.taorun.model.Location;
+import dev.taorun.spi.Content;
+import dev.taorun.spi.IoErrors;
+import dev.taorun.spi.Parallel;
+import dev.taorun.spi.StoredObject;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
+import software.amazon.awssdk.checksums.SdkChecksum;
+import software.amazon.awssdk.checksums.spi.ChecksumAlgorithm;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.ChecksumMode;
+import software.amazon.awssdk.services.s3.model.ChecksumType;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
+
+/**
+ * Compares a downloaded copy with its object. The ETag is tried first, since it needs no request:
+ * it is the MD5 of the content, or of its parts' MD5s, unless the object is encrypted.
+ */
+record Checksums(S3Client client, StoredObject object, Content copy) {
+  private static final Pattern MD5_TAG = Pattern.compile("\"?(\\p{XDigit}{32})(?:-(\\d{1,5}))?\"?");
+  private static final int THREADS = Math.min(4, Runtime.getRuntime().availableProcessors() + 1);
+  private static final int BUFFER_BYTES = 128 << 10;
+
+  boolean match() {
+    Matcher tag = MD5_TAG.matcher(object.version().orElse(""));
+    boolean couldBeMd5 = tag.matches();
+    if (couldBeMd5 && matchesTag(HexFormat.of().parseHex(tag.group(1)), tag.group(2))) {
+      return true;
+    }
+    HeadObjectResponse head = head(null);
+    // With no other checksum, only a tag that should have matched speaks against the copy.
+    return matchesFullChecksum(head)
+        .orElseGet(
+            () ->
+                !couldBeMd5
+                    || encryptionHidesMd5(head)
+                    || (tag.group(2) != null && !tellsPartSizes()));
+  }
+
+  private static boolean encryptionHidesMd5(HeadObjectResponse head) {
+    return head.sseCustomerAlgorithm() != null
+        || (head.serverSideEncryption() != null
+            && head.serverSideEncryption() != ServerSideEncryption.AES256);
+  }
+
+  private boolean matchesTag(byte[] expected, @Nullable String partCount) {
+    if (partCount == null) {
+      return Arrays.equals(expected, digest(DefaultChecksumAlgorithm.MD5, 0, copy.size()));
+    }
+    int parts = Integer.parseInt(partCount);
+    // Nearly every writer makes its parts equal, so the first one's size usually does.
+    return Arrays.equals(expected, digestOfParts(Collections.nCopies(parts, sizeOfPart(1))))
+        || Arrays.equals(
+            expected,
+            digestOfParts(
+                Parallel.map(
+                    IntStream.rangeClosed(1, parts).boxed().toList(), THREADS, this::sizeOfPart)));
+  }
+
+  private Optional<Boolean> matchesFullChecksum(HeadObjectResponse head) {
+    return Stream.of(
+            new Stated(DefaultChecksumAlgorithm.CRC32, head.checksumCRC32()),
+            new Stated(DefaultChecksumAlgorithm.CRC32C, head.checksumCRC32C()),
+            new Stated(DefaultChecksumAlgorithm.SHA1, head.checksumSHA1()),
+            new Stated(DefaultChecksumAlgorithm.SHA256, head.checksumSHA256()))
+        .filter(
+            stated ->
+                stated.value() != null
+                    && !stated.value().contains("-")
+                    && head.checksumType() != ChecksumType.COMPOSITE)
+        .findFirst()
+        .map(
+            stated ->
+                Base64.getEncoder()
+                    .encodeToString(digest(stated.algorithm(), 0, copy.size()))
+                    .equals(stated.value()));
+  }
+
+  private record Stated(ChecksumAlgorithm algorithm, @Nullable String value) {}
+
+  /** Some stores ignore the part number, and then a multipart ETag cannot be checked. */
+  private boolean tellsPartSizes() {
+    return head(1).partsCount() != null;
+  }
+
+  private long sizeOfPart(int number) {
+    return head(number).contentLength();
+  }
+
+  private HeadObjectResponse head(@Nullable Integer part) {
+    Location location = object.location();
+    return client.headObject(
+        request ->
+            request
+                .bucket(location.authority())
+                .key(location.path())
+                .partNumber(part)
+                .ifMatch(object.version().orElse(null))
+                .checksumMode(part == null ? ChecksumMode.ENABLED : null));
+  }
+
+  private byte[] digestOfParts(List<Long> sizes) {
+    long[] starts = new long[sizes.size() + 1];
+    for (int part = 0; part < sizes.size(); part++) {
+      starts[part + 1] = Math.min(copy.size(), starts[part] + sizes.get(part));
+    }
+    SdkChecksum all = SdkChecksum.forAlgorithm(DefaultChecksumAlgorithm.MD5);
+    Parallel.map(
+            IntStream.range(0, sizes.size()).boxed().toList(),
+            THREADS,
+            part ->
+                digest(DefaultChecksumAlgorithm.MD5, starts[part], starts[part + 1] - starts[part]))
+        .forEach(all::update);
+    return all.getChecksumBytes();
+  }
+
+  private byte[] digest(ChecksumAlgorithm algorithm, long offset, long length) {
+    SdkChecksum checksum = SdkChecksum.forAlgorithm(algorithm);
+    byte[] buffer = new byte[(int) Math.max(1, Math.min(BUFFER_BYTES, length))];
+    try (InputStream input = copy.open(offset, length)) {
+      for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
+        checksum.update(buffer, 0, count);
+      }
+    } catch (IOException e) {
+      throw StorageException.refused(
+          "Cannot check the copy of " + object + ": " + IoErrors.describe(e), e);
+    }
+    return checksum.getChecksumBytes();
+  }
+}

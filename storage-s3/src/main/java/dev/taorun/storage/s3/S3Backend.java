@@ -1,0 +1,45 @@
+package dev.taorun.storage.s3;
+
+import dev.taorun.model.Location;
+import dev.taorun.spi.StorageBackend;
+import dev.taorun.spi.StorageContext;
+import dev.taorun.spi.Variables;
+import java.util.Optional;
+import java.util.Set;
+
+/** Amazon S3, and stores that speak its API. The SDK is loaded only when a store is opened. */
+public final class S3Backend implements StorageBackend {
+  static final String SCHEME = "s3";
+
+  /** For {@link java.util.ServiceLoader}. */
+  public S3Backend() {}
+
+  @Override
+  public String id() {
+    return SCHEME;
+  }
+
+  @Override
+  public Set<String> schemes() {
+    return Set.of(SCHEME);
+  }
+
+  @Override
+  public Store open(StorageContext context) {
+    return new S3Store(new S3Settings(context));
+  }
+
+  @Override
+  public Optional<Location> defaultResultsRoot(StorageContext context) {
+    return new S3Settings(context)
+        .bucket()
+        .map(
+            bucket ->
+                Location.parse("s3://" + bucket.replaceFirst("^s3://", "")).resolve("results"));
+  }
+
+  @Override
+  public Variables jobVariables(StorageContext context) {
+    return new S3Settings(context).given();
+  }
+}

@@ -1,0 +1,80 @@
+package dev.taorun.storage.s3;
+
+import dev.taorun.CredentialException;
+import dev.taorun.StorageException;
+import dev.taorun.TaorunException;
+import dev.taorun.model.Location;
+import dev.taorun.spi.IoErrors;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+
+/** Translates the SDK's failures, once, into ours. */
+final class S3Failures {
+  private static final Set<String> BAD_CREDENTIALS =
+      Set.of(
+          "InvalidAccessKeyId",
+          "SignatureDoesNotMatch",
+          "ExpiredToken",
+          "InvalidToken",
+          "InvalidTokenId");
+  private static final Set<String> PASSING =
+      Set.of("RequestTimeout", "IncompleteBody", "NoSuchUpload", "BadDigest");
+
+  private S3Failures() {}
+
+  /** The action reads as in "Cannot read s3://bucket/key". */
+  static <T> T translating(String action, Location location, Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (S3Exception e) {
+      throw translate("Cannot " + action + " " + location + ": ", e);
+    } catch (SdkException | UncheckedIOException e) {
+      Throwable root = e;
+      while (root.getCause() != null) {
+        root = root.getCause();
+      }
+      String detail = root instanceof IOException io ? IoErrors.describe(io) : root.getMessage();
+      throw StorageException.unreachable(
+          "Cannot " + action + " " + location + ": S3 could not be reached (" + detail + ")", e);
+    } catch (IllegalArgumentException e) {
+      throw StorageException.refused(
+          "Cannot " + action + " " + location + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static TaorunException translate(String prefix, S3Exception failure) {
+    Optional<AwsErrorDetails> details = Optional.ofNullable(failure.awsErrorDetails());
+    String code = details.map(AwsErrorDetails::errorCode).orElse("HTTP " + failure.statusCode());
+    String said =
+        code
+            + details
+                .map(AwsErrorDetails::errorMessage)
+                .map(message -> " (" + message + ")")
+                .orElse("");
+    if (BAD_CREDENTIALS.contains(code)) {
+      return new CredentialException(
+          prefix
+              + "S3 rejected the credentials with "
+              + code
+              + ". Check ACCESS_KEY and SECRET_KEY, or renew the AWS login.",
+          failure);
+    }
+    if (failure.statusCode() >= 500 || failure.isThrottlingException() || PASSING.contains(code)) {
+      return StorageException.unreachable(prefix + said, failure);
+    }
+    String fix =
+        switch (failure.statusCode()) {
+          case 301, 400 -> ". Check AWS_REGION, S3_ENDPOINT_URL and the bucket's name.";
+          case 403 -> ". Check the credentials, and that they may use this bucket.";
+          case 412 -> ". It was replaced while it was being read; try again.";
+          default -> "";
+        };
+    return StorageException.refused(prefix + said + fix, failure);
+  }
+}

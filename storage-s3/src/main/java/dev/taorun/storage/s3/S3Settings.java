@@ -1,0 +1,143 @@
+package dev.taorun.storage.s3;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.spi.StorageContext;
+import dev.taorun.spi.Variables;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What the caller's variables say about S3. Uses nothing of the SDK. */
+record S3Settings(StorageContext context) {
+  private static final String ADDRESSING_STYLE = "S3_ADDRESSING_STYLE";
+  private static final String VERIFY = "S3_VERIFY_CHECKSUMS";
+
+  /** An access key, a secret key, and for temporary ones a session token. */
+  record Keys(String id, String secret, Optional<String> sessionToken) {
+    /** Under their own names and the AWS ones, so that any tool in a job finds them. */
+    Map<String, String> toVariables() {
+      Map<String, String> variables =
+          new HashMap<>(
+              Map.of(
+                  "ACCESS_KEY",
+                  id,
+                  "SECRET_KEY",
+                  secret,
+                  "AWS_ACCESS_KEY_ID",
+                  id,
+                  "AWS_SECRET_ACCESS_KEY",
+                  secret));
+      sessionToken.ifPresent(token -> variables.put("AWS_SESSION_TOKEN", token));
+      return variables;
+    }
+
+    @Override
+    public String toString() {
+      return "Keys";
+    }
+  }
+
+  Optional<String> variable(String... names) {
+    return Stream.of(names)
+        .flatMap(name -> context.variable(name).stream())
+        .map(String::strip)
+        .findFirst();
+  }
+
+  Optional<String> bucket() {
+    return variable("S3_BUCKET_NAME");
+  }
+
+  Optional<String> region() {
+    return variable("AWS_REGION", "AWS_DEFAULT_REGION", "CLOUD_REGION");
+  }
+
+  /** The keys that were given to taorun by name. */
+  Optional<Keys> ownKeys() {
+    // A session token belongs to the AWS pair, and to this one only if they are the same.
+    boolean sameAsAws =
+        variable("AWS_ACCESS_KEY_ID")
+            .map(id -> variable("ACCESS_KEY").equals(Optional.of(id)))
+            .orElse(true);
+    return keys(
+        "ACCESS_KEY", "SECRET_KEY", variable("AWS_SESSION_TOKEN").filter(token -> sameAsAws));
+  }
+
+  Optional<Keys> awsKeys() {
+    return keys("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", variable("AWS_SESSION_TOKEN"));
+  }
+
+  Optional<URI> endpoint() {
+    return endpointText()
+        .map(
+            text -> {
+              try {
+                URI uri = new URI(text);
+                if (uri.getHost() != null
+                    && uri.getUserInfo() == null
+                    && Set.of("http", "https").contains(String.valueOf(uri.getScheme()))) {
+                  return uri;
+                }
+              } catch (URISyntaxException e) {
+                throw badEndpoint();
+              }
+              throw badEndpoint();
+            });
+  }
+
+  /** By default wherever there is an endpoint, since few such hosts have a name per bucket. */
+  boolean pathStyle() {
+    return switch (variable(ADDRESSING_STYLE).orElse("auto")) {
+      case "path" -> true;
+      case "virtual" -> false;
+      case "auto" -> endpointText().isPresent();
+      default -> throw new InvalidInputException(ADDRESSING_STYLE, "must be path, virtual or auto");
+    };
+  }
+
+  boolean verifiesChecksums() {
+    return !variable(VERIFY).orElse("").matches("0|false");
+  }
+
+  /** What every job gets: nothing unless taorun's own keys are set. */
+  Variables given() {
+    return ownKeys()
+        .map(keys -> new Variables(whereabouts(), keys.toVariables()))
+        .orElse(Variables.NONE);
+  }
+
+  /** The settings that are no secret. */
+  Map<String, String> whereabouts() {
+    Map<String, String> variables = new HashMap<>();
+    endpointText()
+        .filter(url -> !url.contains("@"))
+        .ifPresent(
+            url -> variables.putAll(Map.of("S3_ENDPOINT_URL", url, "AWS_ENDPOINT_URL", url)));
+    region().ifPresent(region -> variables.putAll(regionVariables(region)));
+    Stream.of("S3_BUCKET_NAME", ADDRESSING_STYLE, VERIFY)
+        .forEach(name -> variable(name).ifPresent(value -> variables.put(name, value)));
+    return variables;
+  }
+
+  static Map<String, String> regionVariables(String region) {
+    return Map.of("AWS_REGION", region, "AWS_DEFAULT_REGION", region);
+  }
+
+  private Optional<String> endpointText() {
+    return variable("S3_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
+  }
+
+  private Optional<Keys> keys(String idName, String secretName, Optional<String> token) {
+    return variable(idName)
+        .flatMap(id -> variable(secretName).map(secret -> new Keys(id, secret, token)));
+  }
+
+  private static InvalidInputException badEndpoint() {
+    return new InvalidInputException(
+        "S3_ENDPOINT_URL", "must be a URL with no login, such as https://minio.example:9000");
+  }
+}
