@@ -19,6 +19,7 @@ module dev.taorun.storage.s3 {
   // For the SDK, which as automatic modules cannot ask for them itself.
   requires java.naming;
   requires java.xml;
+  requires jdk.net;
   requires org.slf4j;
 
   provides dev.taorun.spi.StorageBackend with

@@ -45,7 +45,7 @@ final class ExitCodes {
   }
 
   /** Prints the failure and returns its exit code. */
-  static int report(RuntimeException failure, Terminal terminal, boolean verbose) {
+  static int report(Throwable failure, Terminal terminal, boolean verbose) {
     Optional<Kind> kind =
         KINDS.stream().filter(known -> known.type().isInstance(failure)).findFirst();
     terminal.error(

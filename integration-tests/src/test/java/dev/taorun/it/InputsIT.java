@@ -124,7 +124,7 @@ class InputsIT extends WithBucket {
   @Test
   void aLargeWorkdirIsStoredOnceAndASmallOneNeedsNoStore() throws IOException {
     Path script =
-        Path.of(user.write("code/run.sh", "ls | xargs; echo changed >>run.sh; readlink 链; exit"));
+        Path.of(user.write("code/run.sh", "echo *; echo changed >>run.sh; readlink 链; exit"));
     script.toFile().setExecutable(true);
     user.write("code/.gitignore", "*.pth");
     user.write("code/ignored.pth", "x".repeat(2_000_000));

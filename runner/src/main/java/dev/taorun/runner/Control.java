@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
  *                    report     its words on a failure
  *                    exit       "RANK_CODE CAUSE COMMAND_CODE"; the log is whole by then
  * From the runner    messages   lines for the job's log
- *                    ready      the inputs are in place
+ *                    ready      the inputs are in place; it holds how much of the messages came before
  *                    failed     why they are not
  *                    done       the last upload is over: empty, or why it failed
  * From each          wrapper-heartbeat, runner-heartbeat: rewritten every second
@@ -89,7 +89,7 @@ record Control(Path folder) {
   }
 
   void ready() {
-    publish("ready", "");
+    publish("ready", Integer.toString(read("messages").length()));
   }
 
   void failed(String why) {
@@ -115,6 +115,23 @@ record Control(Path folder) {
       Files.writeString(
           folder.resolve("messages"),
           message.replace('\n', ' ') + "\n",
+          StandardOpenOption.CREATE,
+          StandardOpenOption.APPEND);
+    } catch (IOException e) {
+      System.err.println(IoErrors.describe(e));
+    }
+  }
+
+  /**
+   * The wrapper passes on what is said after the command's start too late for the log that is
+   * stored.
+   */
+  synchronized void appendLateMessagesToLog() {
+    String late = isReady() ? read("messages").substring(Integer.parseInt(read("ready"))) : "";
+    try {
+      Files.writeString(
+          log(),
+          late.replaceAll("(?m)^(?=.)", "taorun: "),
           StandardOpenOption.CREATE,
           StandardOpenOption.APPEND);
     } catch (IOException e) {

@@ -48,6 +48,7 @@ final class ResultsUploader {
     Instant finishedAt = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     Retry patiently = context.patiently();
     Optional<String> lostOutputs = attempt(() -> uploadOutputs(phase, patiently));
+    context.control().appendLateMessagesToLog();
     // The patience is spent once; after that the log and the record get one try each.
     Optional<String> lostLog =
         attempt(() -> log.upload(lostOutputs.isPresent() ? Retry.NEVER : patiently));

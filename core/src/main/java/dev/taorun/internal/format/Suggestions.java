@@ -1,7 +1,8 @@
 package dev.taorun.internal.format;
 
-import static java.util.Comparator.comparingInt;
+import static java.util.Comparator.comparing;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Locale;
 
@@ -16,12 +17,17 @@ public final class Suggestions {
     String typed =
         key.substring(0, Math.min(key.length(), MAX_COMPARED_LENGTH)).toLowerCase(Locale.ROOT);
     return known.stream()
-        .min(comparing((String candidate) -> !candidate.contains(typed)).thenComparingInt(candidate -> distance(typed, candidate)))
+        .min(
+            comparing((String candidate) -> !candidate.contains(typed))
+                .thenComparingInt(candidate -> distance(typed, candidate)))
         .map(nearest -> "unknown key; did you mean '" + nearest + "'?")
         .orElse("unknown key; none is expected here");
   }
 
-  /** People shorten keys and get their starts right, so {@code gpus} is nearest to {@code gpu_count}. */
+  /**
+   * People shorten keys and get their starts right, so {@code gpus} is nearest to {@code
+   * gpu_count}.
+   */
   private static int distance(String typed, String candidate) {
     int[] common = new int[candidate.length() + 1];
     for (int i = 0; i < typed.length(); i++) {

@@ -108,6 +108,8 @@ _taorun_exit() {
   # Bounded, since a process that left the command's group may hold the pipe for ever.
   _taorun_patience=500
   while [[ ! -e $_taorun_control/log-closed ]] && ((_taorun_patience-- > 0)); do _taorun_pause 0.01; done
+  # The runner's last messages follow, and need a line of their own.
+  [[ $(tail -c 1 "$_taorun_control/log") ]] && echo && echo >>"$_taorun_control/log"
   printf '%s' "$_taorun_reported" >"$_taorun_control/report"
   echo "$_taorun_status ${_taorun_cause:-none} ${_taorun_code:-1}" >"$_taorun_control/exit"
   if [[ $_taorun_runner_lost ]]; then

@@ -191,7 +191,8 @@ class LocalPlatformTest {
                 .build());
 
     assertThat(taorun.await(id).state()).isEqualTo(JobState.COMPLETE);
-    assertThat(log(id, LogQuery.all())).containsExactly("one", "two");
+    assertThat(log(id, LogQuery.all()))
+        .containsExactly("one", "two", "taorun: outputs are stored: 1 file, 2 B");
     assertThat(taorun.results(id)).extracting(Result::path).containsExactly("out.txt");
   }
 
