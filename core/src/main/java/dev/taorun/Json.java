@@ -1,12 +1,17 @@
 package dev.taorun;
 
+import dev.taorun.internal.format.AnalysisFormat;
+import dev.taorun.internal.format.Fields;
 import dev.taorun.internal.format.JsonText;
 import dev.taorun.internal.format.StatusFormat;
+import dev.taorun.model.Check;
+import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Replica;
 import dev.taorun.model.Result;
 import dev.taorun.model.Value;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** The JSON form of results. Every front end uses it, so that all of them give the same replies. */
@@ -23,6 +28,23 @@ public final class Json {
 
   public static String replicas(List<Replica> replicas) {
     return list(replicas, StatusFormat::encode);
+  }
+
+  /** {@code null} if there is none. */
+  public static String failureAnalysis(Optional<FailureAnalysis> analysis) {
+    return JsonText.write(analysis.map(AnalysisFormat::encode).orElse(Value.ofNull()));
+  }
+
+  public static String checks(List<Check> checks) {
+    return list(
+        checks,
+        check ->
+            Fields.create()
+                .put("name", check.name())
+                .put("status", check.level().name())
+                .put("message", check.message())
+                .put("fix", check.fix())
+                .toValue());
   }
 
   public static String results(List<Result> results) {

@@ -2,6 +2,7 @@ package dev.taorun;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.taorun.internal.doctor.Doctor;
 import dev.taorun.internal.format.JobReader;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.plan.Submitter;
@@ -10,12 +11,15 @@ import dev.taorun.internal.plugin.Sessions;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.results.ResultsDownload;
 import dev.taorun.internal.results.StoredJob;
+import dev.taorun.internal.tracking.Explainer;
 import dev.taorun.internal.tracking.JobLister;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.internal.tracking.LogReader;
 import dev.taorun.internal.tracking.TrackedJob;
 import dev.taorun.internal.tracking.Waiter;
 import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.Check;
+import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
@@ -59,6 +63,7 @@ public final class Taorun implements AutoCloseable {
   private final Stores stores;
   private final Submitter submitter;
   private final Jobs jobs;
+  private final Doctor doctor;
   private final boolean platformChosen;
 
   private Taorun(Builder builder) {
@@ -69,6 +74,7 @@ public final class Taorun implements AutoCloseable {
     stores = new Stores(plugins.storage().all(), settings.environment(), settings.notices());
     submitter = new Submitter(plugins, sessions, stores, history, settings);
     jobs = new Jobs(sessions, stores, history, settings);
+    doctor = new Doctor(plugins, sessions, settings, submitter);
     platformChosen = builder.defaultPlatform.isPresent();
   }
 
@@ -82,6 +88,10 @@ public final class Taorun implements AutoCloseable {
    * @throws InvalidInputException with every problem, each with its line
    */
   public JobSpec load(JobFile file) {
+    return load(file, false);
+  }
+
+  private JobSpec load(JobFile file, boolean allowUnsetSecrets) {
     JobReader.Result read = file.interpret();
     Set<String> unreadable = read.problems().stream().map(Problem::field).collect(toSet());
     List<Problem> problems =
@@ -89,6 +99,9 @@ public final class Taorun implements AutoCloseable {
                 read.problems().stream(),
                 submitter.problemsOf(read.job()).stream()
                     .filter(problem -> !unreadable.contains(problem.field())))
+            .filter(
+                problem ->
+                    !allowUnsetSecrets || !submitter.unsetSecrets(read.job()).contains(problem))
             .map(file::locate)
             .toList();
     if (!problems.isEmpty()) {
@@ -113,6 +126,31 @@ public final class Taorun implements AutoCloseable {
 
   public JobStatus status(JobId id) {
     return jobs.find(id).view().status();
+  }
+
+  /**
+   * Why the job failed, or what keeps it from getting on. Empty for one that is healthy, complete
+   * or canceled, or of which nothing is known.
+   */
+  public Optional<FailureAnalysis> failureAnalysis(JobId id) {
+    return new Explainer(jobs.find(id)).explain();
+  }
+
+  /**
+   * Checks the install, the plugins and the default platform. A problem is a check, not an
+   * exception.
+   */
+  public List<Check> doctor() {
+    return doctor.examine(Optional.empty());
+  }
+
+  /**
+   * Also checks what this job needs. If it moves data, a short-lived rank with no GPU tries that.
+   *
+   * @throws InvalidInputException if the job itself is not valid
+   */
+  public List<Check> doctor(JobFile file) {
+    return doctor.examine(Optional.of(load(file, true)));
   }
 
   /** One entry per rank, in order. */

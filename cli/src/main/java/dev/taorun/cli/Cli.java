@@ -2,6 +2,7 @@ package dev.taorun.cli;
 
 import dev.taorun.InvalidInputException;
 import dev.taorun.Taorun;
+import dev.taorun.cli.host.Version;
 import dev.taorun.model.Durations;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
@@ -32,12 +33,15 @@ record Cli(Terminal terminal, Map<String, String> environment) {
     all.put("submit", SubmitCommand::new);
     all.put("status", StatusCommand::new);
     all.put("replicas", ReplicasCommand::new);
+    all.put("explain", ExplainCommand::new);
     all.put("logs", LogsCommand::new);
     all.put("wait", WaitCommand::new);
     all.put("results", ResultsCommand::new);
     all.put("download", DownloadCommand::new);
     all.put("list", ListCommand::new);
     all.put("cancel", CancelCommand::new);
+    all.put("doctor", DoctorCommand::new);
+    all.put("gpu-host", GpuHostCommand::new);
     return Collections.unmodifiableMap(all);
   }
 
@@ -82,7 +86,8 @@ record Cli(Terminal terminal, Map<String, String> environment) {
             .environment(environment)
             .notices(terminal::note)
             .build()) {
-      int exitCode = subcommand.run(new Invocation(taorun, terminal, options, jobCommand));
+      int exitCode =
+          subcommand.run(new Invocation(taorun, terminal, environment, options, jobCommand));
       terminal.flush();
       return exitCode;
     }
@@ -103,6 +108,7 @@ record Cli(Terminal terminal, Map<String, String> environment) {
         .registerConverter(JobId.class, converter(JobId::new))
         .registerConverter(Duration.class, converter(Durations::parse))
         .registerConverter(JobState.class, converter(Cli::state))
+        .registerConverter(Version.class, converter(Version::parse))
         .setExpandAtFiles(false)
         .setOverwrittenOptionsAllowed(true)
         .setCaseInsensitiveEnumValuesAllowed(true)

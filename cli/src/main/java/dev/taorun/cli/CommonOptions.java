@@ -1,6 +1,8 @@
 package dev.taorun.cli;
 
+import dev.taorun.JobFile;
 import dev.taorun.Taorun;
+import dev.taorun.model.Value;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -70,6 +72,12 @@ final class CommonOptions {
 
   boolean wantsJson() {
     return format == Format.JSON;
+  }
+
+  /** These flags win over a job file too. */
+  JobFile applyTo(JobFile file) {
+    JobFile placed = namespace == null ? file : file.with("namespace", Value.of(namespace));
+    return platform == null ? placed : placed.with("platform", Value.of(platform));
   }
 
   Taorun.Builder applyTo(Taorun.Builder builder) {

@@ -7,6 +7,7 @@ import dev.taorun.PlatformException;
 import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
 import dev.taorun.WaitTimeoutException;
+import dev.taorun.model.Check;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import java.io.PrintWriter;
@@ -17,7 +18,7 @@ import java.util.Optional;
 /** The exit codes, and the one place where failures are mapped to them. */
 final class ExitCodes {
   static final int SUCCESS = 0;
-  static final int JOB_FAILED = 1;
+  static final int FAILED = 1;
   static final int BAD_INPUT = 2;
   static final int REFUSED = 3;
   static final int NO_SUCH_JOB = 4;
@@ -41,7 +42,11 @@ final class ExitCodes {
   private ExitCodes() {}
 
   static int of(JobStatus end) {
-    return end.state() == JobState.COMPLETE ? SUCCESS : JOB_FAILED;
+    return end.state() == JobState.COMPLETE ? SUCCESS : FAILED;
+  }
+
+  static int of(List<Check> checks) {
+    return checks.stream().anyMatch(check -> check.level() == Check.Level.FAIL) ? FAILED : SUCCESS;
   }
 
   /** Prints the failure and returns its exit code. */

@@ -4,6 +4,7 @@ import dev.taorun.Json;
 import dev.taorun.Taorun;
 import dev.taorun.model.JobStatus;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a subcommand works with.
@@ -11,7 +12,11 @@ import java.util.List;
  * @param jobCommand the words after {@code --}
  */
 record Invocation(
-    Taorun taorun, Terminal terminal, CommonOptions options, List<String> jobCommand) {
+    Taorun taorun,
+    Terminal terminal,
+    Map<String, String> environment,
+    CommonOptions options,
+    List<String> jobCommand) {
   boolean wantsJson() {
     return options.wantsJson();
   }

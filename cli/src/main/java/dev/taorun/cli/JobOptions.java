@@ -70,8 +70,7 @@ final class JobOptions {
     job = override(job, "image", image);
     job = override(job, "gpu_count", gpus);
     job = override(job, "num_nodes", nodes);
-    job = override(job, "namespace", call.options().namespace);
-    job = override(job, "platform", call.options().platform);
+    job = call.options().applyTo(job);
     List<String> words = call.jobCommand();
     // One word is text for bash, as with ssh. Several are arguments that no shell reads again.
     return words.isEmpty()

@@ -1,6 +1,7 @@
 package dev.taorun.cli;
 
 import dev.taorun.model.JobId;
+import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
@@ -38,6 +39,9 @@ final class RunCommand implements Subcommand {
               terminal.note("submitted " + id);
               return call.taorun().follow(id, LogQuery.all(), log, new StatusTicker(terminal));
             });
+    if (end.state() == JobState.ERROR) {
+      call.taorun().failureAnalysis(id).map(Tables::analysis).ifPresent(terminal::error);
+    }
     if (call.wantsJson()) {
       call.print(end);
     }

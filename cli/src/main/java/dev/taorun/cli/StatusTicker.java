@@ -25,7 +25,7 @@ final class StatusTicker implements Consumer<JobStatus> {
       told.clear();
       state = Optional.of(status.state());
     }
-    if (told.add(status.message()) && (entered || status.state() != JobState.RUNNING)) {
+    if (told.add(status.message())) {
       terminal.note(status.state() + ": " + status.message());
     }
   }

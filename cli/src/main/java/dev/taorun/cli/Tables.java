@@ -2,7 +2,9 @@ package dev.taorun.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.taorun.model.Check;
 import dev.taorun.model.Durations;
+import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Reason;
 import dev.taorun.model.Replica;
@@ -39,6 +41,34 @@ final class Tables {
     status.finishedAt().ifPresent(time -> rows.add(List.of("Finished:", time.toString())));
     status.resultsDir().ifPresent(folder -> rows.add(List.of("Results:", folder.toString())));
     return align(rows);
+  }
+
+  static String analysis(FailureAnalysis analysis) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("Class:", analysis.errorClass().name()));
+    analysis.rootCauseRank().ifPresent(rank -> rows.add(List.of("Root cause:", "rank " + rank)));
+    rows.add(List.of("Suggestion:", analysis.suggestion()));
+    addList(rows, "Events:", analysis.events());
+    addList(rows, "Evidence:", analysis.evidence());
+    return align(rows);
+  }
+
+  private static void addList(List<List<String>> rows, String heading, List<?> items) {
+    IntStream.range(0, items.size())
+        .forEach(
+            index -> rows.add(List.of(index == 0 ? heading : "", items.get(index).toString())));
+  }
+
+  static String checks(List<Check> checks) {
+    return align(
+        checks.stream()
+            .map(
+                check ->
+                    List.of(
+                        check.level().name(),
+                        check.name(),
+                        check.message() + (check.fix().isEmpty() ? "" : ". Fix: " + check.fix())))
+            .toList());
   }
 
   static String results(List<Result> results) {

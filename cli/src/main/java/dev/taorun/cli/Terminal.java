@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.BufferedOutputStream;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -60,6 +62,20 @@ final class Terminal {
         LOG_CONTROL.matcher(text).replaceAll(match -> requireNonNullElse(match.group(1), ""));
     String reset = tame.indexOf('\033') >= 0 ? "\033[0m" : "";
     write(label + tame.replace("\r", "\r" + label) + reset + "\n");
+  }
+
+  /** Asks on standard error, and reads the answer from standard input. No answer is no. */
+  boolean confirm(String question) {
+    flush();
+    errWriter().append(question).append(" [y/N] ").flush();
+    try {
+      return requireNonNullElse(
+              new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine(), "")
+          .strip()
+          .matches("(?i)y|yes");
+    } catch (IOException e) {
+      return false;
+    }
   }
 
   /** Draws over the current line of standard error. */

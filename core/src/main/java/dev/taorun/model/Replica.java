@@ -53,7 +53,7 @@ public final class Replica {
     RUNNING,
     SUCCEEDED,
     FAILED,
-    /** The platform has removed it. */
+    /** The platform has removed it, or has lost contact with it. */
     UNKNOWN;
 
     /** The word used in JSON and on the command line, such as {@code Pending}. */

@@ -11,14 +11,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 
-/** One snapshot of a job, in facts. Core derives the status and the replicas from it alone. */
+/**
+ * One snapshot of a job, in facts. Core derives the status, the replicas and the failure analysis
+ * from it and the logs alone.
+ */
 public final class Observation {
   private final JobId jobId;
   private final int numNodes;
   private final Instant createdAt;
   private final Map<String, String> labels;
   private final Optional<Location> resultsDir;
+  private final boolean hasRunner;
+  private final OptionalInt gpuCount;
+  private final Optional<String> memoryLimit;
+  private final List<String> variableNames;
   private final List<RankObservation> ranks;
   private final Optional<JobState> verdict;
   private final Optional<Instant> finishedAt;
@@ -30,6 +38,10 @@ public final class Observation {
     createdAt = builder.createdAt;
     labels = Collections.unmodifiableMap(new LinkedHashMap<>(builder.labels));
     resultsDir = builder.resultsDir;
+    hasRunner = builder.hasRunner;
+    gpuCount = builder.gpuCount;
+    memoryLimit = builder.memoryLimit;
+    variableNames = List.copyOf(builder.variableNames);
     ranks = List.copyOf(builder.ranks);
     verdict = builder.verdict;
     finishedAt = builder.finishedAt;
@@ -38,6 +50,21 @@ public final class Observation {
 
   public static Builder builder(JobId jobId, int numNodes, Instant createdAt) {
     return new Builder(jobId, numNodes, createdAt);
+  }
+
+  public Builder toBuilder() {
+    Builder copy = new Builder(jobId, numNodes, createdAt);
+    copy.labels.putAll(labels);
+    copy.resultsDir = resultsDir;
+    copy.hasRunner = hasRunner;
+    copy.gpuCount = gpuCount;
+    copy.memoryLimit = memoryLimit;
+    copy.variableNames.addAll(variableNames);
+    copy.ranks.addAll(ranks);
+    copy.verdict = verdict;
+    copy.finishedAt = finishedAt;
+    copy.reason = reason;
+    return copy;
   }
 
   public JobId jobId() {
@@ -62,7 +89,27 @@ public final class Observation {
     return resultsDir;
   }
 
-  /** At most one per rank. A rank that does not exist yet, or any more, is left out. */
+  /** Whether its launch had a runner. */
+  public boolean hasRunner() {
+    return hasRunner;
+  }
+
+  /** Per node, where the platform hands GPUs out. */
+  public OptionalInt gpuCount() {
+    return gpuCount;
+  }
+
+  /** Per node, where one is enforced. */
+  public Optional<String> memoryLimit() {
+    return memoryLimit;
+  }
+
+  /** The names of the job's variables, where known. */
+  public List<String> variableNames() {
+    return variableNames;
+  }
+
+  /** At most one per rank. A rank of which nothing is known is left out. */
   public List<RankObservation> ranks() {
     return ranks;
   }
@@ -81,6 +128,14 @@ public final class Observation {
     return reason;
   }
 
+  /** The same job, with these ranks in place of its own. */
+  public Observation withRanks(List<RankObservation> others) {
+    Builder copy = toBuilder();
+    copy.ranks.clear();
+    copy.ranks.addAll(others);
+    return copy.build();
+  }
+
   /** Builds an {@link Observation}. */
   public static final class Builder {
     private final JobId jobId;
@@ -88,6 +143,10 @@ public final class Observation {
     private final Instant createdAt;
     private final Map<String, String> labels = new LinkedHashMap<>();
     private Optional<Location> resultsDir = Optional.empty();
+    private boolean hasRunner;
+    private OptionalInt gpuCount = OptionalInt.empty();
+    private Optional<String> memoryLimit = Optional.empty();
+    private final List<String> variableNames = new ArrayList<>();
     private final List<RankObservation> ranks = new ArrayList<>();
     private Optional<JobState> verdict = Optional.empty();
     private Optional<Instant> finishedAt = Optional.empty();
@@ -106,6 +165,26 @@ public final class Observation {
 
     public Builder resultsDir(Location resultsDir) {
       this.resultsDir = Optional.of(resultsDir);
+      return this;
+    }
+
+    public Builder hasRunner(boolean hasRunner) {
+      this.hasRunner = hasRunner;
+      return this;
+    }
+
+    public Builder gpuCount(int gpuCount) {
+      this.gpuCount = OptionalInt.of(gpuCount);
+      return this;
+    }
+
+    public Builder memoryLimit(String memoryLimit) {
+      this.memoryLimit = Optional.of(memoryLimit);
+      return this;
+    }
+
+    public Builder variableName(String name) {
+      this.variableNames.add(name);
       return this;
     }
 

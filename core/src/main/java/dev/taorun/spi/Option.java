@@ -28,6 +28,10 @@ public final class Option<T> {
     return of(name, description, Values::text);
   }
 
+  public static Option<Boolean> flag(String name, String description) {
+    return of(name, description, Values::flag);
+  }
+
   /** A length of time such as {@code 90s} or {@code 1h30m}. */
   public static Option<Duration> duration(String name, String description) {
     return of(name, description, Values::duration);

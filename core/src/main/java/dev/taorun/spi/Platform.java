@@ -2,6 +2,7 @@ package dev.taorun.spi;
 
 import dev.taorun.CredentialException;
 import dev.taorun.PlatformException;
+import dev.taorun.model.Check;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
@@ -78,6 +79,16 @@ public interface Platform extends Plugin {
      * job that is stopping or gone.
      */
     void cancel(JobId id);
+
+    /** Stops a job and removes all that is kept of it. This default only cancels it. */
+    default void discard(JobId id) {
+      cancel(id);
+    }
+
+    /** The lines in {@code doctor} about this target. It must change nothing. */
+    default List<Check> checkTarget(CheckRequest request) {
+      return List.of();
+    }
 
     @Override
     default void close() {}

@@ -1,5 +1,6 @@
 package dev.taorun.spi;
 
+import dev.taorun.model.Check;
 import java.util.List;
 
 /**
@@ -12,6 +13,11 @@ public interface Plugin {
 
   /** The keys that this plugin reads from its block under {@code options}. Others are refused. */
   default List<Option<?>> options() {
+    return List.of();
+  }
+
+  /** This plugin's lines in {@code doctor}. It may do I/O, and must change nothing. */
+  default List<Check> check(CheckRequest request) {
     return List.of();
   }
 }

@@ -5,7 +5,11 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** One rank in an {@link Observation}. It describes the job's own container, never a sidecar. */
+/**
+ * One rank in an {@link Observation}. It describes the job's own container, never a sidecar. Core
+ * knows the meaning of the {@link Reason} codes that Kubernetes uses, such as {@code OOMKilled} and
+ * {@code Evicted}, and takes any other failure for one of the infrastructure.
+ */
 public final class RankObservation {
   private final int rank;
   private final String name;
@@ -15,6 +19,7 @@ public final class RankObservation {
   private final Optional<Instant> finishedAt;
   private final OptionalInt exitCode;
   private final Optional<Reason> failure;
+  private final Optional<Reason> lostContact;
   private final Optional<String> report;
   private final boolean stopRequested;
   private final boolean active;
@@ -28,6 +33,7 @@ public final class RankObservation {
     finishedAt = builder.finishedAt;
     exitCode = builder.exitCode;
     failure = builder.failure;
+    lostContact = builder.lostContact;
     report = builder.report;
     stopRequested = builder.stopRequested;
     active = builder.active;
@@ -35,6 +41,21 @@ public final class RankObservation {
 
   public static Builder builder(int rank, String name) {
     return new Builder(rank, name);
+  }
+
+  public Builder toBuilder() {
+    Builder copy = new Builder(rank, name);
+    copy.node = node;
+    copy.waitingFor = waitingFor;
+    copy.startedAt = startedAt;
+    copy.finishedAt = finishedAt;
+    copy.exitCode = exitCode;
+    copy.failure = failure;
+    copy.lostContact = lostContact;
+    copy.report = report;
+    copy.stopRequested = stopRequested;
+    copy.active = active;
+    return copy;
   }
 
   public int rank() {
@@ -72,12 +93,19 @@ public final class RankObservation {
     return failure;
   }
 
+  /** Present while its node does not answer, so that nothing new is known of it. */
+  public Optional<Reason> lostContact() {
+    return lostContact;
+  }
+
   /** What the wrapper left in {@link Placement#reportFile}. */
   public Optional<String> report() {
     return report;
   }
 
-  /** Whether it was told to stop, and so is no first cause of a failure. */
+  /**
+   * Whether it was told to stop. Without a {@link #failure} of its own, it is then no first cause.
+   */
   public boolean stopRequested() {
     return stopRequested;
   }
@@ -97,6 +125,7 @@ public final class RankObservation {
     private Optional<Instant> finishedAt = Optional.empty();
     private OptionalInt exitCode = OptionalInt.empty();
     private Optional<Reason> failure = Optional.empty();
+    private Optional<Reason> lostContact = Optional.empty();
     private Optional<String> report = Optional.empty();
     private boolean stopRequested;
     private boolean active;
@@ -133,6 +162,11 @@ public final class RankObservation {
 
     public Builder failure(Reason failure) {
       this.failure = Optional.of(failure);
+      return this;
+    }
+
+    public Builder lostContact(Reason lostContact) {
+      this.lostContact = Optional.of(lostContact);
       return this;
     }
 

@@ -74,14 +74,7 @@ class AccessIT extends OnCluster {
 
   @Test
   void aRefusalMidwayLeavesNothing() {
-    create(
-        "{apiVersion: v1, kind: ResourceQuota, metadata: {name: no-services}, spec: {hard: {services: 0}}}");
-    Patiently.until(
-        () ->
-            assertThat(
-                    kubectl("get", "quota", "no-services", "-o", "jsonpath={.status.used.services}")
-                        .out())
-                .isEqualTo("0"));
+    quota("{services: 0}");
 
     Run run = user.taorun("submit", job("num_nodes: 2\ncommand: 'true'\nsecrets: {A: b}")).exits(3);
 

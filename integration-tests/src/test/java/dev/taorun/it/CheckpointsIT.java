@@ -126,6 +126,8 @@ class CheckpointsIT extends WithBucket {
         .contains("UploadFailed", "the last upload failed");
 
     assertThat(sizes(result(id, "results/"))).containsOnlyKeys("epoch_1.pth");
+    assertThat(user.explain(id).path("suggestion").asText())
+        .startsWith("The command succeeded, but the last upload failed");
     deleteJob(id);
     assertThat(user.elsewhere().state(id)).isEqualTo("Error");
   }

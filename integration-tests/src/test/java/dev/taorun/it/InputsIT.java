@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.taorun.it.harness.Patiently;
 import dev.taorun.it.harness.Product;
 import dev.taorun.it.harness.Run;
 import dev.taorun.it.harness.TestCluster;
@@ -189,12 +188,7 @@ class InputsIT extends WithBucket {
   /** Field failure J10. */
   @Test
   void theRunnerPassesAQuota() {
-    create(
-        "{apiVersion: v1, kind: ResourceQuota, metadata: {name: all}, spec: {hard: {requests.cpu: 4, limits.cpu: 4, requests.memory: 4Gi, limits.memory: 4Gi}}}");
-    Patiently.until(
-        () ->
-            assertThat(kubectl("get", "quota", "all", "-o", "jsonpath={.status.used}").out())
-                .contains("limits.cpu"));
+    quota("{requests.cpu: 4, limits.cpu: 4, requests.memory: 4Gi, limits.memory: 4Gi}");
 
     user.taorun("run", job("keep_logs: true\ncpu: 100m\nmemory: 64Mi\ncommand: 'true'")).ok();
 

@@ -2,7 +2,6 @@ package dev.taorun.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.taorun.it.harness.Child;
 import dev.taorun.it.harness.OnCluster;
 import dev.taorun.it.harness.Patiently;
@@ -122,24 +121,19 @@ class LifecycleIT extends OnCluster {
   /** Field failure J7. The test injects a proxy that never exits, as a mesh would. */
   @Test
   void theOutcomeAndTheLogAreThoseOfOurContainer() {
-    JsonNode planned =
-        user.without("ACCESS_KEY", "SECRET_KEY")
-            .taorun("submit", job("command: echo trained"), "--dry-run", "-o", "json")
-            .ok()
-            .json()
-            .get(0);
+
     String proxy =
         "{\"name\":\"a-proxy\",\"image\":\""
             + base
             + "\",\"command\":[\"timeout\",\"300\",\"sleep\",\"300\"]},";
-    create(planned.toString().replace("\"containers\":[", "\"containers\":[" + proxy));
-    String id = planned.at("/metadata/name").asText();
+    String id =
+        createChanged(job("command: echo trained"), "\"containers\":[", "\"containers\":[" + proxy);
 
     user.taorun("wait", id).ok();
 
     assertThat(user.taorun("logs", id).ok().lines()).containsExactly("trained");
-    assertThat(planned.at("/spec/template/metadata/labels/sidecar.istio.io~1inject").asText())
-        .isEqualTo("false");
+    assertThat(kubectl("get", "pod", "-l", "sidecar.istio.io/inject=false", "-o", "name").lines())
+        .hasSize(1);
   }
 
   @Test
@@ -150,6 +144,9 @@ class LifecycleIT extends OnCluster {
     kubectl("delete", "pod", pod(id, 0), "--wait=false").ok();
 
     assertThat(user.taorun("wait", id).exits(1).out()).contains("Error");
+    Patiently.until(() -> assertThat(objects()).noneMatch(name -> name.startsWith("pod/")));
+    assertThat(user.elsewhere().taorun("explain", id).ok().out())
+        .contains("ERR_INFRA", "rank 0", "deleted or evicted");
   }
 
   @Test

@@ -87,13 +87,7 @@ class RendezvousIT extends OnCluster {
 
   @Test
   void aRankWhosePeerNeverStartsGivesUpWithTheReason() {
-    create(
-        "{apiVersion: v1, kind: ResourceQuota, metadata: {name: one-pod}, spec: {hard: {pods: 1}}}");
-    Patiently.until(
-        () ->
-            assertThat(
-                    kubectl("get", "quota", "one-pod", "-o", "jsonpath={.status.used.pods}").out())
-                .isEqualTo("0"));
+    quota("{pods: 1}");
 
     Run run =
         user.taorun(
@@ -102,6 +96,7 @@ class RendezvousIT extends OnCluster {
             .exits(1);
 
     assertThat(run.err()).contains("PeerTimeout", "not every rank started");
+    assertThat(run.err()).contains("ERR_INFRA");
     assertThat(run.out()).doesNotContain("] ran");
   }
 

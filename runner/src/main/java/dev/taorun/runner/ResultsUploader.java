@@ -74,7 +74,11 @@ final class ResultsUploader {
       Optional<Control.Exit> exit, Optional<String> failure, Instant finishedAt) {
     OptionalInt code =
         exit.stream()
-            .mapToInt(ended -> ended.code() == 0 && failure.isPresent() ? 1 : ended.code())
+            .mapToInt(
+                ended ->
+                    ended.code() == 0 && failure.isPresent()
+                        ? ExitRecord.ONLY_UPLOAD_FAILED
+                        : ended.code())
             .findFirst();
     String report =
         Stream.concat(

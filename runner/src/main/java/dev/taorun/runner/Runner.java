@@ -1,12 +1,16 @@
 package dev.taorun.runner;
 
+import dev.taorun.StorageException;
 import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.transfer.Sources;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.Parallel;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /**
  * One rank's data, from start to end: the inputs, uploads while the command runs, and a last upload
@@ -42,6 +46,7 @@ final class Runner {
         context
             .plan()
             .results()
+            .filter(unused -> !context.plan().probe())
             .map(folder -> new ResultsUploader(context, new ResultsLayout(folder), restarted));
     Deadline nextUpload = Deadline.after(restarted ? Duration.ZERO : context.plan().syncInterval());
     boolean stopSeen = false;
@@ -61,11 +66,28 @@ final class Runner {
 
   private void stage() {
     try {
-      new InputStager(context).stage();
+      if (context.plan().probe()) {
+        tryStores();
+      } else {
+        new InputStager(context).stage();
+      }
       control.ready();
     } catch (IOException | RuntimeException | LinkageError e) {
       control.failed(Failures.describe(e));
     }
+  }
+
+  private void tryStores() {
+    RunnerPlan plan = context.plan();
+    for (RunnerPlan.Input input : plan.inputs()) {
+      if (Sources.kindOf(context.stores(), input.source()) == Sources.Kind.NOTHING) {
+        throw StorageException.refused(input.source() + " cannot be seen from here", null);
+      }
+    }
+    Stream.concat(
+            plan.results().stream(),
+            plan.outputs().stream().flatMap(output -> output.ownFolder().stream()))
+        .forEach(context.stores()::requireWritable);
   }
 
   private static UploadPolicy.Phase phaseAfter(Optional<Control.Exit> exit) {

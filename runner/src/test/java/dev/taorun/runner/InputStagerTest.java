@@ -65,7 +65,13 @@ class InputStagerTest {
         new RunnerPlan.Input("/data", "root/data", Location.parse("escaping://bucket/set"), true);
     RunnerPlan plan =
         new RunnerPlan(
-            "RANK", Optional.empty(), Duration.ZERO, Optional.empty(), List.of(input), List.of());
+            "RANK",
+            Optional.empty(),
+            Duration.ZERO,
+            Optional.empty(),
+            List.of(input),
+            List.of(),
+            false);
     InputStager stager =
         new InputStager(
             new RankContext(

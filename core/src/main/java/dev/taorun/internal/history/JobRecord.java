@@ -1,5 +1,6 @@
 package dev.taorun.internal.history;
 
+import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
@@ -36,7 +37,11 @@ public record JobRecord(
    * @param settled whether its ranks had stopped and its evidence was saved, so that the platform
    *     need not be asked again
    */
-  public record Outcome(JobStatus status, List<Replica> replicas, boolean settled) {}
+  public record Outcome(
+      JobStatus status,
+      List<Replica> replicas,
+      Optional<FailureAnalysis> analysis,
+      boolean settled) {}
 
   public static JobRecord of(
       JobId id,

@@ -1,5 +1,6 @@
 package dev.taorun.internal.history;
 
+import dev.taorun.internal.format.AnalysisFormat;
 import dev.taorun.internal.format.Fields;
 import dev.taorun.internal.format.StatusFormat;
 import dev.taorun.internal.format.Values;
@@ -36,6 +37,7 @@ final class RecordFormat {
     return Fields.create()
         .put("status", StatusFormat.encode(outcome.status()))
         .putList("replicas", outcome.replicas(), StatusFormat::encode)
+        .put("analysis", outcome.analysis().map(AnalysisFormat::encode).orElse(Value.ofNull()))
         .put("settled", Value.of(outcome.settled()))
         .toValue();
   }
@@ -58,6 +60,7 @@ final class RecordFormat {
     return new JobRecord.Outcome(
         StatusFormat.decodeStatus(fields.get("status")),
         fields.list("replicas", StatusFormat::decodeReplica),
+        fields.find("analysis").map(AnalysisFormat::decode),
         Values.flag(fields.get("settled")));
   }
 

@@ -30,14 +30,31 @@ public final class Ranks {
     return rank.exitCode().isPresent() && !hasFailed(rank);
   }
 
-  /** The failed rank that is most likely the cause: one that nobody stopped, then the earliest. */
-  static Optional<RankObservation> firstFailed(Observation job) {
+  /** Whether its log can be asked for. */
+  public static boolean hasLog(RankObservation rank) {
+    return hasStarted(rank) && rank.lostContact().isEmpty();
+  }
+
+  /** Whether it failed, and not merely because it was told to stop. */
+  static boolean failedByItself(RankObservation rank) {
+    return rank.failure().isPresent() || (hasFailed(rank) && !rank.stopRequested());
+  }
+
+  /**
+   * Those that the platform ended, then those that failed by themselves, each from the earliest.
+   */
+  static List<RankObservation> inOrderOfBlame(Observation job) {
     return job.ranks().stream()
-        .filter(Ranks::hasFailed)
-        .min(
-            comparing(RankObservation::stopRequested)
+        .sorted(
+            comparing((RankObservation rank) -> rank.failure().isEmpty())
+                .thenComparing(rank -> !failedByItself(rank))
                 .thenComparing(rank -> rank.finishedAt().orElse(Instant.MAX))
-                .thenComparingInt(RankObservation::rank));
+                .thenComparingInt(RankObservation::rank))
+        .toList();
+  }
+
+  static Optional<RankObservation> firstFailed(Observation job) {
+    return inOrderOfBlame(job).stream().filter(Ranks::hasFailed).findFirst();
   }
 
   /** Such as {@code Rank 2} or {@code Ranks 0-3, 7}, for sorted ranks. */

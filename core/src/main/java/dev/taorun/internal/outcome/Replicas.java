@@ -63,7 +63,7 @@ public final class Replicas {
   private static Replica present(RankObservation rank) {
     Replica.Builder replica = Replica.builder(rank.rank(), rank.name(), phaseOf(rank));
     rank.node().ifPresent(replica::node);
-    rank.waitingFor().ifPresent(replica::readinessIssue);
+    rank.lostContact().or(rank::waitingFor).ifPresent(replica::readinessIssue);
     return replica.build();
   }
 
@@ -77,6 +77,9 @@ public final class Replicas {
     }
     if (Ranks.hasSucceeded(rank)) {
       return Replica.Phase.SUCCEEDED;
+    }
+    if (rank.lostContact().isPresent()) {
+      return Replica.Phase.UNKNOWN;
     }
     return Ranks.hasStarted(rank) ? Replica.Phase.RUNNING : Replica.Phase.PENDING;
   }

@@ -1,5 +1,6 @@
 package dev.taorun.internal.outcome;
 
+import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.model.JobState;
@@ -47,6 +48,14 @@ public final class Statuses {
     return status.build();
   }
 
+  /** The message for a failed job whose root cause is known to be this rank. */
+  public static Optional<String> blaming(Observation job, int rank) {
+    return job.ranks().stream()
+        .filter(found -> found.rank() == rank && Ranks.failedByItself(found))
+        .map(Statuses::failure)
+        .findFirst();
+  }
+
   /** The status with another message. */
   public static JobStatus reworded(JobStatus status, String message) {
     JobStatus.Builder copy =
@@ -79,33 +88,49 @@ public final class Statuses {
           job.numNodes() == 1
               ? "The command exited 0"
               : "All " + job.numNodes() + " ranks exited 0";
-      case ERROR ->
-          Ranks.firstFailed(job)
-              .map(Statuses::failure)
-              .or(() -> job.reason().map(Reason::toString))
-              .orElse("The job failed");
+      case ERROR -> failure(job);
       case CANCELED -> CANCELED_MESSAGE;
       case UNKNOWN -> "The platform cannot tell";
     };
   }
 
+  private static String failure(Observation job) {
+    Optional<RankObservation> first = Ranks.firstFailed(job);
+    return first
+        .filter(Ranks::failedByItself)
+        .map(Statuses::failure)
+        .or(() -> job.reason().map(Reason::toString))
+        .or(() -> first.map(Statuses::failure))
+        .orElse("The job failed");
+  }
+
   private static String waiting(Observation job) {
+    long started = job.ranks().stream().filter(Ranks::hasStarted).count();
+    return (started == 0 ? "" : started + " of " + job.numNodes() + " ranks have started. ")
+        + obstacles(job);
+  }
+
+  /** The ranks that are held up, grouped by reason; those with a known one first. */
+  private static String obstacles(Observation job) {
     Map<String, List<Integer>> ranksByReason = new LinkedHashMap<>();
     for (Replica replica : Replicas.of(job, false)) {
-      if (replica.phase() == Replica.Phase.PENDING) {
+      if (replica.phase() == Replica.Phase.PENDING || replica.readinessIssue().isPresent()) {
         String reason = replica.readinessIssue().map(Reason::toString).orElse("starting");
         ranksByReason.computeIfAbsent(reason, unused -> new ArrayList<>()).add(replica.rank());
       }
     }
-    long started = job.ranks().stream().filter(Ranks::hasStarted).count();
-    return (started == 0 ? "" : started + " of " + job.numNodes() + " ranks have started. ")
-        + ranksByReason.entrySet().stream()
-            .limit(MAX_REASONS_SHOWN)
-            .map(entry -> Ranks.name(entry.getValue()) + ": " + entry.getKey())
-            .collect(joining("; "));
+    return ranksByReason.entrySet().stream()
+        .sorted(comparing(entry -> entry.getKey().equals("starting")))
+        .limit(MAX_REASONS_SHOWN)
+        .map(entry -> Ranks.name(entry.getValue()) + ": " + entry.getKey())
+        .collect(joining("; "));
   }
 
   private static String running(Observation job) {
+    String obstacles = obstacles(job);
+    if (!obstacles.isEmpty()) {
+      return obstacles;
+    }
     if (job.numNodes() == 1) {
       return "The command is running";
     }

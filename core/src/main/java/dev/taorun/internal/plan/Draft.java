@@ -22,11 +22,23 @@ final class Draft implements AutoCloseable {
   private final List<Launch.ShippedFile> files = new ArrayList<>();
   private final List<Archive> archives = new ArrayList<>();
 
+  private boolean probe;
+
   Draft(JobId id, JobSpec job, Placement placement, Set<Capability> capabilities) {
     this.id = id;
     this.job = job;
     this.placement = placement;
     this.capabilities = capabilities;
+  }
+
+  /** Makes this a launch whose runner only tries the stores, and moves nothing. */
+  Draft asProbe() {
+    probe = true;
+    return this;
+  }
+
+  boolean isProbe() {
+    return probe;
   }
 
   JobId id() {

@@ -89,7 +89,13 @@ final class LaunchPlanner {
       wrapper.enterWorkFolder();
     }
     small.ifPresent(folder -> ship(folder, wrapper));
+    if (!data.inputs().isEmpty()) {
+      wrapper.announceInputs();
+    }
     runner.ifPresent(planned -> wrapper.awaitInputs(data.copiedOutputs(), planned.syncInterval()));
+    if (job.numNodes() > 1 && !draft.can(Capability.DURABLE_LOGS)) {
+      wrapper.letCulpritsFailFirst();
+    }
 
     Variables stores = runner.map(RunnerPlanner.Planned::storeVariables).orElse(given);
     Secrets secrets = SecretVariables.of(job, settings.environment(), stores.secret());

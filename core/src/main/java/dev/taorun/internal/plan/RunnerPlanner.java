@@ -79,6 +79,10 @@ final class RunnerPlanner {
     this.customImage = settings.variable(IMAGE_VARIABLE);
   }
 
+  static String image(Settings settings) {
+    return settings.variable(IMAGE_VARIABLE).orElse(STOCK_IMAGE);
+  }
+
   /** The workdir is one that must go through the results root. */
   Planned plan(DataLayout data, Optional<Workdir> workdir) {
     JobSpec job = draft.job();
@@ -89,14 +93,7 @@ final class RunnerPlanner {
             || (containers && customImage.isEmpty());
     Optional<Location> root =
         mustStore ? Optional.of(requireRoot(workdir.isPresent())) : writableRoot();
-    data.outputs()
-        .forEach(
-            output ->
-                output
-                    .output()
-                    .uri()
-                    .ifPresent(
-                        uri -> access.requireWritable(output.folder() ? uri : parentOf(uri))));
+    data.outputs().forEach(output -> output.ownFolder().ifPresent(access::requireWritable));
 
     Duration interval = job.syncInterval().orElse(DEFAULT_SYNC_INTERVAL);
     RunnerPlan plan =
@@ -109,7 +106,8 @@ final class RunnerPlanner {
                     ResultsLayout.blob(
                         root.orElseThrow(), draft.attach(Archive.of(folder)).sha256())),
             data.inputs(),
-            data.outputs());
+            data.outputs(),
+            draft.isProbe());
     List<String> arguments =
         List.of(
             draft.ship("runner/plan.json", plan.encode(), false, false),
@@ -136,7 +134,7 @@ final class RunnerPlanner {
             ? inContainer(runner, jars, arguments, root, variables)
             : onThisMachine(runner, jars, arguments, variables);
     return new Planned(
-        new PlannedLaunch.PlannedSidecar(customImage.orElse(STOCK_IMAGE), program, data.mounts()),
+        new PlannedLaunch.PlannedSidecar(image(settings), program, data.mounts()),
         data,
         root,
         variables,
@@ -262,12 +260,5 @@ final class RunnerPlanner {
       settings.notices().accept("The job's full logs will not be kept. " + e.getMessage());
       return Optional.empty();
     }
-  }
-
-  private static Location parentOf(Location file) {
-    return new Location(
-        file.scheme(),
-        file.authority(),
-        file.path().substring(0, file.path().lastIndexOf('/') + 1));
   }
 }

@@ -1,7 +1,6 @@
 package dev.taorun.internal.plan;
 
 import dev.taorun.InvalidInputException;
-import dev.taorun.StorageException;
 import dev.taorun.internal.transfer.Sources;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobSpec;
@@ -18,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Predicate;
 
 /** What planning asks of the stores. A dry run contacts none, and guesses. */
@@ -74,22 +72,9 @@ record StoreAccess(Stores stores, boolean live) {
         : Optional.of("");
   }
 
-  /** Finds out by writing, which is the only way to know. */
   void requireWritable(Location folder) {
     if (live) {
-      Location probe = folder.resolve(".taorun-probe-" + UUID.randomUUID());
-      stores.write(probe, new byte[0]);
-      deleteIfAllowed(probe);
-    }
-  }
-
-  /** Many policies grant writing and not deleting, and a job needs only the first. */
-  boolean deleteIfAllowed(Location location) {
-    try {
-      stores.of(location).delete(location);
-      return true;
-    } catch (StorageException e) {
-      return false;
+      stores.requireWritable(folder);
     }
   }
 }

@@ -52,6 +52,28 @@ public final class Submitter {
     return validator.problemsOf(job);
   }
 
+  /** Those of its problems that are only a variable which is not set. */
+  public List<Problem> unsetSecrets(JobSpec job) {
+    return SecretVariables.unset(job, settings.environment());
+  }
+
+  /** Checks the job's data from here, and plans a probe of it. Empty if the job moves none. */
+  public Optional<Probe> probe(JobSpec job) {
+    if (!DataRules.needsRunner(job)) {
+      return Optional.empty();
+    }
+    Draft draft = draft(Probe.standInFor(job, RunnerPlanner.image(settings)));
+    try {
+      StoreAccess access = new StoreAccess(stores, true);
+      LaunchPlanner.Planned planned = plan(draft.asProbe(), access);
+      planned.launch().resultsDir().ifPresent(access::requireWritable);
+      return Optional.of(new Probe(draft, planned, session(job), stores));
+    } catch (RuntimeException e) {
+      draft.close();
+      throw e;
+    }
+  }
+
   public List<Value> dryRun(JobSpec job) {
     try (Draft draft = draft(job)) {
       return session(job).plan(plan(draft, new StoreAccess(stores, false)).launch()).resources();
@@ -98,7 +120,7 @@ public final class Submitter {
         }
         history.delete(draft.id());
         if (!(e instanceof StorageException storage && storage.isUnreachable())) {
-          manifest.ifPresent(access::deleteIfAllowed);
+          manifest.ifPresent(stores::deleteIfAllowed);
         }
         throw e;
       }

@@ -3,6 +3,7 @@ package dev.taorun.internal.plan;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.internal.bundle.Workdir;
+import dev.taorun.internal.outcome.Signatures;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.model.Durations;
 import dev.taorun.spi.Bash;
@@ -71,6 +72,18 @@ final class Wrapper {
       steps.add("_taorun_copies=(" + Bash.words(pairs) + ")");
       call("watch_outputs", Math.max(1, syncInterval.toSeconds() / 2));
     }
+  }
+
+  /** Says in the log what the rank waits for, which is also how a status comes to know it. */
+  void announceInputs() {
+    steps.add("echo 'taorun: fetching the inputs'");
+  }
+
+  void letCulpritsFailFirst() {
+    set("secondary", Signatures.secondaryPattern());
+    set("noise", Signatures.noisePattern());
+    set("exception", Signatures.EXCEPTION);
+    steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-victim.sh")).strip());
   }
 
   void enterWorkFolder() {

@@ -28,6 +28,10 @@ public final class Registry<T extends Plugin> {
     }
   }
 
+  public String kind() {
+    return kind;
+  }
+
   public Optional<T> find(String id) {
     return Optional.ofNullable(byId.get(id));
   }

@@ -21,6 +21,9 @@ public record ExitRecord(
     String report,
     Instant startedAt,
     Instant finishedAt) {
+  /** A rank's exit code when its command succeeded and its outputs were not stored. */
+  public static final int ONLY_UPLOAD_FAILED = 74;
+
   public byte[] encode() {
     return Records.encode(
         ResultsLayout.versioned()

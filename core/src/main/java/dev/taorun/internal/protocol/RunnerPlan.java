@@ -14,6 +14,7 @@ import java.util.Optional;
  *
  * @param results where outputs, logs and records go; empty for a job that only reads
  * @param workdir an archive to unpack into the working folder, named by its SHA-256
+ * @param probe whether only to try the stores, and move nothing
  */
 public record RunnerPlan(
     String rankVariable,
@@ -21,7 +22,8 @@ public record RunnerPlan(
     Duration syncInterval,
     Optional<Location> workdir,
     List<Input> inputs,
-    List<Upload> outputs) {
+    List<Upload> outputs,
+    boolean probe) {
   /** The working folder's place. */
   public static final String WORK = "work";
 
@@ -32,7 +34,21 @@ public record RunnerPlan(
   public record Input(String path, String place, Location source, boolean folder) {}
 
   /** An output, which the job knows by {@code path}. */
-  public record Upload(String path, String place, StoredOutput output, boolean folder) {}
+  public record Upload(String path, String place, StoredOutput output, boolean folder) {
+    /** The folder that it is written to, if that is not the job's own. */
+    public Optional<Location> ownFolder() {
+      return output
+          .uri()
+          .map(
+              uri ->
+                  folder
+                      ? uri
+                      : new Location(
+                          uri.scheme(),
+                          uri.authority(),
+                          uri.path().substring(0, uri.path().lastIndexOf('/') + 1)));
+    }
+  }
 
   public byte[] encode() {
     return Records.encode(
@@ -42,6 +58,7 @@ public record RunnerPlan(
             .putText("results", results)
             .put("sync_seconds", syncInterval.toSeconds())
             .putText("workdir", workdir)
+            .put("probe", Value.of(probe))
             .putList(
                 "inputs",
                 inputs,
@@ -86,7 +103,8 @@ public record RunnerPlan(
                                 upload.text("place"),
                                 StoredOutput.decode(upload.get("output")),
                                 isFolder(upload)))
-                    .toList()));
+                    .toList(),
+                Values.flag(fields.get("probe"))));
   }
 
   private static Fields entry(String path, String place, boolean folder) {

@@ -1,11 +1,14 @@
 package dev.taorun.internal.tracking;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.taorun.PlatformException;
 import dev.taorun.internal.format.Secrets;
 import dev.taorun.internal.history.LogTail;
 import dev.taorun.internal.outcome.Ranks;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
+import dev.taorun.model.Reason;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.Platform;
@@ -14,18 +17,24 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** Reads what must be kept of a job's logs before the platform removes them. */
+/** Reads what must be known of a job's logs before the platform removes them. */
 final class Evidence {
-  static final int TAIL_LINES = 200;
-
+  private static final int TAIL_LINES = 200;
   private static final int HEAD_LINES = 500;
-  private static final int MAX_LINE_LENGTH = 4_000;
+  private static final int MAX_LINE_LENGTH = 16_000;
   private static final int PARALLEL_READS = 8;
+  private static final int MAX_RANKS_ASKED_FOR_PROGRESS = 8;
 
   /** TAO prints this near its start when it gives up on the rendezvous, and may still exit 0. */
   private static final String TAO_FALLBACK = "[Multinode] Using default configs";
+
+  /** What the wrapper prints until the inputs are there. */
+  private static final Pattern STAGING = Pattern.compile("taorun: (fetching .*|fetched .*)");
 
   private final Platform.Session session;
   private final Observation job;
@@ -37,8 +46,8 @@ final class Evidence {
 
   /** The tails of the ranks whose logs can still be read, as they were printed. */
   List<LogTail> tails() {
-    List<RankObservation> started = job.ranks().stream().filter(Ranks::hasStarted).toList();
-    return Parallel.map(started, PARALLEL_READS, this::tail).stream()
+    List<RankObservation> readable = job.ranks().stream().filter(Ranks::hasLog).toList();
+    return Parallel.map(readable, PARALLEL_READS, rank -> tail(rank, TAIL_LINES)).stream()
         .flatMap(Optional::stream)
         .toList();
   }
@@ -62,6 +71,35 @@ final class Evidence {
             .map(line -> line.substring(Math.max(0, line.length() - MAX_LINE_LENGTH)))
             .toList();
     return new LogTail(tail.rank(), cut, tail.whole() && cut.equals(masked));
+  }
+
+  /** The observation, with the ranks that still wait for their inputs marked so. */
+  Observation withStaging() {
+    if (!job.hasRunner()) {
+      return job;
+    }
+    Set<RankObservation> asked =
+        job.ranks().stream()
+            .filter(rank -> Ranks.hasLog(rank) && Ranks.isRunning(rank))
+            .limit(MAX_RANKS_ASKED_FOR_PROGRESS)
+            .collect(toSet());
+    return job.withRanks(
+        Parallel.map(
+            job.ranks(), PARALLEL_READS, rank -> asked.contains(rank) ? withStaging(rank) : rank));
+  }
+
+  private RankObservation withStaging(RankObservation rank) {
+    return tail(rank, 1).stream()
+        .flatMap(tail -> tail.lines().stream())
+        .map(STAGING::matcher)
+        .filter(Matcher::matches)
+        .map(
+            progress ->
+                rank.toBuilder()
+                    .waitingFor(new Reason("DownloadingInputs", progress.group(1)))
+                    .build())
+        .findFirst()
+        .orElse(rank);
   }
 
   /** What a user should know even though the job may have exited 0. */
@@ -89,13 +127,12 @@ final class Evidence {
     return lines.stream().anyMatch(line -> line.contains(TAO_FALLBACK));
   }
 
-  private Optional<LogTail> tail(RankObservation rank) {
+  private Optional<LogTail> tail(RankObservation rank, int count) {
     List<String> lines = new ArrayList<>();
-    boolean found =
-        read(rank, LogQuery.all().withTail(TAIL_LINES + 1), line -> lines.add(line.text()));
-    List<String> last = lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size());
+    boolean found = read(rank, LogQuery.all().withTail(count + 1), line -> lines.add(line.text()));
+    List<String> last = lines.subList(Math.max(0, lines.size() - count), lines.size());
     return found
-        ? Optional.of(new LogTail(rank.rank(), last, lines.size() <= TAIL_LINES))
+        ? Optional.of(new LogTail(rank.rank(), last, lines.size() <= count))
         : Optional.empty();
   }
 

@@ -41,11 +41,11 @@ final class Followers implements AutoCloseable {
     rethrowFailure();
     stillRunning.clear();
     for (RankObservation rank : observation.ranks()) {
-      if (Ranks.hasStarted(rank) && wanted.contains(rank.rank())) {
+      if (Ranks.hasLog(rank) && wanted.contains(rank.rank())) {
         threads.computeIfAbsent(
             rank.rank(), index -> Parallel.daemon("taorun-log-" + index, () -> follow(rank)));
       }
-      if (Ranks.isRunning(rank) && !rank.stopRequested()) {
+      if ((Ranks.isRunning(rank) && !rank.stopRequested()) || rank.lostContact().isPresent()) {
         stillRunning.add(rank.rank());
       }
     }

@@ -42,7 +42,7 @@ public final class LogReader {
     Map<Integer, RankObservation> started =
         observation.stream()
             .flatMap(seen -> seen.ranks().stream())
-            .filter(Ranks::hasStarted)
+            .filter(Ranks::hasLog)
             .collect(toMap(RankObservation::rank, rank -> rank));
     List<Integer> lost = new ArrayList<>();
     for (int rank : begin(view.replicas().size())) {

@@ -1,5 +1,7 @@
 package dev.taorun.internal.tracking;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.taorun.CredentialException;
 import dev.taorun.JobNotFoundException;
 import dev.taorun.PlatformException;
@@ -7,12 +9,14 @@ import dev.taorun.TaorunException;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.history.LogTail;
+import dev.taorun.internal.outcome.Diagnosis;
 import dev.taorun.internal.outcome.Replicas;
 import dev.taorun.internal.outcome.Statuses;
 import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.results.StoredLog;
+import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
@@ -29,6 +33,7 @@ import dev.taorun.spi.RankObservation;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -92,7 +97,9 @@ public final class TrackedJob {
   }
 
   public View view() {
-    return settledView().orElseGet(() -> interpret(observe()));
+    return settledView()
+        .orElseGet(
+            () -> interpret(observe().map(job -> new Evidence(session(), job).withStaging())));
   }
 
   /**
@@ -128,20 +135,38 @@ public final class TrackedJob {
     if (!status.state().hasEnded()) {
       return new View(status, Replicas.of(job, false));
     }
+    return viewOf(conclude(recordOf(job), outcomeOf(job, status)));
+  }
+
+  private JobRecord.Outcome outcomeOf(Observation job, JobStatus status) {
     Evidence evidence = new Evidence(session(), job);
     List<LogTail> tails = evidence.tails();
-    JobStatus told =
+    save(evidence, tails);
+    // Only from saved tails, whose secrets are masked, since the analysis is saved too.
+    Optional<FailureAnalysis> analysis =
+        status.state() == JobState.ERROR
+            ? Diagnosis.of(job, savedTails().stream().collect(toMap(LogTail::rank, LogTail::lines)))
+            : Optional.empty();
+    String cause =
+        analysis
+            .flatMap(found -> found.rootCauseRank().stream().boxed().findFirst())
+            .flatMap(rank -> Statuses.blaming(job, rank))
+            .orElse(status.message());
+    String message =
         evidence
             .warning(tails)
-            .filter(warning -> !status.message().contains(warning))
-            .map(warning -> Statuses.reworded(status, status.message() + ". " + warning))
-            .orElse(status);
+            .filter(warning -> !cause.contains(warning))
+            .map(warning -> cause + ". " + warning)
+            .orElse(cause);
     boolean quiet =
         status.state() == JobState.COMPLETE
             || job.ranks().stream().noneMatch(RankObservation::active);
-    save(evidence, tails);
-    return viewOf(
-        conclude(recordOf(job), new JobRecord.Outcome(told, Replicas.of(job, true), quiet)));
+    return new JobRecord.Outcome(
+        Statuses.reworded(status, message), Replicas.of(job, true), analysis, quiet);
+  }
+
+  Optional<FailureAnalysis> savedAnalysis() {
+    return outcome().flatMap(JobRecord.Outcome::analysis);
   }
 
   /** As {@link #interpret}, without asking the platform anything more. */
@@ -159,7 +184,11 @@ public final class TrackedJob {
     }
     return conclude(
             record.get(),
-            new JobRecord.Outcome(status, Replicas.of(observation.get(), true), false))
+            new JobRecord.Outcome(
+                status,
+                Replicas.of(observation.get(), true),
+                Diagnosis.of(observation.get(), Map.of()),
+                false))
         .status();
   }
 
@@ -220,7 +249,8 @@ public final class TrackedJob {
             .finishedAt(Instant.now().truncatedTo(ChronoUnit.SECONDS));
     before.status().startedAt().ifPresent(canceled::startedAt);
     return conclude(
-            recordOf(job), new JobRecord.Outcome(canceled.build(), before.replicas(), false))
+            recordOf(job),
+            new JobRecord.Outcome(canceled.build(), before.replicas(), Optional.empty(), false))
         .status();
   }
 
@@ -243,7 +273,10 @@ public final class TrackedJob {
           conclude(
               record,
               new JobRecord.Outcome(
-                  Statuses.of(stored.get()), Replicas.of(stored.get(), true), true)));
+                  Statuses.of(stored.get()),
+                  Replicas.of(stored.get(), true),
+                  Optional.empty(),
+                  true)));
     }
     String message =
         "The job is gone from "
@@ -271,7 +304,7 @@ public final class TrackedJob {
         .map(this::recordOf);
   }
 
-  private Optional<Observation> observeResults(Location folder) {
+  Optional<Observation> observeResults(Location folder) {
     return remember(() -> new StoredJob(jobs.stores(), folder).observe())
         .flatMap(observation -> observation);
   }
@@ -288,8 +321,17 @@ public final class TrackedJob {
     if (first.settled() || first.status().state() != later.status().state()) {
       return first;
     }
+    // A later look knows more, unless the rank that was to blame has been removed since.
+    boolean culpritIsGone =
+        first.analysis().stream()
+            .flatMapToInt(analysis -> analysis.rootCauseRank().stream())
+            .anyMatch(rank -> later.replicas().get(rank).node().isEmpty());
+    JobRecord.Outcome wiser = culpritIsGone ? first : later;
     return new JobRecord.Outcome(
-        later.status(), Replicas.merge(first.replicas(), later.replicas()), later.settled());
+        wiser.status(),
+        Replicas.merge(first.replicas(), later.replicas()),
+        wiser.analysis(),
+        later.settled());
   }
 
   private void markCancelRequested(Observation job, boolean requested) {

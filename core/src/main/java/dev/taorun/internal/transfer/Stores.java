@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -100,6 +101,23 @@ public final class Stores implements AutoCloseable {
 
   public void write(Location location, byte[] content) {
     of(location).write(location, Content.of(content));
+  }
+
+  /** Finds out by writing, which is the only way to know. */
+  public void requireWritable(Location folder) {
+    Location probe = folder.resolve(".taorun-probe-" + UUID.randomUUID());
+    write(probe, new byte[0]);
+    deleteIfAllowed(probe);
+  }
+
+  /** Many policies grant writing and not deleting, and a job needs only the first. */
+  public boolean deleteIfAllowed(Location location) {
+    try {
+      of(location).delete(location);
+      return true;
+    } catch (StorageException e) {
+      return false;
+    }
   }
 
   @Override

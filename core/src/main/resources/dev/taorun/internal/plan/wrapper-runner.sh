@@ -56,7 +56,7 @@ _taorun_await_inputs() {
   [[ -z $_taorun_cause ]] || _taorun_exit 143
   if ((_taorun_code != 0)); then
     _taorun_runner_lost=1
-    _taorun_fail 1 RunnerLost 'the runner has been silent for 2 minutes, so the inputs did not arrive'
+    _taorun_fail 74 RunnerLost 'the runner has been silent for 2 minutes, so the inputs did not arrive'
   fi
   [[ -e $_taorun_control/ready ]] || _taorun_fail 1 InputFailed "$(<"$_taorun_control/failed")"
 }
@@ -122,8 +122,8 @@ _taorun_exit() {
   exit "$_taorun_status"
 }
 
-# REASON MESSAGE
+# REASON MESSAGE. Exit code 74 says that the command was not at fault; see ExitRecord.java.
 _taorun_blame() {
   _taorun_tell "$1" "$2"
-  ((_taorun_status != 0)) || _taorun_status=1
+  ((_taorun_status != 0)) || _taorun_status=74
 }

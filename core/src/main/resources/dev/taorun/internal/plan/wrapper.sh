@@ -17,6 +17,10 @@ fi
 _taorun_exit() { exit "$1"; }
 _taorun_on_stop() { :; }
 
+# A job on several nodes may replace these two; see wrapper-victim.sh.
+_taorun_before_command() { :; }
+_taorun_after_command() { :; }
+
 # REASON MESSAGE
 _taorun_tell() {
   echo "taorun: $2"
@@ -90,11 +94,13 @@ _taorun_await_host() {
   [[ -z $_taorun_cause ]] || _taorun_exit 143
 }
 
-_taorun_exec() { exec -- "$@" 2>&1 7<&- 8>&-; }
+_taorun_exec() { exec -- "$@" 2>&1 7<&- 8>&- 9>&-; }
 
 # SECONDS MESSAGE COMMAND...
 _taorun_run() {
+  _taorun_before_command
   _taorun_supervise "$1" _taorun_exec "${@:3}"
+  _taorun_after_command
   [[ $_taorun_cause == timeout ]] && _taorun_fail 124 Timeout "$2"
   # A stopped rank's log goes with its pod: give a watching client the time to save it.
   [[ $_taorun_cause ]] && _taorun_pause "$_taorun_linger"

@@ -51,6 +51,10 @@ public final class Child implements AutoCloseable {
     process.destroy();
   }
 
+  public void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
   public Run finish() {
     try {
       if (!process.waitFor(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS)) {

@@ -3,6 +3,11 @@ package dev.taorun.it.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
@@ -53,6 +58,85 @@ public abstract class OnCluster {
 
   protected void create(String manifest) {
     kubectl(Path.of(user.write("manifest.yaml", manifest)), "create", "-f", "-").ok();
+  }
+
+  /** Creates a quota, and waits until it is in force. */
+  protected void quota(String hard) {
+    create(
+        "{apiVersion: v1, kind: ResourceQuota, metadata: {name: quota}, spec: {hard: "
+            + hard
+            + "}}");
+    Patiently.until(
+        () ->
+            assertThat(kubectl("get", "quota", "quota", "-o", "jsonpath={.status.used}").out())
+                .isNotEmpty());
+  }
+
+  /** Creates what a dry run prints, changed as no job file can. Returns the id. */
+  protected String createChanged(String jobFile, String text, String replacement) {
+    JsonNode planned =
+        user.without("ACCESS_KEY", "SECRET_KEY")
+            .taorun("submit", jobFile, "--dry-run", "-o", "json")
+            .ok()
+            .json()
+            .get(0);
+    assertThat(planned.toString()).contains(text);
+    create(planned.toString().replace(text, replacement));
+    return planned.at("/metadata/name").asText();
+  }
+
+  /** Makes a service account with this cluster role in the namespace, and returns its token. */
+  protected String tokenWithRole(String role) {
+    kubectl("create", "serviceaccount", role).ok();
+    kubectl(
+            "create",
+            "rolebinding",
+            role,
+            "--clusterrole",
+            role,
+            "--serviceaccount",
+            namespace + ":" + role)
+        .ok();
+    return kubectl("create", "token", role).ok().out().strip();
+  }
+
+  /**
+   * A value of the administrator's kubeconfig: a key of its {@code cluster} or its {@code user}.
+   */
+  protected String admin(String section, String key) {
+    try {
+      return new YAMLMapper()
+          .readTree(new File(cluster.environment().get("KUBECONFIG")))
+          .path(section + "s")
+          .path(0)
+          .path(section)
+          .path(key)
+          .asText();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The keys of a kubeconfig's cluster that reach the real one. */
+  protected String realCluster() {
+    return "server: '"
+        + admin("cluster", "server")
+        + "', certificate-authority-data: "
+        + admin("cluster", "certificate-authority-data");
+  }
+
+  /** The user, with a kubeconfig that has these keys for its cluster and its user. */
+  protected User withKubeconfig(String clusterKeys, String userKeys) {
+    String config =
+        """
+        current-context: lab
+        contexts: [{name: lab, context: {cluster: lab, user: lab}}]
+        clusters: [{name: lab, cluster: {%s}}]
+        users: [{name: lab, user: {%s}}]
+        """;
+    return user.with(
+        "KUBECONFIG",
+        user.write("kubeconfig-" + UUID.randomUUID(), config.formatted(clusterKeys, userKeys)));
   }
 
   /** Writes a job file for the small image, with no GPU unless the keys ask for some. */

@@ -85,6 +85,10 @@ public record User(Path home, Map<String, String> environment) {
     return taorun("status", id, "-o", "json").ok().json();
   }
 
+  public JsonNode explain(String id) {
+    return taorun("explain", id, "-o", "json").ok().json();
+  }
+
   public String state(String id) {
     return status(id).path("status").asText();
   }

@@ -1,6 +1,7 @@
 package dev.taorun.platform.kubernetes;
 
 import dev.taorun.InvalidInputException;
+import dev.taorun.model.Check;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
@@ -18,8 +19,10 @@ import dev.taorun.platform.kubernetes.manifest.NamingRules;
 import dev.taorun.platform.kubernetes.observe.JobObserver;
 import dev.taorun.platform.kubernetes.observe.JobSecrets;
 import dev.taorun.platform.kubernetes.observe.JobWatch;
+import dev.taorun.platform.kubernetes.preflight.ClusterChecks;
 import dev.taorun.platform.kubernetes.submit.JobCanceler;
 import dev.taorun.platform.kubernetes.submit.KubernetesPlan;
+import dev.taorun.spi.CheckRequest;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Placement;
@@ -35,11 +38,13 @@ import org.jspecify.annotations.Nullable;
 /** One namespace of one cluster. It connects on first use. */
 final class KubernetesSession implements Platform.Session {
 
+  private final PlatformContext context;
   private final ClusterChoice choice;
   private @Nullable KubeClient client;
 
   KubernetesSession(PlatformContext context) {
 
+    this.context = context;
     this.choice = ClusterLocator.choose(context);
     List<Problem> problems = NamingRules.checkNamespace(choice.namespace());
     if (!problems.isEmpty()) {
@@ -60,7 +65,8 @@ final class KubernetesSession implements Platform.Session {
 
   @Override
   public Platform.Plan plan(Launch launch) {
-    return new KubernetesPlan(Manifests.of(launch, choice.namespace()), this::client);
+    return new KubernetesPlan(
+        Manifests.of(launch, choice.namespace()), launch.job(), this::client, context::notice);
   }
 
   @Override
@@ -91,6 +97,11 @@ final class KubernetesSession implements Platform.Session {
   @Override
   public void cancel(JobId id) {
     new JobCanceler(client()).cancel(id);
+  }
+
+  @Override
+  public List<Check> checkTarget(CheckRequest request) {
+    return new ClusterChecks(client(), target()).run(request.job());
   }
 
   @Override

@@ -125,6 +125,7 @@ record JobFolder(JobId id, Path path) {
     Optional.ofNullable(description.getProperty("results_dir"))
         .map(Location::parse)
         .ifPresent(job::resultsDir);
+    job.hasRunner(Files.exists(rank(0).path().resolve("runner-log")));
     description.stringPropertyNames().stream()
         .filter(name -> name.startsWith(LABEL_PREFIX))
         .sorted()

@@ -1,6 +1,7 @@
 package dev.taorun.platform.local;
 
 import dev.taorun.PlatformException;
+import dev.taorun.model.Check;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
@@ -8,6 +9,7 @@ import dev.taorun.model.Location;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import dev.taorun.model.Target;
+import dev.taorun.spi.CheckRequest;
 import dev.taorun.spi.IoErrors;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Observation;
@@ -19,6 +21,8 @@ import dev.taorun.spi.Watch;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -86,6 +90,22 @@ final class LocalSession implements Platform.Session {
   @Override
   public void cancel(JobId id) {
     io(() -> folder(id).cancel());
+  }
+
+  @Override
+  public void discard(JobId id) {
+    String remark = folder(id).discard();
+    if (!remark.isEmpty()) {
+      context.notice("Job " + id + " was not removed" + remark);
+    }
+  }
+
+  @Override
+  public List<Check> checkTarget(CheckRequest request) {
+    return List.of(
+        Files.isExecutable(Path.of("/bin/bash"))
+            ? Check.ok("bash", "/bin/bash is there")
+            : Check.fail("bash", "there is no /bin/bash", "Install bash."));
   }
 
   private JobFolder folder(JobId id) {

@@ -9,8 +9,10 @@ import dev.taorun.platform.kubernetes.config.ClusterAccess;
 import io.kubernetes.client.common.KubernetesListObject;
 import io.kubernetes.client.openapi.ApiClient;
 import io.kubernetes.client.openapi.ApiException;
+import io.kubernetes.client.openapi.apis.AuthorizationV1Api;
 import io.kubernetes.client.openapi.apis.BatchV1Api;
 import io.kubernetes.client.openapi.apis.CoreV1Api;
+import io.kubernetes.client.openapi.apis.NetworkingV1Api;
 import io.kubernetes.client.openapi.apis.VersionApi;
 import io.kubernetes.client.openapi.models.V1Job;
 import io.kubernetes.client.openapi.models.V1ListMeta;
@@ -58,6 +60,14 @@ public final class KubeClient implements AutoCloseable {
 
   public CoreV1Api core() {
     return new CoreV1Api(requests);
+  }
+
+  public NetworkingV1Api networking() {
+    return new NetworkingV1Api(requests);
+  }
+
+  public AuthorizationV1Api authorization() {
+    return new AuthorizationV1Api(requests);
   }
 
   public VersionInfo version() {

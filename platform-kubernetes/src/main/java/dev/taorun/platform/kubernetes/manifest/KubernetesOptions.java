@@ -27,8 +27,17 @@ public record KubernetesOptions(JobSpec job) {
           "The pods' service account, with which they can log in to S3 by themselves",
           KubernetesOptions::objectName);
 
+  private static final Option<Boolean> CHECK_CAPACITY =
+      Option.flag(
+          "check_capacity",
+          "Whether to refuse a job that no nodes could hold; false for pools that scale from zero");
+
   public static final List<Option<?>> ALL =
-      List.of(GRACE_PERIOD, PEER_TIMEOUT, TTL, SERVICE_ACCOUNT);
+      List.of(GRACE_PERIOD, PEER_TIMEOUT, TTL, SERVICE_ACCOUNT, CHECK_CAPACITY);
+
+  public boolean checksCapacity() {
+    return CHECK_CAPACITY.read(job, PLATFORM_ID).orElse(true);
+  }
 
   Optional<String> serviceAccount() {
     return SERVICE_ACCOUNT.read(job, PLATFORM_ID);

@@ -66,11 +66,13 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
     if (spec.numNodes() > 1) {
       jobSpec.completionMode("Indexed").parallelism(spec.numNodes()).completions(spec.numNodes());
     }
-    if (!dependents.isEmpty()) {
-      jobSpec.suspend(true);
-    }
+
     V1Job job =
         new V1Job().apiVersion("batch/v1").kind("Job").metadata(metadata.get()).spec(jobSpec);
+    if (!dependents.isEmpty()) {
+      jobSpec.suspend(true);
+      job.getMetadata().putAnnotationsItem(Marks.SUBMITTING_ANNOTATION, "true");
+    }
     launch
         .resultsDir()
         .ifPresent(

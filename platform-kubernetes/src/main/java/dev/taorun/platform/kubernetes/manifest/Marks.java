@@ -13,6 +13,11 @@ public final class Marks {
   /** Set just before a cancel deletes the Job, to tell that from a failure. */
   public static final String CANCELED_ANNOTATION = "taorun.dev/canceled";
 
+  /** On a suspended Job until its submit is finished. */
+  public static final String SUBMITTING_ANNOTATION = "taorun.dev/submitting";
+
+  public static final String RUNNER_CONTAINER = "taorun-runner";
+  public static final String GPU_RESOURCE = "nvidia.com/gpu";
   public static final String RESULTS_ANNOTATION = "taorun.dev/results-dir";
 
   /** The container that runs the user's command, among whatever else a pod is given. */
@@ -32,7 +37,7 @@ public final class Marks {
         || Set.of(MANAGED_BY_LABEL, JOB_NAME_LABEL, "controller-uid").contains(label);
   }
 
-  static Map<String, String> labels(JobSpec job) {
+  public static Map<String, String> labels(JobSpec job) {
     Map<String, String> labels = new LinkedHashMap<>(job.labels());
     labels.put(MANAGED_BY_LABEL, "taorun");
     labels.put(FORMAT_LABEL, Integer.toString(FORMAT_VERSION));

@@ -23,7 +23,6 @@ final class PodTemplate {
   static final String SCRATCH_DIRECTORY = "/taorun/scratch";
 
   private static final String SCRATCH_VOLUME = "taorun-scratch";
-  private static final String GPU = "nvidia.com/gpu";
 
   private final Launch launch;
   private final JobSpec job;
@@ -85,8 +84,9 @@ final class PodTemplate {
 
   private void gpus() {
     if (job.gpuCount() > 0) {
-      resources.putLimitsItem(GPU, new Quantity(Integer.toString(job.gpuCount())));
-      pod.addTolerationsItem(new V1Toleration().key(GPU).operator("Exists").effect("NoSchedule"));
+      resources.putLimitsItem(Marks.GPU_RESOURCE, new Quantity(Integer.toString(job.gpuCount())));
+      pod.addTolerationsItem(
+          new V1Toleration().key(Marks.GPU_RESOURCE).operator("Exists").effect("NoSchedule"));
     } else if (!job.envVars().containsKey("NVIDIA_VISIBLE_DEVICES")) {
       // NVIDIA's images set this to "all", which would expose other jobs' GPUs.
       main.addEnvItem(new V1EnvVar().name("NVIDIA_VISIBLE_DEVICES").value("void"));

@@ -23,7 +23,7 @@ final class RunnerContainer {
     V1ExecAction prepare =
         new V1ExecAction().command(List.of("/bin/bash", "-c", preparation(sidecar)));
     return Containers.running(
-            "taorun-runner", sidecar.program(), launch.id(), ShippedFiles.RUNNER_KEY_PREFIX)
+            Marks.RUNNER_CONTAINER, sidecar.program(), launch.id(), ShippedFiles.RUNNER_KEY_PREFIX)
         .image(sidecar.image())
         .restartPolicy("Always")
         .resources(resources(launch.job()))

@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.taorun.model.Reason;
 import io.kubernetes.client.openapi.models.CoreV1Event;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Finds, among an object's events, the one that says what it is waiting for. */
 final class Events {
@@ -26,6 +28,33 @@ final class Events {
       }
     }
     return obstacle;
+  }
+
+  static Optional<Reason> latest(List<CoreV1Event> events, Set<String> codes) {
+    return events.stream()
+        .filter(event -> codes.contains(String.valueOf(event.getReason())))
+        .max(comparing(Events::lastSeen))
+        .map(event -> JobView.reason(event.getReason(), event.getMessage()));
+  }
+
+  /** The pods that a Job's events say it created, and did not delete itself. */
+  static List<String> podsNotDeletedBy(List<CoreV1Event> jobEvents) {
+    // Past ten events of a kind Kubernetes merges them, and the names are lost.
+    if (jobEvents.stream()
+        .anyMatch(event -> String.valueOf(event.getMessage()).startsWith("(combined"))) {
+      return List.of();
+    }
+    List<String> pods = new ArrayList<>(podsNamed(jobEvents, "Created pod: "));
+    pods.removeAll(podsNamed(jobEvents, "Deleted pod: "));
+    return pods;
+  }
+
+  private static List<String> podsNamed(List<CoreV1Event> events, String prefix) {
+    return events.stream()
+        .map(event -> String.valueOf(event.getMessage()))
+        .filter(text -> text.startsWith(prefix))
+        .map(text -> text.substring(prefix.length()))
+        .toList();
   }
 
   private static Instant lastSeen(CoreV1Event event) {

@@ -40,7 +40,9 @@ public record JobObserver(KubeClient client) {
       pods = podsOf(id);
     }
     Snapshot snapshot = Snapshot.of(job.get(), pods, Instant.now());
-    return Optional.of(snapshot.withEvents(eventsOf(snapshot.unexplained())).toObservation());
+    snapshot = snapshot.withEvents(eventsAbout("uid", snapshot.unexplained()));
+    return Optional.of(
+        snapshot.withEvents(eventsAbout("name", snapshot.removedPods())).toObservation());
   }
 
   /** Two lists, however many jobs there are. */
@@ -105,9 +107,9 @@ public record JobObserver(KubeClient client) {
   }
 
   /** Events only add detail, so a user who may not read them still gets a status. */
-  private Map<String, List<CoreV1Event>> eventsOf(List<String> uids) {
+  private Map<String, List<CoreV1Event>> eventsAbout(String field, List<String> keys) {
     Map<String, List<CoreV1Event>> events = new HashMap<>();
-    for (String uid : uids) {
+    for (String key : keys) {
       client
           .callUnless(
               403,
@@ -115,10 +117,10 @@ public record JobObserver(KubeClient client) {
                   client
                       .core()
                       .listNamespacedEvent(client.namespace())
-                      .fieldSelector("involvedObject.uid=" + uid)
+                      .fieldSelector("involvedObject." + field + "=" + key)
                       .buildCall(null),
               CoreV1EventList.class)
-          .ifPresent(list -> events.put(uid, KubeJson.list(list.getItems())));
+          .ifPresent(list -> events.put(key, KubeJson.list(list.getItems())));
     }
     return events;
   }

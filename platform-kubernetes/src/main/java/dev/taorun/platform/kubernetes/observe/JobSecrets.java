@@ -9,8 +9,6 @@ import dev.taorun.platform.kubernetes.client.KubeClient;
 import dev.taorun.platform.kubernetes.client.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.ShippedFiles;
 import io.kubernetes.client.openapi.models.V1Job;
-import io.kubernetes.client.openapi.models.V1JobSpec;
-import io.kubernetes.client.openapi.models.V1PodTemplateSpec;
 import io.kubernetes.client.openapi.models.V1Secret;
 import java.util.Map;
 import java.util.Optional;
@@ -40,16 +38,12 @@ public record JobSecrets(KubeClient client) {
   }
 
   private static boolean usesSecret(V1Job job) {
-    return Optional.ofNullable(job.getSpec())
-        .map(V1JobSpec::getTemplate)
-        .map(V1PodTemplateSpec::getSpec)
-        .stream()
-        .flatMap(pod -> KubeJson.list(pod.getContainers()).stream())
-        .flatMap(container -> KubeJson.list(container.getEnv()).stream())
-        .anyMatch(
-            variable ->
-                variable.getValueFrom() != null
-                    && variable.getValueFrom().getSecretKeyRef() != null);
+    return new JobView(job)
+        .variables().stream()
+            .anyMatch(
+                variable ->
+                    variable.getValueFrom() != null
+                        && variable.getValueFrom().getSecretKeyRef() != null);
   }
 
   private static Map<String, String> variables(V1Secret secret) {

@@ -8,10 +8,16 @@ import dev.taorun.model.Location;
 import dev.taorun.model.Reason;
 import dev.taorun.platform.kubernetes.client.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.Marks;
+import io.kubernetes.client.custom.Quantity;
+import io.kubernetes.client.openapi.models.V1Container;
+import io.kubernetes.client.openapi.models.V1EnvVar;
 import io.kubernetes.client.openapi.models.V1Job;
 import io.kubernetes.client.openapi.models.V1JobCondition;
 import io.kubernetes.client.openapi.models.V1JobSpec;
 import io.kubernetes.client.openapi.models.V1JobStatus;
+import io.kubernetes.client.openapi.models.V1PodSpec;
+import io.kubernetes.client.openapi.models.V1PodTemplateSpec;
+import io.kubernetes.client.openapi.models.V1ResourceRequirements;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
@@ -59,6 +65,43 @@ record JobView(V1Job job) {
 
   Instant createdAt() {
     return instant(job.getMetadata().getCreationTimestamp()).orElse(Instant.EPOCH);
+  }
+
+  boolean isHalfSubmitted() {
+    return KubeJson.map(job.getMetadata().getAnnotations())
+        .containsKey(Marks.SUBMITTING_ANNOTATION);
+  }
+
+  boolean hasRunner() {
+    return pod().stream()
+        .flatMap(pod -> KubeJson.list(pod.getInitContainers()).stream())
+        .anyMatch(container -> Marks.RUNNER_CONTAINER.equals(container.getName()));
+  }
+
+  /** The job's own container, as it was asked for. */
+  Optional<V1Container> main() {
+    return pod().stream()
+        .flatMap(pod -> KubeJson.list(pod.getContainers()).stream())
+        .filter(container -> Marks.MAIN_CONTAINER.equals(container.getName()))
+        .findFirst();
+  }
+
+  Optional<String> limit(String resource) {
+    return main()
+        .map(V1Container::getResources)
+        .map(V1ResourceRequirements::getLimits)
+        .map(limits -> limits.get(resource))
+        .map(Quantity::toSuffixedString);
+  }
+
+  List<V1EnvVar> variables() {
+    return main().map(V1Container::getEnv).orElse(List.of());
+  }
+
+  private Optional<V1PodSpec> pod() {
+    return Optional.ofNullable(job.getSpec())
+        .map(V1JobSpec::getTemplate)
+        .map(V1PodTemplateSpec::getSpec);
   }
 
   boolean isSuspended() {

@@ -62,8 +62,32 @@ public record PodView(V1Pod pod) {
     boolean overdue =
         JobView.instant(pod.getMetadata().getDeletionTimestamp()).filter(now::isAfter).isPresent();
     return !overdue
+        && !(isBeingDeleted() && isCutOff())
         && !"Succeeded".equals(status().getPhase())
         && !"Failed".equals(status().getPhase());
+  }
+
+  /**
+   * Whether its node has stopped reporting. The node controller then marks the pod not ready, while
+   * the kubelet's last word, that the containers are ready, stays. So no right to read nodes is
+   * needed.
+   */
+  boolean isCutOff() {
+    boolean gated =
+        Optional.ofNullable(pod.getSpec())
+            .map(V1PodSpec::getReadinessGates)
+            .filter(gates -> !gates.isEmpty())
+            .isPresent();
+    return !gated
+        && termination().isEmpty()
+        && condition("Ready", "False").isPresent()
+        && condition("ContainersReady", "True").isPresent();
+  }
+
+  Optional<Instant> deletionRequestedAt() {
+    long grace = requireNonNullElse(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L);
+    return JobView.instant(pod.getMetadata().getDeletionTimestamp())
+        .map(deadline -> deadline.minusSeconds(grace));
   }
 
   /** Whether the job's container can print no more. */
@@ -104,17 +128,15 @@ public record PodView(V1Pod pod) {
                     .filter(
                         ended ->
                             ended.getExitCode() != 0
+                                && !(isBeingDeleted()
+                                    && "ContainerStatusUnknown".equals(ended.getReason()))
                                 && !ORDINARY_ENDS.contains(
                                     requireNonNullElse(ended.getReason(), "Error")))
                     .map(ended -> JobView.reason(ended.getReason(), ended.getMessage())))
         .or(
             () ->
-                Optional.of(new Reason("Deleted", "its pod was deleted"))
-                    .filter(stopped -> isBeingDeleted() && !exitedBeforeDeletion()))
-        .or(
-            () ->
                 Optional.of(new Reason("PodFailed", ""))
-                    .filter(unexplained -> failed && termination().isEmpty()));
+                    .filter(unexplained -> failed && termination().isEmpty() && !isBeingDeleted()));
   }
 
   /** What keeps the job's container from starting, as far as the pod itself tells. */
@@ -125,26 +147,36 @@ public record PodView(V1Pod pod) {
                 Stream.concat(
                         KubeJson.list(status().getInitContainerStatuses()).stream(),
                         KubeJson.list(status().getContainerStatuses()).stream())
-                    .flatMap(
-                        container ->
-                            Optional.ofNullable(container.getState())
-                                .map(V1ContainerState::getWaiting)
-                                .stream())
-                    .filter(
-                        waiting ->
-                            waiting.getReason() != null
-                                && !ORDINARY_WAITS.contains(waiting.getReason()))
-                    .map(waiting -> JobView.reason(waiting.getReason(), waiting.getMessage()))
+                    .flatMap(container -> obstacleOf(container).stream())
                     .findFirst());
+  }
+
+  /** A back-off is only the echo of how the container last ended, so that is told first. */
+  private static Optional<Reason> obstacleOf(V1ContainerStatus container) {
+    Optional<Reason> waiting =
+        Optional.ofNullable(container.getState())
+            .map(V1ContainerState::getWaiting)
+            .filter(
+                state -> state.getReason() != null && !ORDINARY_WAITS.contains(state.getReason()))
+            .map(state -> JobView.reason(state.getReason(), state.getMessage()));
+    Optional<Reason> lastEnd =
+        Optional.ofNullable(container.getLastState())
+            .map(V1ContainerState::getTerminated)
+            .map(
+                ended ->
+                    JobView.reason(
+                        ended.getReason(),
+                        "container %s ended with code %d. %s"
+                            .formatted(
+                                container.getName(),
+                                ended.getExitCode(),
+                                requireNonNullElse(ended.getMessage(), ""))));
+    return waiting.map(reason -> lastEnd.orElse(reason));
   }
 
   /** A command that exits 0 because it was told to stop has not done its work. */
   boolean exitedBeforeDeletion() {
-    long grace = requireNonNullElse(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L);
-    Instant requested =
-        JobView.instant(pod.getMetadata().getDeletionTimestamp())
-            .orElse(Instant.MAX)
-            .minusSeconds(grace);
+    Instant requested = deletionRequestedAt().orElse(Instant.MAX);
     return termination()
         .flatMap(ended -> JobView.instant(ended.getFinishedAt()))
         .filter(requested::isAfter)

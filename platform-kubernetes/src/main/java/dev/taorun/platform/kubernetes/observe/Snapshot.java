@@ -1,24 +1,30 @@
 package dev.taorun.platform.kubernetes.observe;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.model.JobState;
 import dev.taorun.model.Reason;
+import dev.taorun.platform.kubernetes.manifest.Marks;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.RankObservation;
 import io.kubernetes.client.openapi.models.CoreV1Event;
 import io.kubernetes.client.openapi.models.V1JobCondition;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A Job, its pods and their events at one moment.
  *
- * @param events those that were asked for, by the uid of the object that they are about
+ * @param events those that were asked for, by the uid of their object, or its name if it is gone
  */
 record Snapshot(
     JobView job, List<PodView> pods, Map<String, List<CoreV1Event>> events, Instant now) {
@@ -26,6 +32,10 @@ record Snapshot(
   private static final Duration ORDINARY_START = Duration.ofSeconds(2);
 
   private static final int MAX_EXPLAINED_PODS = 4;
+  private static final Pattern INDEX_IN_NAME = Pattern.compile(".*-(\\d{1,5})-[a-z0-9]{5}");
+  private static final Set<String> REMOVALS =
+      Set.of("Preempted", "Evicted", "TaintManagerEviction");
+  private static final Reason DELETED = new Reason("Deleted", "its pod was deleted or evicted");
 
   /** Keeps only this Job's pods, and of those the newest of each rank. */
   static Snapshot of(JobView job, List<PodView> candidates, Instant now) {
@@ -38,12 +48,14 @@ record Snapshot(
   }
 
   Snapshot withEvents(Map<String, List<CoreV1Event>> found) {
-    return new Snapshot(job, pods, found, now);
+    Map<String, List<CoreV1Event>> all = new HashMap<>(events);
+    all.putAll(found);
+    return new Snapshot(job, pods, all, now);
   }
 
-  /** The uids of the objects whose wait only their events can explain. */
+  /** The uids of the objects whose state only their events can explain. */
   List<String> unexplained() {
-    if (job.success().isPresent() || job.failure().isPresent() || job.isSuspended()) {
+    if (job.success().isPresent() || job.isSuspended() || job.canceledAt().isPresent()) {
       return List.of();
     }
     if (pods.size() < job.numNodes()) {
@@ -53,18 +65,55 @@ record Snapshot(
         .filter(
             pod ->
                 isWaiting(pod)
-                    && pod.obstacle().isEmpty()
-                    && pod.createdAt().plus(ORDINARY_START).isBefore(now))
+                    && pod.node().isPresent()
+                    && (pod.obstacle().isPresent()
+                        || pod.createdAt().plus(ORDINARY_START).isBefore(now)))
         .limit(MAX_EXPLAINED_PODS)
         .map(PodView::uid)
         .toList();
   }
 
+  /** The names of a failed Job's pods that something other than the Job has removed. */
+  List<String> removedPods() {
+    if (job.failure().isEmpty()) {
+      return List.of();
+    }
+    // A pod that failed by itself explains the Job; the others' absence then means nothing.
+    boolean explained =
+        pods.stream()
+            .anyMatch(
+                pod ->
+                    !pod.isBeingDeleted()
+                        && pod.termination().filter(ended -> ended.getExitCode() != 0).isPresent());
+    Set<String> present = pods.stream().map(PodView::name).collect(toSet());
+    return explained
+        ? List.of()
+        : Events.podsNotDeletedBy(eventsOf(job.uid())).stream()
+            .filter(name -> !present.contains(name))
+            .limit(MAX_EXPLAINED_PODS)
+            .toList();
+  }
+
   Observation toObservation() {
     Observation.Builder observation =
-        Observation.builder(job.id(), job.numNodes(), job.createdAt()).labels(job.userLabels());
+        Observation.builder(job.id(), job.numNodes(), job.createdAt())
+            .labels(job.userLabels())
+            .hasRunner(job.hasRunner());
     job.resultsDir().ifPresent(observation::resultsDir);
+    job.limit("memory").ifPresent(observation::memoryLimit);
+    observation.gpuCount(
+        job.limit(Marks.GPU_RESOURCE)
+            .filter(count -> count.matches("\\d{1,9}"))
+            .map(Integer::valueOf)
+            .orElse(0));
+    job.variables().forEach(variable -> observation.variableName(variable.getName()));
     pods.forEach(pod -> observation.rank(rank(pod)));
+    removedPods().forEach(name -> observation.rank(removedRank(name)));
+    addVerdict(observation);
+    return observation.build();
+  }
+
+  private void addVerdict(Observation.Builder observation) {
     if (job.canceledAt().isPresent()) {
       observation.verdict(JobState.CANCELED).finishedAt(job.canceledAt().get());
     } else if (job.success().isPresent()) {
@@ -76,24 +125,30 @@ record Snapshot(
           .verdict(JobState.ERROR)
           .reason(JobView.reason(failure.getReason(), failure.getMessage()));
       JobView.instant(failure.getLastTransitionTime()).ifPresent(observation::finishedAt);
-    } else if (job.isSuspended()) {
+    } else if (job.isHalfSubmitted()) {
       observation.reason(
           new Reason(
               "Suspended",
-              "the Job is held by a queue or a person, or its submit is not finished"));
+              "its submit is not finished. If the client has died, cancel the job and submit it again"));
+    } else if (job.isSuspended()) {
+      observation.reason(new Reason("Suspended", "the Job is held by a queue or a person"));
     } else {
-      Events.obstacle(events.getOrDefault(job.uid(), List.of())).ifPresent(observation::reason);
+      Events.obstacle(eventsOf(job.uid())).map(Advice::added).ifPresent(observation::reason);
     }
-    return observation.build();
   }
 
   private RankObservation rank(PodView pod) {
+    boolean stopped = pod.isBeingDeleted() && !pod.exitedBeforeDeletion();
     RankObservation.Builder rank =
         RankObservation.builder(pod.rank(), pod.name())
             .active(pod.isActive(now))
-            .stopRequested(pod.isBeingDeleted() && !pod.exitedBeforeDeletion());
+            .stopRequested(stopped);
     pod.node().ifPresent(rank::node);
     pod.startedAt().ifPresent(rank::startedAt);
+    // Suspending a Job deletes its pods, and it starts them again later.
+    if (stopped && job.isSuspended()) {
+      return rank.build();
+    }
     pod.termination()
         .ifPresent(
             ended -> {
@@ -104,16 +159,57 @@ record Snapshot(
                   .map(String::strip)
                   .ifPresent(rank::report);
             });
-    // Suspending a Job deletes its pods, and it starts them again later.
-    if (!job.isSuspended()) {
-      pod.failure().ifPresent(rank::failure);
+    pod.failure()
+        .or(() -> Optional.of(DELETED).filter(unused -> stopped && wasDeletedFromOutside(pod)))
+        .ifPresent(rank::failure);
+    if (pod.isCutOff()) {
+      rank.lostContact(
+          new Reason(
+              "NodeNotReady",
+              "node " + pod.node().orElse("") + " has stopped answering, so the rank may be dead"));
     }
     if (isWaiting(pod)) {
-      pod.obstacle()
-          .or(() -> Events.obstacle(events.getOrDefault(pod.uid(), List.of())))
-          .ifPresent(rank::waitingFor);
+      obstacleOf(pod).ifPresent(rank::waitingFor);
     }
     return rank.build();
+  }
+
+  /** A Job deletes its pods only once it has failed. */
+  private boolean wasDeletedFromOutside(PodView pod) {
+    Optional<Instant> failedAt =
+        job.failure().flatMap(failure -> JobView.instant(failure.getLastTransitionTime()));
+    return job.canceledAt().isEmpty()
+        && pod.deletionRequestedAt()
+            .filter(requested -> requested.isBefore(failedAt.orElse(Instant.MAX)))
+            .isPresent();
+  }
+
+  /** The pod's own state is graver than any event, since the latest of those may be harmless. */
+  private Optional<Reason> obstacleOf(PodView pod) {
+    Optional<Reason> noSecret =
+        Events.latest(eventsOf(pod.uid()), Set.of("FailedToRetrieveImagePullSecret"));
+    return pod.obstacle()
+        .map(
+            reason ->
+                noSecret
+                    .map(
+                        missing ->
+                            new Reason(reason.code(), reason.message() + ". " + missing.message()))
+                    .orElse(reason))
+        .or(() -> Events.obstacle(eventsOf(pod.uid())))
+        .map(Advice::added);
+  }
+
+  private RankObservation removedRank(String podName) {
+    Matcher index = INDEX_IN_NAME.matcher(podName);
+    int rank = job.numNodes() > 1 && index.matches() ? Integer.parseInt(index.group(1)) : 0;
+    return RankObservation.builder(rank, podName)
+        .failure(Events.latest(eventsOf(podName), REMOVALS).orElse(DELETED))
+        .build();
+  }
+
+  private List<CoreV1Event> eventsOf(String key) {
+    return events.getOrDefault(key, List.of());
   }
 
   private boolean isWaiting(PodView pod) {

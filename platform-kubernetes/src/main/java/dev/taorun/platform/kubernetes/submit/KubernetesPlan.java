@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.google.gson.JsonObject;
 import dev.taorun.PlatformException;
 import dev.taorun.TaorunException;
+import dev.taorun.model.JobSpec;
 import dev.taorun.model.Value;
 import dev.taorun.platform.kubernetes.client.KubeClient;
 import dev.taorun.platform.kubernetes.client.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.Manifests;
+import dev.taorun.platform.kubernetes.manifest.Marks;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.Platform;
 import io.kubernetes.client.common.KubernetesObject;
@@ -19,6 +21,7 @@ import io.kubernetes.client.openapi.models.V1Job;
 import io.kubernetes.client.openapi.models.V1Secret;
 import io.kubernetes.client.openapi.models.V1Service;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -27,14 +30,18 @@ import java.util.stream.Stream;
  * last: a client that dies midway leaves nothing that holds a GPU, and nothing without an owner.
  */
 public final class KubernetesPlan implements Platform.Plan {
-  private static final int OLDEST_MULTI_NODE_MINOR = 28;
-  private static final int OLDEST_SIDECAR_MINOR = 29;
+
   private static final int CONFLICT = 409;
 
   private final Manifests manifests;
+  private final JobSpec job;
+  private final Consumer<String> notices;
   private final Supplier<KubeClient> connection;
 
-  public KubernetesPlan(Manifests manifests, Supplier<KubeClient> connection) {
+  public KubernetesPlan(
+      Manifests manifests, JobSpec job, Supplier<KubeClient> connection, Consumer<String> notices) {
+    this.job = job;
+    this.notices = notices;
     this.manifests = manifests;
     this.connection = connection;
   }
@@ -53,13 +60,17 @@ public final class KubernetesPlan implements Platform.Plan {
     if (manifests.hasSidecar()) {
       ServerVersion.of(client.version())
           .require(
-              OLDEST_SIDECAR_MINOR,
+              ServerVersion.OLDEST_SIDECAR_MINOR,
               "A job that moves data",
               "remove its inputs, outputs and keep_logs");
     } else if (manifests.isMultiNode()) {
       ServerVersion.of(client.version())
-          .require(OLDEST_MULTI_NODE_MINOR, "A job on several nodes", "run it with --nodes 1");
+          .require(
+              ServerVersion.OLDEST_MULTI_NODE_MINOR,
+              "A job on several nodes",
+              "run it with --nodes 1");
     }
+    new CapacityGuard(client).enforce(job, notices);
     V1Job created = createJob(client);
     if (manifests.dependents().isEmpty()) {
       return;
@@ -70,7 +81,11 @@ public final class KubernetesPlan implements Platform.Plan {
           manifests.dependents(),
           manifests.dependents().size(),
           dependent -> create(client, dependent));
-      V1Patch release = new V1Patch("{\"spec\":{\"suspend\":false}}");
+      V1Patch release =
+          new V1Patch(
+              "{\"metadata\":{\"annotations\":{\""
+                  + Marks.SUBMITTING_ANNOTATION
+                  + "\":null}},\"spec\":{\"suspend\":false}}");
       client.call(
           () ->
               client

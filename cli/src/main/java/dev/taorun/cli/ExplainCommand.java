@@ -1,0 +1,23 @@
+package dev.taorun.cli;
+
+import dev.taorun.Json;
+import dev.taorun.model.FailureAnalysis;
+import dev.taorun.model.JobId;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+
+@Command(description = "Say why a job died, or why it cannot get on.")
+final class ExplainCommand extends JobCommand {
+  @Override
+  int run(Invocation call, JobId id) {
+    Optional<FailureAnalysis> analysis = call.taorun().failureAnalysis(id);
+    call.terminal()
+        .print(
+            call.wantsJson()
+                ? Json.failureAnalysis(analysis)
+                : analysis
+                    .map(Tables::analysis)
+                    .orElseGet(() -> "No failure is known. " + call.taorun().status(id)));
+    return ExitCodes.SUCCESS;
+  }
+}

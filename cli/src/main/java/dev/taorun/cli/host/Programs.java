@@ -1,0 +1,87 @@
+package dev.taorun.cli.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+
+/** Runs this machine's programs, found by the caller's {@code PATH} alone. */
+public record Programs(Map<String, String> environment) {
+  /** nvidia-smi hangs on a broken driver. */
+  private static final Duration PROBE_LIMIT = Duration.ofSeconds(30);
+
+  public Optional<Path> find(String name) {
+    return Pattern.compile(File.pathSeparator)
+        .splitAsStream(environment.getOrDefault("PATH", ""))
+        .filter(folder -> !folder.isEmpty())
+        .map(folder -> Path.of(folder).resolve(name))
+        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+        .findFirst();
+  }
+
+  /** What a program prints, if it is there and succeeds. The output must fit a pipe's buffer. */
+  Optional<String> output(String... command) {
+    try {
+      Process process =
+          builder(List.of(command)).redirectError(ProcessBuilder.Redirect.DISCARD).start();
+      process.getOutputStream().close();
+      if (!process.waitFor(PROBE_LIMIT.toSeconds(), TimeUnit.SECONDS) || process.exitValue() != 0) {
+        process.destroyForcibly();
+        return Optional.empty();
+      }
+      return Optional.of(new String(process.getInputStream().readAllBytes(), UTF_8).strip());
+    } catch (IOException e) {
+      return Optional.empty();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return Optional.empty();
+    }
+  }
+
+  /** Runs it on the user's terminal, and returns whether it succeeded. */
+  public boolean runVisibly(List<String> command, Optional<String> input)
+      throws InterruptedException {
+    try {
+      Process process =
+          builder(command)
+              .redirectOutput(ProcessBuilder.Redirect.INHERIT)
+              .redirectError(ProcessBuilder.Redirect.INHERIT)
+              .start();
+      // No step asks questions, and sudo reads its password from the terminal itself. A program
+      // that does not read its input is judged by its exit code, and a PrintStream never throws.
+      try (PrintStream stdin = new PrintStream(process.getOutputStream(), false, UTF_8)) {
+        input.ifPresent(stdin::println);
+      }
+      return process.waitFor() == 0;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private ProcessBuilder builder(List<String> command) throws IOException {
+    List<String> resolved = new ArrayList<>(command);
+    resolved.set(
+        0,
+        find(command.get(0)).orElseThrow(() -> new NoSuchFileException(command.get(0))).toString());
+    ProcessBuilder builder = new ProcessBuilder(resolved);
+    builder.environment().clear();
+    builder.environment().putAll(environment);
+    return builder;
+  }
+
+  @Override
+  public String toString() {
+    return "Programs";
+  }
+}

@@ -1,0 +1,104 @@
+package dev.taorun.internal.tracking;
+
+import dev.taorun.internal.outcome.Diagnosis;
+import dev.taorun.model.FailureAnalysis;
+import dev.taorun.model.JobState;
+import dev.taorun.model.JobStatus;
+import dev.taorun.model.LogQuery;
+import dev.taorun.spi.Observation;
+import dev.taorun.spi.Parallel;
+import dev.taorun.spi.RankObservation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Gathers what is left of a job, from wherever it is, and has it diagnosed. */
+public record Explainer(TrackedJob job) {
+  private static final int TAIL_LINES = 200;
+  private static final int PARALLEL_READS = 8;
+
+  public Optional<FailureAnalysis> explain() {
+    Optional<FailureAnalysis> saved = job.savedAnalysis();
+    if (job.settledView().isPresent() && saved.filter(Explainer::isConclusive).isPresent()) {
+      return saved;
+    }
+    Optional<Observation> live = job.observe();
+    JobStatus status = job.interpret(live).status();
+    if (status.state() != JobState.ERROR) {
+      return live.filter(unused -> !status.state().hasEnded())
+          .flatMap(observation -> Diagnosis.of(observation, Map.of()));
+    }
+    return job.savedAnalysis()
+        .filter(Explainer::isConclusive)
+        .or(() -> afresh(live, status))
+        .or(job::savedAnalysis);
+  }
+
+  /**
+   * One that was made without any log, or found only victims, may be bettered by the stored logs.
+   */
+  private static boolean isConclusive(FailureAnalysis analysis) {
+    return analysis.rootCauseRank().isPresent()
+        && (!analysis.evidence().isEmpty()
+            || analysis.errorClass() == FailureAnalysis.ErrorClass.ERR_INFRA);
+  }
+
+  private Optional<FailureAnalysis> afresh(Optional<Observation> live, JobStatus status) {
+    Optional<Observation> stored = status.resultsDir().flatMap(job::observeResults);
+    if (live.isEmpty()
+        && job.savedAnalysis()
+            .filter(
+                saved ->
+                    saved.rootCauseRank().isPresent()
+                        && !saved.events().get(0).code().startsWith("exit-"))
+            .isPresent()) {
+      // The platform's reason, which only the saved analysis still has, beats the stored records.
+      return Optional.empty();
+    }
+    return live.or(() -> stored)
+        .map(observation -> withRanksOf(observation, stored))
+        .flatMap(observation -> Diagnosis.of(observation, tails(live, observation, status)));
+  }
+
+  /** Ranks that the platform has removed are filled in from their exit records. */
+  private static Observation withRanksOf(Observation observation, Optional<Observation> stored) {
+    Map<Integer, RankObservation> ranks = new TreeMap<>();
+    Stream.concat(
+            observation.ranks().stream(),
+            stored.stream().flatMap(records -> records.ranks().stream()))
+        .forEach(rank -> ranks.putIfAbsent(rank.rank(), rank));
+    return observation.withRanks(List.copyOf(ranks.values()));
+  }
+
+  private Map<Integer, List<String>> tails(
+      Optional<Observation> live, Observation observation, JobStatus status) {
+    Map<Integer, List<String>> tails = new ConcurrentHashMap<>();
+    live.ifPresent(
+        seen ->
+            new Evidence(job.session(), seen)
+                .tails()
+                .forEach(tail -> tails.put(tail.rank(), tail.lines())));
+    // The saved ones have their secrets masked.
+    job.savedTails().forEach(tail -> tails.put(tail.rank(), tail.lines()));
+    List<RankObservation> unread =
+        observation.ranks().stream().filter(rank -> !tails.containsKey(rank.rank())).toList();
+    Parallel.forEach(
+        unread,
+        PARALLEL_READS,
+        rank -> {
+          List<String> lines = new ArrayList<>();
+          job.readStoredLog(
+              status,
+              rank.rank(),
+              true,
+              LogQuery.all().withTail(TAIL_LINES),
+              line -> lines.add(line.text()));
+          tails.put(rank.rank(), lines);
+        });
+    return tails;
+  }
+}

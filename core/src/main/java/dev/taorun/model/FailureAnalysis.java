@@ -1,0 +1,96 @@
+package dev.taorun.model;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+
+/** Why a job died, or why it cannot get on. Its texts may quote the job, and so are untrusted. */
+public final class FailureAnalysis {
+  private final ErrorClass errorClass;
+  private final String suggestion;
+  private final List<Reason> events;
+  private final OptionalInt rootCauseRank;
+  private final List<LogLine> evidence;
+
+  private FailureAnalysis(Builder builder) {
+    errorClass = builder.errorClass;
+    suggestion = builder.suggestion;
+    events = List.copyOf(builder.events);
+    rootCauseRank = builder.rootCauseRank;
+    evidence = List.copyOf(builder.evidence);
+  }
+
+  public static Builder builder(ErrorClass errorClass, String suggestion) {
+    return new Builder(errorClass, suggestion);
+  }
+
+  public ErrorClass errorClass() {
+    return errorClass;
+  }
+
+  /** The cause, and what to do about it. */
+  public String suggestion() {
+    return suggestion;
+  }
+
+  /** What the platform reported, the gravest first. */
+  public List<Reason> events() {
+    return events;
+  }
+
+  /** The rank that failed by itself, where one can be told from its victims. */
+  public OptionalInt rootCauseRank() {
+    return rootCauseRank;
+  }
+
+  /** The lines that show it. */
+  public List<LogLine> evidence() {
+    return evidence;
+  }
+
+  /** Whose fault it is. This set is closed for good. */
+  public enum ErrorClass {
+    /** The code, its data or the job's request: the same job would fail again. */
+    ERR_PROGRAM,
+    /** A node, the network or the cluster. */
+    ERR_INFRA
+  }
+
+  @Override
+  public String toString() {
+    return errorClass + ": " + suggestion;
+  }
+
+  /** Builds a {@link FailureAnalysis}. */
+  public static final class Builder {
+    private final ErrorClass errorClass;
+    private final String suggestion;
+    private final List<Reason> events = new ArrayList<>();
+    private OptionalInt rootCauseRank = OptionalInt.empty();
+    private final List<LogLine> evidence = new ArrayList<>();
+
+    private Builder(ErrorClass errorClass, String suggestion) {
+      this.errorClass = errorClass;
+      this.suggestion = suggestion;
+    }
+
+    public Builder event(Reason event) {
+      this.events.add(event);
+      return this;
+    }
+
+    public Builder rootCauseRank(int rootCauseRank) {
+      this.rootCauseRank = OptionalInt.of(rootCauseRank);
+      return this;
+    }
+
+    public Builder evidence(LogLine line) {
+      this.evidence.add(line);
+      return this;
+    }
+
+    public FailureAnalysis build() {
+      return new FailureAnalysis(this);
+    }
+  }
+}

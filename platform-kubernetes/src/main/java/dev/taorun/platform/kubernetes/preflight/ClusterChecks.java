@@ -1,0 +1,187 @@
+package dev.taorun.platform.kubernetes.preflight;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.PlatformException;
+import dev.taorun.model.Check;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Target;
+import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.manifest.Marks;
+import dev.taorun.platform.kubernetes.observe.Advice;
+import dev.taorun.platform.kubernetes.submit.Capacity;
+import dev.taorun.platform.kubernetes.submit.CapacityGuard;
+import dev.taorun.platform.kubernetes.submit.ServerVersion;
+import dev.taorun.spi.Parallel;
+import io.kubernetes.client.openapi.models.V1Job;
+import io.kubernetes.client.openapi.models.V1JobList;
+import io.kubernetes.client.openapi.models.V1Namespace;
+import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import io.kubernetes.client.openapi.models.V1Secret;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The lines of {@code doctor} about one cluster and namespace. */
+public record ClusterChecks(KubeClient client, Target target) {
+  private static final int PARALLEL_CALLS = 6;
+
+  public List<Check> run(Optional<JobSpec> job) {
+    List<Check> checks = new ArrayList<>();
+    ServerVersion version = ServerVersion.of(client.version());
+    // Anyone may ask for the version, so this is the first call that proves the login.
+    List<Check> permissions = Permissions.check(client);
+    checks.add(Check.ok("cluster", "logged in to " + target));
+    checks.add(version(version, job));
+    List<Supplier<List<Check>>> rest =
+        new ArrayList<>(
+            List.of(
+                () -> List.of(namespace()),
+                () -> permissions,
+                () -> gpus(job),
+                this::abandonedJobs));
+    job.ifPresent(
+        given -> {
+          rest.add(() -> List.of(pullSecret(given)));
+          rest.add(
+              () ->
+                  given.numNodes() > 1 ? List.of(NetworkPolicies.check(client, given)) : List.of());
+        });
+    Parallel.map(rest, PARALLEL_CALLS, Supplier::get).forEach(checks::addAll);
+    return checks;
+  }
+
+  private static Check version(ServerVersion version, Optional<JobSpec> job) {
+    if (!version.isBefore(ServerVersion.OLDEST_SIDECAR_MINOR)) {
+      return Check.ok("version", "Kubernetes " + version);
+    }
+    boolean needsNewer =
+        job.filter(
+                given ->
+                    !given.inputs().isEmpty()
+                        || !given.outputs().isEmpty()
+                        || given.keepLogs()
+                        || (given.numNodes() > 1
+                            && version.isBefore(ServerVersion.OLDEST_MULTI_NODE_MINOR)))
+            .isPresent();
+    return new Check(
+        "version",
+        needsNewer ? Check.Level.FAIL : Check.Level.WARN,
+        "Kubernetes " + version + "; several nodes need 1.28, and moving data 1.29",
+        "Upgrade the cluster.");
+  }
+
+  private Check namespace() {
+    String name = client.namespace();
+    try {
+      return client
+              .callUnless(
+                  404, () -> client.core().readNamespace(name).buildCall(null), V1Namespace.class)
+              .isPresent()
+          ? Check.ok("namespace", name + " exists")
+          : Check.fail(
+              "namespace",
+              name + " does not exist",
+              "kubectl create namespace " + name + ", or choose another with -n.");
+    } catch (PlatformException e) {
+      return Check.skip("namespace", "you may not look at namespaces");
+    }
+  }
+
+  private List<Check> gpus(Optional<JobSpec> job) {
+    Optional<Capacity> capacity = new CapacityGuard(client).read();
+    if (capacity.isEmpty()) {
+      return List.of(
+          Check.warn(
+              "gpus", CapacityGuard.CANNOT_LIST, "Ask for the ClusterRole in docs/kubernetes.md."));
+    }
+    Capacity nodes = capacity.get();
+    if (nodes.totalGpus() == 0) {
+      return List.of(Check.warn("gpus", Capacity.NO_GPUS, Capacity.INSTALL_OPERATOR));
+    }
+    List<Check> checks =
+        new ArrayList<>(
+            List.of(
+                Check.ok(
+                    "gpus", nodes.totalGpus() + " allocatable on " + nodes.gpuNodes() + " nodes")));
+    job.filter(CapacityGuard::appliesTo)
+        .ifPresent(
+            given ->
+                checks.add(
+                    nodes
+                        .shortfall(given)
+                        .map(why -> Check.fail("capacity", why.replace('\n', ' '), ""))
+                        .orElse(Check.ok("capacity", "the job fits the cluster's nodes"))));
+    return checks;
+  }
+
+  private List<Check> abandonedJobs() {
+    String name = "abandoned jobs";
+    try {
+      String ids =
+          client
+              .list(
+                  () ->
+                      client
+                          .batch()
+                          .listNamespacedJob(client.namespace())
+                          .labelSelector(Marks.FORMAT_LABEL)
+                          .buildCall(null),
+                  V1JobList.class,
+                  V1JobList::getItems)
+              .stream()
+              .map(V1Job::getMetadata)
+              .filter(
+                  job ->
+                      KubeJson.map(job.getAnnotations()).containsKey(Marks.SUBMITTING_ANNOTATION)
+                          && job.getDeletionTimestamp() == null)
+              .map(V1ObjectMeta::getName)
+              .collect(joining(" "));
+      return List.of(
+          ids.isEmpty()
+              ? Check.ok(name, "none")
+              : Check.warn(
+                  name,
+                  "left suspended by a submit that has not finished: " + ids,
+                  "taorun cancel " + ids));
+    } catch (PlatformException e) {
+      return List.of(Check.skip(name, "you may not list Jobs"));
+    }
+  }
+
+  private Check pullSecret(JobSpec job) {
+    String name = "pull secret";
+    boolean fromNgc = job.image().orElse("").startsWith("nvcr.io/");
+    if (job.imagePullSecret().isEmpty()) {
+      return fromNgc
+          ? Check.warn(
+              name, "the job names none, and many images on nvcr.io need one", Advice.NGC_RECIPE)
+          : Check.ok(name, "the job names none");
+    }
+    String secret = job.imagePullSecret().get();
+    String fix =
+        fromNgc
+            ? Advice.NGC_RECIPE
+            : "Make it with: kubectl create secret docker-registry "
+                + secret
+                + " -n "
+                + client.namespace();
+    try {
+      return client
+          .callUnless(
+              404,
+              () -> client.core().readNamespacedSecret(secret, client.namespace()).buildCall(null),
+              V1Secret.class)
+          .map(
+              found ->
+                  String.valueOf(found.getType()).startsWith("kubernetes.io/docker")
+                      ? Check.ok(name, secret + " exists")
+                      : Check.fail(name, secret + " is not a registry login", fix))
+          .orElse(Check.fail(name, "the namespace has no Secret " + secret, fix));
+    } catch (PlatformException e) {
+      return Check.skip(name, "you may not read Secrets");
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.taorun.platform.kubernetes.preflight;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.model.Check;
+import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.spi.Parallel;
+import io.kubernetes.client.openapi.models.V1ResourceAttributes;
+import io.kubernetes.client.openapi.models.V1SelfSubjectAccessReview;
+import io.kubernetes.client.openapi.models.V1SelfSubjectAccessReviewSpec;
+import io.kubernetes.client.openapi.models.V1SubjectAccessReviewStatus;
+import java.util.List;
+import java.util.Optional;
+
+/** Asks the API server for each permission that taorun uses in a namespace. */
+final class Permissions {
+  private static final int PARALLEL_CALLS = 4;
+
+  /** {@code lost} is what fails without it, for those that taorun can do without. */
+  private record Need(String group, String resource, List<String> verbs, Optional<String> lost) {
+    Need(String group, String resource, String... verbs) {
+      this(group, resource, List.of(verbs), Optional.empty());
+    }
+  }
+
+  private static final List<Need> NEEDS =
+      List.of(
+          new Need("batch", "jobs", "create", "get", "list", "watch", "patch", "delete"),
+          new Need("", "pods", "get", "list", "watch"),
+          new Need("", "pods/log", "get"),
+          new Need("", "services", "create"),
+          new Need("", "configmaps", "create"),
+          new Need("", "secrets", "create"),
+          new Need(
+              "",
+              "secrets",
+              List.of("get"),
+              Optional.of("no log tail is saved for jobs with secrets")),
+          new Need("", "events", List.of("list"), Optional.of("some waits cannot be explained")));
+
+  private Permissions() {}
+
+  static List<Check> check(KubeClient client) {
+    return Parallel.map(NEEDS, PARALLEL_CALLS, need -> check(client, need));
+  }
+
+  private static Check check(KubeClient client, Need need) {
+    String name = "permission " + need.resource();
+    String denied =
+        need.verbs().stream().filter(verb -> !isAllowed(client, need, verb)).collect(joining(", "));
+    if (denied.isEmpty()) {
+      return Check.ok(name, String.join(", ", need.verbs()));
+    }
+    String message = "you may not " + denied + need.lost().map(lost -> ", so " + lost).orElse("");
+    return new Check(
+        name,
+        need.lost().isPresent() ? Check.Level.WARN : Check.Level.FAIL,
+        message,
+        "Ask for the Role in docs/kubernetes.md.");
+  }
+
+  private static boolean isAllowed(KubeClient client, Need need, String verb) {
+    String[] resource = need.resource().split("/", 2);
+    V1ResourceAttributes action =
+        new V1ResourceAttributes()
+            .namespace(client.namespace())
+            .group(need.group())
+            .resource(resource[0])
+            .subresource(resource.length > 1 ? resource[1] : null)
+            .verb(verb);
+    V1SelfSubjectAccessReview question =
+        new V1SelfSubjectAccessReview()
+            .apiVersion("authorization.k8s.io/v1")
+            .kind("SelfSubjectAccessReview")
+            .spec(new V1SelfSubjectAccessReviewSpec().resourceAttributes(action));
+    V1SubjectAccessReviewStatus answer =
+        client
+            .call(
+                () ->
+                    client.authorization().createSelfSubjectAccessReview(question).buildCall(null),
+                V1SelfSubjectAccessReview.class)
+            .getStatus();
+    return answer != null && Boolean.TRUE.equals(answer.getAllowed());
+  }
+}

@@ -1,0 +1,107 @@
+package dev.taorun.platform.kubernetes.submit;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.model.JobSpec;
+import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.manifest.Marks;
+import io.kubernetes.client.custom.Quantity;
+import io.kubernetes.client.openapi.models.V1Node;
+import io.kubernetes.client.openapi.models.V1NodeSpec;
+import io.kubernetes.client.openapi.models.V1NodeStatus;
+import io.kubernetes.client.openapi.models.V1Taint;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a cluster's nodes could hold if they were idle. GPUs that are merely busy count. Pure. */
+public record Capacity(List<V1Node> nodes) {
+  public static final String NO_GPUS = "No nvidia.com/gpu resources allocatable on the cluster";
+  public static final String INSTALL_OPERATOR =
+      "Install the GPU Operator: helm repo add nvidia https://helm.ngc.nvidia.com/nvidia && helm repo update"
+          + " && helm install --wait gpu-operator nvidia/gpu-operator -n gpu-operator --create-namespace";
+
+  private static final String OVERRIDE =
+      "For a pool that scales from zero, set options.kubernetes.check_capacity: false.";
+
+  public int totalGpus() {
+    return nodes.stream().mapToInt(Capacity::gpusOf).sum();
+  }
+
+  public long gpuNodes() {
+    return nodes.stream().filter(node -> gpusOf(node) > 0).count();
+  }
+
+  /** Why the job could never be scheduled, and what to do. Several ranks may share a node. */
+  public Optional<String> shortfall(JobSpec job) {
+    if (totalGpus() == 0) {
+      return Optional.of(
+          NO_GPUS + ".\n" + INSTALL_OPERATOR + "\nOr run without a GPU: --gpus 0. " + OVERRIDE);
+    }
+    List<V1Node> withGpus = nodes.stream().filter(node -> gpusOf(node) > 0).toList();
+    List<Integer> usable =
+        withGpus.stream()
+            .filter(node -> exclusion(node, job).isEmpty())
+            .map(Capacity::gpusOf)
+            .toList();
+    int room = usable.stream().mapToInt(gpus -> gpus / job.gpuCount()).sum();
+    if (room >= job.numNodes()) {
+      return Optional.empty();
+    }
+    String sizes = tally(usable.stream().map(gpus -> "x " + gpus + " GPUs"));
+    String excluded = tally(withGpus.stream().flatMap(node -> exclusion(node, job).stream()));
+    return Optional.of(
+        "The job needs %d x %d GPUs, and the cluster has room for %d such ranks even when idle. Usable nodes: %s.%s\nAsk for fewer nodes or GPUs. %s"
+            .formatted(
+                job.numNodes(),
+                job.gpuCount(),
+                room,
+                sizes.isEmpty() ? "none" : sizes,
+                excluded.isEmpty() ? "" : " Other GPU nodes: " + excluded + ".",
+                OVERRIDE));
+  }
+
+  private static Optional<String> exclusion(V1Node node, JobSpec job) {
+    V1NodeSpec spec = Objects.requireNonNullElseGet(node.getSpec(), V1NodeSpec::new);
+    if (!KubeJson.map(node.getMetadata().getLabels())
+        .entrySet()
+        .containsAll(job.nodeSelector().entrySet())) {
+      return Optional.of("not matching node_selector");
+    }
+    if (Boolean.TRUE.equals(spec.getUnschedulable())) {
+      return Optional.of("cordoned");
+    }
+    return KubeJson.list(spec.getTaints()).stream()
+        .filter(Capacity::repels)
+        .map(taint -> "tainted with " + taint.getKey())
+        .findFirst();
+  }
+
+  /** Every job that asks for GPUs tolerates their taint. */
+  private static boolean repels(V1Taint taint) {
+    return !"PreferNoSchedule".equals(taint.getEffect())
+        && !(Marks.GPU_RESOURCE.equals(taint.getKey()) && "NoSchedule".equals(taint.getEffect()));
+  }
+
+  private static int gpusOf(V1Node node) {
+    return Optional.ofNullable(node.getStatus())
+        .map(V1NodeStatus::getAllocatable)
+        .map(resources -> resources.get(Marks.GPU_RESOURCE))
+        .map(Quantity::getNumber)
+        .map(Number::intValue)
+        .orElse(0);
+  }
+
+  private static String tally(Stream<String> kinds) {
+    return kinds
+        .collect(groupingBy(kind -> kind, TreeMap::new, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .map(entry -> entry.getValue() + " " + entry.getKey())
+        .collect(joining(", "));
+  }
+}

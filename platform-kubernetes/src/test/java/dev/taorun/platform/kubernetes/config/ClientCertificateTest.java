@@ -1,0 +1,41 @@
+package dev.taorun.platform.kubernetes.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.Signature;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ClientCertificateTest {
+  /** Field failures K4 and K5. */
+  @ParameterizedTest
+  @CsvSource({
+    "rsa:2048, -traditional, SHA256withRSA",
+    "rsa:2048, '', SHA256withRSA",
+    "ec -pkeyopt ec_paramgen_curve:P-256, -traditional, SHA256withECDSA",
+    "ec -pkeyopt ec_paramgen_curve:P-384, -traditional, SHA256withECDSA",
+    "ec -pkeyopt ec_paramgen_curve:P-256, '', SHA256withECDSA",
+    "ed25519, '', Ed25519"
+  })
+  void everyFormOfKeySignsForItsCertificate(
+      String key, String form, String algorithm, @TempDir Path folder) throws Exception {
+    String script =
+        "openssl req -x509 -newkey %s -nodes -subj /CN=me -keyout made -out crt && openssl pkey -in made %s -out key"
+            .formatted(key, form);
+    assertThat(new ProcessBuilder("sh", "-c", script).directory(folder.toFile()).start().waitFor())
+        .isZero();
+
+    ClientCertificate parsed =
+        ClientCertificate.parse(
+            Files.readAllBytes(folder.resolve("crt")), Files.readAllBytes(folder.resolve("key")));
+
+    Signature signature = Signature.getInstance(algorithm);
+    signature.initSign(parsed.key());
+    byte[] signed = signature.sign();
+    signature.initVerify(parsed.chain().get(0).getPublicKey());
+    assertThat(signature.verify(signed)).isTrue();
+  }
+}
