@@ -34,8 +34,10 @@ class ClientCertificateTest {
 
     Signature signature = Signature.getInstance(algorithm);
     signature.initSign(parsed.key());
+    signature.update((byte) 1);
     byte[] signed = signature.sign();
     signature.initVerify(parsed.chain().get(0).getPublicKey());
+    signature.update((byte) 1);
     assertThat(signature.verify(signed)).isTrue();
   }
 }
