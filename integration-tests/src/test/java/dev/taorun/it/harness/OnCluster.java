@@ -129,8 +129,8 @@ public abstract class OnCluster {
   protected User withKubeconfig(String clusterKeys, String userKeys) {
     String config =
         """
-        current-context: lab
-        contexts: [{name: lab, context: {cluster: lab, user: lab}}]
+        current-context: test
+        contexts: [{name: test, context: {cluster: lab, user: lab}}]
         clusters: [{name: lab, cluster: {%s}}]
         users: [{name: lab, user: {%s}}]
         """;
