@@ -22,6 +22,7 @@
     <module>platform-local</module>
     <module>platform-kubernetes</module>
     <module>storage-s3</module>
+    <module>storage-hub</module>
     <module>cli</module>
     <module>integration-tests</module>
   </modules>
@@ -132,6 +133,16 @@
         <version>2.59.7</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-storage-hub</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-compress</artifactId>
+        <version>1.28.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

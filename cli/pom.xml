@@ -49,6 +49,11 @@
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-storage-hub</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.taorun.runner {
   requires dev.taorun.core;
+  requires org.apache.commons.compress;
 
   uses dev.taorun.spi.StorageBackend;
 

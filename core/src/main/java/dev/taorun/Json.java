@@ -4,6 +4,7 @@ import dev.taorun.internal.format.AnalysisFormat;
 import dev.taorun.internal.format.Fields;
 import dev.taorun.internal.format.JsonText;
 import dev.taorun.internal.format.StatusFormat;
+import dev.taorun.model.ActionInfo;
 import dev.taorun.model.Check;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobStatus;
@@ -28,6 +29,33 @@ public final class Json {
 
   public static String replicas(List<Replica> replicas) {
     return list(replicas, StatusFormat::encode);
+  }
+
+  /** Reads any JSON, for plugins. Throws {@link IllegalArgumentException} if it is not. */
+  public static Value parse(String json) {
+    return JsonText.read(json).root();
+  }
+
+  public static String actions(List<ActionInfo> actions) {
+    return list(actions, Json::encode);
+  }
+
+  public static String action(ActionInfo action) {
+    return JsonText.write(encode(action));
+  }
+
+  private static Value encode(ActionInfo action) {
+    return Fields.create()
+        .put("name", action.name())
+        .put("image", action.image().map(Value::of).orElse(Value.ofNull()))
+        .put("command", action.command())
+        .put("required_inputs", Value.ofTexts(action.requiredInputs()))
+        .put("optional_inputs", Value.ofTexts(action.optionalInputs()))
+        .put("outputs", Value.ofTexts(action.outputs()))
+        .put("from_parent", Value.ofTexts(action.fromParent()))
+        .put("shorthands", Value.ofTexts(action.shorthands()))
+        .put("credentials", Value.ofTexts(action.credentials()))
+        .toValue();
   }
 
   /** {@code null} if there is none. */

@@ -2,9 +2,12 @@ package dev.taorun;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.taorun.internal.bank.ActionCatalog;
+import dev.taorun.internal.bank.SkillBank;
 import dev.taorun.internal.doctor.Doctor;
 import dev.taorun.internal.format.JobReader;
 import dev.taorun.internal.history.History;
+import dev.taorun.internal.plan.Parents;
 import dev.taorun.internal.plan.Submitter;
 import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Sessions;
@@ -12,14 +15,17 @@ import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.results.ResultsDownload;
 import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.tracking.Explainer;
+import dev.taorun.internal.tracking.HookDispatcher;
 import dev.taorun.internal.tracking.JobLister;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.internal.tracking.LogReader;
 import dev.taorun.internal.tracking.TrackedJob;
 import dev.taorun.internal.tracking.Waiter;
 import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.ActionInfo;
 import dev.taorun.model.Check;
 import dev.taorun.model.FailureAnalysis;
+import dev.taorun.model.JobHooks;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
@@ -33,6 +39,7 @@ import dev.taorun.model.Result;
 import dev.taorun.model.Target;
 import dev.taorun.model.TransferProgress;
 import dev.taorun.spi.DistributedLauncher;
+import dev.taorun.spi.Parallel;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.StorageBackend;
 import java.nio.file.Path;
@@ -42,6 +49,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -72,8 +81,10 @@ public final class Taorun implements AutoCloseable {
     History history = new History(settings.home(), settings.notices());
     sessions = new Sessions(plugins.platforms(), settings, builder.target());
     stores = new Stores(plugins.storage().all(), settings.environment(), settings.notices());
-    submitter = new Submitter(plugins, sessions, stores, history, settings);
     jobs = new Jobs(sessions, stores, history, settings);
+    submitter =
+        new Submitter(
+            plugins, sessions, stores, history, settings, new Parents(this::status, stores));
     doctor = new Doctor(plugins, sessions, settings, submitter);
     platformChosen = builder.defaultPlatform.isPresent();
   }
@@ -150,7 +161,7 @@ public final class Taorun implements AutoCloseable {
    * @throws InvalidInputException if the job itself is not valid
    */
   public List<Check> doctor(JobFile file) {
-    return doctor.examine(Optional.of(load(file, true)));
+    return doctor.examine(Optional.of(submitter.withActionResolved(load(file, true))));
   }
 
   /** One entry per rank, in order. */
@@ -199,6 +210,33 @@ public final class Taorun implements AutoCloseable {
    */
   public JobStatus await(JobId id, Duration timeout) throws InterruptedException {
     return new Waiter(jobs.find(id), status -> {}, observation -> {}).await(Optional.of(timeout));
+  }
+
+  /**
+   * Watches the job on a thread of its own, which does not keep the program from exiting, and calls
+   * the hooks on it. Cancelling the result ends the watch, not the job.
+   *
+   * @return the job's last status, as {@link #await(JobId)} gives it, once the last hook has run
+   */
+  public Future<JobStatus> watch(JobId id, JobHooks hooks) {
+    HookDispatcher dispatcher = new HookDispatcher(hooks, jobs.settings().notices());
+    Waiter waiter = new Waiter(jobs.find(id), dispatcher, observation -> {}).withProgress();
+    FutureTask<JobStatus> watch =
+        new FutureTask<>(() -> dispatcher.end(waiter.await(Optional.empty())));
+    Parallel.daemon("taorun-hooks-" + id, watch);
+    return watch;
+  }
+
+  /** The actions of the skill bank that {@code TAO_SKILL_BANK_PATH} names. */
+  public List<ActionInfo> actions() {
+    SkillBank bank = SkillBank.open(jobs.settings().environment(), "actions");
+    return ActionCatalog.describe(bank, bank.actions(jobs.settings().notices()).values());
+  }
+
+  public ActionInfo action(String name) {
+    SkillBank bank = SkillBank.open(jobs.settings().environment(), "actions");
+    return ActionCatalog.describe(bank, List.of(bank.action(name, jobs.settings().notices())))
+        .get(0);
   }
 
   /**

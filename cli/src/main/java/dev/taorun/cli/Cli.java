@@ -40,6 +40,7 @@ record Cli(Terminal terminal, Map<String, String> environment) {
     all.put("download", DownloadCommand::new);
     all.put("list", ListCommand::new);
     all.put("cancel", CancelCommand::new);
+    all.put("actions", ActionsCommand::new);
     all.put("doctor", DoctorCommand::new);
     all.put("gpu-host", GpuHostCommand::new);
     return Collections.unmodifiableMap(all);

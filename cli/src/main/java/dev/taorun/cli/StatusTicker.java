@@ -25,8 +25,11 @@ final class StatusTicker implements Consumer<JobStatus> {
       told.clear();
       state = Optional.of(status.state());
     }
-    if (told.add(status.message())) {
-      terminal.note(status.state() + ": " + status.message());
+    String text =
+        status.message()
+            + Tables.training(status).map(training -> " (" + training + ")").orElse("");
+    if (told.add(text)) {
+      terminal.note(status.state() + ": " + text);
     }
   }
 }

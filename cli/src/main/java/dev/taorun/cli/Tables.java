@@ -2,22 +2,28 @@ package dev.taorun.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.taorun.model.ActionInfo;
 import dev.taorun.model.Check;
 import dev.taorun.model.Durations;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobStatus;
+import dev.taorun.model.Progress;
 import dev.taorun.model.Reason;
 import dev.taorun.model.Replica;
 import dev.taorun.model.Result;
 import dev.taorun.model.TransferProgress;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Results laid out for people. Programs use {@code -o json}. */
 final class Tables {
@@ -36,11 +42,45 @@ final class Tables {
               "Labels:",
               status.labels().entrySet().stream().map(Object::toString).collect(joining(", "))));
     }
+    training(status).ifPresent(training -> rows.add(List.of("Progress:", training)));
     status.createdAt().ifPresent(time -> rows.add(List.of("Created:", time.toString())));
     status.startedAt().ifPresent(time -> rows.add(List.of("Started:", time.toString())));
     status.finishedAt().ifPresent(time -> rows.add(List.of("Finished:", time.toString())));
     status.resultsDir().ifPresent(folder -> rows.add(List.of("Results:", folder.toString())));
     return align(rows);
+  }
+
+  static Optional<String> training(JobStatus status) {
+    Stream<String> figures =
+        status.metrics().entrySet().stream()
+            .map(metric -> metric.getKey() + " " + figure(metric.getValue()));
+    return Stream.concat(status.progress().map(Progress::toString).stream(), figures)
+        .reduce((first, next) -> first + ", " + next);
+  }
+
+  static String action(ActionInfo action) {
+    List<List<String>> rows =
+        new ArrayList<>(
+            List.of(
+                List.of("Action:", action.name()),
+                List.of("Image:", action.image().orElse("-")),
+                List.of("Command:", action.command())));
+    addList(rows, "Needs:", action.requiredInputs());
+    addList(rows, "Takes:", action.optionalInputs());
+    addList(rows, "From a parent:", action.fromParent());
+    addList(rows, "Outputs:", action.outputs());
+    addList(rows, "Shorthands:", List.copyOf(action.shorthands().entrySet()));
+    addList(rows, "Credentials:", action.credentials());
+    return align(rows);
+  }
+
+  private static String figure(@Nullable Double value) {
+    if (value == null) {
+      return "-";
+    }
+    return Double.isFinite(value)
+        ? new BigDecimal(value).round(new MathContext(4)).stripTrailingZeros().toPlainString()
+        : "NaN";
   }
 
   static String analysis(FailureAnalysis analysis) {
@@ -96,16 +136,36 @@ final class Tables {
                 replica.readinessIssue().map(Reason::toString).orElse("-")));
   }
 
+  /** Each metric gets a column, so that the jobs of a sweep can be compared. */
   static String jobs(List<JobStatus> jobs, Instant now) {
+    List<String> metrics =
+        jobs.stream().flatMap(job -> job.metrics().keySet().stream()).distinct().sorted().toList();
+    boolean anyProgress = jobs.stream().anyMatch(job -> job.progress().isPresent());
     return table(
-        List.of("ID", "STATUS", "AGE", "MESSAGE"),
+        row(List.of("ID", "STATUS", "AGE"), anyProgress, "PROGRESS", metrics, "MESSAGE"),
         jobs,
         job ->
-            List.of(
-                job.jobId().value(),
-                job.state().toString(),
-                job.createdAt().map(time -> age(time, now)).orElse("-"),
+            row(
+                List.of(
+                    job.jobId().value(),
+                    job.state().toString(),
+                    job.createdAt().map(time -> age(time, now)).orElse("-")),
+                anyProgress,
+                job.progress().map(Progress::toString).orElse("-"),
+                metrics.stream().map(name -> figure(job.metrics().get(name))).toList(),
                 shorten(job.message())));
+  }
+
+  private static List<String> row(
+      List<String> start,
+      boolean withProgress,
+      String progress,
+      List<String> metrics,
+      String message) {
+    return Stream.of(
+            start, withProgress ? List.of(progress) : List.<String>of(), metrics, List.of(message))
+        .flatMap(List::stream)
+        .toList();
   }
 
   static <T> String table(List<String> header, List<T> items, Function<T, List<String>> row) {

@@ -19,6 +19,7 @@ public final class JobSpec {
   private final Optional<String> name;
   private final Optional<String> image;
   private final Optional<Command> command;
+  private final Optional<String> action;
   private final int gpuCount;
   private final int numNodes;
   private final Optional<String> cpu;
@@ -35,6 +36,10 @@ public final class JobSpec {
   private final Optional<String> resultsRoot;
   private final boolean keepLogs;
   private final Optional<Duration> syncInterval;
+  private final Optional<Path> specFile;
+  private final Optional<Value.Mapping> spec;
+  private final Optional<String> specFormat;
+  private final Optional<JobId> parent;
   private final Map<String, String> labels;
   private final Optional<String> namespace;
   private final Optional<String> imagePullSecret;
@@ -47,6 +52,7 @@ public final class JobSpec {
     name = builder.name;
     image = builder.image;
     command = builder.command;
+    action = builder.action;
     gpuCount = builder.gpuCount;
     numNodes = builder.numNodes;
     cpu = builder.cpu;
@@ -63,6 +69,10 @@ public final class JobSpec {
     resultsRoot = builder.resultsRoot;
     keepLogs = builder.keepLogs;
     syncInterval = builder.syncInterval;
+    specFile = builder.specFile;
+    spec = builder.spec;
+    specFormat = builder.specFormat;
+    parent = builder.parent;
     labels = Collections.unmodifiableMap(new LinkedHashMap<>(builder.labels));
     namespace = builder.namespace;
     imagePullSecret = builder.imagePullSecret;
@@ -81,6 +91,7 @@ public final class JobSpec {
     copy.name = name;
     copy.image = image;
     copy.command = command;
+    copy.action = action;
     copy.gpuCount = gpuCount;
     copy.numNodes = numNodes;
     copy.cpu = cpu;
@@ -97,6 +108,10 @@ public final class JobSpec {
     copy.resultsRoot = resultsRoot;
     copy.keepLogs = keepLogs;
     copy.syncInterval = syncInterval;
+    copy.specFile = specFile;
+    copy.spec = spec;
+    copy.specFormat = specFormat;
+    copy.parent = parent;
     copy.labels.putAll(labels);
     copy.namespace = namespace;
     copy.imagePullSecret = imagePullSecret;
@@ -118,6 +133,11 @@ public final class JobSpec {
 
   public Optional<Command> command() {
     return command;
+  }
+
+  /** An action of TAO's skill bank, such as {@code dino/train}, in place of image and command. */
+  public Optional<String> action() {
+    return action;
   }
 
   /** GPUs per node: 1 unless set; 0 asks for none. */
@@ -193,6 +213,26 @@ public final class JobSpec {
     return syncInterval;
   }
 
+  /** A YAML or JSON file that is laid over the action's template. */
+  public Optional<Path> specFile() {
+    return specFile;
+  }
+
+  /** Laid over the spec file. The result is written to <code>{config_path}</code>. */
+  public Optional<Value.Mapping> spec() {
+    return spec;
+  }
+
+  /** yaml, toml or json; empty for the action's, else yaml. */
+  public Optional<String> specFormat() {
+    return specFormat;
+  }
+
+  /** An earlier job, whose checkpoint or model the action starts from. */
+  public Optional<JobId> parent() {
+    return parent;
+  }
+
   public Map<String, String> labels() {
     return labels;
   }
@@ -228,6 +268,7 @@ public final class JobSpec {
     private Optional<String> name = Optional.empty();
     private Optional<String> image = Optional.empty();
     private Optional<Command> command = Optional.empty();
+    private Optional<String> action = Optional.empty();
     private int gpuCount = 1;
     private int numNodes = 1;
     private Optional<String> cpu = Optional.empty();
@@ -244,6 +285,10 @@ public final class JobSpec {
     private Optional<String> resultsRoot = Optional.empty();
     private boolean keepLogs;
     private Optional<Duration> syncInterval = Optional.empty();
+    private Optional<Path> specFile = Optional.empty();
+    private Optional<Value.Mapping> spec = Optional.empty();
+    private Optional<String> specFormat = Optional.empty();
+    private Optional<JobId> parent = Optional.empty();
     private final Map<String, String> labels = new LinkedHashMap<>();
     private Optional<String> namespace = Optional.empty();
     private Optional<String> imagePullSecret = Optional.empty();
@@ -266,6 +311,11 @@ public final class JobSpec {
 
     public Builder command(Command command) {
       this.command = Optional.of(command);
+      return this;
+    }
+
+    public Builder action(String action) {
+      this.action = Optional.of(action);
       return this;
     }
 
@@ -346,6 +396,26 @@ public final class JobSpec {
 
     public Builder syncInterval(Duration syncInterval) {
       this.syncInterval = Optional.of(syncInterval);
+      return this;
+    }
+
+    public Builder specFile(Path specFile) {
+      this.specFile = Optional.of(specFile);
+      return this;
+    }
+
+    public Builder spec(Value.Mapping spec) {
+      this.spec = Optional.of(spec);
+      return this;
+    }
+
+    public Builder specFormat(String specFormat) {
+      this.specFormat = Optional.of(specFormat);
+      return this;
+    }
+
+    public Builder parent(JobId parent) {
+      this.parent = Optional.of(parent);
       return this;
     }
 

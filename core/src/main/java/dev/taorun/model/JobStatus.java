@@ -18,6 +18,8 @@ public final class JobStatus {
   private final Optional<Instant> startedAt;
   private final Optional<Instant> finishedAt;
   private final Optional<Location> resultsDir;
+  private final Optional<Progress> progress;
+  private final Map<String, Double> metrics;
 
   private JobStatus(Builder builder) {
     jobId = builder.jobId;
@@ -28,10 +30,24 @@ public final class JobStatus {
     startedAt = builder.startedAt;
     finishedAt = builder.finishedAt;
     resultsDir = builder.resultsDir;
+    progress = builder.progress;
+    metrics = Collections.unmodifiableMap(new LinkedHashMap<>(builder.metrics));
   }
 
   public static Builder builder(JobId jobId, JobState state, String message) {
     return new Builder(jobId, state, message);
+  }
+
+  public Builder toBuilder() {
+    Builder copy = new Builder(jobId, state, message);
+    copy.labels.putAll(labels);
+    copy.createdAt = createdAt;
+    copy.startedAt = startedAt;
+    copy.finishedAt = finishedAt;
+    copy.resultsDir = resultsDir;
+    copy.progress = progress;
+    copy.metrics.putAll(metrics);
+    return copy;
   }
 
   public JobId jobId() {
@@ -69,6 +85,15 @@ public final class JobStatus {
     return resultsDir;
   }
 
+  public Optional<Progress> progress() {
+    return progress;
+  }
+
+  /** The training's latest figures, which may be NaN. */
+  public Map<String, Double> metrics() {
+    return metrics;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof JobStatus that
@@ -79,13 +104,24 @@ public final class JobStatus {
         && createdAt.equals(that.createdAt)
         && startedAt.equals(that.startedAt)
         && finishedAt.equals(that.finishedAt)
-        && resultsDir.equals(that.resultsDir);
+        && resultsDir.equals(that.resultsDir)
+        && progress.equals(that.progress)
+        && metrics.equals(that.metrics);
   }
 
   @Override
   public int hashCode() {
     return Objects.hash(
-        jobId, state, message, labels, createdAt, startedAt, finishedAt, resultsDir);
+        jobId,
+        state,
+        message,
+        labels,
+        createdAt,
+        startedAt,
+        finishedAt,
+        resultsDir,
+        progress,
+        metrics);
   }
 
   @Override
@@ -103,6 +139,8 @@ public final class JobStatus {
     private Optional<Instant> startedAt = Optional.empty();
     private Optional<Instant> finishedAt = Optional.empty();
     private Optional<Location> resultsDir = Optional.empty();
+    private Optional<Progress> progress = Optional.empty();
+    private final Map<String, Double> metrics = new LinkedHashMap<>();
 
     private Builder(JobId jobId, JobState state, String message) {
       this.jobId = jobId;
@@ -132,6 +170,16 @@ public final class JobStatus {
 
     public Builder resultsDir(Location resultsDir) {
       this.resultsDir = Optional.of(resultsDir);
+      return this;
+    }
+
+    public Builder progress(Progress progress) {
+      this.progress = Optional.of(progress);
+      return this;
+    }
+
+    public Builder metrics(Map<String, Double> metrics) {
+      this.metrics.putAll(metrics);
       return this;
     }
 

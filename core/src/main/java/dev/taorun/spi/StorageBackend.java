@@ -22,6 +22,11 @@ public interface StorageBackend extends Plugin {
   /** Called only when a job uses one of the schemes, so it may ask for credentials. */
   Store open(StorageContext context);
 
+  /** Whether the location is a whole pretrained model, and so a folder. Does no I/O. */
+  default boolean holdsModel(Location location) {
+    return false;
+  }
+
   /** The results root that the caller's variables imply, if any. Does no I/O. */
   default Optional<Location> defaultResultsRoot(StorageContext context) {
     return Optional.empty();

@@ -1,9 +1,11 @@
 package dev.taorun.runner;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.StorageException;
 import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.protocol.Selection;
 import dev.taorun.internal.protocol.WorkdirArchive;
 import dev.taorun.internal.transfer.Digests;
 import dev.taorun.internal.transfer.Downloader;
@@ -20,9 +22,12 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
 
 /** Puts the workdir and the inputs in place, and makes the output folders. */
 final class InputStager {
@@ -56,14 +61,30 @@ final class InputStager {
       return;
     }
     // Outer inputs first, so that one which is placed inside another wins.
-    Map<String, Downloader.Item> byPlace = new LinkedHashMap<>();
     List<RunnerPlan.Input> inputs =
         plan.inputs().stream().sorted(comparing(RunnerPlan.Input::place)).toList();
+    List<Downloader.Item> items =
+        new ArrayList<>(
+            fetch(inputs.stream().filter(input -> input.selection().isEmpty()).toList()));
+    // These come second, because an annotation among the first says which of their files to take.
+    items.addAll(fetch(inputs.stream().filter(input -> input.selection().isPresent()).toList()));
+    for (Downloader.Item item : items) {
+      if (inputs.stream()
+          .anyMatch(
+              input -> input.unpack() && (item.name() + "/").startsWith(input.place() + "/"))) {
+        Unpacker.unpackIfArchive(context, item.name());
+      }
+    }
+    context.control().say("inputs are ready: " + summary(items));
+  }
+
+  private List<Downloader.Item> fetch(List<RunnerPlan.Input> inputs) {
+    Map<String, Downloader.Item> byPlace = new LinkedHashMap<>();
     Parallel.map(inputs, PARALLEL_LISTINGS, this::itemsOf)
         .forEach(items -> items.forEach(item -> byPlace.put(item.name(), item)));
     List<Downloader.Item> items = List.copyOf(byPlace.values());
     new Downloader(context.stores(), retry, items, this::report).run();
-    context.control().say("inputs are ready: " + summary(items));
+    return items;
   }
 
   private List<Downloader.Item> itemsOf(RunnerPlan.Input input) {
@@ -71,8 +92,7 @@ final class InputStager {
         input.folder()
             ? itemsBelow(input)
             : List.of(
-                new Downloader.Item(
-                    stat(input.source()), scratch, input.place(), input.path().startsWith("/")));
+                new Downloader.Item(stat(input.source()), scratch, input.place(), input.mounted()));
     context
         .control()
         .say("fetching " + input.source() + " to " + input.path() + ": " + summary(items));
@@ -99,12 +119,41 @@ final class InputStager {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return Sources.files(input.source(), listing).entrySet().stream()
+    SortedMap<String, StoredObject> files = Sources.files(input.source(), listing);
+    input.selection().ifPresent(selection -> keepOnly(selection, files, input));
+    return files.entrySet().stream()
         .map(
             file ->
                 new Downloader.Item(
                     file.getValue(), scratch, input.place() + "/" + file.getKey(), false))
         .toList();
+  }
+
+  private void keepOnly(
+      Selection selection, SortedMap<String, StoredObject> files, RunnerPlan.Input input) {
+    Set<String> wanted;
+    try {
+      wanted =
+          selection.namesIn(context.pathOf(selection.annotationPlace())).stream()
+              .map(name -> name.replaceFirst("^\\./", ""))
+              .collect(toSet());
+    } catch (IOException e) {
+      throw StorageException.refused(
+          "the annotation for " + input.source() + " is not JSON or JSON Lines", e);
+    }
+    // An annotation that names nothing by these keys is of another kind, and limits nothing.
+    if (wanted.isEmpty()) {
+      return;
+    }
+    wanted.stream()
+        .filter(name -> !files.containsKey(name))
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw StorageException.refused(
+                  "the annotation names '" + name + "', which is not in " + input.source(), null);
+            });
+    files.keySet().retainAll(wanted);
   }
 
   private void unpackWorkdir(Location archive) throws IOException {

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -40,6 +41,7 @@ final class OutputUploader {
   private final ResultsLayout layout;
   private final Map<Location, Stored> stored = new ConcurrentHashMap<>();
   private Map<String, String> storedLinks = Map.of();
+  private Optional<OutputScan.OutputFile> statusFile = Optional.empty();
   private boolean mustRecall;
 
   /** A stored copy. Of one from before a restart, only the size is known. */
@@ -53,6 +55,11 @@ final class OutputUploader {
     this.mustRecall = restarted;
   }
 
+  /** TAO's status file, as the last pass saw it; the newest, if there are several. */
+  Optional<OutputScan.OutputFile> statusFile() {
+    return statusFile;
+  }
+
   void upload(UploadPolicy.Phase phase, Retry retry) {
     if (mustRecall) {
       retry.run(this::recall);
@@ -61,6 +68,12 @@ final class OutputUploader {
     List<Candidate> all = new ArrayList<>();
     Map<String, String> links = new HashMap<>();
     context.plan().outputs().forEach(output -> scan(output, phase, all, links));
+
+    statusFile =
+        all.stream()
+            .map(Candidate::file)
+            .filter(file -> file.path().endsWith("status.json"))
+            .max(comparing(file -> file.stamp().modifiedAt()));
 
     // Newest first: when time runs out, the latest checkpoint matters most.
     List<Candidate> changed =

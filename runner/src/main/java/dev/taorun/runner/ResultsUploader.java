@@ -18,6 +18,7 @@ final class ResultsUploader {
   private final RankContext context;
   private final ResultsLayout layout;
   private final OutputUploader outputs;
+  private final ProgressUploader progress;
   private final LogUploader log;
   private boolean failing;
 
@@ -25,6 +26,7 @@ final class ResultsUploader {
     this.context = context;
     this.layout = layout;
     this.outputs = new OutputUploader(context, layout, restarted);
+    this.progress = new ProgressUploader(context, layout);
     this.log = new LogUploader(context, layout);
   }
 
@@ -67,6 +69,10 @@ final class ResultsUploader {
     // Before that the command has not run, and an output folder may hold half of an input.
     if (context.control().isReady()) {
       outputs.upload(phase, retry);
+      outputs
+          .statusFile()
+          .filter(unused -> context.rank() == 0)
+          .ifPresent(file -> progress.upload(file, retry));
     }
   }
 

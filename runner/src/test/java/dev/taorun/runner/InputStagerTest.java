@@ -62,7 +62,14 @@ class InputStagerTest {
   void aKeyThatLeadsOutOfItsInputFailsTheStaging() throws IOException {
     Control control = new Control(Files.createDirectories(parent.resolve("control")));
     RunnerPlan.Input input =
-        new RunnerPlan.Input("/data", "root/data", Location.parse("escaping://bucket/set"), true);
+        new RunnerPlan.Input(
+            "/data",
+            "root/data",
+            Location.parse("escaping://bucket/set"),
+            true,
+            true,
+            false,
+            Optional.empty());
     RunnerPlan plan =
         new RunnerPlan(
             "RANK",

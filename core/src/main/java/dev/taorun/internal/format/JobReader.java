@@ -1,6 +1,7 @@
 package dev.taorun.internal.format;
 
 import dev.taorun.model.Command;
+import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Output;
 import dev.taorun.model.Problem;
@@ -33,6 +34,11 @@ public final class JobReader {
     key("name", Values::text, job::name);
     key("image", Values::text, job::image);
     key("command", JobReader::command, job::command);
+    key("action", Values::text, job::action);
+    key("spec_file", Values::text, file -> job.specFile(baseDirectory.resolve(file).normalize()));
+    key("spec", Values::mapping, job::spec);
+    key("spec_format", Values::text, job::specFormat);
+    key("parent", value -> new JobId(Values.text(value)), job::parent);
     key("gpu_count", Values::integer, job::gpuCount);
     key("num_nodes", Values::integer, job::numNodes);
     key("cpu", Values::text, job::cpu);

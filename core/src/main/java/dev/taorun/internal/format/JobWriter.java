@@ -32,7 +32,12 @@ public final class JobWriter {
 
     Fields fields = Fields.create().putText("name", job.name()).putText("image", job.image());
     job.command().ifPresent(command -> fields.put("command", command(command, secrets)));
+    job.spec().ifPresent(spec -> fields.put("spec", secrets.mask(spec)));
     return fields
+        .putText("action", job.action())
+        .putText("spec_file", job.specFile().map(Path::toAbsolutePath))
+        .putText("spec_format", job.specFormat())
+        .putText("parent", job.parent())
         .put("gpu_count", job.gpuCount())
         .put("num_nodes", job.numNodes())
         .putText("cpu", job.cpu())

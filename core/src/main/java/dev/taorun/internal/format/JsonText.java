@@ -7,19 +7,24 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import dev.taorun.model.Value;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Reads and writes JSON. It streams, since data binding would slow every start of the command. */
@@ -54,6 +59,41 @@ public final class JsonText {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /**
+   * As Python writes JSON: with a bare NaN or Infinity. Throws {@link IllegalArgumentException}.
+   */
+  public static Value readPython(String text) {
+    try (JsonParser parser =
+        FACTORY
+            .createParser(text)
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature())) {
+      return parser.nextToken() == null ? Value.ofNull() : read(parser, "", 0, new HashMap<>());
+    } catch (IOException e) {
+      throw new IllegalArgumentException("not JSON", e);
+    }
+  }
+
+  /** The strings, alone or in lists, under these keys at any depth of any number of JSON values. */
+  public static Set<String> stringsUnder(InputStream input, Set<String> keys) throws IOException {
+    Set<String> found = new HashSet<>();
+    try (JsonParser parser =
+        FACTORY
+            .createParser(input)
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature())) {
+      while (parser.nextToken() != null) {
+        JsonStreamContext owner =
+            parser.getParsingContext().inArray()
+                ? parser.getParsingContext().getParent()
+                : parser.getParsingContext();
+        if (parser.currentToken() == JsonToken.VALUE_STRING
+            && keys.contains(String.valueOf(owner.getCurrentName()))) {
+          found.add(parser.getText());
+        }
+      }
+    }
+    return found;
   }
 
   private static Value read(JsonParser parser, String path, int depth, Map<String, Integer> lines)

@@ -4,6 +4,7 @@ import dev.taorun.InvalidInputException;
 import dev.taorun.model.Value;
 import java.io.File;
 import java.util.List;
+import java.util.Set;
 
 /** Applies {@code dotted.key=value} to the keys of a job. */
 public final class Overrides {
@@ -14,14 +15,16 @@ public final class Overrides {
     if (isInTextMap(dottedKey)) {
       return Value.of(text);
     }
-    if (dottedKey.equals("workdir") && !text.isEmpty()) {
+    if (Set.of("workdir", "spec_file").contains(dottedKey) && !text.isEmpty()) {
       return Value.of(new File(text).getAbsolutePath());
     }
     boolean bracketed =
         (text.startsWith("[") && text.endsWith("]"))
             || (text.startsWith("{") && text.endsWith("}"));
+    // In a spec the type matters, so quotes say that a value is text.
+    boolean quoted = dottedKey.startsWith("spec.") && text.matches("(?s)\".*\"|'.*'");
     try {
-      return bracketed ? YamlReader.read(text).root() : YamlReader.plain(text);
+      return bracketed || quoted ? YamlReader.read(text).root() : YamlReader.plain(text);
     } catch (SyntaxException e) {
       // Shell text can look bracketed too. Where a list or map is needed, the schema says so.
       return Value.of(text);

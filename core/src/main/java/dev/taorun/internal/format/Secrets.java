@@ -2,10 +2,12 @@ package dev.taorun.internal.format;
 
 import static java.util.Comparator.comparingInt;
 
+import dev.taorun.model.Value;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** A job's secret variables, and the means to keep their values out of text. */
 public final class Secrets {
@@ -13,6 +15,10 @@ public final class Secrets {
 
   /** Shorter values are ordinary words and numbers too often to be masked wherever they appear. */
   private static final int MIN_MASKED_LENGTH = 6;
+
+  private static final Pattern SECRET_SPEC_KEY =
+      Pattern.compile(
+          "(?i)(encryption|api|access|secret)_key$|(hf|access|auth)_token$|password$|secret$");
 
   private final Map<String, String> variables;
   private final List<String> longestFirst;
@@ -34,6 +40,30 @@ public final class Secrets {
 
   public boolean appearIn(String text) {
     return longestFirst.stream().anyMatch(text::contains);
+  }
+
+  /** A spec with the secrets masked, and the texts under keys such as {@code encryption_key}. */
+  public Value mask(Value spec) {
+    if (spec instanceof Value.Mapping mapping) {
+      Map<String, Value> entries = new LinkedHashMap<>();
+      mapping
+          .entries()
+          .forEach(
+              (key, value) -> {
+                boolean secret =
+                    SECRET_SPEC_KEY.matcher(key).find()
+                        && value instanceof Value.Scalar scalar
+                        && scalar.type() == Value.Type.STRING
+                        && !scalar.text().isEmpty();
+                entries.put(key, secret ? Value.of(MASK) : mask(value));
+              });
+      return new Value.Mapping(entries);
+    }
+    if (spec instanceof Value.Sequence list) {
+      return new Value.Sequence(list.items().stream().map(this::mask).toList());
+    }
+    String text = ((Value.Scalar) spec).text();
+    return appearIn(text) ? Value.of(mask(text)) : spec;
   }
 
   public String mask(String text) {

@@ -15,16 +15,17 @@ public final class StatusFormat {
   private StatusFormat() {}
 
   public static Value encode(JobStatus status) {
-    return Fields.create()
-        .put("job_id", status.jobId().value())
-        .put("status", status.state().toString())
-        .put("message", status.message())
-        .put("labels", Value.ofTexts(status.labels()))
-        .putText("created_at", status.createdAt())
-        .putText("started_at", status.startedAt())
-        .putText("finished_at", status.finishedAt())
-        .putText("results_dir", status.resultsDir())
-        .toValue();
+    Fields fields =
+        Fields.create()
+            .put("job_id", status.jobId().value())
+            .put("status", status.state().toString())
+            .put("message", status.message())
+            .put("labels", Value.ofTexts(status.labels()))
+            .putText("created_at", status.createdAt())
+            .putText("started_at", status.startedAt())
+            .putText("finished_at", status.finishedAt())
+            .putText("results_dir", status.resultsDir());
+    return ProgressFormat.put(fields, status.progress(), status.metrics()).toValue();
   }
 
   public static JobStatus decodeStatus(Value value) {
@@ -39,7 +40,8 @@ public final class StatusFormat {
     fields.findInstant("started_at").ifPresent(status::startedAt);
     fields.findInstant("finished_at").ifPresent(status::finishedAt);
     fields.findText("results_dir").map(Location::parse).ifPresent(status::resultsDir);
-    return status.build();
+    ProgressFormat.progress(fields).ifPresent(status::progress);
+    return status.metrics(ProgressFormat.metrics(fields)).build();
   }
 
   public static Value encode(Result result) {

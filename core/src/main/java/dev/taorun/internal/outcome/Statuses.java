@@ -64,7 +64,8 @@ public final class Statuses {
     status.startedAt().ifPresent(copy::startedAt);
     status.finishedAt().ifPresent(copy::finishedAt);
     status.resultsDir().ifPresent(copy::resultsDir);
-    return copy.build();
+    status.progress().ifPresent(copy::progress);
+    return copy.metrics(status.metrics()).build();
   }
 
   private static JobState stateOf(Observation job) {

@@ -39,7 +39,13 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
                           : text);
               inputs.add(
                   new RunnerPlan.Input(
-                      seenAs(path, containers), path.placeIn(containers), source, folder));
+                      seenAs(path, containers),
+                      path.placeIn(containers),
+                      source,
+                      folder,
+                      path.isAbsoluteIn(containers),
+                      false,
+                      Optional.empty()));
             });
     return new DataLayout(
         inputs, job.outputs().stream().map(output -> upload(output, containers)).toList());
@@ -62,6 +68,13 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
 
   private static String seenAs(JobPath path, boolean containers) {
     return (path.isAbsoluteIn(containers) ? "/" : "") + path.relative();
+  }
+
+  /** With a spec's data too, which the job reaches through the scratch folder itself. */
+  DataLayout and(SpecPlanner.Planned spec) {
+    return new DataLayout(
+        Stream.concat(inputs.stream(), spec.inputs().stream()).toList(),
+        Stream.concat(outputs.stream(), spec.outputs().stream()).toList());
   }
 
   /** Whether the command must start in the working folder, to find a relative path. */

@@ -16,7 +16,7 @@ final class Draft implements AutoCloseable {
   private static final int MAX_SHIPPED_BYTES = 768 * 1024;
 
   private final JobId id;
-  private final JobSpec job;
+  private final ActionResolver.Resolved resolved;
   private final Placement placement;
   private final Set<Capability> capabilities;
   private final List<Launch.ShippedFile> files = new ArrayList<>();
@@ -24,9 +24,13 @@ final class Draft implements AutoCloseable {
 
   private boolean probe;
 
-  Draft(JobId id, JobSpec job, Placement placement, Set<Capability> capabilities) {
+  Draft(
+      JobId id,
+      ActionResolver.Resolved resolved,
+      Placement placement,
+      Set<Capability> capabilities) {
     this.id = id;
-    this.job = job;
+    this.resolved = resolved;
     this.placement = placement;
     this.capabilities = capabilities;
   }
@@ -46,7 +50,11 @@ final class Draft implements AutoCloseable {
   }
 
   JobSpec job() {
-    return job;
+    return resolved.job();
+  }
+
+  ActionResolver.Resolved resolved() {
+    return resolved;
   }
 
   Placement placement() {

@@ -2,6 +2,7 @@ package dev.taorun.internal.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.taorun.internal.spec.SpecWriter;
 import dev.taorun.model.Command;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
@@ -36,7 +37,10 @@ final class JobRules {
 
   static List<Problem> check(JobSpec job) {
     JobRules rules = new JobRules();
-    rules.checkCommand(job.command());
+    if (job.action().isEmpty() || job.command().isPresent()) {
+      rules.checkCommand(job.command());
+    }
+    rules.checkSpec(job);
     rules.checkResources(job);
     rules.checkVariables(job);
     job.workdir()
@@ -64,6 +68,29 @@ final class JobRules {
     } else {
       problems.add(Problem.of("command", "is required; give it in the job file, or after --"));
     }
+  }
+
+  private void checkSpec(JobSpec job) {
+    job.specFormat()
+        .ifPresent(
+            format ->
+                require(
+                    SpecWriter.FORMATS.contains(format),
+                    "spec_format",
+                    "must be yaml, toml or json, not '" + format + "'"));
+    require(
+        job.parent().isEmpty() || job.action().isPresent(),
+        "parent",
+        "needs an 'action', which says where the parent's model goes");
+    boolean unread =
+        job.action().isEmpty()
+            && (job.spec().isPresent() || job.specFile().isPresent())
+            && job.command().isPresent()
+            && !ActionResolver.textOf(job).contains(ActionResolver.CONFIG_PATH);
+    require(
+        !unread,
+        "command",
+        "does not read the spec; put " + ActionResolver.CONFIG_PATH + " where its path belongs");
   }
 
   private void checkResources(JobSpec job) {

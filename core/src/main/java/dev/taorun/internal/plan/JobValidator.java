@@ -32,7 +32,18 @@ public final class JobValidator {
     this.defaultPlatform = defaultPlatform;
   }
 
+  /** An action's image is checked once the action has been looked up. */
   public List<Problem> problemsOf(JobSpec job) {
+    return allProblemsOf(job).stream()
+        .filter(
+            problem ->
+                !problem.field().equals("image")
+                    || job.action().isEmpty()
+                    || job.image().isPresent())
+        .toList();
+  }
+
+  List<Problem> allProblemsOf(JobSpec job) {
     List<Problem> problems = new ArrayList<>();
     String platformId = job.platform().orElse(defaultPlatform);
     plugins

@@ -51,7 +51,11 @@ final class LaunchPlanner {
    * @param root the results root, if the job stores anything
    */
   record Planned(
-      Launch launch, Secrets secrets, Optional<Location> root, List<StoredOutput> outputs) {}
+      Launch launch,
+      Secrets secrets,
+      Optional<Location> root,
+      List<StoredOutput> outputs,
+      Optional<Map.Entry<String, String>> keptSpec) {}
 
   LaunchPlanner(Draft draft, StoreAccess access, Settings settings) {
     this.draft = draft;
@@ -62,40 +66,41 @@ final class LaunchPlanner {
 
   Planned plan(DistributedLauncher launcher) {
     Variables given = access.stores().jobVariables();
-    List<String> command =
-        command(
-            job.command().orElseThrow(),
-            SecretVariables.of(job, settings.environment(), given.secret()));
-    DataLayout data =
-        DataLayout.of(job, draft.can(Capability.CONTAINERS), access.inspectInputs(job));
+    Secrets known = SecretVariables.of(job, settings.environment(), given.secret());
+    SpecPlanner.Planned spec = new SpecPlanner(draft, access).plan(known);
+    List<String> command = command(spec.command(), known);
+    DataLayout declared =
+        DataLayout.of(
+            job, draft.can(Capability.CONTAINERS), access.inspect("inputs.", job.inputs()));
+    DataLayout data = declared.and(spec);
     Optional<Workdir> workdir = job.workdir().map(Workdir::scan);
-    Optional<Workdir> small = workdir.filter(folder -> isSmall(folder) && !data.overlaps(folder));
+    Optional<Workdir> small =
+        workdir.filter(folder -> isSmall(folder) && !declared.overlaps(folder));
     Optional<Workdir> large = small.isPresent() ? Optional.empty() : workdir;
+    boolean movesData =
+        !data.inputs().isEmpty()
+            || !data.outputs().isEmpty()
+            || job.keepLogs()
+            || large.isPresent();
     Optional<RunnerPlanner.Planned> runner =
-        DataRules.needsRunner(job) || large.isPresent()
-            ? Optional.of(new RunnerPlanner(draft, access, settings).plan(data, large))
+        movesData
+            ? Optional.of(
+                new RunnerPlanner(draft, access, settings).plan(data, declared.mounts(), large))
             : Optional.empty();
     Optional<Location> root = runner.flatMap(RunnerPlanner.Planned::root);
 
-    boolean logsOutliveRanks = draft.can(Capability.DURABLE_LOGS) || root.isPresent();
-    Wrapper wrapper =
-        new Wrapper(
-            draft.placement(),
-            job.numNodes() == 1 || logsOutliveRanks ? Duration.ZERO : LINGER_FOR_LOGS);
     Rendezvous rendezvous = launcher.plan(new JobTopology(job, draft.placement()));
-    runner.ifPresent(planned -> wrapper.attachRunner());
-    wrapper.join(rendezvous);
-    if (workdir.isPresent() || data.usesWorkFolder()) {
+    Wrapper wrapper = wrapper(rendezvous, runner);
+    spec.copy().ifPresent(copy -> wrapper.copy(copy.getKey(), copy.getValue()));
+    if (workdir.isPresent() || declared.usesWorkFolder()) {
       wrapper.enterWorkFolder();
     }
     small.ifPresent(folder -> ship(folder, wrapper));
     if (!data.inputs().isEmpty()) {
       wrapper.announceInputs();
     }
-    runner.ifPresent(planned -> wrapper.awaitInputs(data.copiedOutputs(), planned.syncInterval()));
-    if (job.numNodes() > 1 && !draft.can(Capability.DURABLE_LOGS)) {
-      wrapper.letCulpritsFailFirst();
-    }
+    runner.ifPresent(
+        planned -> wrapper.awaitInputs(declared.copiedOutputs(), planned.syncInterval()));
 
     Variables stores = runner.map(RunnerPlanner.Planned::storeVariables).orElse(given);
     Secrets secrets = SecretVariables.of(job, settings.environment(), stores.secret());
@@ -113,7 +118,26 @@ final class LaunchPlanner {
             runner.map(RunnerPlanner.Planned::sidecar),
             root.map(found -> ResultsLayout.of(found, draft.id()).folder()));
     return new Planned(
-        launch, secrets, root, data.outputs().stream().map(RunnerPlan.Upload::output).toList());
+        launch,
+        secrets,
+        root,
+        data.outputs().stream().map(RunnerPlan.Upload::output).toList(),
+        spec.kept());
+  }
+
+  /** A wrapper that has come as far as finding its peers. */
+  private Wrapper wrapper(Rendezvous rendezvous, Optional<RunnerPlanner.Planned> runner) {
+    boolean peersLoseLogs = job.numNodes() > 1 && !draft.can(Capability.DURABLE_LOGS);
+    boolean logsAreStored = runner.flatMap(RunnerPlanner.Planned::root).isPresent();
+    Wrapper wrapper =
+        new Wrapper(
+            draft.placement(), peersLoseLogs && !logsAreStored ? LINGER_FOR_LOGS : Duration.ZERO);
+    runner.ifPresent(planned -> wrapper.attachRunner());
+    if (peersLoseLogs) {
+      wrapper.letCulpritsFailFirst();
+    }
+    wrapper.join(rendezvous);
+    return wrapper;
   }
 
   private Map<String, String> variables(Variables stores, Rendezvous rendezvous, Secrets secrets) {

@@ -64,7 +64,6 @@ final class RunnerPlanner {
    */
   record Planned(
       Launch.Sidecar sidecar,
-      DataLayout data,
       Optional<Location> root,
       Variables storeVariables,
       Duration syncInterval) {}
@@ -84,15 +83,17 @@ final class RunnerPlanner {
   }
 
   /** The workdir is one that must go through the results root. */
-  Planned plan(DataLayout data, Optional<Workdir> workdir) {
+  Planned plan(DataLayout data, List<Launch.SharedPath> mounts, Optional<Workdir> workdir) {
     JobSpec job = draft.job();
     boolean mustStore =
-        !job.outputs().isEmpty()
+        !data.outputs().isEmpty()
             || job.keepLogs()
             || workdir.isPresent()
             || (containers && customImage.isEmpty());
     Optional<Location> root =
-        mustStore ? Optional.of(requireRoot(workdir.isPresent())) : writableRoot();
+        mustStore
+            ? Optional.of(requireRoot(!data.outputs().isEmpty(), workdir.isPresent()))
+            : writableRoot();
     data.outputs().forEach(output -> output.ownFolder().ifPresent(access::requireWritable));
 
     Duration interval = job.syncInterval().orElse(DEFAULT_SYNC_INTERVAL);
@@ -134,8 +135,7 @@ final class RunnerPlanner {
             ? inContainer(runner, jars, arguments, root, variables)
             : onThisMachine(runner, jars, arguments, variables);
     return new Planned(
-        new PlannedLaunch.PlannedSidecar(image(settings), program, data.mounts()),
-        data,
+        new PlannedLaunch.PlannedSidecar(image(settings), program, mounts),
         root,
         variables,
         interval);
@@ -231,14 +231,11 @@ final class RunnerPlanner {
     }
   }
 
-  private Location requireRoot(boolean forWorkdir) {
+  private Location requireRoot(boolean forOutputs, boolean forWorkdir) {
     JobSpec job = draft.job();
     String need = "the runner, which fetches the inputs, has nowhere to be stored";
-    if (!job.outputs().isEmpty() || job.keepLogs()) {
-      need =
-          "the job's "
-              + (job.outputs().isEmpty() ? "logs" : "outputs and logs")
-              + " have nowhere to go";
+    if (forOutputs || job.keepLogs()) {
+      need = "the job's " + (forOutputs ? "outputs and logs" : "logs") + " have nowhere to go";
     } else if (forWorkdir) {
       need =
           "the workdir is over 768 KiB or 1000 files, even without what .gitignore excludes, and has nowhere to be stored";

@@ -1,9 +1,9 @@
 package dev.taorun.internal.plan;
 
 import dev.taorun.InvalidInputException;
+import dev.taorun.internal.transfer.SafeFolder;
 import dev.taorun.internal.transfer.Sources;
 import dev.taorun.internal.transfer.Stores;
-import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.model.Problem;
 import dev.taorun.spi.Parallel;
@@ -27,11 +27,12 @@ record StoreAccess(Stores stores, boolean live) {
   private static final Duration URL_VALIDITY = Duration.ofDays(7);
 
   /** Which inputs are prefixes. Throws {@link InvalidInputException} with all that do not exist. */
-  Predicate<Location> inspectInputs(JobSpec job) {
+  Predicate<Location> inspect(String keyPrefix, Map<String, String> urisByKey) {
     if (!live) {
-      return source -> JobPath.looksLikeFolder(source.path());
+      return source ->
+          JobPath.looksLikeFolder(source.path()) || stores.backendOf(source).holdsModel(source);
     }
-    List<Map.Entry<String, String>> inputs = List.copyOf(job.inputs().entrySet());
+    List<Map.Entry<String, String>> inputs = List.copyOf(urisByKey.entrySet());
     List<Sources.Kind> kinds =
         Parallel.map(
             inputs,
@@ -44,7 +45,7 @@ record StoreAccess(Stores stores, boolean live) {
       if (kinds.get(i) == Sources.Kind.NOTHING) {
         missing.add(
             Problem.of(
-                "inputs." + inputs.get(i).getKey(),
+                keyPrefix + inputs.get(i).getKey(),
                 uri + " does not exist: there is no such object, and nothing below it"));
       } else if (kinds.get(i) == Sources.Kind.FOLDER) {
         folders.add(Location.parse(uri));
@@ -54,6 +55,21 @@ record StoreAccess(Stores stores, boolean live) {
       throw new InvalidInputException(missing);
     }
     return folders::contains;
+  }
+
+  /**
+   * For a pretrained model, the name of its first checkpoint: a spec wants that, not the folder.
+   */
+  Optional<String> mainFileOf(Location folder) {
+    if (!live || !stores.backendOf(folder).holdsModel(folder)) {
+      return Optional.empty();
+    }
+    return Sources.files(folder, stores.list(folder)).keySet().stream()
+        .filter(
+            name ->
+                name.matches("(?s).*\\.(pth|pth\\.tar|pt|ckpt|hdf5|tlt)")
+                    && SafeFolder.isSafe(name))
+        .findFirst();
   }
 
   Variables runnerVariables(List<Location> locations, RunnerSite site) {

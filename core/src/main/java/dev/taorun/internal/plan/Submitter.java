@@ -1,5 +1,7 @@
 package dev.taorun.internal.plan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.taorun.InvalidInputException;
 import dev.taorun.PlatformException;
 import dev.taorun.StorageException;
@@ -22,7 +24,9 @@ import dev.taorun.spi.Platform;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 
@@ -34,10 +38,17 @@ public final class Submitter {
   private final History history;
   private final Settings settings;
   private final JobValidator validator;
+  private final ActionResolver resolver;
   private final Random random = new SecureRandom();
 
   public Submitter(
-      Plugins plugins, Sessions sessions, Stores stores, History history, Settings settings) {
+      Plugins plugins,
+      Sessions sessions,
+      Stores stores,
+      History history,
+      Settings settings,
+      Parents parents) {
+    this.resolver = new ActionResolver(settings, parents);
     this.plugins = plugins;
     this.sessions = sessions;
     this.stores = stores;
@@ -55,6 +66,24 @@ public final class Submitter {
   /** Those of its problems that are only a variable which is not set. */
   public List<Problem> unsetSecrets(JobSpec job) {
     return SecretVariables.unset(job, settings.environment());
+  }
+
+  /**
+   * The job with its action's image and credentials, and its spec's data as plain inputs, for
+   * checks.
+   */
+  public JobSpec withActionResolved(JobSpec job) {
+    ActionResolver.Resolved resolved = resolver.resolve(job);
+    JobSpec.Builder plain =
+        resolved.job().toBuilder()
+            .keepLogs(job.keepLogs() || !resolved.action().outputs().isEmpty());
+    resolved
+        .spec()
+        .ifPresent(
+            spec ->
+                SpecStaging.urisIn(spec, resolved.action(), stores)
+                    .forEach((key, uri) -> plain.input("spec/" + key.replace("..", "."), uri)));
+    return plain.build();
   }
 
   /** Checks the job's data from here, and plans a probe of it. Empty if the job moves none. */
@@ -99,12 +128,24 @@ public final class Submitter {
         throw new TaorunException(
             "Another process has just taken the id " + draft.id() + "; submit again.");
       }
-      Optional<Location> manifest =
-          planned.launch().resultsDir().map(folder -> new ResultsLayout(folder).manifest());
+      Map<Location, byte[]> records = new LinkedHashMap<>();
+      planned
+          .launch()
+          .resultsDir()
+          .map(ResultsLayout::new)
+          .ifPresent(
+              layout -> {
+                records.put(layout.manifest(), manifestOf(record, planned, spec).encode());
+                planned
+                    .keptSpec()
+                    .ifPresent(
+                        kept ->
+                            records.put(
+                                layout.spec(kept.getKey()), kept.getValue().getBytes(UTF_8)));
+              });
       try {
         // This write is also the proof that the results root is writable.
-        manifest.ifPresent(
-            location -> stores.write(location, manifestOf(record, planned, spec).encode()));
+        records.forEach(stores::write);
         planned
             .root()
             .ifPresent(root -> draft.archives().forEach(archive -> archive.store(stores, root)));
@@ -120,7 +161,7 @@ public final class Submitter {
         }
         history.delete(draft.id());
         if (!(e instanceof StorageException storage && storage.isUnreachable())) {
-          manifest.ifPresent(stores::deleteIfAllowed);
+          records.keySet().forEach(stores::deleteIfAllowed);
         }
         throw e;
       }
@@ -140,16 +181,21 @@ public final class Submitter {
   }
 
   private Draft draft(JobSpec job) {
-    List<Problem> problems = problemsOf(job);
+    refuse(problemsOf(job));
+    ActionResolver.Resolved resolved = resolver.resolve(job);
+    refuse(validator.allProblemsOf(resolved.job()));
+    JobId id;
+    do {
+      id = JobIds.generate(job.name().or(job::action).orElse("job"), random);
+    } while (history.knows(id));
+    return new Draft(
+        id, resolved, session(job).place(id, job), sessions.capabilities(sessions.targetOf(job)));
+  }
+
+  private static void refuse(List<Problem> problems) {
     if (!problems.isEmpty()) {
       throw new InvalidInputException(problems);
     }
-    JobId id;
-    do {
-      id = JobIds.generate(job.name().orElse("job"), random);
-    } while (history.knows(id));
-    return new Draft(
-        id, job, session(job).place(id, job), sessions.capabilities(sessions.targetOf(job)));
   }
 
   private LaunchPlanner.Planned plan(Draft draft, StoreAccess access) {

@@ -93,6 +93,12 @@ final class Wrapper {
         "could not make the working folder");
   }
 
+  void copy(String shipped, String writable) {
+    require(
+        List.of("printf '%s\\n' \"$(<" + Bash.quote(shipped) + ")\" >" + Bash.quote(writable)),
+        "could not write the spec");
+  }
+
   /** Copies the shipped files of a workdir into the working folder. */
   void unpack(Workdir workdir, String shippedFolder) {
     List<String> commands = new ArrayList<>(List.of(":"));

@@ -57,6 +57,19 @@ public record ResultsLayout(Location folder) {
     return folder.resolve(OURS + "/job.json");
   }
 
+  public Location progress() {
+    return folder.resolve(OURS + "/progress.json");
+  }
+
+  /** The spec as the job got it, under a name such as {@code spec.yaml}. */
+  public Location spec(String fileName) {
+    return folder.resolve(OURS + "/" + fileName);
+  }
+
+  public static boolean isOfLaterRank(String relativePath) {
+    return RANK_FOLDER.matcher(relativePath.replaceFirst("/.*", "")).matches();
+  }
+
   public Location cancelMark() {
     return folder.resolve(OURS + "/canceled.json");
   }

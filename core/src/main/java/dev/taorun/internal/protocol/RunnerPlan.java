@@ -30,8 +30,52 @@ public record RunnerPlan(
   /** An image that holds the runner may be older than the client. */
   private static final int FORMAT_VERSION = 1;
 
-  /** An input, which the job knows by {@code path}. */
-  public record Input(String path, String place, Location source, boolean folder) {}
+  /**
+   * An input, which the job knows by {@code path}.
+   *
+   * @param mounted whether the job may see it through a mount of its own
+   * @param unpack whether tar archives in it are unpacked
+   */
+  public record Input(
+      String path,
+      String place,
+      Location source,
+      boolean folder,
+      boolean mounted,
+      boolean unpack,
+      Optional<Selection> selection) {
+    public Input only(Selection wanted) {
+      return new Input(
+          path,
+          place,
+          source,
+          folder,
+          mounted,
+          unpack,
+          Optional.of(wanted).filter(unused -> folder));
+    }
+
+    private Value encode() {
+      return entry(path, place, folder)
+          .put("source", source.toString())
+          .put("mounted", Value.of(mounted))
+          .put("unpack", Value.of(unpack))
+          .put("selection", selection.map(Selection::encode).orElse(Value.ofNull()))
+          .toValue();
+    }
+
+    private static Input decode(Value value) {
+      Fields input = Fields.of(value);
+      return new Input(
+          input.text("path"),
+          input.text("place"),
+          Location.parse(input.text("source")),
+          isFolder(input),
+          Values.flag(input.get("mounted")),
+          Values.flag(input.get("unpack")),
+          input.find("selection").map(Selection::decode));
+    }
+  }
 
   /** An output, which the job knows by {@code path}. */
   public record Upload(String path, String place, StoredOutput output, boolean folder) {
@@ -59,13 +103,7 @@ public record RunnerPlan(
             .put("sync_seconds", syncInterval.toSeconds())
             .putText("workdir", workdir)
             .put("probe", Value.of(probe))
-            .putList(
-                "inputs",
-                inputs,
-                input ->
-                    entry(input.path(), input.place(), input.folder())
-                        .put("source", input.source().toString())
-                        .toValue())
+            .putList("inputs", inputs, Input::encode)
             .putList(
                 "outputs",
                 outputs,
@@ -86,15 +124,7 @@ public record RunnerPlan(
                 fields.findText("results").map(Location::parse),
                 Duration.ofSeconds(fields.integer("sync_seconds")),
                 fields.findText("workdir").map(Location::parse),
-                fields.list("inputs", Fields::of).stream()
-                    .map(
-                        input ->
-                            new Input(
-                                input.text("path"),
-                                input.text("place"),
-                                Location.parse(input.text("source")),
-                                isFolder(input)))
-                    .toList(),
+                fields.list("inputs", Input::decode),
                 fields.list("outputs", Fields::of).stream()
                     .map(
                         upload ->

@@ -1,10 +1,14 @@
 package dev.taorun.internal.results;
 
+import static java.util.Comparator.comparing;
+
 import dev.taorun.internal.protocol.ExitRecord;
 import dev.taorun.internal.protocol.JobManifest;
 import dev.taorun.internal.protocol.LinkList;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.StoredOutput;
+import dev.taorun.internal.protocol.TrainingState;
+import dev.taorun.internal.transfer.FileNames;
 import dev.taorun.internal.transfer.Sources;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobId;
@@ -18,9 +22,12 @@ import dev.taorun.spi.RankObservation;
 import dev.taorun.spi.StoredObject;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
@@ -63,6 +70,42 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   public Location markCanceled() {
     stores.write(layout.cancelMark(), ResultsLayout.cancelRecord(Instant.now()));
     return layout.cancelMark();
+  }
+
+  public TrainingState trainingState() {
+    return stat(layout.progress())
+        .map(object -> TrainingState.decode(stores.read(object), object.location()))
+        .orElse(TrainingState.UNKNOWN);
+  }
+
+  /**
+   * Rank 0's files: first those that a "latest" link points to, then by name, with higher numbers
+   * first.
+   */
+  public List<Location> newestFirst() {
+    Set<String> latest = new HashSet<>();
+    links()
+        .forEach(
+            (name, target) -> {
+              if (name.contains("latest")) {
+                latest.add(
+                    FileNames.name(
+                        FileNames.path(name).resolveSibling(FileNames.path(target)).normalize()));
+              }
+            });
+
+    Comparator<Map.Entry<String, StoredObject>> oldestFirst =
+        comparing((Map.Entry<String, StoredObject> file) -> latest.contains(file.getKey()))
+            .thenComparing(
+                file ->
+                    Pattern.compile("\\d{1,18}")
+                        .matcher(file.getKey())
+                        .replaceAll(digits -> "%018d".formatted(Long.parseLong(digits.group()))));
+    return files().entrySet().stream()
+        .filter(file -> !ResultsLayout.isOfLaterRank(file.getKey()))
+        .sorted(oldestFirst.reversed())
+        .map(file -> file.getValue().location())
+        .toList();
   }
 
   public List<Result> results() {

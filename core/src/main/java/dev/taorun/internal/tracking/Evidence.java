@@ -25,6 +25,7 @@ import java.util.regex.Pattern;
 /** Reads what must be known of a job's logs before the platform removes them. */
 final class Evidence {
   private static final int TAIL_LINES = 200;
+  private static final int PROGRESS_LINES = 50;
   private static final int HEAD_LINES = 500;
   private static final int MAX_LINE_LENGTH = 16_000;
   private static final int PARALLEL_READS = 8;
@@ -100,6 +101,16 @@ final class Evidence {
                     .build())
         .findFirst()
         .orElse(rank);
+  }
+
+  /** The last lines of rank 0, which is the one that reports on a training. */
+  List<String> endOfFirstRank() {
+    return job.ranks().stream()
+        .filter(rank -> rank.rank() == 0 && Ranks.hasLog(rank))
+        .findFirst()
+        .flatMap(rank -> tail(rank, PROGRESS_LINES))
+        .map(LogTail::lines)
+        .orElse(List.of());
   }
 
   /** What a user should know even though the job may have exited 0. */

@@ -12,6 +12,7 @@ import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Target;
 import dev.taorun.spi.Observation;
+import dev.taorun.spi.Parallel;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,8 @@ import java.util.stream.Stream;
  * platforms. It asks each target once, however many jobs there are.
  */
 public final class JobLister {
+  private static final int PARALLEL_READS = 8;
+
   private final Jobs jobs;
   private final JobQuery query;
 
@@ -82,13 +85,15 @@ public final class JobLister {
             .collect(toMap(Observation::jobId, job -> job));
     Map<JobId, JobRecord> remembered =
         records.stream().collect(toMap(JobRecord::id, record -> record, (first, copy) -> first));
-    return Stream.concat(live.keySet().stream(), remembered.keySet().stream())
-        .distinct()
-        .map(
-            id ->
-                new TrackedJob(jobs, id, target)
-                    .summarize(
-                        Optional.ofNullable(remembered.get(id)), Optional.ofNullable(live.get(id))))
-        .toList();
+    List<JobId> ids =
+        Stream.concat(live.keySet().stream(), remembered.keySet().stream()).distinct().toList();
+    // Side by side, since a job's metrics are read from its results.
+    return Parallel.map(
+        ids,
+        PARALLEL_READS,
+        id ->
+            new TrackedJob(jobs, id, target)
+                .summarize(
+                    Optional.ofNullable(remembered.get(id)), Optional.ofNullable(live.get(id))));
   }
 }

@@ -67,6 +67,7 @@ public final class LogReader {
     try (Followers followers = new Followers(job, query, sink, Set.copyOf(ranks))) {
       JobStatus end =
           new Waiter(job, status -> announce(status, onChange), followers::update)
+              .withProgress()
               .await(Optional.empty());
       Set<Integer> read = followers.finish();
       List<Integer> lost =

@@ -99,7 +99,22 @@ public final class TrackedJob {
   public View view() {
     return settledView()
         .orElseGet(
-            () -> interpret(observe().map(job -> new Evidence(session(), job).withStaging())));
+            () -> {
+              Optional<Observation> observation =
+                  observe().map(job -> new Evidence(session(), job).withStaging());
+              View view = interpret(observation);
+              return new View(
+                  observation.map(job -> withProgress(view.status(), job)).orElse(view.status()),
+                  view.replicas());
+            });
+  }
+
+  /** An ended job's progress is part of its outcome already. */
+  JobStatus withProgress(JobStatus status, Observation job) {
+    return status.state() == JobState.RUNNING
+        ? new Progresses(jobs.stores())
+            .addedTo(status, new Evidence(session(), job)::endOfFirstRank)
+        : status;
   }
 
   /**
@@ -161,8 +176,16 @@ public final class TrackedJob {
     boolean quiet =
         status.state() == JobState.COMPLETE
             || job.ranks().stream().noneMatch(RankObservation::active);
-    return new JobRecord.Outcome(
-        Statuses.reworded(status, message), Replicas.of(job, true), analysis, quiet);
+    JobStatus told =
+        new Progresses(jobs.stores())
+            .addedTo(
+                Statuses.reworded(status, message),
+                () ->
+                    tails.stream()
+                        .filter(tail -> tail.rank() == 0)
+                        .flatMap(tail -> tail.lines().stream())
+                        .toList());
+    return new JobRecord.Outcome(told, Replicas.of(job, true), analysis, quiet);
   }
 
   Optional<FailureAnalysis> savedAnalysis() {
@@ -178,7 +201,8 @@ public final class TrackedJob {
     if (observation.isEmpty()) {
       return vanished(record.orElseThrow()).status();
     }
-    JobStatus status = Statuses.of(observation.get());
+    JobStatus status =
+        new Progresses(jobs.stores()).addedTo(Statuses.of(observation.get()), List::of);
     if (record.isEmpty() || !status.state().hasEnded()) {
       return status;
     }
@@ -273,7 +297,7 @@ public final class TrackedJob {
           conclude(
               record,
               new JobRecord.Outcome(
-                  Statuses.of(stored.get()),
+                  new Progresses(jobs.stores()).addedTo(Statuses.of(stored.get()), List::of),
                   Replicas.of(stored.get(), true),
                   Optional.empty(),
                   true)));

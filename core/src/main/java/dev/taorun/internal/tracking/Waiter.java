@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Watches one job until it has ended and its ranks have stopped. */
 public final class Waiter {
   private static final Duration TICK = Duration.ofMillis(500);
+  private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(5);
   private static final Duration MAX_OUTAGE = Duration.ofMinutes(10);
 
   /** How long the platform may take to start stopping the ranks of a job that has failed. */
@@ -28,6 +29,7 @@ public final class Waiter {
   private final Consumer<Observation> onTick;
   private @Nullable JobStatus status;
   private @Nullable Observation lastSeen;
+  private @Nullable Deadline nextProgress;
   private @Nullable Deadline outage;
   private @Nullable Deadline reaction;
 
@@ -35,6 +37,12 @@ public final class Waiter {
     this.job = job;
     this.onChange = onChange;
     this.onTick = onTick;
+  }
+
+  /** Makes the statuses that are passed on carry the training's progress. */
+  public Waiter withProgress() {
+    nextProgress = Deadline.after(PROGRESS_INTERVAL);
+    return this;
   }
 
   public JobStatus await(Optional<Duration> timeout) throws InterruptedException {
@@ -73,6 +81,10 @@ public final class Waiter {
       report(job.interpret(observation).status());
     }
     lastSeen = observation.orElse(null);
+    if (lastSeen != null && nextProgress != null && nextProgress.hasPassed()) {
+      report(job.withProgress(requireNonNull(status), lastSeen));
+      nextProgress = Deadline.after(PROGRESS_INTERVAL);
+    }
     return lastSeen == null || isOver(lastSeen, requireNonNull(status).state());
   }
 

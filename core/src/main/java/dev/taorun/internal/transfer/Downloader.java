@@ -129,7 +129,8 @@ public final class Downloader {
               StandardOpenOption.READ,
               StandardOpenOption.WRITE,
               LinkOption.NOFOLLOW_LINKS)) {
-        retry.run(() -> copy(range, file));
+        AtomicLong copied = new AtomicLong();
+        retry.run(() -> copy(range, file, copied));
         if (range.length() == RANGE_BYTES) {
           // Unwritten pages count against a container's memory.
           file.force(false);
@@ -145,12 +146,15 @@ public final class Downloader {
     }
   }
 
-  private void copy(Range range, FileChannel file) {
+  /** Goes on from where an earlier attempt broke off. */
+  private void copy(Range range, FileChannel file, AtomicLong done) {
     StoredObject object = range.transfer().item().object();
     byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, range.length())];
-    long copied = 0;
+    long copied = done.get();
     try (InputStream input =
-        stores.of(object.location()).read(object, range.offset(), range.length())) {
+        stores
+            .of(object.location())
+            .read(object, range.offset() + copied, range.length() - copied)) {
       while (copied < range.length()) {
         int count =
             input.readNBytes(buffer, 0, (int) Math.min(buffer.length, range.length() - copied));
@@ -162,11 +166,11 @@ public final class Downloader {
             file,
             ByteBuffer.wrap(buffer, 0, count),
             range.offset() + copied);
-        copied += count;
+        copied = done.addAndGet(count);
         advance(0, count);
       }
     } catch (IOException e) {
-      advance(0, -copied);
+
       throw StorageException.unreachable("Cannot read " + object + ": " + IoErrors.describe(e), e);
     }
   }

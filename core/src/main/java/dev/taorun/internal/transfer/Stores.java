@@ -48,6 +48,10 @@ public final class Stores implements AutoCloseable {
     this.context = new Context(environment, notices);
   }
 
+  public boolean serves(Location location) {
+    return backends.stream().anyMatch(backend -> backend.schemes().contains(location.scheme()));
+  }
+
   /** Throws {@link IllegalArgumentException} if no installed backend serves the location. */
   public StorageBackend backendOf(Location location) {
     return backends.stream()

@@ -1,5 +1,6 @@
 package dev.taorun.it.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -56,8 +57,11 @@ public abstract class WithBucket extends OnCluster {
 
   /** Stores the text, and returns the URI. */
   protected String put(String uri, String content) {
-    s3.putObject(
-        request -> request.bucket(BUCKET).key(keyOf(uri)), RequestBody.fromString(content));
+    return put(uri, content.getBytes(UTF_8));
+  }
+
+  protected String put(String uri, byte[] content) {
+    s3.putObject(request -> request.bucket(BUCKET).key(keyOf(uri)), RequestBody.fromBytes(content));
     return uri;
   }
 

@@ -120,7 +120,7 @@ final class PodTemplate {
             files ->
                 mount(
                     new V1Volume().name("taorun-files").projected(files), ShippedFiles.DIRECTORY));
-    if (job.workdir().isPresent() || runner.isPresent()) {
+    if (job.workdir().isPresent() || !launch.files().isEmpty()) {
       mount(
           new V1Volume().name(SCRATCH_VOLUME).emptyDir(new V1EmptyDirVolumeSource()),
           SCRATCH_DIRECTORY);

@@ -11,6 +11,7 @@ import io.kubernetes.client.openapi.models.V1Secret;
 import io.kubernetes.client.openapi.models.V1SecretProjection;
 import io.kubernetes.client.openapi.models.V1VolumeProjection;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,12 +60,19 @@ public final class ShippedFiles {
   }
 
   Optional<V1ConfigMap> configMap() {
-    Map<String, byte[]> data = new LinkedHashMap<>();
-    files(false).forEach((key, file) -> data.put(key, file.content()));
-    return data.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            new V1ConfigMap().apiVersion("v1").kind("ConfigMap").immutable(true).binaryData(data));
+    V1ConfigMap configMap = new V1ConfigMap().apiVersion("v1").kind("ConfigMap").immutable(true);
+    files(false)
+        .forEach(
+            (key, file) -> {
+              // As text where it is text, so that a dry run shows the spec.
+              String text = new String(file.content(), UTF_8);
+              if (Arrays.equals(text.getBytes(UTF_8), file.content())) {
+                configMap.putDataItem(key, text);
+              } else {
+                configMap.putBinaryDataItem(key, file.content());
+              }
+            });
+    return files(false).isEmpty() ? Optional.empty() : Optional.of(configMap);
   }
 
   /** The volume that shows the files at their paths. */

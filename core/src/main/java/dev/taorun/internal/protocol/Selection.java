@@ -1,0 +1,39 @@
+package dev.taorun.internal.protocol;
+
+import dev.taorun.internal.format.Fields;
+import dev.taorun.internal.format.JsonText;
+import dev.taorun.internal.format.Values;
+import dev.taorun.model.Value;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Limits the download of a folder to the files that an annotation file names.
+ *
+ * @param annotationPlace where that file, which is another input, lies
+ * @param keys the JSON keys, at any depth, whose values are paths in the folder
+ */
+public record Selection(String annotationPlace, List<String> keys) {
+  /** Reads JSON or JSON Lines, whatever the file is called. */
+  public Set<String> namesIn(Path annotation) throws IOException {
+    try (InputStream input = Files.newInputStream(annotation)) {
+      return JsonText.stringsUnder(input, Set.copyOf(keys));
+    }
+  }
+
+  Value encode() {
+    return Fields.create()
+        .put("annotation", annotationPlace)
+        .put("keys", Value.ofTexts(keys))
+        .toValue();
+  }
+
+  static Selection decode(Value value) {
+    Fields fields = Fields.of(value);
+    return new Selection(fields.text("annotation"), fields.list("keys", Values::text));
+  }
+}

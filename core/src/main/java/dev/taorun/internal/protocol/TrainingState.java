@@ -1,0 +1,129 @@
+package dev.taorun.internal.protocol;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.taorun.internal.format.Fields;
+import dev.taorun.internal.format.JsonText;
+import dev.taorun.internal.format.ProgressFormat;
+import dev.taorun.internal.format.Records;
+import dev.taorun.internal.format.Values;
+import dev.taorun.model.Durations;
+import dev.taorun.model.JobStatus;
+import dev.taorun.model.Location;
+import dev.taorun.model.Progress;
+import dev.taorun.model.Value;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A training's progress and metrics, as TAO's {@code status.json} or a log tells them. */
+public record TrainingState(Optional<Progress> progress, Map<String, Double> metrics) {
+  public static final TrainingState UNKNOWN = new TrainingState(Optional.empty(), Map.of());
+
+  private static final Pattern EPOCH_LINE =
+      Pattern.compile("\\b[Ee]poch:?\\s+\\[?(\\d{1,7})(?:\\s*/\\s*(\\d{1,7}))?\\b");
+  private static final Pattern PYTHON_DURATION =
+      Pattern.compile("(?:(\\d{1,5}) days?, )?(\\d{1,5}):(\\d\\d):(\\d\\d)(?:\\.\\d+)?");
+  private static final Pattern NUMBER =
+      Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
+
+  /**
+   * Takes TAO's lines in order. One that is not a whole JSON object, as the last may be, is passed
+   * over.
+   */
+  public TrainingState after(String statusLine) {
+    try {
+      Fields line = Fields.of(JsonText.readPython(statusLine));
+      Map<String, Double> latest = new TreeMap<>(metrics);
+      line.find("kpi")
+          .map(Values::mapping)
+          .ifPresent(
+              kpi ->
+                  kpi.entries()
+                      .forEach(
+                          (name, value) ->
+                              figure(value).ifPresent(number -> latest.put(name, number))));
+      return new TrainingState(
+          line.find("epoch").map(epoch -> progressOf(line)).or(() -> progress), latest);
+    } catch (IllegalArgumentException e) {
+      return this;
+    }
+  }
+
+  /** From the last line that names an epoch. */
+  public static TrainingState ofLog(List<String> lines) {
+    return new TrainingState(
+        lines.stream()
+            .flatMap(line -> EPOCH_LINE.matcher(line).results())
+            .reduce((earlier, later) -> later)
+            .map(
+                last ->
+                    new Progress(
+                        Integer.parseInt(last.group(1)),
+                        Stream.ofNullable(last.group(2)).mapToInt(Integer::parseInt).findFirst(),
+                        OptionalLong.empty())),
+        Map.of());
+  }
+
+  public JobStatus addedTo(JobStatus status) {
+    JobStatus.Builder richer = status.toBuilder().metrics(metrics);
+    // An ended job has no time left.
+    progress
+        .map(
+            known ->
+                status.state().hasEnded()
+                    ? new Progress(known.epoch(), known.maxEpoch(), OptionalLong.empty())
+                    : known)
+        .ifPresent(richer::progress);
+    return richer.build();
+  }
+
+  public byte[] encode() {
+    return Records.encode(ProgressFormat.put(ResultsLayout.versioned(), progress, metrics));
+  }
+
+  public static TrainingState decode(byte[] json, Location source) {
+    return Records.decode(
+        json,
+        source.toString(),
+        ResultsLayout.FORMAT_VERSION,
+        fields ->
+            new TrainingState(ProgressFormat.progress(fields), ProgressFormat.metrics(fields)));
+  }
+
+  private static Progress progressOf(Fields line) {
+    Matcher eta = PYTHON_DURATION.matcher(line.findText("eta").orElse(""));
+    OptionalLong seconds =
+        eta.matches()
+            ? OptionalLong.of(
+                Durations.parse(
+                        requireNonNullElse(eta.group(1), "0").replaceFirst("^\\d{5}$", "9999")
+                            + "d"
+                            + eta.group(2)
+                            + "h"
+                            + eta.group(3)
+                            + "m"
+                            + eta.group(4)
+                            + "s")
+                    .toSeconds())
+            : OptionalLong.empty();
+    return new Progress(
+        line.integer("epoch"),
+        line.find("max_epoch").stream().mapToInt(Values::integer).findFirst(),
+        seconds);
+  }
+
+  /** Some networks report their figures as text. */
+  private static Optional<Double> figure(Value value) {
+    String text = value instanceof Value.Scalar scalar ? scalar.text().strip() : "";
+    if (text.matches("(?i)nan|[-+]?inf(inity)?")) {
+      return Optional.of(Double.NaN);
+    }
+    return NUMBER.matcher(text).matches() ? Optional.of(Double.valueOf(text)) : Optional.empty();
+  }
+}

@@ -1,0 +1,140 @@
+package dev.taorun.internal.spec;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.internal.format.DataFiles;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Value;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Builds a spec: the template, then the spec file, then {@code spec}, then the job's counts. */
+public record SpecLayers(JobSpec job, Action action) {
+  /** What the user has written, before any template. */
+  public Value given() {
+    Value given =
+        job.specFile().map(file -> DataFiles.read(file, "spec_file")).orElse(Value.emptyMapping());
+    if (!(given instanceof Value.Mapping)) {
+      throw new InvalidInputException("spec_file", "must hold a map of keys");
+    }
+    return withOverrides(given);
+  }
+
+  /** Empty if neither the job nor its action has a spec. */
+  public Optional<Value.Mapping> build() {
+    Optional<Value> template = action.template().apply(given());
+    if (template.isEmpty() && job.spec().isEmpty() && job.specFile().isEmpty()) {
+      return Optional.empty();
+    }
+    Value file =
+        job.specFile().map(path -> DataFiles.read(path, "spec_file")).orElse(Value.emptyMapping());
+    return Optional.of(
+        withCounts(
+            (Value.Mapping)
+                withOverrides(SpecTree.merge(template.orElse(Value.emptyMapping()), file))));
+  }
+
+  /**
+   * At the top of {@code spec}, a key may be a shorthand or have dots. Below, it is taken as it is.
+   */
+  private Value withOverrides(Value base) {
+    Value spec = base;
+    for (Map.Entry<String, Value> entry :
+        job.spec().orElse(Value.emptyMapping()).entries().entrySet()) {
+      String key = entry.getKey();
+      boolean isOwnKey = base instanceof Value.Mapping top && top.entries().containsKey(key);
+      Value overlay = entry.getValue();
+      List<String> path =
+          isOwnKey
+              ? List.of(key)
+              : List.of(action.shorthands().getOrDefault(key, key).split("\\."));
+      for (int step = path.size() - 1; step >= 0; step--) {
+        overlay = Value.emptyMapping().with(path.get(step), overlay);
+      }
+      spec = SpecTree.merge(spec, overlay);
+    }
+    return spec;
+  }
+
+  /**
+   * TAO overwrites its counts only where the keys are present, and some networks trust them
+   * blindly.
+   */
+  private Value.Mapping withCounts(Value.Mapping spec) {
+    Set<String> gpuKeys = new LinkedHashSet<>(action.gpuKey().stream().toList());
+    Stream.concat(Stream.of("train"), sections().stream())
+        .map(section -> section + ".num_gpus")
+        .filter(key -> SpecTree.get(spec, key).isPresent())
+        .forEach(gpuKeys::add);
+    Value.Mapping counted = spec;
+    for (String key : gpuKeys) {
+      String section = key.substring(0, key.lastIndexOf('.') + 1);
+      boolean taoSection = key.endsWith(".num_gpus");
+      // A spec without this section, as for a conversion, would refuse the unknown key.
+      if (!section.isEmpty() && SpecTree.get(spec, section).isEmpty()) {
+        continue;
+      }
+      if (taoSection) {
+        counted = SpecTree.set(counted, section + "num_nodes", Value.of(job.numNodes()));
+      }
+      if (job.gpuCount() > 0) {
+        counted = SpecTree.set(counted, key, Value.of(job.gpuCount()));
+        counted =
+            taoSection
+                ? SpecTree.set(
+                    counted,
+                    section + "gpu_ids",
+                    new Value.Sequence(
+                        IntStream.range(0, job.gpuCount()).<Value>mapToObj(Value::of).toList()))
+                : counted;
+      }
+    }
+    return action.nodeKey().isPresent()
+        ? SpecTree.set(counted, action.nodeKey().get(), Value.of(job.numNodes()))
+        : counted;
+  }
+
+  /** The sections that the command reads: TAO names each after its subcommand. */
+  private List<String> sections() {
+    return Stream.of(action.command().split("\\s+"))
+        .filter(word -> word.matches("[a-z_]+"))
+        .toList();
+  }
+
+  /**
+   * The keys that still need a value: required inputs, and any {@code ???} where the command reads.
+   */
+  public List<String> missing(Value.Mapping spec) {
+    Set<String> missing = new LinkedHashSet<>();
+    action.inputs().stream()
+        .filter(Action.Input::required)
+        .map(Action.Input::key)
+        .filter(key -> isUnset(SpecTree.get(spec, key)))
+        .forEach(missing::add);
+    Set<String> excused = new HashSet<>(action.outputs().keySet());
+    action.inputs().forEach(input -> excused.add(input.key()));
+    excused.addAll(action.fromParent());
+    SpecTree.texts(spec)
+        .forEach(
+            (key, text) -> {
+              String section = key.substring(0, Math.max(0, key.lastIndexOf('.')));
+              if (text.equals("???")
+                  && !excused.contains(key)
+                  && (section.isEmpty() || sections().contains(section))) {
+                missing.add(key);
+              }
+            });
+    return List.copyOf(missing);
+  }
+
+  public static boolean isUnset(Optional<Value> value) {
+    return value.stream()
+        .flatMap(found -> SpecTree.texts(found).values().stream())
+        .allMatch(text -> text.matches("|\\?\\?\\?|<required>"));
+  }
+}

@@ -1,0 +1,66 @@
+package dev.taorun.internal.tracking;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.model.JobHooks;
+import dev.taorun.model.JobState;
+import dev.taorun.model.JobStatus;
+import dev.taorun.model.Progress;
+import java.util.function.Consumer;
+
+/** Turns a series of statuses into hooks' events. */
+public final class HookDispatcher implements Consumer<JobStatus> {
+  private final JobHooks hooks;
+  private final int interval;
+  private final Consumer<String> notices;
+  private boolean started;
+  private boolean ended;
+  private int lastMilestone;
+
+  public HookDispatcher(JobHooks hooks, Consumer<String> notices) {
+    this.hooks = hooks;
+    this.interval = hooks.milestoneInterval();
+    this.notices = notices;
+    if (interval < 1) {
+      throw new InvalidInputException("milestoneInterval", "must be 1 or more, not " + interval);
+    }
+  }
+
+  @Override
+  public void accept(JobStatus status) {
+    if (!started
+        && (status.startedAt().isPresent()
+            || status.state() == JobState.COMPLETE
+            || status.progress().isPresent())) {
+      started = true;
+      fire("onStart", () -> hooks.onStart(status));
+    }
+    int epoch = status.progress().map(Progress::epoch).orElse(0);
+    while (!ended && epoch - lastMilestone >= interval) {
+      lastMilestone += interval;
+      fire("onEpochMilestone", () -> hooks.onEpochMilestone(status, lastMilestone));
+    }
+  }
+
+  /** Told apart from the changes, because outputs are stored only once the ranks have stopped. */
+  public JobStatus end(JobStatus status) {
+    accept(status);
+    ended = true;
+    switch (status.state()) {
+      case COMPLETE -> fire("onComplete", () -> hooks.onComplete(status));
+      case ERROR -> fire("onError", () -> hooks.onError(status));
+      case CANCELED -> fire("onCancel", () -> hooks.onCancel(status));
+      default ->
+          notices.accept(
+              "Job " + status.jobId() + " vanished with no outcome, so no hook tells of its end.");
+    }
+    return status;
+  }
+
+  private void fire(String name, Runnable hook) {
+    try {
+      hook.run();
+    } catch (RuntimeException | AssertionError | LinkageError e) {
+      notices.accept("The hook " + name + " threw " + e);
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package dev.taorun.model;
+
+import java.time.Duration;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+
+/**
+ * How far a training has come, in the program's own numbers. TAO counts epochs from 0, and its
+ * {@code maxEpoch} is the last one's number.
+ */
+public record Progress(int epoch, OptionalInt maxEpoch, OptionalLong etaSeconds) {
+  /** Such as {@code epoch 3/11, 5m left}. */
+  @Override
+  public String toString() {
+    String left =
+        etaSeconds.orElse(0) > 0
+            ? ", " + Durations.format(Duration.ofSeconds(etaSeconds.getAsLong())) + " left"
+            : "";
+    return "epoch " + epoch + (maxEpoch.isPresent() ? "/" + maxEpoch.getAsInt() : "") + left;
+  }
+}

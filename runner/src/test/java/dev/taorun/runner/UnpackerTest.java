@@ -1,0 +1,70 @@
+package dev.taorun.runner;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.transfer.Stores;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.compress.archivers.tar.TarConstants;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class UnpackerTest {
+  @TempDir Path scratch;
+
+  /** A name that ends in {@code @} is a link to the root. */
+  private void unpack(String... names) throws IOException {
+    try (TarArchiveOutputStream tar =
+        new TarArchiveOutputStream(Files.newOutputStream(scratch.resolve("set.tar")))) {
+      for (String name : names) {
+        TarArchiveEntry entry =
+            name.endsWith("@")
+                ? new TarArchiveEntry(name, TarConstants.LF_SYMLINK)
+                : new TarArchiveEntry(name, true);
+        entry.setLinkName(name.endsWith("@") ? "/" : "");
+        tar.putArchiveEntry(entry);
+        tar.closeArchiveEntry();
+      }
+    }
+    RunnerPlan plan =
+        new RunnerPlan(
+            "RANK", Optional.empty(), Duration.ZERO, Optional.empty(), List.of(), List.of(), false);
+    Unpacker.unpackIfArchive(
+        new RankContext(
+            plan, 0, scratch, new Stores(List.of(), Map.of(), notice -> {}), new Control(scratch)),
+        "set.tar");
+  }
+
+  @Test
+  void aSoleTopFolderOfTheSameNameIsStrippedAndLinksAreSkipped() throws IOException {
+    unpack("./", "./set/a", "./set/link@");
+
+    assertThat(scratch.resolve("set").toFile().list()).containsExactly("a");
+  }
+
+  @Test
+  void anyOtherLayoutIsKept() throws IOException {
+    unpack("set/a", "b");
+
+    assertThat(scratch.resolve("set").toFile().list()).containsExactlyInAnyOrder("set", "b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"../escaped", "a/../../escaped", "/escaped"})
+  void anEscapingNameIsFatal(String name) {
+    assertThatThrownBy(() -> unpack(name)).hasMessageContaining("leads out of its folder");
+
+    assertThat(scratch.resolve("set")).doesNotExist();
+  }
+}

@@ -1,0 +1,34 @@
+package dev.taorun.storage.hub;
+
+import dev.taorun.model.Location;
+import dev.taorun.spi.StorageBackend;
+import dev.taorun.spi.StorageContext;
+import java.util.Set;
+
+/** {@code hf_model://org/repo[@revision][/path]}, and the same with {@code hf_dataset://}. */
+public final class HuggingFaceBackend implements StorageBackend {
+  static final String MODELS = "hf_model";
+
+  /** For {@link java.util.ServiceLoader}. */
+  public HuggingFaceBackend() {}
+
+  @Override
+  public String id() {
+    return "huggingface";
+  }
+
+  @Override
+  public Set<String> schemes() {
+    return Set.of(MODELS, "hf_dataset");
+  }
+
+  @Override
+  public boolean holdsModel(Location location) {
+    return location.scheme().equals(MODELS) && location.path().matches("[^/]*/?");
+  }
+
+  @Override
+  public Store open(StorageContext context) {
+    return new HuggingFaceStore(context);
+  }
+}

@@ -1,0 +1,105 @@
+package dev.taorun.storage.hub;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import dev.taorun.StorageException;
+import dev.taorun.model.Location;
+import dev.taorun.model.Value;
+import dev.taorun.spi.Content;
+import dev.taorun.spi.StorageBackend;
+import dev.taorun.spi.StorageContext;
+import dev.taorun.spi.StoredObject;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** A store of versioned repositories, each of which is listed whole, once. */
+abstract class RepositoryStore implements StorageBackend.Store {
+  static final String SHA256 = "SHA-256:";
+
+  /** The SHA-1 by which git names a file's content. */
+  static final String GIT_BLOB = "SHA-1:";
+
+  private final Map<Location, List<StoredObject>> listings = new ConcurrentHashMap<>();
+
+  /** The repository that holds the location. */
+  abstract Location repositoryOf(Location location);
+
+  /**
+   * Its files; none if there is no such repository. A version is a digest with one of the prefixes.
+   */
+  abstract List<StoredObject> fetchListing(Location repository);
+
+  @Override
+  public final Optional<StoredObject> stat(Location location) {
+    return filesAround(location).filter(file -> file.location().equals(location)).findFirst();
+  }
+
+  @Override
+  public final Stream<StoredObject> list(Location folder) {
+    return filesAround(folder)
+        .filter(file -> file.location().path().startsWith(folder.asFolder().path()));
+  }
+
+  @Override
+  public final boolean matches(StoredObject object, Content copy) {
+    String version = object.version().orElse("");
+    if (!version.startsWith(SHA256) && !version.startsWith(GIT_BLOB)) {
+      return true;
+    }
+    try (InputStream bytes = copy.open(0, copy.size())) {
+      MessageDigest digest = MessageDigest.getInstance(version.substring(0, version.indexOf(':')));
+      if (version.startsWith(GIT_BLOB)) {
+        digest.update(("blob " + copy.size() + "\0").getBytes(UTF_8));
+      }
+      new DigestInputStream(bytes, digest).transferTo(OutputStream.nullOutputStream());
+      return version.endsWith(":" + HexFormat.of().formatHex(digest.digest()));
+    } catch (IOException | NoSuchAlgorithmException e) {
+      throw StorageException.refused(
+          "Cannot check the copy of " + object + ": " + e.getMessage(), e);
+    }
+  }
+
+  private Stream<StoredObject> filesAround(Location location) {
+    return listings.computeIfAbsent(repositoryOf(location), this::fetchListing).stream();
+  }
+
+  /** The value at a path of keys in a service's reply. */
+  static Optional<Value> field(Value json, String... keys) {
+    Optional<Value> value = Optional.of(json);
+    for (String key : keys) {
+      value =
+          value.flatMap(
+              parent ->
+                  parent instanceof Value.Mapping mapping ? mapping.get(key) : Optional.empty());
+    }
+    return value;
+  }
+
+  static Optional<String> text(Value json, String... keys) {
+    return field(json, keys).orElse(null) instanceof Value.Scalar scalar
+        ? Optional.of(scalar.text())
+        : Optional.empty();
+  }
+
+  static List<Value> items(Value json, String... keys) {
+    return field(json, keys).orElse(null) instanceof Value.Sequence list ? list.items() : List.of();
+  }
+
+  /** The named variables that are set, for a runner. */
+  static Map<String, String> variables(StorageContext context, String... names) {
+    return Stream.of(names)
+        .filter(name -> context.variable(name).isPresent())
+        .collect(toMap(name -> name, name -> context.variable(name).orElseThrow()));
+  }
+}
