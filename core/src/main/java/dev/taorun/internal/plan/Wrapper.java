@@ -143,9 +143,9 @@ final class Wrapper {
 
   private void call(String function, Object... arguments) {
     steps.add(
-        "_taorun_"
-            + function
-            + " "
-            + Bash.words(Stream.of(arguments).map(Object::toString).toList()));
+        Bash.words(
+            Stream.concat(
+                    Stream.of("_taorun_" + function), Stream.of(arguments).map(Object::toString))
+                .toList()));
   }
 }
