@@ -15,6 +15,8 @@ module dev.taorun.platform.kubernetes {
 
   opens dev.taorun.platform.kubernetes.config to
       com.google.gson;
+  opens dev.taorun.platform.kubernetes.manifest to
+      com.google.gson;
 
   provides dev.taorun.spi.Platform with
       dev.taorun.platform.kubernetes.KubernetesPlatform;

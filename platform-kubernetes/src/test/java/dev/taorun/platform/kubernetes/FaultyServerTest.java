@@ -9,7 +9,7 @@ import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.JobState;
 import dev.taorun.model.Replica;
-import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.platform.kubernetes.submit.Capacity;
 import io.kubernetes.client.openapi.models.V1Job;
 import io.kubernetes.client.openapi.models.V1Node;
@@ -20,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -162,6 +163,26 @@ class FaultyServerTest {
         });
 
     assertThat(taorun.await(ID).state()).isEqualTo(JobState.COMPLETE);
+  }
+
+  @Test
+  void aJobThatADefaultQueueTookIsNotReleased() {
+    List<String> patches = new CopyOnWriteArrayList<>();
+    server.on(
+        "POST /jobs",
+        "{\"metadata\": {\"uid\": \"u\", \"labels\": {\"kueue.x-k8s.io/queue-name\": \"default\"}}}");
+    server.on("POST /secrets", "{}");
+    server.on(
+        "PATCH /jobs/.*",
+        exchange -> {
+          patches.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+          FakeApiServer.reply(exchange, 200, "{}");
+        });
+
+    taorun.submit(aJob().secret("A", "b").build());
+
+    assertThat(patches)
+        .containsExactly("{\"metadata\":{\"annotations\":{\"taorun.dev/submitting\":null}}}");
   }
 
   /** Field failure D8. */

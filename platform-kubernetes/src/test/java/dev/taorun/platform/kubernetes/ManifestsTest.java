@@ -1,16 +1,18 @@
 package dev.taorun.platform.kubernetes;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonParser;
 import dev.taorun.InvalidInputException;
+import dev.taorun.JobFile;
 import dev.taorun.Taorun;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
-import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import io.kubernetes.client.custom.Quantity;
 import io.kubernetes.client.openapi.models.V1EnvVar;
 import io.kubernetes.client.openapi.models.V1Job;
@@ -23,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ManifestsTest {
   @TempDir Path home;
@@ -93,6 +97,57 @@ class ManifestsTest {
     assertThat(pod.getContainers().get(0).getResources()).isNull();
     assertThat(pod.getContainers().get(0).getEnv())
         .contains(new V1EnvVar().name("NVIDIA_VISIBLE_DEVICES").value("void"));
+  }
+
+  private JobSpec.Builder withOptions(String options) {
+    return taorun()
+        .load(
+            JobFile.parseYaml(
+                "image: i\ncommand: c\nenv_vars: {A: a, B: b}\noptions: {kubernetes: {"
+                    + options
+                    + "}}"))
+        .toBuilder();
+  }
+
+  @Test
+  void aPodPatchMergesByNameAndComesLast() {
+    String patch =
+        "{spec: {hostIPC: true, priorityClassName: null, containers: [{name: main, env: [{name: A, value: 1.10}, {name: B, $patch: delete}]}]}}";
+
+    V1PodSpec pod =
+        job(withOptions("priority_class: high, resources: {rdma/hca: 1}, pod_patch: " + patch))
+            .getSpec()
+            .getTemplate()
+            .getSpec();
+
+    assertThat(pod.getHostIPC()).isTrue();
+    assertThat(pod.getPriorityClassName()).isNull();
+    assertThat(pod.getContainers().get(0).getEnv())
+        .extracting("name", "value")
+        .contains(tuple("A", "1.10"), tuple("NNODES", "1"))
+        .doesNotContain(tuple("B", "b"));
+    assertThat(pod.getContainers().get(0).getResources().getLimits())
+        .containsOnlyKeys("nvidia.com/gpu", "rdma/hca");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "pod_patch: {spec: {hostIpc: true}} | no field 'spec.hostIpc'",
+        "pod_patch: {spec: {containers: [{image: x}]}} | an item without 'name'",
+        "pod_patch: {spec: {priority: high}} | does not fit a pod template",
+        "volumes: [{pvc: a, secret: b, mount_path: /a}] | exactly one of",
+        "volumes: [{pvc: a, mountPath: /a}] | unknown key 'mountPath'",
+        "gang: {scheduler: yunikorn} | must be volcano or coscheduling",
+        "run_as_user: 0 | 1 or more",
+        "resources: {memory: 1Gi} | no job key of its own"
+      })
+  void aWrongOptionIsNamed(String options, String message) {
+    assertThatThrownBy(() -> withOptions(options))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining(message);
   }
 
   @Test

@@ -6,12 +6,14 @@ import com.google.gson.JsonParseException;
 import dev.taorun.PlatformException;
 import dev.taorun.model.JobId;
 import dev.taorun.platform.kubernetes.config.ClusterAccess;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import io.kubernetes.client.common.KubernetesListObject;
 import io.kubernetes.client.openapi.ApiClient;
 import io.kubernetes.client.openapi.ApiException;
 import io.kubernetes.client.openapi.apis.AuthorizationV1Api;
 import io.kubernetes.client.openapi.apis.BatchV1Api;
 import io.kubernetes.client.openapi.apis.CoreV1Api;
+import io.kubernetes.client.openapi.apis.CustomObjectsApi;
 import io.kubernetes.client.openapi.apis.NetworkingV1Api;
 import io.kubernetes.client.openapi.apis.VersionApi;
 import io.kubernetes.client.openapi.models.V1Job;
@@ -60,6 +62,10 @@ public final class KubeClient implements AutoCloseable {
 
   public CoreV1Api core() {
     return new CoreV1Api(requests);
+  }
+
+  public CustomObjectsApi custom() {
+    return new CustomObjectsApi(requests);
   }
 
   public NetworkingV1Api networking() {
@@ -148,7 +154,7 @@ public final class KubeClient implements AutoCloseable {
             if (!reply.isSuccessful()) {
               throw refusal(reply);
             }
-            T parsed = KubeJson.GSON.fromJson(new InputStreamReader(reply.body(), UTF_8), type);
+            T parsed = KubeJson.parse(new InputStreamReader(reply.body(), UTF_8), type);
             return Optional.of(
                 Optional.ofNullable(parsed)
                     .orElseThrow(() -> new IOException("its reply was empty")));

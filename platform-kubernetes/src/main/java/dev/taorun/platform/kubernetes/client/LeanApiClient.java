@@ -2,6 +2,7 @@ package dev.taorun.platform.kubernetes.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import io.kubernetes.client.custom.V1Patch;
 import io.kubernetes.client.openapi.ApiCallback;
 import io.kubernetes.client.openapi.ApiClient;

@@ -1,6 +1,7 @@
 package dev.taorun.platform.kubernetes.client;
 
 import com.google.gson.JsonParseException;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import io.kubernetes.client.openapi.models.V1Status;
 import java.io.IOException;
 import java.io.InputStream;

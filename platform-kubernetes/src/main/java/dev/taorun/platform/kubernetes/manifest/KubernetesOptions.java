@@ -3,8 +3,10 @@ package dev.taorun.platform.kubernetes.manifest;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Option;
+import io.kubernetes.client.openapi.models.V1Toleration;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The keys under {@code options.kubernetes}, and their values for one job. */
@@ -25,30 +27,156 @@ public record KubernetesOptions(JobSpec job) {
       Option.of(
           "service_account",
           "The pods' service account, with which they can log in to S3 by themselves",
-          KubernetesOptions::objectName);
+          Block::objectName);
 
   private static final Option<Boolean> CHECK_CAPACITY =
       Option.flag(
           "check_capacity",
           "Whether to refuse a job that no nodes could hold; false for pools that scale from zero");
 
-  public static final List<Option<?>> ALL =
-      List.of(GRACE_PERIOD, PEER_TIMEOUT, TTL, SERVICE_ACCOUNT, CHECK_CAPACITY);
+  private static final Option<List<Volume>> VOLUMES =
+      Option.of(
+          "volumes",
+          "Volumes to mount in the job's container",
+          value -> Block.list(value, Volume::parse));
+  private static final Option<List<V1Toleration>> TOLERATIONS =
+      Option.of(
+          "tolerations",
+          "Taints that the pods tolerate",
+          value -> Block.list(value, KubernetesOptions::toleration));
+  private static final Option<String> QUEUE =
+      Option.of("queue", "A Kueue LocalQueue", Block::objectName);
+  private static final Option<Gang> GANG =
+      Option.of("gang", "A gang scheduler: volcano or coscheduling", Gang::parse);
+  private static final Option<String> NGC_PULL_SECRET =
+      Option.text("ngc_pull_secret", "A registry for which a pull secret is made from NGC_KEY");
+  private static final Option<String> PRIORITY_CLASS =
+      Option.of("priority_class", "The pods' PriorityClass", Block::objectName);
+  private static final Option<String> RUNTIME_CLASS =
+      Option.of("runtime_class", "The pods' RuntimeClass", Block::objectName);
+  private static final Option<Long> RUN_AS_USER =
+      Option.of(
+          "run_as_user",
+          "A user id for job and runner, with what restricted Pod Security wants",
+          value -> Block.number(value, 1));
+  private static final Option<Map<String, String>> ANNOTATIONS =
+      Option.of("annotations", "Annotations for the pods", Block::texts);
+  private static final Option<Map<String, String>> RESOURCES =
+      Option.of(
+          "resources",
+          "Further resources per node, such as RDMA devices",
+          KubernetesOptions::amounts);
+  private static final Option<PodPatch> POD_PATCH =
+      Option.of(
+          "pod_patch", "A strategic merge onto the pod template, applied last", PodPatch::parse);
 
+  public static final List<Option<?>> ALL =
+      List.of(
+          GRACE_PERIOD,
+          PEER_TIMEOUT,
+          TTL,
+          SERVICE_ACCOUNT,
+          CHECK_CAPACITY,
+          VOLUMES,
+          TOLERATIONS,
+          QUEUE,
+          GANG,
+          NGC_PULL_SECRET,
+          PRIORITY_CLASS,
+          RUNTIME_CLASS,
+          RUN_AS_USER,
+          ANNOTATIONS,
+          RESOURCES,
+          POD_PATCH);
+
+  /** A queue may add nodes for the jobs that it admits. */
   public boolean checksCapacity() {
-    return CHECK_CAPACITY.read(job, PLATFORM_ID).orElse(true);
+    return CHECK_CAPACITY.read(job, PLATFORM_ID).orElse(true) && queue().isEmpty();
   }
 
   Optional<String> serviceAccount() {
     return SERVICE_ACCOUNT.read(job, PLATFORM_ID);
   }
 
-  private static String objectName(Value value) {
-    if (value instanceof Value.Scalar name && NamingRules.isObjectName(name.text())) {
-      return name.text();
-    }
-    throw new IllegalArgumentException(
-        "must be a name of lower-case letters, digits, dashes and dots");
+  public List<Volume> volumes() {
+    return VOLUMES.read(job, PLATFORM_ID).orElse(List.of());
+  }
+
+  public List<V1Toleration> tolerations() {
+    return TOLERATIONS.read(job, PLATFORM_ID).orElse(List.of());
+  }
+
+  public Optional<String> queue() {
+    return QUEUE.read(job, PLATFORM_ID);
+  }
+
+  public Optional<Gang> gang() {
+    return GANG.read(job, PLATFORM_ID);
+  }
+
+  public Optional<String> ngcRegistry() {
+    return NGC_PULL_SECRET.read(job, PLATFORM_ID);
+  }
+
+  public boolean patchesPod() {
+    return podPatch().isPresent();
+  }
+
+  Optional<PodPatch> podPatch() {
+    return POD_PATCH.read(job, PLATFORM_ID);
+  }
+
+  Optional<String> priorityClass() {
+    return PRIORITY_CLASS.read(job, PLATFORM_ID);
+  }
+
+  Optional<String> runtimeClass() {
+    return RUNTIME_CLASS.read(job, PLATFORM_ID);
+  }
+
+  Optional<Long> runAsUser() {
+    return RUN_AS_USER.read(job, PLATFORM_ID);
+  }
+
+  Map<String, String> annotations() {
+    return ANNOTATIONS.read(job, PLATFORM_ID).orElse(Map.of());
+  }
+
+  Map<String, String> resources() {
+    return RESOURCES.read(job, PLATFORM_ID).orElse(Map.of());
+  }
+
+  private static V1Toleration toleration(Value value) {
+    Block block = Block.of(value, "key", "operator", "value", "effect", "toleration_seconds");
+    return new V1Toleration()
+        .key(block.text("key").orElse(null))
+        .operator(
+            block
+                .oneOf("operator", "Equal", "Exists")
+                .orElse(block.text("value").isPresent() ? "Equal" : "Exists"))
+        .value(block.text("value").orElse(null))
+        .effect(block.oneOf("effect", "NoSchedule", "PreferNoSchedule", "NoExecute").orElse(null))
+        .tolerationSeconds(
+            block
+                .keys()
+                .get("toleration_seconds")
+                .map(seconds -> Block.number(seconds, 0))
+                .orElse(null));
+  }
+
+  private static Map<String, String> amounts(Value value) {
+    Map<String, String> amounts = Block.texts(value);
+    amounts.forEach(
+        (name, amount) -> {
+          if (name.matches("cpu|memory|ephemeral-storage|nvidia\\.com/gpu")
+              || !amount.matches("\\d{1,18}([KMGT]i)?")) {
+            throw new IllegalArgumentException(
+                "'"
+                    + name
+                    + "' must be a resource that has no job key of its own, with an amount such as 1 or 2Gi");
+          }
+        });
+    return amounts;
   }
 
   Duration gracePeriod() {

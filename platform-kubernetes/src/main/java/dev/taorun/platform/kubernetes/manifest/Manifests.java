@@ -57,18 +57,35 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
     shipped.secret().ifPresent(secret -> dependents.add(secret.metadata(metadata.get())));
     shipped.configMap().ifPresent(configMap -> dependents.add(configMap.metadata(metadata.get())));
 
+    KubernetesOptions options = new KubernetesOptions(spec);
+    options
+        .ngcRegistry()
+        .ifPresent(registry -> dependents.add(PullSecret.of(launch, registry, metadata.get())));
+    options.gang().ifPresent(gang -> dependents.add(gang.podGroup(spec, metadata.get())));
+
     V1JobSpec jobSpec =
         new V1JobSpec()
             .backoffLimit(0)
-            .ttlSecondsAfterFinished(
-                (int) Math.min(Integer.MAX_VALUE, new KubernetesOptions(spec).ttl().toSeconds()))
-            .template(PodTemplate.of(launch));
+            .ttlSecondsAfterFinished((int) Math.min(Integer.MAX_VALUE, options.ttl().toSeconds()))
+            .template(new PodControls(options, launch.id()).applyTo(PodTemplate.of(launch)));
     if (spec.numNodes() > 1) {
       jobSpec.completionMode("Indexed").parallelism(spec.numNodes()).completions(spec.numNodes());
     }
 
     V1Job job =
         new V1Job().apiVersion("batch/v1").kind("Job").metadata(metadata.get()).spec(jobSpec);
+    options
+        .gang()
+        .ifPresent(
+            gang ->
+                job.getMetadata().putAnnotationsItem(Gang.ANNOTATION, gang.flavor().toString()));
+    options
+        .queue()
+        .ifPresent(
+            queue -> {
+              job.getMetadata().putLabelsItem(Marks.QUEUE_LABEL, queue);
+              jobSpec.suspend(true);
+            });
     if (!dependents.isEmpty()) {
       jobSpec.suspend(true);
       job.getMetadata().putAnnotationsItem(Marks.SUBMITTING_ANNOTATION, "true");

@@ -16,6 +16,9 @@ public final class Marks {
   /** On a suspended Job until its submit is finished. */
   public static final String SUBMITTING_ANNOTATION = "taorun.dev/submitting";
 
+  /** Kueue's label on a Job that it holds. Its webhook may add it unasked. */
+  public static final String QUEUE_LABEL = "kueue.x-k8s.io/queue-name";
+
   public static final String RUNNER_CONTAINER = "taorun-runner";
   public static final String GPU_RESOURCE = "nvidia.com/gpu";
   public static final String RESULTS_ANNOTATION = "taorun.dev/results-dir";

@@ -6,11 +6,14 @@ import dev.taorun.InvalidInputException;
 import dev.taorun.PlatformException;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
+import dev.taorun.model.Reason;
+import dev.taorun.platform.kubernetes.client.AddOns;
 import dev.taorun.platform.kubernetes.client.KubeClient;
-import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.Marks;
 import dev.taorun.platform.kubernetes.manifest.NamingRules;
 import dev.taorun.spi.Observation;
+import dev.taorun.spi.RankObservation;
 import io.kubernetes.client.openapi.models.CoreV1Event;
 import io.kubernetes.client.openapi.models.CoreV1EventList;
 import io.kubernetes.client.openapi.models.V1JobList;
@@ -41,8 +44,28 @@ public record JobObserver(KubeClient client) {
     }
     Snapshot snapshot = Snapshot.of(job.get(), pods, Instant.now());
     snapshot = snapshot.withEvents(eventsAbout("uid", snapshot.unexplained()));
+    Observation observation =
+        snapshot.withEvents(eventsAbout("name", snapshot.removedPods())).toObservation();
     return Optional.of(
-        snapshot.withEvents(eventsAbout("name", snapshot.removedPods())).toObservation());
+        observation.verdict().isPresent()
+            ? observation
+            : new Holds(new AddOns(client))
+                .of(snapshot)
+                .map(hold -> heldBy(hold, observation))
+                .orElse(observation));
+  }
+
+  /** Ranks that have no node and no reason of their own wait for the same. */
+  private static Observation heldBy(Reason hold, Observation job) {
+    List<RankObservation> ranks =
+        job.ranks().stream()
+            .map(
+                rank ->
+                    rank.node().isEmpty() && rank.waitingFor().isEmpty()
+                        ? rank.toBuilder().waitingFor(hold).build()
+                        : rank)
+            .toList();
+    return job.withRanks(ranks).toBuilder().reason(hold).build();
   }
 
   /** Two lists, however many jobs there are. */

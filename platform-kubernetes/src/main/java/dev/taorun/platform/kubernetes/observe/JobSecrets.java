@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.taorun.PlatformException;
 import dev.taorun.model.JobId;
 import dev.taorun.platform.kubernetes.client.KubeClient;
-import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.ShippedFiles;
 import io.kubernetes.client.openapi.models.V1Job;
 import io.kubernetes.client.openapi.models.V1Secret;

@@ -6,7 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.taorun.model.JobId;
 import dev.taorun.model.Location;
 import dev.taorun.model.Reason;
-import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.json.KubeJson;
+import dev.taorun.platform.kubernetes.manifest.Gang;
 import dev.taorun.platform.kubernetes.manifest.Marks;
 import io.kubernetes.client.custom.Quantity;
 import io.kubernetes.client.openapi.models.V1Container;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a Job object says, without its nulls. */
@@ -70,6 +72,17 @@ record JobView(V1Job job) {
   boolean isHalfSubmitted() {
     return KubeJson.map(job.getMetadata().getAnnotations())
         .containsKey(Marks.SUBMITTING_ANNOTATION);
+  }
+
+  Optional<String> queue() {
+    return Optional.ofNullable(labels().get(Marks.QUEUE_LABEL));
+  }
+
+  Optional<Gang.Flavor> gang() {
+    String name = KubeJson.map(job.getMetadata().getAnnotations()).get(Gang.ANNOTATION);
+    return Stream.of(Gang.Flavor.values())
+        .filter(flavor -> flavor.toString().equals(name))
+        .findFirst();
   }
 
   boolean hasRunner() {

@@ -3,7 +3,7 @@ package dev.taorun.platform.kubernetes.observe;
 import com.google.gson.JsonObject;
 import dev.taorun.model.JobId;
 import dev.taorun.platform.kubernetes.client.KubeClient;
-import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Watch;

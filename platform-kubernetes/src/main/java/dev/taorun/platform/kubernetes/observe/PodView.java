@@ -3,7 +3,7 @@ package dev.taorun.platform.kubernetes.observe;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.taorun.model.Reason;
-import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.Marks;
 import io.kubernetes.client.openapi.models.V1ContainerState;
 import io.kubernetes.client.openapi.models.V1ContainerStateTerminated;

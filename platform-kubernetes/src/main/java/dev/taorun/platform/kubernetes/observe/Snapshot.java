@@ -107,7 +107,10 @@ record Snapshot(
             .map(Integer::valueOf)
             .orElse(0));
     job.variables().forEach(variable -> observation.variableName(variable.getName()));
-    pods.forEach(pod -> observation.rank(rank(pod)));
+    // Suspending a Job deletes its pods, and it starts new ones later: these have no more to say.
+    pods.stream()
+        .filter(pod -> !job.isSuspended() || job.canceledAt().isPresent())
+        .forEach(pod -> observation.rank(rank(pod)));
     removedPods().forEach(name -> observation.rank(removedRank(name)));
     addVerdict(observation);
     return observation.build();
@@ -145,10 +148,7 @@ record Snapshot(
             .stopRequested(stopped);
     pod.node().ifPresent(rank::node);
     pod.startedAt().ifPresent(rank::startedAt);
-    // Suspending a Job deletes its pods, and it starts them again later.
-    if (stopped && job.isSuspended()) {
-      return rank.build();
-    }
+
     pod.termination()
         .ifPresent(
             ended -> {

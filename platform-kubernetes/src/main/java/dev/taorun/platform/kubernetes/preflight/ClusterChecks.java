@@ -7,7 +7,8 @@ import dev.taorun.model.Check;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Target;
 import dev.taorun.platform.kubernetes.client.KubeClient;
-import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.json.KubeJson;
+import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
 import dev.taorun.platform.kubernetes.manifest.Marks;
 import dev.taorun.platform.kubernetes.observe.Advice;
 import dev.taorun.platform.kubernetes.submit.Capacity;
@@ -154,6 +155,9 @@ public record ClusterChecks(KubeClient client, Target target) {
   private Check pullSecret(JobSpec job) {
     String name = "pull secret";
     boolean fromNgc = job.image().orElse("").startsWith("nvcr.io/");
+    if (job.imagePullSecret().isEmpty() && new KubernetesOptions(job).ngcRegistry().isPresent()) {
+      return Check.ok(name, "one is made from NGC_KEY");
+    }
     if (job.imagePullSecret().isEmpty()) {
       return fromNgc
           ? Check.warn(

@@ -7,7 +7,7 @@ import dev.taorun.PlatformException;
 import dev.taorun.model.Check;
 import dev.taorun.model.JobSpec;
 import dev.taorun.platform.kubernetes.client.KubeClient;
-import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.Marks;
 import io.kubernetes.client.openapi.models.V1LabelSelector;
 import io.kubernetes.client.openapi.models.V1LabelSelectorRequirement;

@@ -1,16 +1,19 @@
 package dev.taorun.platform.kubernetes.submit;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.model.JobSpec;
-import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.json.KubeJson;
+import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
 import dev.taorun.platform.kubernetes.manifest.Marks;
 import io.kubernetes.client.custom.Quantity;
 import io.kubernetes.client.openapi.models.V1Node;
 import io.kubernetes.client.openapi.models.V1NodeSpec;
 import io.kubernetes.client.openapi.models.V1NodeStatus;
 import io.kubernetes.client.openapi.models.V1Taint;
+import io.kubernetes.client.openapi.models.V1Toleration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -76,14 +79,24 @@ public record Capacity(List<V1Node> nodes) {
       return Optional.of("cordoned");
     }
     return KubeJson.list(spec.getTaints()).stream()
-        .filter(Capacity::repels)
+        .filter(taint -> repels(taint, new KubernetesOptions(job)))
         .map(taint -> "tainted with " + taint.getKey())
         .findFirst();
   }
 
-  /** Every job that asks for GPUs tolerates their taint. */
-  private static boolean repels(V1Taint taint) {
-    return !"PreferNoSchedule".equals(taint.getEffect())
+  private static boolean tolerates(V1Toleration toleration, V1Taint taint) {
+    return (toleration.getKey() == null || toleration.getKey().equals(taint.getKey()))
+        && (toleration.getEffect() == null || toleration.getEffect().equals(taint.getEffect()))
+        && ("Exists".equals(toleration.getOperator())
+            || requireNonNullElse(toleration.getValue(), "")
+                .equals(requireNonNullElse(taint.getValue(), "")));
+  }
+
+  /** Every job that asks for GPUs tolerates their taint, and a patched pod may tolerate any. */
+  private static boolean repels(V1Taint taint, KubernetesOptions options) {
+    return !options.patchesPod()
+        && options.tolerations().stream().noneMatch(toleration -> tolerates(toleration, taint))
+        && !"PreferNoSchedule".equals(taint.getEffect())
         && !(Marks.GPU_RESOURCE.equals(taint.getKey()) && "NoSchedule".equals(taint.getEffect()));
   }
 

@@ -7,10 +7,12 @@ import dev.taorun.PlatformException;
 import dev.taorun.TaorunException;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Value;
+import dev.taorun.platform.kubernetes.client.AddOns;
 import dev.taorun.platform.kubernetes.client.KubeClient;
-import dev.taorun.platform.kubernetes.client.KubeJson;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.Manifests;
 import dev.taorun.platform.kubernetes.manifest.Marks;
+import dev.taorun.platform.kubernetes.manifest.PodGroup;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.Platform;
 import io.kubernetes.client.common.KubernetesObject;
@@ -70,6 +72,7 @@ public final class KubernetesPlan implements Platform.Plan {
               "A job on several nodes",
               "run it with --nodes 1");
     }
+    new Prerequisites(client, notices).enforce(job);
     new CapacityGuard(client).enforce(job, notices);
     V1Job created = createJob(client);
     if (manifests.dependents().isEmpty()) {
@@ -81,11 +84,15 @@ public final class KubernetesPlan implements Platform.Plan {
           manifests.dependents(),
           manifests.dependents().size(),
           dependent -> create(client, dependent));
+      // Only its queue may start a queued Job, also when a default queue took it unasked.
+      boolean queued =
+          KubeJson.map(created.getMetadata().getLabels()).containsKey(Marks.QUEUE_LABEL);
       V1Patch release =
           new V1Patch(
               "{\"metadata\":{\"annotations\":{\""
                   + Marks.SUBMITTING_ANNOTATION
-                  + "\":null}},\"spec\":{\"suspend\":false}}");
+                  + "\":null}}"
+                  + (queued ? "}" : ",\"spec\":{\"suspend\":false}}"));
       client.call(
           () ->
               client
@@ -124,6 +131,14 @@ public final class KubernetesPlan implements Platform.Plan {
         () -> {
           if (dependent instanceof V1Service service) {
             return core.createNamespacedService(client.namespace(), service).buildCall(null);
+          }
+          if (dependent instanceof PodGroup group) {
+            String[] api = group.apiVersion().split("/", 2);
+            return client
+                .custom()
+                .createNamespacedCustomObject(
+                    api[0], api[1], client.namespace(), AddOns.POD_GROUPS, group)
+                .buildCall(null);
           }
           if (dependent instanceof V1Secret secret) {
             return core.createNamespacedSecret(client.namespace(), secret).buildCall(null);

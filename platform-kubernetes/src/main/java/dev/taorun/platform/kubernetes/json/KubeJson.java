@@ -1,13 +1,15 @@
-package dev.taorun.platform.kubernetes.client;
+package dev.taorun.platform.kubernetes.json;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
+import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import dev.taorun.model.Value;
 import io.kubernetes.client.openapi.JSON;
+import java.io.Reader;
 import java.time.OffsetDateTime;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * takes long to load; a plain reflective one does neither.
  */
 public final class KubeJson {
-  static final Gson GSON =
+  private static final Gson GSON =
       new GsonBuilder()
           .disableHtmlEscaping()
           .registerTypeAdapter(OffsetDateTime.class, new JSON.OffsetDateTimeTypeAdapter())
@@ -28,12 +30,45 @@ public final class KubeJson {
           .create();
 
   /** Fields whose presence is their meaning. */
-  private static final Set<String> KEPT_WHEN_EMPTY = Set.of("emptyDir");
+  private static final Set<String> KEPT_WHEN_EMPTY =
+      Set.of("emptyDir", "labelSelector", "namespaceSelector");
 
   private KubeJson() {}
 
   public static <T> T parse(String json, Class<T> type) {
     return GSON.fromJson(json, type);
+  }
+
+  public static <T> T parse(Reader json, Class<T> type) {
+    return GSON.fromJson(json, type);
+  }
+
+  public static JsonElement toFullTree(Object model) {
+    return GSON.toJsonTree(model);
+  }
+
+  public static JsonElement fromValue(Value value) {
+    if (value instanceof Value.Mapping mapping) {
+      JsonObject object = new JsonObject();
+      mapping.entries().forEach((key, entry) -> object.add(key, fromValue(entry)));
+      return object;
+    }
+    if (value instanceof Value.Sequence sequence) {
+      JsonArray array = new JsonArray();
+      sequence.items().forEach(item -> array.add(fromValue(item)));
+      return array;
+    }
+    Value.Scalar scalar = (Value.Scalar) value;
+    // A model reads a number from text too, and so a value for a text field keeps its spelling.
+    return switch (scalar.type()) {
+      case NULL -> JsonNull.INSTANCE;
+      case BOOLEAN -> new JsonPrimitive(Boolean.valueOf(scalar.text()));
+      case NUMBER ->
+          scalar.text().matches("[1-9]\\d{0,17}")
+              ? new JsonPrimitive(Long.valueOf(scalar.text()))
+              : new JsonPrimitive(scalar.text());
+      case STRING -> new JsonPrimitive(scalar.text());
+    };
   }
 
   /** The model as it is sent: without the empty lists and maps with which models start. */

@@ -1,0 +1,87 @@
+package dev.taorun.platform.kubernetes.manifest;
+
+import dev.taorun.model.Value;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A map within an option. Its readers throw {@link IllegalArgumentException} with the fix. */
+record Block(Value.Mapping keys) {
+  /** A map that has none but the known keys. */
+  static Block of(Value value, String... known) {
+    Value.Mapping keys = mapping(value);
+    keys.entries().keySet().stream()
+        .filter(key -> !List.of(known).contains(key))
+        .findFirst()
+        .ifPresent(
+            key -> {
+              throw new IllegalArgumentException(
+                  "has the unknown key '" + key + "'; known: " + String.join(", ", known));
+            });
+    return new Block(keys);
+  }
+
+  static Value.Mapping mapping(Value value) {
+    if (value instanceof Value.Mapping mapping) {
+      return mapping;
+    }
+    throw new IllegalArgumentException("needs a map such as {key: value}");
+  }
+
+  static <T> List<T> list(Value value, Function<Value, T> reader) {
+    if (value instanceof Value.Sequence sequence) {
+      return sequence.items().stream().map(reader).toList();
+    }
+    throw new IllegalArgumentException("must be a list");
+  }
+
+  static Map<String, String> texts(Value value) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    mapping(value).entries().forEach((key, entry) -> texts.put(key, textOf(entry)));
+    return texts;
+  }
+
+  static String objectName(Value value) {
+    if (!NamingRules.isObjectName(textOf(value))) {
+      throw new IllegalArgumentException(
+          "must be a name of lower-case letters, digits, dashes and dots");
+    }
+    return textOf(value);
+  }
+
+  static long number(Value value, long least) {
+    if (!textOf(value).matches("\\d{1,9}") || Long.parseLong(textOf(value)) < least) {
+      throw new IllegalArgumentException(
+          "needs a whole number of " + least + " or more, not '" + textOf(value) + "'");
+    }
+    return Long.parseLong(textOf(value));
+  }
+
+  Optional<String> text(String key) {
+    return keys.get(key).map(Block::textOf);
+  }
+
+  String required(String key) {
+    return text(key).orElseThrow(() -> new IllegalArgumentException("needs '" + key + "'"));
+  }
+
+  Optional<String> oneOf(String key, String... choices) {
+    text(key)
+        .filter(text -> !List.of(choices).contains(text))
+        .ifPresent(
+            text -> {
+              throw new IllegalArgumentException(
+                  "'" + key + "' must be " + String.join(" or ", choices) + ", not '" + text + "'");
+            });
+    return text(key);
+  }
+
+  private static String textOf(Value value) {
+    if (value instanceof Value.Scalar scalar) {
+      return scalar.text();
+    }
+    throw new IllegalArgumentException("has a list or a map where a single value belongs");
+  }
+}

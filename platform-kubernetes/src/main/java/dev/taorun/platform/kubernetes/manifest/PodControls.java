@@ -1,0 +1,78 @@
+package dev.taorun.platform.kubernetes.manifest;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.taorun.model.JobId;
+import io.kubernetes.client.custom.Quantity;
+import io.kubernetes.client.openapi.models.V1Capabilities;
+import io.kubernetes.client.openapi.models.V1Container;
+import io.kubernetes.client.openapi.models.V1EnvVar;
+import io.kubernetes.client.openapi.models.V1LocalObjectReference;
+import io.kubernetes.client.openapi.models.V1PodSecurityContext;
+import io.kubernetes.client.openapi.models.V1PodSpec;
+import io.kubernetes.client.openapi.models.V1PodTemplateSpec;
+import io.kubernetes.client.openapi.models.V1SeccompProfile;
+import io.kubernetes.client.openapi.models.V1SecurityContext;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What {@code options.kubernetes} asks of the pod. Each part changes nothing unless it is given.
+ */
+record PodControls(KubernetesOptions options, JobId id) {
+  V1PodTemplateSpec applyTo(V1PodTemplateSpec template) {
+    V1PodSpec pod = requireNonNull(template.getSpec());
+    V1Container main = pod.getContainers().get(0);
+    options.annotations().forEach(requireNonNull(template.getMetadata())::putAnnotationsItem);
+    options.tolerations().forEach(pod::addTolerationsItem);
+    options.priorityClass().ifPresent(pod::priorityClassName);
+    options.runtimeClass().ifPresent(pod::runtimeClassName);
+    options
+        .resources()
+        .forEach(
+            (name, amount) ->
+                requireNonNull(main.getResources()).putLimitsItem(name, new Quantity(amount)));
+    options
+        .ngcRegistry()
+        .ifPresent(
+            unused ->
+                pod.addImagePullSecretsItem(
+                    new V1LocalObjectReference().name(PullSecret.nameFor(id))));
+    options.gang().ifPresent(gang -> gang.join(template, id));
+    options.runAsUser().ifPresent(user -> restrict(pod, main, user));
+    List<Volume> volumes = options.volumes();
+    for (int index = 0; index < volumes.size(); index++) {
+      pod.addVolumesItem(volumes.get(index).source().name("volume-" + index));
+      main.addVolumeMountsItem(volumes.get(index).mount().name("volume-" + index));
+    }
+    return options.podPatch().map(patch -> patch.applyTo(template)).orElse(template);
+  }
+
+  /** All that the {@code restricted} Pod Security level wants. */
+  private void restrict(V1PodSpec pod, V1Container main, long user) {
+    pod.securityContext(
+        new V1PodSecurityContext()
+            .runAsNonRoot(true)
+            .runAsUser(user)
+            .runAsGroup(user)
+            .seccompProfile(new V1SeccompProfile().type("RuntimeDefault")));
+    Stream.concat(Stream.of(main), Stream.ofNullable(pod.getInitContainers()).flatMap(List::stream))
+        .forEach(
+            container ->
+                container.securityContext(
+                    new V1SecurityContext()
+                        .allowPrivilegeEscalation(false)
+                        .capabilities(new V1Capabilities().drop(List.of("ALL")))));
+    // The image has no account for this id, and PyTorch fails without a name and a home.
+    for (V1EnvVar fallback :
+        List.of(
+            new V1EnvVar().name("USER").value("taorun"),
+            new V1EnvVar().name("HOME").value("/tmp"))) {
+      if (Stream.ofNullable(main.getEnv())
+          .flatMap(List::stream)
+          .noneMatch(variable -> variable.getName().equals(fallback.getName()))) {
+        main.addEnvItem(fallback);
+      }
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.taorun.platform.kubernetes.manifest;
+
+import dev.taorun.model.Value;
+import io.kubernetes.client.openapi.models.V1ConfigMapVolumeSource;
+import io.kubernetes.client.openapi.models.V1HostPathVolumeSource;
+import io.kubernetes.client.openapi.models.V1NFSVolumeSource;
+import io.kubernetes.client.openapi.models.V1PersistentVolumeClaimVolumeSource;
+import io.kubernetes.client.openapi.models.V1SecretVolumeSource;
+import io.kubernetes.client.openapi.models.V1Volume;
+import io.kubernetes.client.openapi.models.V1VolumeMount;
+import java.util.List;
+import java.util.Optional;
+
+/** An entry of {@code options.kubernetes.volumes}. Neither part has its name yet. */
+public record Volume(V1Volume source, V1VolumeMount mount) {
+  private static final List<String> KINDS =
+      List.of("pvc", "nfs", "host_path", "config_map", "secret");
+
+  static Volume parse(Value value) {
+    Block block =
+        Block.of(
+            value,
+            "pvc",
+            "nfs",
+            "host_path",
+            "config_map",
+            "secret",
+            "mount_path",
+            "sub_path",
+            "read_only");
+    List<String> kinds = KINDS.stream().filter(kind -> block.keys().get(kind).isPresent()).toList();
+    if (kinds.size() != 1) {
+      throw new IllegalArgumentException(
+          "each volume needs exactly one of " + String.join(", ", KINDS));
+    }
+    String path = block.required("mount_path");
+    if (!path.startsWith("/") || path.matches("/|/taorun(/.*)?")) {
+      throw new IllegalArgumentException(
+          "'mount_path' must be an absolute path outside /taorun, not '" + path + "'");
+    }
+    V1VolumeMount mount =
+        new V1VolumeMount().mountPath(path).subPath(block.text("sub_path").orElse(null));
+    block.oneOf("read_only", "true", "false").map(Boolean::valueOf).ifPresent(mount::readOnly);
+    return new Volume(sourceOf(kinds.get(0), block), mount);
+  }
+
+  public Optional<String> claim() {
+    return Optional.ofNullable(source.getPersistentVolumeClaim())
+        .map(V1PersistentVolumeClaimVolumeSource::getClaimName);
+  }
+
+  private static V1Volume sourceOf(String kind, Block block) {
+    Value value = block.keys().get(kind).orElseThrow();
+    return switch (kind) {
+      case "pvc" ->
+          new V1Volume()
+              .persistentVolumeClaim(
+                  new V1PersistentVolumeClaimVolumeSource().claimName(Block.objectName(value)));
+      case "config_map" ->
+          new V1Volume().configMap(new V1ConfigMapVolumeSource().name(Block.objectName(value)));
+      case "secret" ->
+          new V1Volume().secret(new V1SecretVolumeSource().secretName(Block.objectName(value)));
+      case "host_path" ->
+          new V1Volume().hostPath(new V1HostPathVolumeSource().path(block.required(kind)));
+      default -> {
+        Block nfs = Block.of(value, "server", "path");
+        yield new V1Volume()
+            .nfs(new V1NFSVolumeSource().server(nfs.required("server")).path(nfs.required("path")));
+      }
+    };
+  }
+}

@@ -1,0 +1,102 @@
+package dev.taorun.platform.kubernetes.submit;
+
+import com.google.gson.JsonObject;
+import dev.taorun.PlatformException;
+import dev.taorun.model.JobSpec;
+import dev.taorun.platform.kubernetes.client.AddOns;
+import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.platform.kubernetes.manifest.Gang;
+import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Refuses a job that names a claim, a queue or a scheduler which is not there: it would wait for
+ * ever.
+ */
+record Prerequisites(KubeClient client, Consumer<String> notices) {
+  void enforce(JobSpec job) {
+    KubernetesOptions options = new KubernetesOptions(job);
+    AddOns addOns = new AddOns(client);
+    options.volumes().stream()
+        .flatMap(volume -> volume.claim().stream())
+        .distinct()
+        .forEach(claim -> check("the claim " + claim, () -> claimProblem(claim)));
+    options
+        .queue()
+        .ifPresent(queue -> check("the queue " + queue, () -> queueProblem(addOns, queue)));
+    options
+        .gang()
+        .map(Gang::flavor)
+        .ifPresent(flavor -> check("the scheduler " + flavor, () -> gangProblem(addOns, flavor)));
+  }
+
+  private Optional<String> claimProblem(String claim) {
+    return client
+            .callUnless(
+                404,
+                () ->
+                    client
+                        .core()
+                        .readNamespacedPersistentVolumeClaim(claim, client.namespace())
+                        .buildCall(null),
+                JsonObject.class)
+            .isPresent()
+        ? Optional.empty()
+        : Optional.of(
+            "The namespace "
+                + client.namespace()
+                + " has no PersistentVolumeClaim "
+                + claim
+                + ". Create it, or correct options.kubernetes.volumes.");
+  }
+
+  private Optional<String> queueProblem(AddOns addOns, String queue) {
+    Optional<Boolean> exists = addOns.hasLocalQueue(queue);
+    if (exists.isEmpty()) {
+      return Optional.of(
+          "Kueue is not installed, so nothing would start a job in the queue "
+              + queue
+              + ". Install it, or remove options.kubernetes.queue.");
+    }
+    return exists.get()
+        ? Optional.empty()
+        : Optional.of(
+            "The namespace "
+                + client.namespace()
+                + " has no LocalQueue "
+                + queue
+                + ". 'kubectl get localqueues' lists them.");
+  }
+
+  private static Optional<String> gangProblem(AddOns addOns, Gang.Flavor flavor) {
+    return addOns
+            .list(flavor.group(), flavor.version(), AddOns.POD_GROUPS, "metadata.name=none", "")
+            .isPresent()
+        ? Optional.empty()
+        : Optional.of(
+            "The cluster has no CRD podgroups."
+                + flavor.group()
+                + ". Install "
+                + flavor
+                + ", or remove options.kubernetes.gang.");
+  }
+
+  /** Not being allowed to look is only a warning. */
+  private void check(String what, Supplier<Optional<String>> look) {
+    Optional<String> problem;
+    try {
+      problem = look.get();
+    } catch (PlatformException e) {
+      if (e.isUnreachable()) {
+        throw e;
+      }
+      notices.accept("You may not look up " + what + ", so it was not checked.");
+      return;
+    }
+    if (problem.isPresent()) {
+      throw PlatformException.refused(problem.get());
+    }
+  }
+}
