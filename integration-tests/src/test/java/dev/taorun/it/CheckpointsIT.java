@@ -159,7 +159,7 @@ class CheckpointsIT extends WithBucket {
 
     for (User anyone : List.of(user, user.elsewhere())) {
       assertThat(anyone.state(id)).isEqualTo("Complete");
-      assertThat(anyone.taorun("logs", id).ok().lines())
+      assertThat(anyone.taorun("logs", id).ok().commandLines())
           .hasSize(1000)
           .startsWith("[rank 0] 1")
           .endsWith("[rank 1] 500");

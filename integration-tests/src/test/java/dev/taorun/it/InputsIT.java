@@ -138,7 +138,8 @@ class InputsIT extends WithBucket {
     assertThat(withoutStore.taorun("run", file).exits(2).err())
         .contains("workdir", "S3_BUCKET_NAME");
     for (int run = 0; run < 2; run++) {
-      assertThat(user.with("TAORUN_RESULTS_ROOT", uri("root")).taorun("run", file).ok().lines())
+      assertThat(
+              user.with("TAORUN_RESULTS_ROOT", uri("root")).taorun("run", file).ok().commandLines())
           .containsExactly("big run.sh 链", "run.sh");
     }
     assertThat(sizes(uri("root/.taorun/blobs/"))).as("the workdir and the runner").hasSize(2);

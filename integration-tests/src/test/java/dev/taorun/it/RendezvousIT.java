@@ -43,7 +43,8 @@ class RendezvousIT extends OnCluster {
   @Test
   void theCommandWaitsForALateMaster() throws IOException {
     JsonNode planned =
-        user.taorun(
+        user.without("ACCESS_KEY", "SECRET_KEY")
+            .taorun(
                 "submit",
                 "--image",
                 base,
