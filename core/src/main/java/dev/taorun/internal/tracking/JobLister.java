@@ -61,7 +61,7 @@ public final class JobLister {
               "Jobs on "
                   + main.platform()
                   + " are left out. "
-                  + String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
+                  + String.valueOf(e.getMessage()).replaceFirst("(?s)\\. .*", "."));
     }
     for (Target target : others) {
       try {
