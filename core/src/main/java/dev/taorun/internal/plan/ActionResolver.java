@@ -60,7 +60,7 @@ record ActionResolver(Settings settings, Parents parents) {
         .filter(name -> !job.secretEnv().contains(name))
         .forEach(resolved::secretEnv);
 
-    SpecLayers layers = new SpecLayers(job, action);
+    SpecLayers layers = SpecLayers.of(job, action);
     Optional<Value.Mapping> spec =
         layers.build().map(built -> withParent(job, action, built, layers.given()));
     spec.ifPresent(

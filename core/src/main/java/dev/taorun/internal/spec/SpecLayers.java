@@ -14,15 +14,20 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Builds a spec: the template, then the spec file, then {@code spec}, then the job's counts. */
-public record SpecLayers(JobSpec job, Action action) {
+public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
+  /** Reads the job's spec file, if it has one. */
+  public static SpecLayers of(JobSpec job, Action action) {
+    Value file =
+        job.specFile().map(path -> DataFiles.read(path, "spec_file")).orElse(Value.emptyMapping());
+    if (file instanceof Value.Mapping keys) {
+      return new SpecLayers(job, action, keys);
+    }
+    throw new InvalidInputException("spec_file", "must hold a map of keys");
+  }
+
   /** What the user has written, before any template. */
   public Value given() {
-    Value given =
-        job.specFile().map(file -> DataFiles.read(file, "spec_file")).orElse(Value.emptyMapping());
-    if (!(given instanceof Value.Mapping)) {
-      throw new InvalidInputException("spec_file", "must hold a map of keys");
-    }
-    return withOverrides(given);
+    return withOverrides(file);
   }
 
   /** Empty if neither the job nor its action has a spec. */
@@ -31,8 +36,6 @@ public record SpecLayers(JobSpec job, Action action) {
     if (template.isEmpty() && job.spec().isEmpty() && job.specFile().isEmpty()) {
       return Optional.empty();
     }
-    Value file =
-        job.specFile().map(path -> DataFiles.read(path, "spec_file")).orElse(Value.emptyMapping());
     return Optional.of(
         withCounts(
             (Value.Mapping)

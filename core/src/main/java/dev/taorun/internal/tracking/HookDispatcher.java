@@ -13,7 +13,6 @@ public final class HookDispatcher implements Consumer<JobStatus> {
   private final int interval;
   private final Consumer<String> notices;
   private boolean started;
-  private boolean ended;
   private int lastMilestone;
 
   public HookDispatcher(JobHooks hooks, Consumer<String> notices) {
@@ -35,7 +34,7 @@ public final class HookDispatcher implements Consumer<JobStatus> {
       fire("onStart", () -> hooks.onStart(status));
     }
     int epoch = status.progress().map(Progress::epoch).orElse(0);
-    while (!ended && epoch - lastMilestone >= interval) {
+    while (epoch - lastMilestone >= interval) {
       lastMilestone += interval;
       fire("onEpochMilestone", () -> hooks.onEpochMilestone(status, lastMilestone));
     }
@@ -44,7 +43,6 @@ public final class HookDispatcher implements Consumer<JobStatus> {
   /** Told apart from the changes, because outputs are stored only once the ranks have stopped. */
   public JobStatus end(JobStatus status) {
     accept(status);
-    ended = true;
     switch (status.state()) {
       case COMPLETE -> fire("onComplete", () -> hooks.onComplete(status));
       case ERROR -> fire("onError", () -> hooks.onError(status));
