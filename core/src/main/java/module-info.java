@@ -10,7 +10,11 @@ module dev.taorun.core {
   exports dev.taorun;
   exports dev.taorun.model;
   exports dev.taorun.spi;
+  exports dev.taorun.internal.format to
+      dev.taorun.runner;
   exports dev.taorun.internal.protocol to
+      dev.taorun.runner;
+  exports dev.taorun.internal.results to
       dev.taorun.runner;
   exports dev.taorun.internal.transfer to
       dev.taorun.runner;

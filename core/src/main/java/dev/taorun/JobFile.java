@@ -40,7 +40,11 @@ public final class JobFile {
 
   /** A job with no keys, to be filled by {@link #with}. */
   public static JobFile empty() {
-    return new JobFile(Value.emptyMapping(), CURRENT_DIRECTORY, "", Map.of());
+    return of(Value.emptyMapping());
+  }
+
+  static JobFile of(Value.Mapping keys) {
+    return new JobFile(keys, CURRENT_DIRECTORY, "", Map.of());
   }
 
   /**

@@ -19,6 +19,7 @@ import dev.taorun.internal.tracking.HookDispatcher;
 import dev.taorun.internal.tracking.JobLister;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.internal.tracking.LogReader;
+import dev.taorun.internal.tracking.Resumption;
 import dev.taorun.internal.tracking.TrackedJob;
 import dev.taorun.internal.tracking.Waiter;
 import dev.taorun.internal.transfer.Stores;
@@ -84,7 +85,12 @@ public final class Taorun implements AutoCloseable {
     jobs = new Jobs(sessions, stores, history, settings);
     submitter =
         new Submitter(
-            plugins, sessions, stores, history, settings, new Parents(this::status, stores));
+            plugins,
+            sessions,
+            stores,
+            history,
+            settings,
+            new Parents(this::status, id -> jobs.find(id).storedJob()));
     doctor = new Doctor(plugins, sessions, settings, submitter);
     platformChosen = builder.defaultPlatform.isPresent();
   }
@@ -133,6 +139,16 @@ public final class Taorun implements AutoCloseable {
    */
   public JobId submit(JobSpec job) {
     return submitter.submit(job);
+  }
+
+  /**
+   * The job that continues an ended one from its outputs, to be changed if need be, loaded and
+   * submitted. Its secrets come from the environment.
+   *
+   * @throws InvalidInputException if the job has not ended, or stored nothing
+   */
+  public JobFile resumption(JobId id) {
+    return JobFile.of(new Resumption(jobs.find(id)).keys());
   }
 
   public JobStatus status(JobId id) {

@@ -93,7 +93,8 @@ class JobFileTest {
         Arguments.of(
             "inputs: {/data: gs://set}",
             "inputs./data: no storage backend for gs://; installed: file://"),
-        Arguments.of("inputs: {/data: 'file:///set'}", "where a pod cannot reach it"),
+        Arguments.of("inputs: {/data: 'file://set'}", "must have an absolute path"),
+        Arguments.of("retries: -1", "retries: must be from 0 to 100"),
         Arguments.of("inputs: {'s3://b/k': /data}", "the job's path comes first"),
         Arguments.of("outputs: [/a/out, /b/out/]", "job:7: outputs: two outputs are named 'out'"),
         Arguments.of("outputs: [/x/rank-1]", "the name 'rank-1' is reserved"),

@@ -31,6 +31,7 @@ record Cli(Terminal terminal, Map<String, String> environment) {
     Map<String, Supplier<Subcommand>> all = new LinkedHashMap<>();
     all.put("run", RunCommand::new);
     all.put("submit", SubmitCommand::new);
+    all.put("resume", ResumeCommand::new);
     all.put("status", StatusCommand::new);
     all.put("replicas", ReplicasCommand::new);
     all.put("explain", ExplainCommand::new);

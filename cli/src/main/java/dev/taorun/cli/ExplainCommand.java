@@ -17,7 +17,7 @@ final class ExplainCommand extends JobCommand {
                 ? Json.failureAnalysis(analysis)
                 : analysis
                     .map(Tables::analysis)
-                    .orElseGet(() -> "No failure is known. " + call.taorun().status(id)));
+                    .orElseGet(() -> Tables.noFailure(call.taorun().status(id))));
     return ExitCodes.SUCCESS;
   }
 }

@@ -2,6 +2,7 @@ package dev.taorun.cli;
 
 import dev.taorun.Json;
 import dev.taorun.Taorun;
+import dev.taorun.model.JobId;
 import dev.taorun.model.JobStatus;
 import java.util.List;
 import java.util.Map;
@@ -23,5 +24,9 @@ record Invocation(
 
   void print(JobStatus status) {
     terminal.print(wantsJson() ? Json.status(status) : Tables.status(status));
+  }
+
+  void printSubmitted(JobId id) {
+    terminal.print(wantsJson() ? Json.status(taorun.status(id)) : id.value());
   }
 }

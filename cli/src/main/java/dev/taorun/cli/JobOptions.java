@@ -1,84 +1,23 @@
 package dev.taorun.cli;
 
-import dev.taorun.DryRun;
 import dev.taorun.JobFile;
 import dev.taorun.model.JobId;
-import dev.taorun.model.JobSpec;
-import dev.taorun.model.Value;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-/** The flags that describe a job. A flag wins over the job file. */
+/** The arguments that describe a new job. */
 final class JobOptions {
   @Parameters(arity = "0..1", paramLabel = "FILE", description = "A job file, in YAML or JSON.")
   @Nullable Path file;
 
-  @Option(names = "--image", paramLabel = "IMAGE", description = "The container image.")
-  @Nullable String image;
-
-  // Counts stay text here, so that a wrong one is listed with the job's other problems.
-  @Option(
-      names = "--gpus",
-      paramLabel = "N",
-      description = "GPUs per node. Default 1; 0 asks for none.")
-  @Nullable String gpus;
-
-  @Option(names = "--nodes", paramLabel = "N", description = "The number of nodes. Default 1.")
-  @Nullable String nodes;
-
-  @Option(
-      names = {"-e", "--env"},
-      paramLabel = "NAME=VALUE",
-      description = "Set a variable in the job.")
-  List<String> variables = new ArrayList<>();
-
-  @Option(
-      names = "--set",
-      paramLabel = "KEY=VALUE",
-      description = "Set any job-file key, as in --set labels.team=vision.")
-  List<String> settings = new ArrayList<>();
-
-  @Option(names = "--dry-run", description = "Print what would be created, and create nothing.")
-  boolean dryRun;
+  @Mixin JobChanges changes = new JobChanges();
 
   /** Submits the job; or prints it and returns nothing, for a dry run. */
   Optional<JobId> submit(Invocation call) {
-    JobSpec job = call.taorun().load(jobFile(call));
-    if (!dryRun) {
-      return Optional.of(call.taorun().submit(job));
-    }
-    DryRun plan = call.taorun().dryRun(job);
-    call.terminal().print(call.wantsJson() ? plan.toJson() : plan.toYaml().stripTrailing());
-    return Optional.empty();
-  }
-
-  private JobFile jobFile(Invocation call) {
-    JobFile job = file == null ? JobFile.empty() : JobFile.read(file);
-    for (String setting : settings) {
-      Assignment assignment = Assignment.parse("--set", setting);
-      job = job.with(assignment.name(), assignment.value());
-    }
-    for (String variable : variables) {
-      Assignment assignment = Assignment.parse("-e", variable);
-      job = job.with("env_vars." + assignment.name(), assignment.value());
-    }
-    job = override(job, "image", image);
-    job = override(job, "gpu_count", gpus);
-    job = override(job, "num_nodes", nodes);
-    job = call.options().applyTo(job);
-    List<String> words = call.jobCommand();
-    // One word is text for bash, as with ssh. Several are arguments that no shell reads again.
-    return words.isEmpty()
-        ? job
-        : job.with("command", words.size() == 1 ? Value.of(words.get(0)) : Value.ofTexts(words));
-  }
-
-  private static JobFile override(JobFile job, String key, @Nullable String value) {
-    return value == null ? job : job.with(key, Value.of(value));
+    return changes.submit(
+        call, changes.applyTo(file == null ? JobFile.empty() : JobFile.read(file), call));
   }
 }

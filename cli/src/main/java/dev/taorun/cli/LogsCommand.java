@@ -20,13 +20,20 @@ final class LogsCommand extends JobCommand {
   @Option(names = "--rank", paramLabel = "R", description = "Only this rank.")
   @Nullable Integer rank;
 
+  @Option(
+      names = "--attempt",
+      paramLabel = "N",
+      description = "This attempt of a job that was retried. Default: the newest.")
+  @Nullable Integer attempt;
+
   @Override
   int run(Invocation call, JobId id) throws InterruptedException {
     if (call.wantsJson()) {
       throw new InvalidInputException("-o json", "a log is text; leave the flag out");
     }
     LogQuery ofRanks = rank == null ? LogQuery.all() : LogQuery.all().withRank(rank);
-    LogQuery query = tail == null ? ofRanks : ofRanks.withTail(tail);
+    LogQuery ofAttempt = attempt == null ? ofRanks : ofRanks.withAttempt(attempt);
+    LogQuery query = tail == null ? ofAttempt : ofAttempt.withTail(tail);
     Terminal terminal = call.terminal();
     if (follow) {
       Attachment.during(

@@ -1,6 +1,5 @@
 package dev.taorun.cli;
 
-import dev.taorun.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -17,11 +16,7 @@ final class SubmitCommand implements Subcommand {
 
   @Override
   public int run(Invocation call) {
-    job.submit(call)
-        .ifPresent(
-            id ->
-                call.terminal()
-                    .print(call.wantsJson() ? Json.status(call.taorun().status(id)) : id.value()));
+    job.submit(call).ifPresent(call::printSubmitted);
     return ExitCodes.SUCCESS;
   }
 }

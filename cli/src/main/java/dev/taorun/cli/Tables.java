@@ -36,6 +36,8 @@ final class Tables {
     rows.add(List.of("Job:", status.jobId().value()));
     rows.add(List.of("Status:", status.state().toString()));
     rows.add(List.of("Message:", status.message()));
+    status.attempt().ifPresent(attempt -> rows.add(List.of("Attempt:", attempt + "")));
+    addList(rows, "Lost:", status.lostAttempts());
     if (!status.labels().isEmpty()) {
       rows.add(
           List.of(
@@ -48,6 +50,13 @@ final class Tables {
     status.finishedAt().ifPresent(time -> rows.add(List.of("Finished:", time.toString())));
     status.resultsDir().ifPresent(folder -> rows.add(List.of("Results:", folder.toString())));
     return align(rows);
+  }
+
+  static String noFailure(JobStatus status) {
+    return Stream.concat(
+            Stream.of("No failure is known. " + status),
+            status.lostAttempts().stream().map(lost -> "Lost " + lost))
+        .collect(joining("\n"));
   }
 
   static Optional<String> training(JobStatus status) {

@@ -24,6 +24,14 @@ public final class FailureAnalysis {
     return new Builder(errorClass, suggestion);
   }
 
+  public Builder toBuilder() {
+    Builder copy = new Builder(errorClass, suggestion);
+    copy.events.addAll(events);
+    copy.rootCauseRank = rootCauseRank;
+    copy.evidence.addAll(evidence);
+    return copy;
+  }
+
   public ErrorClass errorClass() {
     return errorClass;
   }

@@ -16,70 +16,11 @@ import java.util.Optional;
  * submitted, because what is valid depends on the installed plugins.
  */
 public final class JobSpec {
-  private final Optional<String> name;
-  private final Optional<String> image;
-  private final Optional<Command> command;
-  private final Optional<String> action;
-  private final int gpuCount;
-  private final int numNodes;
-  private final Optional<String> cpu;
-  private final Optional<String> memory;
-  private final Optional<String> disk;
-  private final Optional<String> shmSize;
-  private final Optional<Duration> timeout;
-  private final Map<String, String> envVars;
-  private final List<String> secretEnv;
-  private final Map<String, String> secrets;
-  private final Optional<Path> workdir;
-  private final Map<String, String> inputs;
-  private final List<Output> outputs;
-  private final Optional<String> resultsRoot;
-  private final boolean keepLogs;
-  private final Optional<Duration> syncInterval;
-  private final Optional<Path> specFile;
-  private final Optional<Value.Mapping> spec;
-  private final Optional<String> specFormat;
-  private final Optional<JobId> parent;
-  private final Map<String, String> labels;
-  private final Optional<String> namespace;
-  private final Optional<String> imagePullSecret;
-  private final Map<String, String> nodeSelector;
-  private final Optional<String> platform;
-  private final String launcher;
-  private final Map<String, Value.Mapping> options;
+  /** A copy that nobody else holds, and so never changes. */
+  private final Builder keys;
 
   private JobSpec(Builder builder) {
-    name = builder.name;
-    image = builder.image;
-    command = builder.command;
-    action = builder.action;
-    gpuCount = builder.gpuCount;
-    numNodes = builder.numNodes;
-    cpu = builder.cpu;
-    memory = builder.memory;
-    disk = builder.disk;
-    shmSize = builder.shmSize;
-    timeout = builder.timeout;
-    envVars = Collections.unmodifiableMap(new LinkedHashMap<>(builder.envVars));
-    secretEnv = List.copyOf(builder.secretEnv);
-    secrets = Collections.unmodifiableMap(new LinkedHashMap<>(builder.secrets));
-    workdir = builder.workdir;
-    inputs = Collections.unmodifiableMap(new LinkedHashMap<>(builder.inputs));
-    outputs = List.copyOf(builder.outputs);
-    resultsRoot = builder.resultsRoot;
-    keepLogs = builder.keepLogs;
-    syncInterval = builder.syncInterval;
-    specFile = builder.specFile;
-    spec = builder.spec;
-    specFormat = builder.specFormat;
-    parent = builder.parent;
-    labels = Collections.unmodifiableMap(new LinkedHashMap<>(builder.labels));
-    namespace = builder.namespace;
-    imagePullSecret = builder.imagePullSecret;
-    nodeSelector = Collections.unmodifiableMap(new LinkedHashMap<>(builder.nodeSelector));
-    platform = builder.platform;
-    launcher = builder.launcher;
-    options = Collections.unmodifiableMap(new LinkedHashMap<>(builder.options));
+    keys = builder.copy();
   }
 
   public static Builder builder() {
@@ -87,180 +28,165 @@ public final class JobSpec {
   }
 
   public Builder toBuilder() {
-    Builder copy = new Builder();
-    copy.name = name;
-    copy.image = image;
-    copy.command = command;
-    copy.action = action;
-    copy.gpuCount = gpuCount;
-    copy.numNodes = numNodes;
-    copy.cpu = cpu;
-    copy.memory = memory;
-    copy.disk = disk;
-    copy.shmSize = shmSize;
-    copy.timeout = timeout;
-    copy.envVars.putAll(envVars);
-    copy.secretEnv.addAll(secretEnv);
-    copy.secrets.putAll(secrets);
-    copy.workdir = workdir;
-    copy.inputs.putAll(inputs);
-    copy.outputs.addAll(outputs);
-    copy.resultsRoot = resultsRoot;
-    copy.keepLogs = keepLogs;
-    copy.syncInterval = syncInterval;
-    copy.specFile = specFile;
-    copy.spec = spec;
-    copy.specFormat = specFormat;
-    copy.parent = parent;
-    copy.labels.putAll(labels);
-    copy.namespace = namespace;
-    copy.imagePullSecret = imagePullSecret;
-    copy.nodeSelector.putAll(nodeSelector);
-    copy.platform = platform;
-    copy.launcher = launcher;
-    copy.options.putAll(options);
-    return copy;
+    return keys.copy();
   }
 
   /** The start of the id. */
   public Optional<String> name() {
-    return name;
+    return keys.name;
   }
 
   public Optional<String> image() {
-    return image;
+    return keys.image;
   }
 
   public Optional<Command> command() {
-    return command;
+    return keys.command;
   }
 
   /** An action of TAO's skill bank, such as {@code dino/train}, in place of image and command. */
   public Optional<String> action() {
-    return action;
+    return keys.action;
   }
 
   /** GPUs per node: 1 unless set; 0 asks for none. */
   public int gpuCount() {
-    return gpuCount;
+    return keys.gpuCount;
   }
 
   public int numNodes() {
-    return numNodes;
+    return keys.numNodes;
   }
 
   /** Per node, as a Kubernetes quantity; so are memory, disk and shared memory. */
   public Optional<String> cpu() {
-    return cpu;
+    return keys.cpu;
   }
 
   public Optional<String> memory() {
-    return memory;
+    return keys.memory;
   }
 
   public Optional<String> disk() {
-    return disk;
+    return keys.disk;
   }
 
   public Optional<String> shmSize() {
-    return shmSize;
+    return keys.shmSize;
   }
 
   /** Counted from the command's start. */
   public Optional<Duration> timeout() {
-    return timeout;
+    return keys.timeout;
   }
 
   public Map<String, String> envVars() {
-    return envVars;
+    return Collections.unmodifiableMap(keys.envVars);
   }
 
   /** Names of secret variables whose values come from the submitter's environment. */
   public List<String> secretEnv() {
-    return secretEnv;
+    return Collections.unmodifiableList(keys.secretEnv);
   }
 
   public Map<String, String> secrets() {
-    return secrets;
+    return Collections.unmodifiableMap(keys.secrets);
   }
 
   /** A local folder that is shipped with the job; the command starts in it. */
   public Optional<Path> workdir() {
-    return workdir;
+    return keys.workdir;
   }
 
   /** The URI of an object or a prefix, by the path at which the job finds it. */
   public Map<String, String> inputs() {
-    return inputs;
+    return Collections.unmodifiableMap(keys.inputs);
   }
 
   public List<Output> outputs() {
-    return outputs;
+    return Collections.unmodifiableList(keys.outputs);
   }
 
   /** The URI under which each job gets a folder for its outputs and logs. */
   public Optional<String> resultsRoot() {
-    return resultsRoot;
+    return keys.resultsRoot;
   }
 
   /** Whether full logs are stored even if the job has no inputs or outputs. */
   public boolean keepLogs() {
-    return keepLogs;
+    return keys.keepLogs;
   }
 
   /** How often changed outputs are uploaded while the job runs. */
   public Optional<Duration> syncInterval() {
-    return syncInterval;
+    return keys.syncInterval;
   }
 
   /** A YAML or JSON file that is laid over the action's template. */
   public Optional<Path> specFile() {
-    return specFile;
+    return keys.specFile;
   }
 
   /** Laid over the spec file. The result is written to <code>{config_path}</code>. */
   public Optional<Value.Mapping> spec() {
-    return spec;
+    return keys.spec;
   }
 
   /** yaml, toml or json; empty for the action's, else yaml. */
   public Optional<String> specFormat() {
-    return specFormat;
+    return keys.specFormat;
   }
 
   /** An earlier job, whose checkpoint or model the action starts from. */
   public Optional<JobId> parent() {
-    return parent;
+    return keys.parent;
   }
 
   public Map<String, String> labels() {
-    return labels;
+    return Collections.unmodifiableMap(keys.labels);
   }
 
   public Optional<String> namespace() {
-    return namespace;
+    return keys.namespace;
   }
 
   public Optional<String> imagePullSecret() {
-    return imagePullSecret;
+    return keys.imagePullSecret;
   }
 
   public Map<String, String> nodeSelector() {
-    return nodeSelector;
+    return Collections.unmodifiableMap(keys.nodeSelector);
   }
 
   /** A platform's id; empty for the facade's default. */
   public Optional<String> platform() {
-    return platform;
+    return keys.platform;
   }
 
   public String launcher() {
-    return launcher;
+    return keys.launcher;
   }
 
   /** One block per plugin id, which that plugin alone reads. */
   public Map<String, Value.Mapping> options() {
-    return options;
+    return Collections.unmodifiableMap(keys.options);
+  }
+
+  /**
+   * How often the job may start again after the loss of a rank. Its own failures are never retried.
+   */
+  public int retries() {
+    return keys.retries;
+  }
+
+  /** The results folders of earlier jobs, whose outputs the job starts with. A later one wins. */
+  public List<String> resumeFrom() {
+    return Collections.unmodifiableList(keys.resumeFrom);
+  }
+
+  /** The URI of a folder in which jobs share their downloaded inputs. */
+  public Optional<String> inputCache() {
+    return keys.inputCache;
   }
 
   /** Builds a {@link JobSpec}. */
@@ -296,8 +222,50 @@ public final class JobSpec {
     private Optional<String> platform = Optional.empty();
     private String launcher = "torchrun";
     private final Map<String, Value.Mapping> options = new LinkedHashMap<>();
+    private int retries;
+    private final List<String> resumeFrom = new ArrayList<>();
+    private Optional<String> inputCache = Optional.empty();
 
     private Builder() {}
+
+    private Builder copy() {
+      Builder copy = new Builder();
+      copy.name = name;
+      copy.image = image;
+      copy.command = command;
+      copy.action = action;
+      copy.gpuCount = gpuCount;
+      copy.numNodes = numNodes;
+      copy.cpu = cpu;
+      copy.memory = memory;
+      copy.disk = disk;
+      copy.shmSize = shmSize;
+      copy.timeout = timeout;
+      copy.envVars.putAll(envVars);
+      copy.secretEnv.addAll(secretEnv);
+      copy.secrets.putAll(secrets);
+      copy.workdir = workdir;
+      copy.inputs.putAll(inputs);
+      copy.outputs.addAll(outputs);
+      copy.resultsRoot = resultsRoot;
+      copy.keepLogs = keepLogs;
+      copy.syncInterval = syncInterval;
+      copy.specFile = specFile;
+      copy.spec = spec;
+      copy.specFormat = specFormat;
+      copy.parent = parent;
+      copy.labels.putAll(labels);
+      copy.namespace = namespace;
+      copy.imagePullSecret = imagePullSecret;
+      copy.nodeSelector.putAll(nodeSelector);
+      copy.platform = platform;
+      copy.launcher = launcher;
+      copy.options.putAll(options);
+      copy.retries = retries;
+      copy.resumeFrom.addAll(resumeFrom);
+      copy.inputCache = inputCache;
+      return copy;
+    }
 
     public Builder name(String name) {
       this.name = Optional.of(name);
@@ -451,6 +419,21 @@ public final class JobSpec {
 
     public Builder options(String pluginId, Value.Mapping block) {
       options.put(requireNonNull(pluginId), requireNonNull(block));
+      return this;
+    }
+
+    public Builder retries(int retries) {
+      this.retries = retries;
+      return this;
+    }
+
+    public Builder resumeFrom(String resultsDir) {
+      this.resumeFrom.add(resultsDir);
+      return this;
+    }
+
+    public Builder inputCache(String uri) {
+      this.inputCache = Optional.of(uri);
       return this;
     }
 

@@ -1,11 +1,14 @@
 package dev.taorun.model;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** Where a job stands, and why. */
@@ -20,8 +23,12 @@ public final class JobStatus {
   private final Optional<Location> resultsDir;
   private final Optional<Progress> progress;
   private final Map<String, Double> metrics;
+  private final OptionalInt attempt;
+  private final List<LostAttempt> lostAttempts;
 
   private JobStatus(Builder builder) {
+    lostAttempts = List.copyOf(builder.lostAttempts);
+    attempt = builder.attempt;
     jobId = builder.jobId;
     state = builder.state;
     message = builder.message;
@@ -47,6 +54,8 @@ public final class JobStatus {
     copy.resultsDir = resultsDir;
     copy.progress = progress;
     copy.metrics.putAll(metrics);
+    copy.attempt = attempt;
+    copy.lostAttempts.addAll(lostAttempts);
     return copy;
   }
 
@@ -94,6 +103,16 @@ public final class JobStatus {
     return metrics;
   }
 
+  /** The newest attempt, from 1, of a job that can be retried. */
+  public OptionalInt attempt() {
+    return attempt;
+  }
+
+  /** The attempts before the newest, the oldest first. */
+  public List<LostAttempt> lostAttempts() {
+    return lostAttempts;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof JobStatus that
@@ -106,7 +125,9 @@ public final class JobStatus {
         && finishedAt.equals(that.finishedAt)
         && resultsDir.equals(that.resultsDir)
         && progress.equals(that.progress)
-        && metrics.equals(that.metrics);
+        && metrics.equals(that.metrics)
+        && attempt.equals(that.attempt)
+        && lostAttempts.equals(that.lostAttempts);
   }
 
   @Override
@@ -121,7 +142,9 @@ public final class JobStatus {
         finishedAt,
         resultsDir,
         progress,
-        metrics);
+        metrics,
+        attempt,
+        lostAttempts);
   }
 
   @Override
@@ -133,7 +156,7 @@ public final class JobStatus {
   public static final class Builder {
     private final JobId jobId;
     private final JobState state;
-    private final String message;
+    private String message;
     private final Map<String, String> labels = new LinkedHashMap<>();
     private Optional<Instant> createdAt = Optional.empty();
     private Optional<Instant> startedAt = Optional.empty();
@@ -141,11 +164,18 @@ public final class JobStatus {
     private Optional<Location> resultsDir = Optional.empty();
     private Optional<Progress> progress = Optional.empty();
     private final Map<String, Double> metrics = new LinkedHashMap<>();
+    private OptionalInt attempt = OptionalInt.empty();
+    private final List<LostAttempt> lostAttempts = new ArrayList<>();
 
     private Builder(JobId jobId, JobState state, String message) {
       this.jobId = jobId;
       this.state = state;
       this.message = message;
+    }
+
+    public Builder message(String message) {
+      this.message = message;
+      return this;
     }
 
     public Builder labels(Map<String, String> labels) {
@@ -180,6 +210,17 @@ public final class JobStatus {
 
     public Builder metrics(Map<String, Double> metrics) {
       this.metrics.putAll(metrics);
+      return this;
+    }
+
+    public Builder attempt(int attempt) {
+      this.attempt = OptionalInt.of(attempt);
+      return this;
+    }
+
+    public Builder lostAttempts(List<LostAttempt> lostAttempts) {
+      this.lostAttempts.clear();
+      this.lostAttempts.addAll(lostAttempts);
       return this;
     }
 

@@ -13,4 +13,10 @@ public record Capability(String name) {
 
   /** Logs stay readable after the job has ended, so the history need not keep their tails. */
   public static final Capability DURABLE_LOGS = new Capability("durable-logs");
+
+  /**
+   * It replaces a rank that ends with a failure, up to {@code retries} times {@code num_nodes} in
+   * all. Elsewhere {@code retries} has no effect. See {@link Launch#restartsTogether}.
+   */
+  public static final Capability RESTARTS = new Capability("restarts");
 }

@@ -30,11 +30,24 @@ public interface Launch {
   Optional<Location> resultsDir();
 
   /**
+   * Whether the runners restart the ranks together after a loss. The platform keeps this for {@link
+   * Observation#restartsTogether}. It then reports a rank that it will replace as waiting, and none
+   * as failed until one has left a {@link FinalReport}.
+   */
+  boolean restartsTogether();
+
+  /**
    * A process beside each rank. It starts no later than the rank, is restarted if it dies, gets
    * SIGTERM once the rank has ended, and then has the grace period to finish. It sees the files,
    * the scratch folder and the rank variable. Its exit code and its output do not count.
    */
   interface Sidecar {
+    /** Where the ranks restart together, the platform sets this to the name of the rank's node. */
+    String NODE_VARIABLE = "TAORUN_RANK_NODE";
+
+    /** And this to the IP address at which the other ranks reach it. */
+    String ADDRESS_VARIABLE = "TAORUN_RANK_ADDRESS";
+
     /** Ignored without {@link Capability#CONTAINERS}. */
     String image();
 

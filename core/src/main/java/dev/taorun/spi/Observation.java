@@ -31,8 +31,10 @@ public final class Observation {
   private final Optional<JobState> verdict;
   private final Optional<Instant> finishedAt;
   private final Optional<Reason> reason;
+  private final boolean restartsTogether;
 
   private Observation(Builder builder) {
+    restartsTogether = builder.restartsTogether;
     jobId = builder.jobId;
     numNodes = builder.numNodes;
     createdAt = builder.createdAt;
@@ -64,6 +66,7 @@ public final class Observation {
     copy.verdict = verdict;
     copy.finishedAt = finishedAt;
     copy.reason = reason;
+    copy.restartsTogether = restartsTogether;
     return copy;
   }
 
@@ -136,6 +139,11 @@ public final class Observation {
     return copy.build();
   }
 
+  /** What {@link Launch#restartsTogether} was. */
+  public boolean restartsTogether() {
+    return restartsTogether;
+  }
+
   /** Builds an {@link Observation}. */
   public static final class Builder {
     private final JobId jobId;
@@ -151,6 +159,7 @@ public final class Observation {
     private Optional<JobState> verdict = Optional.empty();
     private Optional<Instant> finishedAt = Optional.empty();
     private Optional<Reason> reason = Optional.empty();
+    private boolean restartsTogether;
 
     private Builder(JobId jobId, int numNodes, Instant createdAt) {
       this.jobId = jobId;
@@ -205,6 +214,11 @@ public final class Observation {
 
     public Builder reason(Reason reason) {
       this.reason = Optional.of(reason);
+      return this;
+    }
+
+    public Builder restartsTogether(boolean restartsTogether) {
+      this.restartsTogether = restartsTogether;
       return this;
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.taorun.model.Location;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -21,8 +22,12 @@ public final class Placement {
   private final Optional<String> peerBarrier;
   private final boolean ownIdentity;
   private final Optional<Location> defaultResultsRoot;
+  private final boolean requeues;
+  private final List<String> sharedFolders;
 
   private Placement(Builder builder) {
+    sharedFolders = List.copyOf(builder.sharedFolders);
+    requeues = builder.requeues;
     hosts = builder.hosts;
     rankVariable = builder.rankVariable;
     filesDirectory = builder.filesDirectory;
@@ -106,6 +111,18 @@ public final class Placement {
     return defaultResultsRoot;
   }
 
+  /** Whether a queue may stop the ranks, and start new ones later. */
+  public boolean requeues() {
+    return requeues;
+  }
+
+  /**
+   * Where containers and their runners find volumes, within which a job may use {@code file://}.
+   */
+  public List<String> sharedFolders() {
+    return sharedFolders;
+  }
+
   /** Builds a {@link Placement}. */
   public static final class Builder {
     private final List<String> hosts;
@@ -119,6 +136,8 @@ public final class Placement {
     private Optional<String> peerBarrier = Optional.empty();
     private boolean ownIdentity;
     private Optional<Location> defaultResultsRoot = Optional.empty();
+    private boolean requeues;
+    private final List<String> sharedFolders = new ArrayList<>();
 
     private Builder(
         List<String> hosts, String rankVariable, String filesDirectory, String scratchDirectory) {
@@ -160,6 +179,16 @@ public final class Placement {
 
     public Builder defaultResultsRoot(Location defaultResultsRoot) {
       this.defaultResultsRoot = Optional.of(defaultResultsRoot);
+      return this;
+    }
+
+    public Builder requeues(boolean requeues) {
+      this.requeues = requeues;
+      return this;
+    }
+
+    public Builder sharedFolder(String path) {
+      sharedFolders.add(path);
       return this;
     }
 

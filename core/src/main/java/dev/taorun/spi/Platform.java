@@ -80,6 +80,11 @@ public interface Platform extends Plugin {
      */
     void cancel(JobId id);
 
+    /**
+     * Starts no more ranks of a job that has left a {@link FinalReport}, and keeps its evidence.
+     */
+    default void stopReplacing(JobId id) {}
+
     /** Stops a job and removes all that is kept of it. This default only cancels it. */
     default void discard(JobId id) {
       cancel(id);

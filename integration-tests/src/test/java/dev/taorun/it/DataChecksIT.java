@@ -4,10 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.taorun.it.harness.Child;
-import dev.taorun.it.harness.Product;
+import dev.taorun.it.harness.ProductImage;
 import dev.taorun.it.harness.Run;
-import dev.taorun.it.harness.ScriptCluster;
 import dev.taorun.it.harness.User;
 import dev.taorun.it.harness.WithBucket;
 import dev.taorun.spi.Parallel;
@@ -15,7 +13,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -158,11 +155,7 @@ class DataChecksIT extends WithBucket {
   @Test
   void anImageThatHoldsTheRunnerNeedsNoResultsRoot() {
     assumeScriptCluster();
-    String script =
-        "mkdir -p fs/opt/taorun && cp -r \"$1/lib\" fs/opt/taorun/ && tar -xf jre.tar -C fs";
-    ScriptCluster.script("export", "jre", user.home().resolve("jre.tar").toString()).ok();
-    Child.run(user.shell(List.of("sh", "-c", script, "-", Product.INSTALLED.toString()))).ok();
-    ScriptCluster.script("image", namespace, user.home().resolve("fs").toString()).ok();
+
     String file =
         job(
             "inputs: {/data/a.txt: '%s'}\ncommand: cat /data/a.txt"
@@ -170,7 +163,7 @@ class DataChecksIT extends WithBucket {
 
     Run run =
         user.without("S3_BUCKET_NAME")
-            .with("TAORUN_RUNNER_IMAGE", "images.test/" + namespace + ":1")
+            .with("TAORUN_RUNNER_IMAGE", ProductImage.name())
             .taorun("run", file);
 
     assertThat(run.ok().lines()).contains("read");

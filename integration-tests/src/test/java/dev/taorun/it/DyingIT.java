@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.taorun.it.harness.OnCluster;
 import dev.taorun.it.harness.Patiently;
 import dev.taorun.it.harness.Run;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** Each reason to die, produced for real. */
@@ -72,23 +71,8 @@ class DyingIT extends OnCluster {
   void anEvictedRankIsNamedAlsoWhenItsPodIsLongGone() {
     String id = user.submit(job("num_nodes: 2\ncommand: echo training; sleep 600"));
     user.awaitLog(id, "[rank 0] training", "[rank 1] training");
-    String pod = pod(id, 1);
-    Path eviction =
-        Path.of(
-            user.write(
-                "eviction.json",
-                "{\"apiVersion\": \"policy/v1\", \"kind\": \"Eviction\", \"metadata\": {\"name\": \""
-                    + pod
-                    + "\"}}"));
 
-    kubectl(
-            eviction,
-            "create",
-            "--raw",
-            "/api/v1/namespaces/" + namespace + "/pods/" + pod + "/eviction",
-            "-f",
-            "-")
-        .ok();
+    evict(id, 1);
 
     assertIs(analysisOf(id), "ERR_INFRA", "\"root_cause_rank\":1", "evicted");
     Patiently.until(() -> assertThat(objects()).noneMatch(name -> name.startsWith("pod/")));

@@ -90,7 +90,10 @@ class SharedClusterIT extends WithBucket {
 
   @Test
   void aQueuedJobWaitsForItsQueueAndIsPendingAgainWhenPreempted() {
-    String file = jobWith("queue: vision", "command: echo training; sleep 600");
+    String file =
+        jobWith(
+            "queue: vision",
+            "outputs: [/results/]\ncommand: '[ -e /results/saved ] && exit; echo >/results/saved; echo training; sleep 600'");
     install("kueue-localqueues.yaml", "kueue-workloads.yaml");
     assertThat(user.taorun("submit", file).exits(3).err()).contains("no LocalQueue vision");
     create(
@@ -124,6 +127,10 @@ class SharedClusterIT extends WithBucket {
     user.awaitMessage(id, "Preempted: for a larger job");
     Patiently.until(() -> assertThat(objects()).noneMatch(name -> name.startsWith("pod/")));
     assertThat(user.state(id)).isEqualTo("Pending");
+
+    kubectl("patch", "job", id, "-p", "{\"spec\":{\"suspend\":false}}").ok();
+    assertThat(user.taorun("wait", id, "-o", "json").ok().json().path("attempt").asInt())
+        .isEqualTo(2);
   }
 
   @ParameterizedTest

@@ -2,6 +2,7 @@ package dev.taorun.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.taorun.runner.attempts.Member;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.IoErrors;
 import dev.taorun.spi.Parallel;
@@ -14,6 +15,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -31,9 +33,18 @@ import java.util.regex.Pattern;
  *                    failed     why they are not
  *                    done       the last upload is over: empty, or why it failed
  * From each          wrapper-heartbeat, runner-heartbeat: rewritten every second
+ *
+ * With retries, each start of the wrapper is a round, and each later one has a folder round-N:
+ * From the wrapper   awaiting   it has done its part, and waits for the runner
+ *                    signalled  the pod was sent SIGTERM; in the first round's folder
+ * From the runner    staged     the inputs are in place, and the peers are awaited
+ *                    master     rank 0's address
+ *                    halt       the command is to stop
+ *                    verdict    retry, complete or a reason, and a line on why; it comes before done
+ *                    attempt, member: its own notes, for after a restart
  * </pre>
  */
-record Control(Path folder) {
+record Control(Path root, int round) {
   private static final Duration HEARTBEAT = Duration.ofSeconds(1);
   private static final Pattern EXIT = Pattern.compile("(\\d+) (\\w+) (\\d+)\n");
 
@@ -44,24 +55,105 @@ record Control(Path folder) {
    */
   record Exit(int code, boolean stopped, int commandCode, String report) {}
 
+  Control(Path root) {
+    this(root, 0);
+  }
+
+  /** The round that the wrapper is in, or is about to begin. */
+  Control current() {
+    return isDone() && read("verdict").startsWith("retry\n")
+        ? new Control(root, round + 1).current()
+        : this;
+  }
+
+  Control createNext() {
+    Control next = new Control(root, round + 1);
+    try {
+      Files.createDirectories(next.folder());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return next;
+  }
+
+  boolean isFirstRound() {
+    return round == 0;
+  }
+
+  private Path folder() {
+    return isFirstRound() ? root : root.resolve("round-" + round);
+  }
+
   Path log() {
-    return folder.resolve("log");
+    return folder().resolve("log");
+  }
+
+  boolean isAwaiting() {
+    return Files.exists(folder().resolve("awaiting"));
+  }
+
+  boolean isSignalled() {
+    return Files.exists(root.resolve("signalled"));
+  }
+
+  /** Whatever is newer than this was written by the command. Empty in the first round. */
+  Optional<Instant> firstAwaitedAt() {
+    return new Control(root).modifiedAt("awaiting").filter(unused -> !isFirstRound());
+  }
+
+  /** A rank whose container never started was stopped; one that fell silent was killed. */
+  boolean wasStopped(Optional<Exit> exit) {
+    return exit.map(Exit::stopped).orElse(isStopping() || startedAt().isEmpty());
+  }
+
+  OptionalInt attempt() {
+    return read("attempt").lines().mapToInt(Integer::parseInt).findFirst();
+  }
+
+  synchronized void attempt(int number) {
+    publish("attempt", Integer.toString(number));
+  }
+
+  Optional<Member> member() {
+    return Optional.of(read("member"))
+        .filter(json -> !json.isEmpty())
+        .map(json -> Member.decode(json.getBytes(UTF_8), "The runner's own record"));
+  }
+
+  void member(Member member) {
+    publish("member", new String(member.encode(), UTF_8));
+  }
+
+  void staged() {
+    publish("staged", "");
+  }
+
+  void master(String address) {
+    publish("master", address);
+  }
+
+  void halt() {
+    publish("halt", "");
+  }
+
+  void verdict(String word, String why) {
+    publish("verdict", word + "\n" + why + "\n");
   }
 
   boolean isReady() {
-    return Files.exists(folder.resolve("ready"));
+    return Files.exists(folder().resolve("ready"));
   }
 
   boolean hasFailed() {
-    return Files.exists(folder.resolve("failed"));
+    return Files.exists(folder().resolve("failed"));
   }
 
   boolean isDone() {
-    return Files.exists(folder.resolve("done"));
+    return Files.exists(folder().resolve("done"));
   }
 
   boolean isStopping() {
-    return Files.exists(folder.resolve("stopping"));
+    return Files.exists(folder().resolve("stopping"));
   }
 
   Optional<Instant> startedAt() {
@@ -82,7 +174,7 @@ record Control(Path folder) {
         ? Optional.of(
             new Exit(
                 Integer.parseInt(words.group(1)),
-                words.group(2).equals("signal"),
+                words.group(2).matches("signal|halt"),
                 Integer.parseInt(words.group(3)),
                 read("report").strip()))
         : Optional.empty();
@@ -113,7 +205,7 @@ record Control(Path folder) {
     System.err.println(message);
     try {
       Files.writeString(
-          folder.resolve("messages"),
+          folder().resolve("messages"),
           message.replace('\n', ' ') + "\n",
           StandardOpenOption.CREATE,
           StandardOpenOption.APPEND);
@@ -146,7 +238,7 @@ record Control(Path folder) {
           do {
             try {
               Files.writeString(
-                  folder.resolve("runner-heartbeat"), System.currentTimeMillis() + "\n");
+                  root.resolve("runner-heartbeat"), System.currentTimeMillis() + "\n");
             } catch (IOException e) {
               System.err.println(IoErrors.describe(e));
             }
@@ -157,8 +249,8 @@ record Control(Path folder) {
   private void publish(String name, String text) {
     try {
       Files.move(
-          Files.writeString(folder.resolve(name + ".draft"), text),
-          folder.resolve(name),
+          Files.writeString(folder().resolve(name + ".draft"), text),
+          folder().resolve(name),
           StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -166,7 +258,7 @@ record Control(Path folder) {
   }
 
   private String read(String name) {
-    Path file = folder.resolve(name);
+    Path file = folder().resolve(name);
     try {
       return Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
     } catch (IOException e) {
@@ -176,7 +268,7 @@ record Control(Path folder) {
 
   private Optional<Instant> modifiedAt(String name) {
     try {
-      return Optional.of(Files.getLastModifiedTime(folder.resolve(name)).toInstant());
+      return Optional.of(Files.getLastModifiedTime(folder().resolve(name)).toInstant());
     } catch (IOException e) {
       return Optional.empty();
     }

@@ -83,8 +83,17 @@ final class InputStager {
     Parallel.map(inputs, PARALLEL_LISTINGS, this::itemsOf)
         .forEach(items -> items.forEach(item -> byPlace.put(item.name(), item)));
     List<Downloader.Item> items = List.copyOf(byPlace.values());
-    new Downloader(context.stores(), retry, items, this::report).run();
+    context
+        .plan()
+        .inputCache()
+        .ifPresentOrElse(
+            cache -> new InputCache(context, cache).fetch(items, this::download),
+            () -> download(items));
     return items;
+  }
+
+  private void download(List<Downloader.Item> items) {
+    new Downloader(context.stores(), retry, items, this::report).run();
   }
 
   private List<Downloader.Item> itemsOf(RunnerPlan.Input input) {
@@ -158,7 +167,7 @@ final class InputStager {
 
   private void unpackWorkdir(Location archive) throws IOException {
     Downloader.Item item = new Downloader.Item(stat(archive), scratch, "runner/workdir.zip", false);
-    new Downloader(context.stores(), retry, List.of(item), this::report).run();
+    download(List.of(item));
     Path zip = context.pathOf(item.name());
     if (!archive.path().endsWith("/" + Digests.sha256(zip) + ".zip")) {
       throw StorageException.refused(
@@ -181,7 +190,7 @@ final class InputStager {
     }
   }
 
-  private static TransferProgress summary(List<Downloader.Item> items) {
+  static TransferProgress summary(List<Downloader.Item> items) {
     long bytes = items.stream().mapToLong(item -> item.object().size()).sum();
     return new TransferProgress(items.size(), items.size(), bytes, bytes);
   }

@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * Uploads what has changed in a rank's outputs. A pass that finds no change asks the store nothing.
  */
 final class OutputUploader {
+  static final String PARTIAL_SUFFIX = ".partial";
+
   private static final int THREADS = 16;
 
   /** For a file that something still changes after the command has ended. */
@@ -39,6 +41,8 @@ final class OutputUploader {
 
   private final RankContext context;
   private final ResultsLayout layout;
+  private final Restorer restorer;
+  private final Runnable requireRight;
   private final Map<Location, Stored> stored = new ConcurrentHashMap<>();
   private Map<String, String> storedLinks = Map.of();
   private Optional<OutputScan.OutputFile> statusFile = Optional.empty();
@@ -49,10 +53,23 @@ final class OutputUploader {
 
   private record Candidate(Location location, OutputScan.OutputFile file) {}
 
-  OutputUploader(RankContext context, ResultsLayout layout, boolean restarted) {
+  /**
+   * Makes an uploader.
+   *
+   * @param mayHaveStored whether an earlier runner or attempt may have stored some of the outputs
+   * @param requireRight throws once this attempt may write no more
+   */
+  OutputUploader(
+      RankContext context,
+      ResultsLayout layout,
+      boolean mayHaveStored,
+      Restorer restorer,
+      Runnable requireRight) {
+    this.restorer = restorer;
+    this.requireRight = requireRight;
     this.context = context;
     this.layout = layout;
-    this.mustRecall = restarted;
+    this.mustRecall = mayHaveStored;
   }
 
   /** TAO's status file, as the last pass saw it; the newest, if there are several. */
@@ -86,6 +103,7 @@ final class OutputUploader {
         changed, THREADS, candidate -> uploadOrNote(candidate, phase, retry, failures));
     // After the files, so that no stored link points to a file that is not stored yet.
     if (!links.equals(storedLinks)) {
+      retry.run(requireRight);
       retry.run(
           () -> context.stores().write(layout.links(context.rank()), new LinkList(links).encode()));
       storedLinks = links;
@@ -122,9 +140,13 @@ final class OutputUploader {
                     new Candidate(name.isEmpty() ? destination : destination.resolve(name), file)));
     scan.links()
         .forEach(
-            (name, target) ->
+            (name, target) -> {
+              if (context.rank() == 0
+                  || !restorer.hasRestoredLink(output.output().name() + "/" + name, target)) {
                 links.put(
-                    ResultsLayout.pathOf(output.output(), context.rank()) + "/" + name, target));
+                    ResultsLayout.pathOf(output.output(), context.rank()) + "/" + name, target);
+              }
+            });
     if (phase != UploadPolicy.Phase.RUNNING) {
       scan.warnings().forEach(context.control()::say);
       if (scan.files().isEmpty() && context.rank() == 0) {
@@ -135,7 +157,8 @@ final class OutputUploader {
 
   private boolean hasChanged(Candidate candidate) {
     Stored copy = stored.get(candidate.location());
-    return copy == null || !copy.stamp().equals(candidate.file().stamp());
+    return (copy == null || !copy.stamp().equals(candidate.file().stamp()))
+        && !restorer.isAlreadyStored(candidate.file());
   }
 
   /** One bad file must not cost the others. A store that is gone ends the pass. */
@@ -176,7 +199,7 @@ final class OutputUploader {
       Location location =
           action == UploadPolicy.Action.STORE
               ? own
-              : new Location(own.scheme(), own.authority(), own.path() + ".partial");
+              : new Location(own.scheme(), own.authority(), own.path() + PARTIAL_SUFFIX);
       if (!write(location, file)) {
         return false;
       }
@@ -195,8 +218,9 @@ final class OutputUploader {
   }
 
   private boolean write(Location location, Snapshot file) throws IOException {
+    requireRight.run();
     try {
-      context.stores().of(location).write(location, file);
+      context.stores().of(location).write(location, file.checkedBy(requireRight));
       return true;
     } catch (StorageException | UncheckedIOException e) {
       if (file.hasChanged()) {

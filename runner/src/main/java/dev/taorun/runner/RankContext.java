@@ -1,5 +1,6 @@
 package dev.taorun.runner;
 
+import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.FileNames;
 import dev.taorun.internal.transfer.Retry;
@@ -7,12 +8,18 @@ import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.Durations;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** What the parts of one rank's runner share. */
 record RankContext(RunnerPlan plan, int rank, Path scratch, Stores stores, Control control) {
   /** How long a store may be away before the job fails for it. */
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  static final Duration PATIENCE = Duration.ofMinutes(5);
+
+  /** The job's folder of results, unless this runner stores nothing. */
+  Optional<ResultsLayout> results() {
+    return plan.results().filter(unused -> !plan.probe()).map(ResultsLayout::new);
+  }
 
   Path pathOf(String place) {
     return scratch.resolve(FileNames.path(place));

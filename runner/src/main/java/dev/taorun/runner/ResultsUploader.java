@@ -22,10 +22,10 @@ final class ResultsUploader {
   private final LogUploader log;
   private boolean failing;
 
-  ResultsUploader(RankContext context, ResultsLayout layout, boolean restarted) {
+  ResultsUploader(RankContext context, ResultsLayout layout, OutputUploader outputs) {
     this.context = context;
     this.layout = layout;
-    this.outputs = new OutputUploader(context, layout, restarted);
+    this.outputs = outputs;
     this.progress = new ProgressUploader(context, layout);
     this.log = new LogUploader(context, layout);
   }
@@ -92,10 +92,7 @@ final class ResultsUploader {
                 failure.map(why -> "UploadFailed: " + why).stream())
             .collect(joining("\n"))
             .strip();
-    // A rank whose container never started was stopped; one that fell silent was killed.
-    boolean stopped =
-        exit.map(Control.Exit::stopped)
-            .orElse(context.control().isStopping() || context.control().startedAt().isEmpty());
+    boolean stopped = context.control().wasStopped(exit);
     Instant startedAt =
         context.control().startedAt().orElse(finishedAt).truncatedTo(ChronoUnit.SECONDS);
     return new ExitRecord(context.rank(), code, stopped, report, startedAt, finishedAt);

@@ -1,20 +1,16 @@
 package dev.taorun.runner;
 
-import dev.taorun.StorageException;
-import dev.taorun.internal.protocol.ResultsLayout;
-import dev.taorun.internal.protocol.RunnerPlan;
-import dev.taorun.internal.transfer.Sources;
+import dev.taorun.runner.attempts.Facts;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.Parallel;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 
 /**
- * One rank's data, from start to end: the inputs, uploads while the command runs, and a last upload
- * however it ends. It keeps no state that a restart would need.
+ * One rank's data, from one start of the wrapper to its end: the inputs, uploads while the command
+ * runs, and a last upload however it ends. It keeps no state that a restart would need.
  */
 final class Runner {
   private static final Duration POLL = Duration.ofMillis(40);
@@ -27,27 +23,46 @@ final class Runner {
   private final RankContext context;
   private final Control control;
   private final BooleanSupplier terminated;
+  private final boolean restarted;
+  private final Attempts attempts;
+  private final Restorer restorer;
+  private Optional<ResultsUploader> uploader = Optional.empty();
 
   Runner(RankContext context, BooleanSupplier terminated) {
     this.context = context;
     this.control = context.control();
     this.terminated = terminated;
-  }
-
-  void run() {
-    boolean restarted = control.isReady();
-    if (restarted) {
-      control.say("the runner was restarted, and carries on");
-    } else if (!control.hasFailed()) {
-      // On a thread, so that a cancel need not wait for a long download.
-      Parallel.daemon("inputs", this::stage);
-    }
-    Optional<ResultsUploader> uploader =
+    this.restarted = control.isReady();
+    this.attempts =
         context
             .plan()
-            .results()
-            .filter(unused -> !context.plan().probe())
-            .map(folder -> new ResultsUploader(context, new ResultsLayout(folder), restarted));
+            .group()
+            .<Attempts>map(group -> Coordinator.start(context, group, terminated))
+            .orElseGet(() -> new SoleAttempt(context));
+    this.restorer = new Restorer(context);
+  }
+
+  /** Returns whether the wrapper starts again, for a new attempt. */
+  boolean run() throws InterruptedException {
+    if (restarted) {
+      control.say("the runner was restarted, and carries on");
+    }
+    // On a thread, so that a cancel need not wait for a long download.
+    Thread preparing = Parallel.daemon("inputs", new Preparation(context, attempts, restorer));
+    uploadUntilExit();
+    Optional<Control.Exit> exit = control.exit();
+    Optional<String> failure =
+        uploaderFor(attempts.last()).flatMap(results -> results.uploadAll(phaseAfter(exit), exit));
+    boolean again = attempts.conclude(outcomeOf(exit, failure));
+    if (again) {
+      preparing.interrupt();
+      preparing.join();
+    }
+    control.done(failure);
+    return again;
+  }
+
+  private void uploadUntilExit() {
     Deadline nextUpload = Deadline.after(restarted ? Duration.ZERO : context.plan().syncInterval());
     boolean stopSeen = false;
     while (control.exit().isEmpty()
@@ -56,38 +71,43 @@ final class Runner {
       boolean stopIsNew = !stopSeen && (control.isStopping() || terminated.getAsBoolean());
       stopSeen |= stopIsNew;
       if (stopIsNew || nextUpload.hasPassed()) {
-        uploader.ifPresent(ResultsUploader::uploadChanges);
+        uploaderFor(attempts.current()).ifPresent(ResultsUploader::uploadChanges);
         nextUpload = Deadline.after(context.plan().syncInterval());
       }
     }
-    Optional<Control.Exit> exit = control.exit();
-    control.done(uploader.flatMap(results -> results.uploadAll(phaseAfter(exit), exit)));
   }
 
-  private void stage() {
-    try {
-      if (context.plan().probe()) {
-        tryStores();
-      } else {
-        new InputStager(context).stage();
-      }
-      control.ready();
-    } catch (IOException | RuntimeException | LinkageError e) {
-      control.failed(Failures.describe(e));
+  private Optional<ResultsUploader> uploaderFor(OptionalInt attempt) {
+    if (attempt.isEmpty()) {
+      return Optional.empty();
     }
+    if (uploader.isEmpty()) {
+      uploader =
+          context
+              .results()
+              .map(results -> results.inAttempt(attempt.getAsInt()))
+              .map(
+                  layout ->
+                      new ResultsUploader(
+                          context,
+                          layout,
+                          new OutputUploader(
+                              context,
+                              layout,
+                              restarted || layout.attempt() > 1,
+                              restorer,
+                              attempts::requireRightToWrite)));
+    }
+    return uploader;
   }
 
-  private void tryStores() {
-    RunnerPlan plan = context.plan();
-    for (RunnerPlan.Input input : plan.inputs()) {
-      if (Sources.kindOf(context.stores(), input.source()) == Sources.Kind.NOTHING) {
-        throw StorageException.refused(input.source() + " cannot be seen from here", null);
-      }
+  private Facts.Outcome outcomeOf(Optional<Control.Exit> exit, Optional<String> uploadFailure) {
+    if (control.wasStopped(exit)) {
+      return Facts.Outcome.STOPPED;
     }
-    Stream.concat(
-            plan.results().stream(),
-            plan.outputs().stream().flatMap(output -> output.ownFolder().stream()))
-        .forEach(context.stores()::requireWritable);
+    return uploadFailure.isEmpty() && exit.filter(ended -> ended.code() == 0).isPresent()
+        ? Facts.Outcome.SUCCESS
+        : Facts.Outcome.FAILURE;
   }
 
   private static UploadPolicy.Phase phaseAfter(Optional<Control.Exit> exit) {

@@ -22,7 +22,7 @@ public final class RunnerMain {
   /** The arguments are the plan's file and the scratch folder. */
   public static void main(String[] args) throws InterruptedException {
     Path scratch = Path.of(args[1]).toAbsolutePath().normalize();
-    Control control = new Control(scratch.resolve("control"));
+    Control first = new Control(scratch.resolve("control"));
     CountDownLatch finished = new CountDownLatch(1);
     AtomicBoolean terminated = new AtomicBoolean();
     // On SIGTERM the JVM lives as long as this hook does, which gives the last upload its time.
@@ -33,28 +33,34 @@ public final class RunnerMain {
                   terminated.set(true);
                   awaitQuietly(finished);
                 }));
-    control.startHeartbeat();
+    first.startHeartbeat();
     try {
-      if (!control.isDone()) {
-        run(Path.of(args[0]), scratch, control, terminated::get);
+      if (!first.current().isDone()) {
+        run(Path.of(args[0]), scratch, first, terminated::get);
       }
     } catch (IOException | RuntimeException | LinkageError | ServiceConfigurationError e) {
       e.printStackTrace();
-      control.giveUp("the runner failed: " + Failures.describe(e));
+      first.current().giveUp("the runner failed: " + Failures.describe(e));
     } finally {
       finished.countDown();
     }
     Thread.sleep(Long.MAX_VALUE);
   }
 
-  private static void run(Path planFile, Path scratch, Control control, BooleanSupplier terminated)
-      throws IOException {
+  private static void run(Path planFile, Path scratch, Control first, BooleanSupplier terminated)
+      throws IOException, InterruptedException {
     RunnerPlan plan = RunnerPlan.decode(Files.readAllBytes(planFile));
     int rank = Integer.parseInt(System.getenv().getOrDefault(plan.rankVariable(), "0"));
     List<StorageBackend> backends = new ArrayList<>(List.of(new FileStorage()));
     ServiceLoader.load(StorageBackend.class).forEach(backends::add);
-    try (Stores stores = new Stores(backends, System.getenv(), control::say)) {
-      new Runner(new RankContext(plan, rank, scratch, stores, control), terminated).run();
+    try (Stores stores =
+        new Stores(backends, System.getenv(), notice -> first.current().say(notice))) {
+      boolean again = true;
+      while (again) {
+        again =
+            new Runner(new RankContext(plan, rank, scratch, stores, first.current()), terminated)
+                .run();
+      }
     }
   }
 

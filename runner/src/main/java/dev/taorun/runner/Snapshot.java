@@ -25,6 +25,7 @@ final class Snapshot implements Content, AutoCloseable {
   private final FileChannel channel;
   private final Stamp stamp;
   private final long fingerprint;
+  private Runnable lastCheck = () -> {};
 
   private Snapshot(Path path, FileChannel channel) throws IOException {
     this.path = path;
@@ -41,6 +42,14 @@ final class Snapshot implements Content, AutoCloseable {
       channel.close();
       throw e;
     }
+  }
+
+  /**
+   * Has this called, too, before each read's last bytes: by throwing, it calls a long write off.
+   */
+  Snapshot checkedBy(Runnable check) {
+    lastCheck = check;
+    return this;
   }
 
   Stamp stamp() {
@@ -111,8 +120,11 @@ final class Snapshot implements Content, AutoCloseable {
 
       private void consumed(int count) throws IOException {
         left -= Math.max(0, count);
-        if (count > 0 && left == 0 && hasChanged()) {
-          throw new UncheckedIOException(new IOException("it changed while it was read"));
+        if (count > 0 && left == 0) {
+          lastCheck.run();
+          if (hasChanged()) {
+            throw new UncheckedIOException(new IOException("it changed while it was read"));
+          }
         }
       }
     };

@@ -78,6 +78,10 @@ class InputStagerTest {
             Optional.empty(),
             List.of(input),
             List.of(),
+            Optional.empty(),
+            List.of(),
+            Optional.empty(),
+            List.of(),
             false);
     InputStager stager =
         new InputStager(

@@ -39,7 +39,17 @@ class UnpackerTest {
     }
     RunnerPlan plan =
         new RunnerPlan(
-            "RANK", Optional.empty(), Duration.ZERO, Optional.empty(), List.of(), List.of(), false);
+            "RANK",
+            Optional.empty(),
+            Duration.ZERO,
+            Optional.empty(),
+            List.of(),
+            List.of(),
+            Optional.empty(),
+            List.of(),
+            Optional.empty(),
+            List.of(),
+            false);
     Unpacker.unpackIfArchive(
         new RankContext(
             plan, 0, scratch, new Stores(List.of(), Map.of(), notice -> {}), new Control(scratch)),

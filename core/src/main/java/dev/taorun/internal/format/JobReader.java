@@ -46,6 +46,9 @@ public final class JobReader {
     key("disk", Values::text, job::disk);
     key("shm_size", Values::text, job::shmSize);
     key("timeout", Values::duration, job::timeout);
+    key("retries", Values::integer, job::retries);
+    key("resume_from", JobReader::oneOrMany, folders -> folders.forEach(job::resumeFrom));
+    key("input_cache", Values::text, job::inputCache);
     mapKey("env_vars", Values::text, job::envVar);
     key("secret_env", JobReader::oneOrMany, names -> names.forEach(job::secretEnv));
     mapKey("secrets", Values::text, job::secret);

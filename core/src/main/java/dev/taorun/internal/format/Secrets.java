@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 
 /** A job's secret variables, and the means to keep their values out of text. */
 public final class Secrets {
-  private static final String MASK = "********";
+  public static final String MASK = "********";
 
   /** Shorter values are ordinary words and numbers too often to be masked wherever they appear. */
   private static final int MIN_MASKED_LENGTH = 6;

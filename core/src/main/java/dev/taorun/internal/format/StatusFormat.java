@@ -4,6 +4,7 @@ import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
+import dev.taorun.model.LostAttempt;
 import dev.taorun.model.Reason;
 import dev.taorun.model.Replica;
 import dev.taorun.model.Result;
@@ -19,13 +20,29 @@ public final class StatusFormat {
         Fields.create()
             .put("job_id", status.jobId().value())
             .put("status", status.state().toString())
-            .put("message", status.message())
-            .put("labels", Value.ofTexts(status.labels()))
-            .putText("created_at", status.createdAt())
-            .putText("started_at", status.startedAt())
-            .putText("finished_at", status.finishedAt())
-            .putText("results_dir", status.resultsDir());
+            .put("message", status.message());
+    status
+        .attempt()
+        .ifPresent(
+            attempt ->
+                fields
+                    .put("attempt", attempt)
+                    .putList("lost_attempts", status.lostAttempts(), StatusFormat::encode));
+    fields
+        .put("labels", Value.ofTexts(status.labels()))
+        .putText("created_at", status.createdAt())
+        .putText("started_at", status.startedAt())
+        .putText("finished_at", status.finishedAt())
+        .putText("results_dir", status.resultsDir());
     return ProgressFormat.put(fields, status.progress(), status.metrics()).toValue();
+  }
+
+  private static Value encode(LostAttempt lost) {
+    return Fields.create().put("attempt", lost.attempt()).put("message", lost.message()).toValue();
+  }
+
+  public static LostAttempt decodeLostAttempt(Fields fields) {
+    return new LostAttempt(fields.integer("attempt"), fields.text("message"));
   }
 
   public static JobStatus decodeStatus(Value value) {
@@ -36,6 +53,8 @@ public final class StatusFormat {
     JobStatus.Builder status =
         JobStatus.builder(new JobId(fields.text("job_id")), state, fields.text("message"))
             .labels(fields.texts("labels"));
+    fields.find("attempt").map(Values::integer).ifPresent(status::attempt);
+    status.lostAttempts(fields.list("lost_attempts", lost -> decodeLostAttempt(Fields.of(lost))));
     fields.findInstant("created_at").ifPresent(status::createdAt);
     fields.findInstant("started_at").ifPresent(status::startedAt);
     fields.findInstant("finished_at").ifPresent(status::finishedAt);

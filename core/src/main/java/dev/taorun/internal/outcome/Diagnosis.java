@@ -18,7 +18,7 @@ public final class Diagnosis {
 
   /** Reasons for which a healthy job waits too. */
   private static final Set<String> ORDINARY_WAITS =
-      Set.of("Pulling", "Suspended", "SchedulingGated", "Queued", "WaitingForGang");
+      Set.of("Pulling", "Suspended", "SchedulingGated", "Queued", "WaitingForGang", "Replacing");
 
   private static final Pattern OWN_REQUEST =
       Pattern.compile(

@@ -107,6 +107,19 @@ final class LogFindings {
               signature.suggestion(),
               OptionalInt.empty(),
               evidence);
+      case HARDWARE ->
+          Finding.infra(
+              weight,
+              rank.rank(),
+              signature.suggestion()
+                  + rank.node()
+                      .map(
+                          node ->
+                              " The node is "
+                                  + node
+                                  + ", which options.kubernetes.avoid_nodes can keep a job off.")
+                      .orElse(""),
+              evidence);
       default -> Finding.infra(weight, rank.rank(), signature.suggestion(), evidence);
     };
   }

@@ -1,12 +1,15 @@
 package dev.taorun.internal.outcome;
 
 import dev.taorun.internal.protocol.ExitRecord;
+import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.LogLine;
 import dev.taorun.model.Reason;
+import dev.taorun.spi.FinalReport;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.RankObservation;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.regex.Pattern;
 
 /** What the platform's and the wrapper's own words say about one rank. */
@@ -115,6 +118,24 @@ record PlatformFindings(Observation job, RankObservation rank, List<LogLine> las
   }
 
   private Optional<Finding> ofReport() {
+    Optional<Reason> usedUp =
+        rank.report()
+            .flatMap(FinalReport::in)
+            .filter(last -> last.code().equals(FinalReport.RETRIES_USED_UP));
+    if (usedUp.isPresent()) {
+      // Every rank says this, so none of them is the root cause.
+      return Optional.of(
+          new Finding(
+              Finding.Weight.PLATFORM,
+              FailureAnalysis.ErrorClass.ERR_INFRA,
+              "The retries are used up: "
+                  + usedUp.get().message()
+                  + ". 'taorun resume "
+                  + job.jobId()
+                  + "' continues from the stored outputs.",
+              OptionalInt.empty(),
+              List.of()));
+    }
     String[] words = rank.report().orElse("").lines().findFirst().orElse("").split(": ", 2);
     String detail = words[words.length - 1];
     boolean commandFailedToo = rank.exitCode().orElse(0) != ExitRecord.ONLY_UPLOAD_FAILED;

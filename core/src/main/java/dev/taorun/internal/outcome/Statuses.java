@@ -56,18 +56,6 @@ public final class Statuses {
         .findFirst();
   }
 
-  /** The status with another message. */
-  public static JobStatus reworded(JobStatus status, String message) {
-    JobStatus.Builder copy =
-        JobStatus.builder(status.jobId(), status.state(), message).labels(status.labels());
-    status.createdAt().ifPresent(copy::createdAt);
-    status.startedAt().ifPresent(copy::startedAt);
-    status.finishedAt().ifPresent(copy::finishedAt);
-    status.resultsDir().ifPresent(copy::resultsDir);
-    status.progress().ifPresent(copy::progress);
-    return copy.metrics(status.metrics()).build();
-  }
-
   private static JobState stateOf(Observation job) {
     if (job.verdict().isPresent()) {
       return job.verdict().get();
@@ -147,7 +135,7 @@ public final class Statuses {
         + exit
         + rank.failure()
             .map(Reason::toString)
-            .or(rank::report)
+            .or(() -> rank.report().map(report -> report.replace("\n", "; ")))
             .map(why -> " (" + why + ")")
             .orElse("");
   }

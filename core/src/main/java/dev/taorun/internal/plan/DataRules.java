@@ -31,7 +31,11 @@ final class DataRules {
   }
 
   static boolean needsRunner(JobSpec job) {
-    return !job.inputs().isEmpty() || !job.outputs().isEmpty() || job.keepLogs();
+    return !job.inputs().isEmpty()
+        || !job.outputs().isEmpty()
+        || job.keepLogs()
+        || job.retries() > 0
+        || !job.resumeFrom().isEmpty();
   }
 
   static List<Problem> check(JobSpec job, Stores stores, Set<Capability> capabilities) {
@@ -56,6 +60,8 @@ final class DataRules {
             output ->
                 rules.attempt("outputs", () -> rules.checkOutput(output, names, destinations)));
     job.resultsRoot().ifPresent(root -> rules.attempt("results_root", () -> rules.location(root)));
+    job.inputCache().ifPresent(cache -> rules.attempt("input_cache", () -> rules.location(cache)));
+    job.resumeFrom().forEach(folder -> rules.attempt("resume_from", () -> rules.location(folder)));
     job.syncInterval()
         .ifPresent(
             interval ->
@@ -67,12 +73,12 @@ final class DataRules {
         () ->
             require(
                 !needsRunner(job) || capabilities.contains(Capability.SIDECARS),
-                "cannot move data or keep logs; remove inputs, outputs and keep_logs"));
+                "cannot move data or keep logs; remove inputs, outputs, retries and keep_logs"));
     return rules.problems;
   }
 
   /** Throws {@link IllegalArgumentException} unless the ranks could use this URI. */
-  static Location usable(String uri, Stores stores, boolean containers) {
+  static Location usable(String uri, Stores stores) {
     require(
         !uri.matches("(?s)[^/]*//[^/]*@.*"),
         "a URI must not hold a login; give credentials in the environment");
@@ -82,11 +88,7 @@ final class DataRules {
       require(
           location.authority().isEmpty(),
           "'" + uri + "' must have an absolute path, as in file:///data/set");
-      require(
-          !containers,
-          "'"
-              + uri
-              + "' is on this machine, where a pod cannot reach it; use an object store, or --platform local");
+
     } else {
       require(!location.authority().isEmpty(), "'" + uri + "' names no bucket");
     }
@@ -126,7 +128,7 @@ final class DataRules {
   }
 
   private Location location(String uri) {
-    return usable(uri, stores, containers);
+    return usable(uri, stores);
   }
 
   private void attempt(String field, Runnable check) {

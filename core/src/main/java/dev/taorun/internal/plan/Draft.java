@@ -16,6 +16,7 @@ final class Draft implements AutoCloseable {
   private static final int MAX_SHIPPED_BYTES = 768 * 1024;
 
   private final JobId id;
+  private final JobSpec submitted;
   private final ActionResolver.Resolved resolved;
   private final Placement placement;
   private final Set<Capability> capabilities;
@@ -26,10 +27,12 @@ final class Draft implements AutoCloseable {
 
   Draft(
       JobId id,
+      JobSpec submitted,
       ActionResolver.Resolved resolved,
       Placement placement,
       Set<Capability> capabilities) {
     this.id = id;
+    this.submitted = submitted;
     this.resolved = resolved;
     this.placement = placement;
     this.capabilities = capabilities;
@@ -47,6 +50,11 @@ final class Draft implements AutoCloseable {
 
   JobId id() {
     return id;
+  }
+
+  /** The job before its action was resolved. */
+  JobSpec submitted() {
+    return submitted;
   }
 
   JobSpec job() {

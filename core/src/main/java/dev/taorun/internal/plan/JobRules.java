@@ -2,6 +2,8 @@ package dev.taorun.internal.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.taorun.internal.format.Secrets;
+import dev.taorun.internal.spec.SpecTree;
 import dev.taorun.internal.spec.SpecWriter;
 import dev.taorun.model.Command;
 import dev.taorun.model.JobSpec;
@@ -20,6 +22,8 @@ import java.util.stream.Stream;
 final class JobRules {
   /** Linux refuses to start a program that has a longer argument or variable. */
   static final int MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
+
+  static final int MAX_RETRIES = 100;
 
   private static final int MAX_NODES = 10_000;
   private static final int MAX_VARIABLES_BYTES = 192 * 1024;
@@ -42,6 +46,7 @@ final class JobRules {
     }
     rules.checkSpec(job);
     rules.checkResources(job);
+    rules.checkRecovery(job);
     rules.checkVariables(job);
     job.workdir()
         .ifPresent(
@@ -91,6 +96,24 @@ final class JobRules {
         !unread,
         "command",
         "does not read the spec; put " + ActionResolver.CONFIG_PATH + " where its path belongs");
+  }
+
+  private void checkRecovery(JobSpec job) {
+    require(
+        job.retries() >= 0 && job.retries() <= MAX_RETRIES,
+        "retries",
+        "must be from 0 to " + MAX_RETRIES + ", not " + job.retries());
+    if (!job.resumeFrom().isEmpty()) {
+      String masked = "held a secret, which was not stored; give it again with --set";
+      require(!ActionResolver.textOf(job).contains(Secrets.MASK), "command", masked);
+      job.spec()
+          .ifPresent(
+              spec ->
+                  SpecTree.texts(spec)
+                      .forEach(
+                          (key, text) ->
+                              require(!text.contains(Secrets.MASK), "spec." + key, masked)));
+    }
   }
 
   private void checkResources(JobSpec job) {

@@ -4,14 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.InvalidInputException;
 import dev.taorun.internal.bundle.Workdir;
+import dev.taorun.internal.format.JobWriter;
 import dev.taorun.internal.format.Secrets;
 import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.protocol.JobManifest;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.protocol.StoredOutput;
 import dev.taorun.model.Command;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
+import dev.taorun.model.Value;
 import dev.taorun.spi.Bash;
 import dev.taorun.spi.Capability;
 import dev.taorun.spi.DistributedLauncher;
@@ -21,11 +24,14 @@ import dev.taorun.spi.Rendezvous;
 import dev.taorun.spi.Topology;
 import dev.taorun.spi.Variables;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Turns one validated job into the {@link Launch} that a platform runs. */
 final class LaunchPlanner {
@@ -48,14 +54,12 @@ final class LaunchPlanner {
   /**
    * A launch, and what its submit needs to know.
    *
-   * @param root the results root, if the job stores anything
+   * @param spec the job as submitted, less its secrets
+   * @param root the results root, if the job stores anything and the client can see it
+   * @param records what the client must store before the job starts
    */
   record Planned(
-      Launch launch,
-      Secrets secrets,
-      Optional<Location> root,
-      List<StoredOutput> outputs,
-      Optional<Map.Entry<String, String>> keptSpec) {}
+      Launch launch, Value spec, Optional<Location> root, Map<Location, byte[]> records) {}
 
   LaunchPlanner(Draft draft, StoreAccess access, Settings settings) {
     this.draft = draft;
@@ -77,20 +81,15 @@ final class LaunchPlanner {
     Optional<Workdir> small =
         workdir.filter(folder -> isSmall(folder) && !declared.overlaps(folder));
     Optional<Workdir> large = small.isPresent() ? Optional.empty() : workdir;
-    boolean movesData =
-        !data.inputs().isEmpty()
-            || !data.outputs().isEmpty()
-            || job.keepLogs()
-            || large.isPresent();
-    Optional<RunnerPlanner.Planned> runner =
-        movesData
-            ? Optional.of(
-                new RunnerPlanner(draft, access, settings).plan(data, declared.mounts(), large))
-            : Optional.empty();
+    Optional<RunnerPlanner.Planned> runner = runnerFor(data, declared, large, spec);
+    boolean together = runner.filter(RunnerPlanner.Planned::restartsTogether).isPresent();
     Optional<Location> root = runner.flatMap(RunnerPlanner.Planned::root);
 
     Rendezvous rendezvous = launcher.plan(new JobTopology(job, draft.placement()));
-    Wrapper wrapper = wrapper(rendezvous, runner);
+    Wrapper wrapper = wrapper(runner, together);
+    if (!together) {
+      wrapper.join(rendezvous);
+    }
     spec.copy().ifPresent(copy -> wrapper.copy(copy.getKey(), copy.getValue()));
     if (workdir.isPresent() || declared.usesWorkFolder()) {
       wrapper.enterWorkFolder();
@@ -102,6 +101,10 @@ final class LaunchPlanner {
     runner.ifPresent(
         planned -> wrapper.awaitInputs(declared.copiedOutputs(), planned.syncInterval()));
 
+    if (together) {
+      // Only now is rank 0's address known.
+      wrapper.join(rendezvous);
+    }
     Variables stores = runner.map(RunnerPlanner.Planned::storeVariables).orElse(given);
     Secrets secrets = SecretVariables.of(job, settings.environment(), stores.secret());
     Launch.Program main =
@@ -109,6 +112,10 @@ final class LaunchPlanner {
             wrapper.around(command, job.timeout()),
             variables(stores, rendezvous, secrets),
             secrets.variables());
+    Value submitted = JobWriter.write(draft.submitted(), secrets);
+    Optional<ResultsLayout> results = root.map(found -> ResultsLayout.of(found, draft.id()));
+    Map<Location, byte[]> records =
+        results.map(layout -> toStore(layout, recordsOf(submitted, data, spec))).orElse(Map.of());
     Launch launch =
         new PlannedLaunch(
             draft.id(),
@@ -116,27 +123,69 @@ final class LaunchPlanner {
             main,
             draft.files(),
             runner.map(RunnerPlanner.Planned::sidecar),
-            root.map(found -> ResultsLayout.of(found, draft.id()).folder()));
-    return new Planned(
-        launch,
-        secrets,
-        root,
-        data.outputs().stream().map(RunnerPlan.Upload::output).toList(),
-        spec.kept());
+            results.map(ResultsLayout::folder),
+            together);
+    return new Planned(launch, submitted, root.filter(found -> !access.isOnVolume(found)), records);
   }
 
-  /** A wrapper that has come as far as finding its peers. */
-  private Wrapper wrapper(Rendezvous rendezvous, Optional<RunnerPlanner.Planned> runner) {
+  private Optional<RunnerPlanner.Planned> runnerFor(
+      DataLayout data,
+      DataLayout declared,
+      Optional<Workdir> largeWorkdir,
+      SpecPlanner.Planned spec) {
+    if (!DataRules.needsRunner(job)
+        && data.inputs().isEmpty()
+        && data.outputs().isEmpty()
+        && largeWorkdir.isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> records =
+        Stream.concat(
+                Stream.of(ResultsLayout.MANIFEST), spec.kept().map(Map.Entry::getKey).stream())
+            .toList();
+    return Optional.of(
+        new RunnerPlanner(draft, access, settings)
+            .plan(data, declared.mounts(), largeWorkdir, records));
+  }
+
+  private Map<String, byte[]> recordsOf(
+      Value submitted, DataLayout data, SpecPlanner.Planned spec) {
+    Map<String, byte[]> records = new LinkedHashMap<>();
+    List<StoredOutput> outputs = data.outputs().stream().map(RunnerPlan.Upload::output).toList();
+    Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    records.put(
+        ResultsLayout.MANIFEST,
+        new JobManifest(draft.id(), job.numNodes(), now, job.labels(), outputs, submitted)
+            .encode());
+    spec.kept().ifPresent(kept -> records.put(kept.getKey(), kept.getValue().getBytes(UTF_8)));
+    return records;
+  }
+
+  /** Ships the records that belong on a volume, and returns the others by their places. */
+  private Map<Location, byte[]> toStore(ResultsLayout layout, Map<String, byte[]> records) {
+    Map<Location, byte[]> placed = new LinkedHashMap<>();
+    records.forEach(
+        (name, content) -> {
+          if (access.isOnVolume(layout.folder())) {
+            draft.ship(RunnerPlanner.RECORDS_FOLDER + name, content, false, false);
+          } else {
+            placed.put(layout.record(name), content);
+          }
+        });
+    return placed;
+  }
+
+  private Wrapper wrapper(Optional<RunnerPlanner.Planned> runner, boolean together) {
     boolean peersLoseLogs = job.numNodes() > 1 && !draft.can(Capability.DURABLE_LOGS);
     boolean logsAreStored = runner.flatMap(RunnerPlanner.Planned::root).isPresent();
     Wrapper wrapper =
         new Wrapper(
             draft.placement(), peersLoseLogs && !logsAreStored ? LINGER_FOR_LOGS : Duration.ZERO);
-    runner.ifPresent(planned -> wrapper.attachRunner());
-    if (peersLoseLogs) {
+    runner.ifPresent(planned -> wrapper.attachRunner(together));
+    // Ranks that restart together also end together, so none needs to linger.
+    if (peersLoseLogs && !together) {
       wrapper.letCulpritsFailFirst();
     }
-    wrapper.join(rendezvous);
     return wrapper;
   }
 

@@ -2,18 +2,19 @@ package dev.taorun.internal.plan;
 
 import dev.taorun.InvalidInputException;
 import dev.taorun.internal.results.StoredJob;
-import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Finds, among an earlier job's results, the files that an action starts from. */
-public record Parents(Function<JobId, JobStatus> statuses, Stores stores) {
+public record Parents(
+    Function<JobId, JobStatus> statuses, Function<JobId, Optional<StoredJob>> results) {
   private static final Pattern CHECKPOINT =
       Pattern.compile("\\.(pth|pth\\.tar|pt|ckpt|tlt|hdf5|safetensors)$");
 
@@ -29,9 +30,9 @@ public record Parents(Function<JobId, JobStatus> statuses, Stores stores) {
           "parent", parent + " is " + status.state() + ", not Complete. " + fix);
     }
     Map<String, String> uris = new LinkedHashMap<>();
-    status
-        .resultsDir()
-        .map(folder -> new StoredJob(stores, folder).newestFirst())
+    results
+        .apply(parent)
+        .map(StoredJob::newestFirst)
         .ifPresent(
             files ->
                 keys.forEach(

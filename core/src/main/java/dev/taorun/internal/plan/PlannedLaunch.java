@@ -15,7 +15,8 @@ record PlannedLaunch(
     Program main,
     List<ShippedFile> files,
     Optional<Sidecar> runner,
-    Optional<Location> resultsDir)
+    Optional<Location> resultsDir,
+    boolean restartsTogether)
     implements Launch {
   record PlannedSidecar(String image, Program program, List<SharedPath> sharedPaths)
       implements Sidecar {}

@@ -1,54 +1,32 @@
 package dev.taorun.internal.plan;
 
-import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import dev.taorun.InvalidInputException;
 import dev.taorun.StorageException;
-import dev.taorun.TaorunException;
 import dev.taorun.internal.bundle.Archive;
-import dev.taorun.internal.bundle.InstalledJars;
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.RunnerPlan;
-import dev.taorun.internal.protocol.RunnerProgram;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
-import dev.taorun.spi.Bash;
 import dev.taorun.spi.Capability;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.RunnerSite;
-import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.Variables;
-import java.io.File;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /** Plans the runner that goes beside each rank of one job. */
 final class RunnerPlanner {
-  private static final String IMAGE_VARIABLE = "TAORUN_RUNNER_IMAGE";
+  static final String RECORDS_FOLDER = "records/";
+
+  static final String IMAGE_VARIABLE = "TAORUN_RUNNER_IMAGE";
   private static final String STOCK_IMAGE = "eclipse-temurin:21-jre";
   private static final Duration DEFAULT_SYNC_INTERVAL = Duration.ofSeconds(30);
-  private static final List<String> JAVA_OPTIONS =
-      List.of(
-          "-XX:+UseSerialGC",
-          "-XX:-UsePerfData",
-          "-Xmx256m",
-          "-XX:+ExitOnOutOfMemoryError",
-          "-Dslf4j.internal.verbosity=ERROR");
 
   private final Draft draft;
   private final StoreAccess access;
@@ -66,7 +44,8 @@ final class RunnerPlanner {
       Launch.Sidecar sidecar,
       Optional<Location> root,
       Variables storeVariables,
-      Duration syncInterval) {}
+      Duration syncInterval,
+      boolean restartsTogether) {}
 
   private record Site(boolean remote, boolean ownIdentity) implements RunnerSite {}
 
@@ -82,11 +61,23 @@ final class RunnerPlanner {
     return settings.variable(IMAGE_VARIABLE).orElse(STOCK_IMAGE);
   }
 
-  /** The workdir is one that must go through the results root. */
-  Planned plan(DataLayout data, List<Launch.SharedPath> mounts, Optional<Workdir> workdir) {
+  /**
+   * Plans it.
+   *
+   * @param workdir one that must go through the results root
+   * @param records the names of the job's own records, which are shipped if the client cannot store
+   *     them
+   */
+  Planned plan(
+      DataLayout data,
+      List<Launch.SharedPath> mounts,
+      Optional<Workdir> workdir,
+      List<String> records) {
     JobSpec job = draft.job();
+    Optional<RunnerPlan.Group> group = groupFor(data);
     boolean mustStore =
-        !data.outputs().isEmpty()
+        group.isPresent()
+            || !data.outputs().isEmpty()
             || job.keepLogs()
             || workdir.isPresent()
             || (containers && customImage.isEmpty());
@@ -94,7 +85,11 @@ final class RunnerPlanner {
         mustStore
             ? Optional.of(requireRoot(!data.outputs().isEmpty(), workdir.isPresent()))
             : writableRoot();
-    data.outputs().forEach(output -> output.ownFolder().ifPresent(access::requireWritable));
+    boolean onVolume = root.filter(access::isOnVolume).isPresent();
+    checkDestinations(data, onVolume && workdir.isPresent());
+    Optional<Location> cache =
+        job.inputCache().map(uri -> access.requireReachable("input_cache", Location.parse(uri)));
+    List<Location> resumed = resumedFolders(data);
 
     Duration interval = job.syncInterval().orElse(DEFAULT_SYNC_INTERVAL);
     RunnerPlan plan =
@@ -108,13 +103,20 @@ final class RunnerPlanner {
                         root.orElseThrow(), draft.attach(Archive.of(folder)).sha256())),
             data.inputs(),
             data.outputs(),
+            cache,
+            resumed,
+            group,
+            onVolume
+                ? records.stream()
+                    .map(name -> draft.placement().filesDirectory() + "/" + RECORDS_FOLDER + name)
+                    .toList()
+                : List.of(),
             draft.isProbe());
-    List<String> arguments =
-        List.of(
-            draft.ship("runner/plan.json", plan.encode(), false, false),
-            draft.placement().scratchDirectory());
 
-    List<Location> locations = Stream.concat(data.locations(), root.stream()).toList();
+    List<Location> locations =
+        Stream.of(data.locations(), root.stream(), cache.stream(), resumed.stream())
+            .flatMap(some -> some)
+            .toList();
     Variables variables =
         access
             .stores()
@@ -122,98 +124,51 @@ final class RunnerPlanner {
             .and(
                 access.runnerVariables(
                     locations, new Site(containers, draft.placement().ownIdentity())));
-    RunnerProgram runner =
-        ServiceLoader.load(RunnerProgram.class)
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new TaorunException(
-                        "This job moves data, and the runner is not installed. Add the taorun-runner module."));
-    List<Path> jars = InstalledJars.neededBy(classesFor(runner, locations));
     Launch.Program program =
-        containers
-            ? inContainer(runner, jars, arguments, root, variables)
-            : onThisMachine(runner, jars, arguments, variables);
+        new RunnerProcess(draft, access, customImage.isPresent())
+            .plan(plan, locations, root.filter(unused -> !onVolume), variables);
     return new Planned(
         new PlannedLaunch.PlannedSidecar(image(settings), program, mounts),
         root,
         variables,
-        interval);
+        interval,
+        group.isPresent());
   }
 
-  private List<Class<?>> classesFor(RunnerProgram runner, List<Location> locations) {
-    List<Class<?>> classes = new ArrayList<>(List.of(runner.mainClass(), RunnerPlan.class));
-    locations.stream()
-        .map(access.stores()::backendOf)
-        .distinct()
-        .sorted(comparing(StorageBackend::id))
-        .forEach(backend -> classes.add(backend.getClass()));
-    return classes;
-  }
-
-  private static Launch.Program onThisMachine(
-      RunnerProgram runner, List<Path> jars, List<String> arguments, Variables variables) {
-    List<String> command =
-        new ArrayList<>(
-            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
-    command.addAll(JAVA_OPTIONS);
-    command.addAll(
-        List.of(
-            "-cp",
-            jars.stream().map(Path::toString).collect(joining(File.pathSeparator)),
-            runner.mainClass().getName()));
-    command.addAll(arguments);
-    return new PlannedLaunch.PlannedProgram(command, variables.plain(), variables.secret());
-  }
-
-  private Launch.Program inContainer(
-      RunnerProgram runner,
-      List<Path> jars,
-      List<String> arguments,
-      Optional<Location> root,
-      Variables variables) {
-    Map<String, String> secret = new LinkedHashMap<>(variables.secret());
-    String digest = "none";
-    if (root.isPresent()) {
-      digest = draft.attach(Archive.ofClassPath(jars)).sha256();
-      access
-          .temporaryUrl(ResultsLayout.blob(root.get(), digest))
-          .ifPresent(url -> secret.put(RunnerProgram.BUNDLE_URL_VARIABLE, url));
-    }
-    if (customImage.isEmpty() && !secret.containsKey(RunnerProgram.BUNDLE_URL_VARIABLE)) {
+  private void checkDestinations(DataLayout data, boolean workdirGoesToVolume) {
+    data.outputs()
+        .forEach(
+            output ->
+                output
+                    .ownFolder()
+                    .map(folder -> access.requireReachable("outputs", folder))
+                    .ifPresent(access::requireWritable));
+    if (workdirGoesToVolume) {
       throw new InvalidInputException(
-          "results_root",
-          "this store gives no URL from which a pod could fetch the runner; set "
-              + IMAGE_VARIABLE
-              + " to an image that holds it (see docs/runner.md)");
+          "workdir",
+          "is over 768 KiB or 1000 files, and cannot be sent to a results root on a volume; put it on the volume, or in the image");
     }
-    String bootstrap = runner.bootstrapClass().getName().replace('.', '/') + ".class";
-    draft.ship("runner/" + bootstrap, classFile(runner.bootstrapClass(), bootstrap), false, false);
-    String script =
-        String.join(
-            "\n",
-            "options=(" + Bash.words(JAVA_OPTIONS) + ")",
-            "installed=" + Bash.quote(RunnerProgram.INSTALLED_JARS),
-            "bootstrap=(-cp "
-                + Bash.words(
-                    List.of(
-                        draft.placement().filesDirectory() + "/runner",
-                        runner.bootstrapClass().getName(),
-                        digest))
-                + ")",
-            Bash.script(RunnerPlanner.class.getResourceAsStream("start-runner.sh")));
-    List<String> command =
-        new ArrayList<>(List.of("/bin/bash", "-c", script, "taorun", runner.mainClass().getName()));
-    command.addAll(arguments);
-    return new PlannedLaunch.PlannedProgram(command, variables.plain(), secret);
   }
 
-  private static byte[] classFile(Class<?> type, String path) {
-    try (InputStream bytes = requireNonNull(type.getResourceAsStream("/" + path))) {
-      return bytes.readAllBytes();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  /** A queue's preemptions look like any other loss, and must not use up the retries. */
+  private Optional<RunnerPlan.Group> groupFor(DataLayout data) {
+    JobSpec job = draft.job();
+    boolean requeued =
+        draft.placement().requeues() && (job.retries() > 0 || !data.outputs().isEmpty());
+    return draft.can(Capability.RESTARTS) && !draft.isProbe() && (requeued || job.retries() > 0)
+        ? Optional.of(
+            new RunnerPlan.Group(
+                job.numNodes(), 1 + job.retries() + (requeued ? JobRules.MAX_RETRIES : 0)))
+        : Optional.empty();
+  }
+
+  private List<Location> resumedFolders(DataLayout data) {
+    List<String> uris = draft.job().resumeFrom();
+    if (!uris.isEmpty() && data.outputs().isEmpty()) {
+      throw new InvalidInputException("resume_from", "the job has no 'outputs' to restore");
     }
+    uris.forEach(uri -> access.inspect("", Map.of("resume_from", uri)));
+    return uris.stream().map(Location::parse).toList();
   }
 
   private Optional<Location> root() {
@@ -225,7 +180,9 @@ final class RunnerPlanner {
               () ->
                   ResultsRoots.byDefault(
                       settings, draft.placement().defaultResultsRoot(), access.stores()))
-          .map(uri -> DataRules.usable(uri, access.stores(), containers));
+          .map(
+              uri ->
+                  access.requireReachable("results_root", DataRules.usable(uri, access.stores())));
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException(ResultsRoots.VARIABLE, String.valueOf(e.getMessage()));
     }
@@ -236,6 +193,8 @@ final class RunnerPlanner {
     String need = "the runner, which fetches the inputs, has nowhere to be stored";
     if (forOutputs || job.keepLogs()) {
       need = "the job's " + (forOutputs ? "outputs and logs" : "logs") + " have nowhere to go";
+    } else if (job.retries() > 0) {
+      need = "the ranks of a job with retries talk through the results root, and there is none";
     } else if (forWorkdir) {
       need =
           "the workdir is over 768 KiB or 1000 files, even without what .gitignore excludes, and has nowhere to be stored";

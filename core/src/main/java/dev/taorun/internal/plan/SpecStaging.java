@@ -11,7 +11,6 @@ import dev.taorun.internal.spec.SpecTree;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
-import dev.taorun.spi.Capability;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -165,7 +164,7 @@ final class SpecStaging {
 
   private Location requireUsable(String key, String uri) {
     try {
-      return DataRules.usable(uri, access.stores(), draft.can(Capability.CONTAINERS));
+      return DataRules.usable(uri, access.stores());
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException("spec." + key, String.valueOf(e.getMessage()));
     }

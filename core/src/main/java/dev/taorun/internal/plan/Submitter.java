@@ -1,19 +1,14 @@
 package dev.taorun.internal.plan;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.taorun.InvalidInputException;
 import dev.taorun.PlatformException;
 import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
-import dev.taorun.internal.format.JobWriter;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Sessions;
 import dev.taorun.internal.plugin.Settings;
-import dev.taorun.internal.protocol.JobManifest;
-import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
@@ -23,8 +18,6 @@ import dev.taorun.model.Value;
 import dev.taorun.spi.Platform;
 import java.security.SecureRandom;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -93,7 +86,7 @@ public final class Submitter {
     }
     Draft draft = draft(Probe.standInFor(job, RunnerPlanner.image(settings)));
     try {
-      StoreAccess access = new StoreAccess(stores, true);
+      StoreAccess access = StoreAccess.of(stores, true, draft);
       LaunchPlanner.Planned planned = plan(draft.asProbe(), access);
       planned.launch().resultsDir().ifPresent(access::requireWritable);
       return Optional.of(new Probe(draft, planned, session(job), stores));
@@ -105,15 +98,15 @@ public final class Submitter {
 
   public List<Value> dryRun(JobSpec job) {
     try (Draft draft = draft(job)) {
-      return session(job).plan(plan(draft, new StoreAccess(stores, false)).launch()).resources();
+      return session(job)
+          .plan(plan(draft, StoreAccess.of(stores, false, draft)).launch())
+          .resources();
     }
   }
 
   public JobId submit(JobSpec job) {
-    StoreAccess access = new StoreAccess(stores, true);
     try (Draft draft = draft(job)) {
-      LaunchPlanner.Planned planned = plan(draft, access);
-      Value spec = JobWriter.write(job, planned.secrets());
+      LaunchPlanner.Planned planned = plan(draft, StoreAccess.of(stores, true, draft));
       JobRecord record =
           JobRecord.of(
                   draft.id(),
@@ -122,27 +115,13 @@ public final class Submitter {
                   job.numNodes(),
                   job.labels(),
                   planned.launch().resultsDir())
-              .withSpec(spec);
+              .withSpec(planned.spec());
       // First of all, so that no job can exist of which this machine has no trace.
       if (!history.create(record)) {
         throw new TaorunException(
             "Another process has just taken the id " + draft.id() + "; submit again.");
       }
-      Map<Location, byte[]> records = new LinkedHashMap<>();
-      planned
-          .launch()
-          .resultsDir()
-          .map(ResultsLayout::new)
-          .ifPresent(
-              layout -> {
-                records.put(layout.manifest(), manifestOf(record, planned, spec).encode());
-                planned
-                    .keptSpec()
-                    .ifPresent(
-                        kept ->
-                            records.put(
-                                layout.spec(kept.getKey()), kept.getValue().getBytes(UTF_8)));
-              });
+      Map<Location, byte[]> records = planned.records();
       try {
         // This write is also the proof that the results root is writable.
         records.forEach(stores::write);
@@ -169,17 +148,6 @@ public final class Submitter {
     }
   }
 
-  private static JobManifest manifestOf(
-      JobRecord record, LaunchPlanner.Planned planned, Value spec) {
-    return new JobManifest(
-        record.id(),
-        record.numNodes(),
-        record.createdAt().truncatedTo(ChronoUnit.SECONDS),
-        record.labels(),
-        planned.outputs(),
-        spec);
-  }
-
   private Draft draft(JobSpec job) {
     refuse(problemsOf(job));
     ActionResolver.Resolved resolved = resolver.resolve(job);
@@ -189,7 +157,11 @@ public final class Submitter {
       id = JobIds.generate(job.name().or(job::action).orElse("job"), random);
     } while (history.knows(id));
     return new Draft(
-        id, resolved, session(job).place(id, job), sessions.capabilities(sessions.targetOf(job)));
+        id,
+        job,
+        resolved,
+        session(job).place(id, job),
+        sessions.capabilities(sessions.targetOf(job)));
   }
 
   private static void refuse(List<Problem> problems) {

@@ -12,6 +12,7 @@ import dev.taorun.spi.Rendezvous;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -23,6 +24,7 @@ final class Wrapper {
   private final Placement placement;
   private final List<String> settings = new ArrayList<>();
   private final List<String> steps = new ArrayList<>();
+  private boolean retrying;
 
   /**
    * Starts a script with no steps.
@@ -41,27 +43,50 @@ final class Wrapper {
     for (String name : rendezvous.rankVariables()) {
       steps.add("export %s=\"${%s:-0}\"".formatted(Bash.quote(name), placement.rankVariable()));
     }
-    rendezvous.awaitedHost().ifPresent(this::awaitHost);
+    rendezvous.awaitedHost().ifPresent(host -> awaitHost(host, rendezvous));
   }
 
-  private void awaitHost(String host) {
+  private void awaitHost(String host, Rendezvous rendezvous) {
     String message =
         "gave up after %s: not every rank started, or %s did not resolve. Ranks that do not talk to each other can use 'launcher: none'"
             .formatted(Durations.format(placement.peerTimeout()), host);
     steps.add("_taorun_peer_barrier() {\n" + placement.peerBarrier().orElse(":").strip() + "\n}");
+    if (retrying && host.equals(placement.hosts().get(0))) {
+      Stream<String> naming =
+          rendezvous.variables().entrySet().stream()
+              .filter(variable -> variable.getValue().contains(host))
+              .map(Map.Entry::getKey);
+      steps.add(
+          "_taorun_use_address "
+              + Bash.words(Stream.concat(Stream.of(host), naming).toList())
+              + " ||");
+    }
     call("await_host", host, placement.peerTimeout().toSeconds(), message);
   }
 
   /** Must be the first step, so that the runner gets the whole log. */
-  void attachRunner() {
+  void attachRunner(boolean withRetries) {
+    retrying = withRetries;
     set("control", placement.scratchDirectory() + "/control");
     steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-runner.sh")).strip());
+    if (retrying) {
+      steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-retry.sh")).strip());
+    }
     call("attach");
   }
 
   /** Waits for the runner's downloads, and then copies these outputs for it now and then. */
   void awaitInputs(List<RunnerPlan.Upload> copied, Duration syncInterval) {
-    call("await_inputs");
+    if (retrying) {
+      call(
+          "await_peers",
+          placement.peerTimeout().toSeconds(),
+          "gave up after "
+              + Durations.format(placement.peerTimeout())
+              + ": not every rank started");
+    } else {
+      call("await_inputs", 0, "", "ready");
+    }
     if (!copied.isEmpty()) {
       List<String> pairs =
           copied.stream()
@@ -112,6 +137,10 @@ final class Wrapper {
     workdir
         .links()
         .forEach((path, target) -> commands.add("ln -s -- " + Bash.words(List.of(target, path))));
+    if (retrying) {
+      // A later attempt finds the workdir there.
+      steps.add("[[ $_taorun_round ]] ||");
+    }
     require(commands, "could not copy the workdir");
   }
 

@@ -12,15 +12,25 @@ import java.util.regex.Pattern;
  * The layout of one job's folder under the results root, which every later release must read. See
  * docs/data.md.
  */
-public record ResultsLayout(Location folder) {
+public record ResultsLayout(Location folder, int attempt) {
   /** The version of the layout, and of every record in it. */
   static final int FORMAT_VERSION = 1;
 
   /** A log is stored in pieces of this size, so that a growing one is not sent again and again. */
   public static final int LOG_SEGMENT_BYTES = 8 << 20;
 
+  public static final String MANIFEST = "job.json";
+
   private static final String OURS = ".taorun";
   private static final Pattern RANK_FOLDER = Pattern.compile("rank-\\d+");
+
+  public ResultsLayout(Location folder) {
+    this(folder, 1);
+  }
+
+  public ResultsLayout inAttempt(int number) {
+    return new ResultsLayout(folder, number);
+  }
 
   public static ResultsLayout of(Location root, JobId id) {
     return new ResultsLayout(root.resolve(id.value()));
@@ -54,15 +64,29 @@ public record ResultsLayout(Location folder) {
   }
 
   public Location manifest() {
-    return folder.resolve(OURS + "/job.json");
+    return record(MANIFEST);
+  }
+
+  /** One record for each attempt that was followed by another. */
+  public Location lostAttempts() {
+    return record("lost/");
+  }
+
+  public Location lostAttempt(int number) {
+    return lostAttempts().resolve("attempt-" + number + ".json");
+  }
+
+  /** Where the ranks of a job with retries tell each other of their state. */
+  public Location members() {
+    return record("members/");
   }
 
   public Location progress() {
     return folder.resolve(OURS + "/progress.json");
   }
 
-  /** The spec as the job got it, under a name such as {@code spec.yaml}. */
-  public Location spec(String fileName) {
+  /** One of our own files, such as {@code spec.yaml}, which is the spec as the job got it. */
+  public Location record(String fileName) {
     return folder.resolve(OURS + "/" + fileName);
   }
 
@@ -83,7 +107,7 @@ public record ResultsLayout(Location folder) {
   }
 
   public Location exitRecords() {
-    return attempt().resolve("exits/");
+    return ofAttempt().resolve("exits/");
   }
 
   public Location exitRecord(int rank) {
@@ -91,15 +115,15 @@ public record ResultsLayout(Location folder) {
   }
 
   public Location log(int rank) {
-    return attempt().resolve("logs/rank-" + rank + "/");
+    return ofAttempt().resolve("logs/rank-" + rank + "/");
   }
 
   public Location logSegment(int rank, long index) {
     return log(rank).resolve(String.format(Locale.ROOT, "%06d.log", index));
   }
 
-  private Location attempt() {
-    return folder.resolve(OURS + "/attempt-1/");
+  private Location ofAttempt() {
+    return record("attempt-" + attempt + "/");
   }
 
   static Fields versioned() {

@@ -14,6 +14,9 @@ import java.util.Optional;
  *
  * @param results where outputs, logs and records go; empty for a job that only reads
  * @param workdir an archive to unpack into the working folder, named by its SHA-256
+ * @param resumeFrom the folders of earlier jobs whose outputs are restored first, the oldest first
+ * @param group present if the ranks restart together
+ * @param records shipped files for rank 0 to store among the job's own records
  * @param probe whether only to try the stores, and move nothing
  */
 public record RunnerPlan(
@@ -23,6 +26,10 @@ public record RunnerPlan(
     Optional<Location> workdir,
     List<Input> inputs,
     List<Upload> outputs,
+    Optional<Location> inputCache,
+    List<Location> resumeFrom,
+    Optional<Group> group,
+    List<String> records,
     boolean probe) {
   /** The working folder's place. */
   public static final String WORK = "work";
@@ -77,6 +84,18 @@ public record RunnerPlan(
     }
   }
 
+  /** The ranks that restart together, and how often they may start. */
+  public record Group(int ranks, int maxAttempts) {
+    private Value encode() {
+      return Fields.create().put("ranks", ranks).put("max_attempts", maxAttempts).toValue();
+    }
+
+    private static Group decode(Value value) {
+      Fields fields = Fields.of(value);
+      return new Group(fields.integer("ranks"), fields.integer("max_attempts"));
+    }
+  }
+
   /** An output, which the job knows by {@code path}. */
   public record Upload(String path, String place, StoredOutput output, boolean folder) {
     /** The folder that it is written to, if that is not the job's own. */
@@ -102,6 +121,10 @@ public record RunnerPlan(
             .putText("results", results)
             .put("sync_seconds", syncInterval.toSeconds())
             .putText("workdir", workdir)
+            .putText("input_cache", inputCache)
+            .putList("resume_from", resumeFrom, folder -> Value.of(folder.toString()))
+            .put("group", group.map(Group::encode).orElse(Value.ofNull()))
+            .put("records", Value.ofTexts(records))
             .put("probe", Value.of(probe))
             .putList("inputs", inputs, Input::encode)
             .putList(
@@ -134,6 +157,10 @@ public record RunnerPlan(
                                 StoredOutput.decode(upload.get("output")),
                                 isFolder(upload)))
                     .toList(),
+                fields.findText("input_cache").map(Location::parse),
+                fields.list("resume_from", folder -> Location.parse(Values.text(folder))),
+                fields.find("group").map(Group::decode),
+                fields.list("records", Values::text),
                 Values.flag(fields.get("probe"))));
   }
 

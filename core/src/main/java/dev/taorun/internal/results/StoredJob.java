@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import dev.taorun.internal.protocol.ExitRecord;
 import dev.taorun.internal.protocol.JobManifest;
 import dev.taorun.internal.protocol.LinkList;
+import dev.taorun.internal.protocol.LostAttemptRecord;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.StoredOutput;
 import dev.taorun.internal.protocol.TrainingState;
@@ -14,8 +15,10 @@ import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.model.Location;
+import dev.taorun.model.LostAttempt;
 import dev.taorun.model.Reason;
 import dev.taorun.model.Result;
+import dev.taorun.model.Value;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.RankObservation;
@@ -54,7 +57,8 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
                   Observation.builder(manifest.id(), manifest.numNodes(), manifest.createdAt())
                       .labels(manifest.labels())
                       .resultsDir(layout.folder());
-              List<ExitRecord> exits = readAll(layout.exitRecords(), ExitRecord::decode);
+              List<ExitRecord> exits =
+                  readAll(inNewestAttempt().layout.exitRecords(), ExitRecord::decode);
               exits.forEach(exit -> job.rank(rankOf(manifest.id(), exit)));
               stat(layout.cancelMark())
                   .ifPresent(
@@ -64,6 +68,37 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
                               .ifPresent(job.verdict(JobState.CANCELED)::finishedAt));
               return job.build();
             });
+  }
+
+  /** The oldest first. */
+  public List<LostAttempt> lostAttempts() {
+    return readAll(layout.lostAttempts(), LostAttemptRecord::decode).stream()
+        .sorted(comparing(LostAttempt::attempt))
+        .toList();
+  }
+
+  public void record(LostAttempt lost) {
+    stores.write(layout.lostAttempt(lost.attempt()), LostAttemptRecord.encode(lost));
+  }
+
+  public StoredJob inNewestAttempt() {
+    return new StoredJob(stores, layout.inAttempt(attemptAfter(lostAttempts())));
+  }
+
+  public static int attemptAfter(List<LostAttempt> lost) {
+    return lost.stream().mapToInt(LostAttempt::attempt).max().orElse(0) + 1;
+  }
+
+  /** Whether the rank ended, in this attempt, because it was told to stop. */
+  public boolean wasStopped(int rank) {
+    return stat(layout.exitRecord(rank))
+        .filter(record -> ExitRecord.decode(stores.read(record), record.location()).stopped())
+        .isPresent();
+  }
+
+  /** The job as it was submitted, less its secrets. */
+  public Optional<Value> spec() {
+    return manifest().map(JobManifest::spec);
   }
 
   /** Returns the mark's location. */
@@ -123,7 +158,7 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   }
 
   /** The output files, by their paths in a download. */
-  SortedMap<String, StoredObject> files() {
+  public SortedMap<String, StoredObject> files() {
     SortedMap<String, StoredObject> files =
         Sources.files(layout.folder(), stores.list(layout.folder()));
     files.keySet().removeIf(ResultsLayout::isOurs);
@@ -143,7 +178,7 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   }
 
   /** The links' targets, by their paths in a download. */
-  Map<String, String> links() {
+  public Map<String, String> links() {
     Map<String, String> links = new TreeMap<>();
     readAll(layout.links(), LinkList::decode).forEach(list -> links.putAll(list.targets()));
     return links;

@@ -35,7 +35,9 @@ final class Evidence {
   private static final String TAO_FALLBACK = "[Multinode] Using default configs";
 
   /** What the wrapper prints until the inputs are there. */
-  private static final Pattern STAGING = Pattern.compile("taorun: (fetching .*|fetched .*)");
+  private static final Pattern STAGING =
+      Pattern.compile(
+          "taorun: (fetching .*|fetched .*|restoring the outputs.*|(attempt \\d+ waits for .*))");
 
   private final Platform.Session session;
   private final Observation job;
@@ -97,7 +99,10 @@ final class Evidence {
         .map(
             progress ->
                 rank.toBuilder()
-                    .waitingFor(new Reason("DownloadingInputs", progress.group(1)))
+                    .waitingFor(
+                        new Reason(
+                            progress.group(2) == null ? "DownloadingInputs" : "Retrying",
+                            progress.group(1)))
                     .build())
         .findFirst()
         .orElse(rank);
@@ -164,7 +169,7 @@ final class Evidence {
   /** A log that cannot be read must not keep the status from being told. */
   private boolean read(RankObservation rank, LogQuery query, LogSink sink) {
     try {
-      return LiveLog.read(session, job.jobId(), rank, query, sink, () -> {});
+      return LiveLog.read(session, job, rank, query, sink, () -> {});
     } catch (PlatformException | CancellationException e) {
       return false;
     }

@@ -5,6 +5,7 @@ import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.LogQuery;
+import dev.taorun.model.Reason;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.RankObservation;
@@ -21,7 +22,21 @@ public record Explainer(TrackedJob job) {
   private static final int TAIL_LINES = 200;
   private static final int PARALLEL_READS = 8;
 
+  /** The analysis, with one event more for each attempt that was lost before. */
   public Optional<FailureAnalysis> explain() {
+    return ofNewestAttempt()
+        .map(
+            analysis -> {
+              FailureAnalysis.Builder whole = analysis.toBuilder();
+              job.view()
+                  .status()
+                  .lostAttempts()
+                  .forEach(lost -> whole.event(new Reason("AttemptLost", lost.toString())));
+              return whole.build();
+            });
+  }
+
+  private Optional<FailureAnalysis> ofNewestAttempt() {
     Optional<FailureAnalysis> saved = job.savedAnalysis();
     if (job.settledView().isPresent() && saved.filter(Explainer::isConclusive).isPresent()) {
       return saved;
@@ -48,7 +63,7 @@ public record Explainer(TrackedJob job) {
   }
 
   private Optional<FailureAnalysis> afresh(Optional<Observation> live, JobStatus status) {
-    Optional<Observation> stored = status.resultsDir().flatMap(job::observeResults);
+    Optional<Observation> stored = status.resultsDir().flatMap(job.results()::observe);
     if (live.isEmpty()
         && job.savedAnalysis()
             .filter(
@@ -91,12 +106,13 @@ public record Explainer(TrackedJob job) {
         PARALLEL_READS,
         rank -> {
           List<String> lines = new ArrayList<>();
-          job.readStoredLog(
-              status,
-              rank.rank(),
-              true,
-              LogQuery.all().withTail(TAIL_LINES),
-              line -> lines.add(line.text()));
+          job.results()
+              .readLog(
+                  status,
+                  rank.rank(),
+                  true,
+                  LogQuery.all().withTail(TAIL_LINES),
+                  line -> lines.add(line.text()));
           tails.put(rank.rank(), lines);
         });
     return tails;

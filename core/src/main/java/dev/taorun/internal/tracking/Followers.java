@@ -24,10 +24,15 @@ final class Followers implements AutoCloseable {
   private final LogQuery query;
   private final Set<Integer> wanted;
   private final SharedSink sink;
-  private final Map<Integer, Thread> threads = new HashMap<>();
+  private final Map<Stint, Thread> threads = new HashMap<>();
   private final Set<Integer> stillRunning = new HashSet<>();
-  private final Set<Integer> notFound = ConcurrentHashMap.newKeySet();
+  private final Set<Stint> notFound = ConcurrentHashMap.newKeySet();
   private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+  private final Set<Stint> present = new HashSet<>();
+  private boolean replacing;
+
+  /** A rank that is replaced gets another name, and another log. */
+  private record Stint(int rank, String name) {}
 
   Followers(TrackedJob job, LogQuery query, LogSink sink, Set<Integer> wanted) {
     this.job = job;
@@ -40,10 +45,15 @@ final class Followers implements AutoCloseable {
   void update(Observation observation) {
     rethrowFailure();
     stillRunning.clear();
+    present.clear();
+    observation.ranks().forEach(rank -> present.add(new Stint(rank.rank(), rank.name())));
+    replacing = observation.restartsTogether();
     for (RankObservation rank : observation.ranks()) {
       if (Ranks.hasLog(rank) && wanted.contains(rank.rank())) {
         threads.computeIfAbsent(
-            rank.rank(), index -> Parallel.daemon("taorun-log-" + index, () -> follow(rank)));
+            new Stint(rank.rank(), rank.name()),
+            stint ->
+                Parallel.daemon("taorun-log-" + stint.rank(), () -> follow(observation, rank)));
       }
       if ((Ranks.isRunning(rank) && !rank.stopRequested()) || rank.lostContact().isPresent()) {
         stillRunning.add(rank.rank());
@@ -55,14 +65,19 @@ final class Followers implements AutoCloseable {
    * Waits for the last lines of the ranks that have ended, and returns the ranks that were read.
    */
   Set<Integer> finish() throws InterruptedException {
-    for (Map.Entry<Integer, Thread> follower : threads.entrySet()) {
-      if (!stillRunning.contains(follower.getKey())) {
+    for (Map.Entry<Stint, Thread> follower : threads.entrySet()) {
+      // A replaced rank may have been on a dead node, whose log never ends.
+      boolean replaced = replacing && !present.contains(follower.getKey());
+      if (!replaced && !stillRunning.contains(follower.getKey().rank())) {
         follower.getValue().join();
       }
     }
     rethrowFailure();
     close();
-    return threads.keySet().stream().filter(rank -> !notFound.contains(rank)).collect(toSet());
+    return threads.keySet().stream()
+        .filter(stint -> !notFound.contains(stint))
+        .map(Stint::rank)
+        .collect(toSet());
   }
 
   @Override
@@ -71,16 +86,16 @@ final class Followers implements AutoCloseable {
     threads.values().forEach(Thread::interrupt);
   }
 
-  private void follow(RankObservation rank) {
+  private void follow(Observation observation, RankObservation rank) {
     try {
       if (!LiveLog.read(
           job.session(),
-          job.id(),
+          observation,
           rank,
           query.withFollow(true),
           sink,
           () -> job.notice(LiveLog.rotated(rank)))) {
-        notFound.add(rank.rank());
+        notFound.add(new Stint(rank.rank(), rank.name()));
       }
     } catch (RuntimeException e) {
       failure.compareAndSet(null, e);

@@ -4,12 +4,19 @@ import dev.taorun.model.JobId;
 import dev.taorun.model.LogLine;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
+import dev.taorun.spi.Observation;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.RankObservation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A rank's log as its platform has it, less the line with which the wrapper marks its start. */
-final class LiveLog implements LogSink {
+/**
+ * A rank's log as its platform has it, less the line with which the wrapper marks each of its
+ * starts. Of a rank that has started again in place, it begins at the last start.
+ */
+final class LiveLog implements LogSink, Consumer<LogLine> {
   private static final String FIRST_LINE = "taorun: the log begins";
 
   /** The exit code of a container that could not be started, and so ran no wrapper. */
@@ -17,6 +24,8 @@ final class LiveLog implements LogSink {
 
   private final LogSink sink;
   private @Nullable Runnable onStartMissing;
+
+  private int startsToSkip;
 
   private LiveLog(LogSink sink, @Nullable Runnable onStartMissing) {
     this.sink = sink;
@@ -26,17 +35,38 @@ final class LiveLog implements LogSink {
   /** As {@link Platform.Session#logs}. A missing start is told before any line is passed on. */
   static boolean read(
       Platform.Session session,
-      JobId id,
+      Observation job,
       RankObservation rank,
       LogQuery query,
       LogSink sink,
       Runnable onStartMissing) {
     LiveLog log = new LiveLog(sink, query.tail().isPresent() ? null : onStartMissing);
-    boolean found = session.logs(id, rank, query, log);
+    if (job.restartsTogether() && query.tail().isPresent() && !query.follow()) {
+      return log.readTailOfLastStart(session, job.jobId(), rank, query);
+    }
+    if (job.restartsTogether() && query.tail().isEmpty()) {
+      session.logs(
+          job.jobId(), rank, LogQuery.all(), line -> log.startsToSkip += isStart(line) ? 1 : 0);
+    }
+    boolean found = session.logs(job.jobId(), rank, query, log);
     if (found && rank.exitCode().orElse(NEVER_RAN) != NEVER_RAN) {
       log.startIsMissing();
     }
     return found;
+  }
+
+  private boolean readTailOfLastStart(
+      Platform.Session session, JobId id, RankObservation rank, LogQuery query) {
+    List<LogLine> lines = new ArrayList<>();
+    boolean found = session.logs(id, rank, query, lines::add);
+    startsToSkip = (int) lines.stream().filter(LiveLog::isStart).count();
+    lines.forEach(this);
+    flush();
+    return found;
+  }
+
+  private static boolean isStart(LogLine line) {
+    return line.text().equals(FIRST_LINE);
   }
 
   static String rotated(RankObservation rank) {
@@ -47,9 +77,10 @@ final class LiveLog implements LogSink {
 
   @Override
   public void accept(LogLine line) {
-    if (line.text().equals(FIRST_LINE)) {
+    if (isStart(line)) {
       onStartMissing = null;
-    } else {
+      startsToSkip--;
+    } else if (startsToSkip <= 0) {
       startIsMissing();
       sink.accept(line);
     }

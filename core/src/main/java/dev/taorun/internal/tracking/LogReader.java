@@ -39,6 +39,10 @@ public final class LogReader {
   public void read() {
     Optional<Observation> observation = job.observe();
     TrackedJob.View view = job.interpret(observation);
+    if (asksForEarlierAttempt(view.status())) {
+      readEarlierAttempt(view);
+      return;
+    }
     Map<Integer, RankObservation> started =
         observation.stream()
             .flatMap(seen -> seen.ranks().stream())
@@ -47,7 +51,8 @@ public final class LogReader {
     List<Integer> lost = new ArrayList<>();
     for (int rank : begin(view.replicas().size())) {
       RankObservation live = started.get(rank);
-      if (!(live != null && readLive(live, view.status())) && !readKept(rank, view.status())) {
+      if (!(live != null && readLive(observation.orElseThrow(), live, view.status()))
+          && !readKept(rank, view.status())) {
         lost.add(rank);
       }
     }
@@ -58,7 +63,8 @@ public final class LogReader {
   /** Reads every rank as it prints, until the job has ended. */
   public JobStatus follow(Consumer<JobStatus> onChange) throws InterruptedException {
     TrackedJob.View view = job.view();
-    if (view.status().state().hasEnded() && job.settledView().isPresent()) {
+    if ((view.status().state().hasEnded() && job.settledView().isPresent())
+        || asksForEarlierAttempt(view.status())) {
       read();
       onChange.accept(view.status());
       return view.status();
@@ -76,6 +82,33 @@ public final class LogReader {
       explain(lost, end);
       onChange.accept(end);
       return end;
+    }
+  }
+
+  private boolean asksForEarlierAttempt(JobStatus status) {
+    if (query.attempt().isEmpty()) {
+      return false;
+    }
+    int newest =
+        status
+            .resultsDir()
+            .map(folder -> job.results().require(folder).inNewestAttempt().layout().attempt())
+            .orElse(1);
+    if (query.attempt().getAsInt() > newest) {
+      throw new InvalidInputException(
+          "attempt", "the newest attempt of " + job.id() + " is " + newest);
+    }
+    return query.attempt().getAsInt() < newest;
+  }
+
+  private void readEarlierAttempt(TrackedJob.View view) {
+    List<Integer> lost =
+        begin(view.replicas().size()).stream()
+            .filter(rank -> !job.results().readLog(view.status(), rank, false, query, sink))
+            .toList();
+    sink.flush();
+    if (!lost.isEmpty()) {
+      job.notice(Ranks.name(lost) + ": no log was stored in that attempt.");
     }
   }
 
@@ -100,19 +133,20 @@ public final class LogReader {
   }
 
   /** The platform rotates long logs away, so a stored one is better wherever it is whole. */
-  private boolean readLive(RankObservation rank, JobStatus status) {
-    if (rank.exitCode().isPresent() && job.readStoredLog(status, rank.rank(), true, query, sink)) {
+  private boolean readLive(Observation observation, RankObservation rank, JobStatus status) {
+    if (rank.exitCode().isPresent()
+        && job.results().readLog(status, rank.rank(), true, query, sink)) {
       return true;
     }
     try {
       return LiveLog.read(
           job.session(),
-          job.id(),
+          observation,
           rank,
           query.withFollow(false),
           sink,
           () -> {
-            if (job.readStoredLog(status, rank.rank(), false, query, sink)) {
+            if (job.results().readLog(status, rank.rank(), false, query, sink)) {
               throw new CancellationException("the stored log has the start");
             }
             job.notice(LiveLog.rotated(rank));
@@ -123,7 +157,7 @@ public final class LogReader {
   }
 
   private boolean readKept(int rank, JobStatus status) {
-    return job.readStoredLog(status, rank, false, query, sink) || readSaved(rank);
+    return job.results().readLog(status, rank, false, query, sink) || readSaved(rank);
   }
 
   private boolean readSaved(int rank) {

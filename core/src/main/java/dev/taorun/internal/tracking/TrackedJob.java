@@ -6,6 +6,7 @@ import dev.taorun.CredentialException;
 import dev.taorun.JobNotFoundException;
 import dev.taorun.PlatformException;
 import dev.taorun.TaorunException;
+import dev.taorun.internal.format.Values;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.history.LogTail;
@@ -15,17 +16,14 @@ import dev.taorun.internal.outcome.Statuses;
 import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.results.StoredJob;
-import dev.taorun.internal.results.StoredLog;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
-import dev.taorun.model.LogLine;
-import dev.taorun.model.LogQuery;
-import dev.taorun.model.LogSink;
 import dev.taorun.model.Replica;
 import dev.taorun.model.Target;
+import dev.taorun.model.Value;
 import dev.taorun.spi.Capability;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Platform;
@@ -67,24 +65,11 @@ public final class TrackedJob {
     jobs.notices().accept(message);
   }
 
-  /** Reads a rank's stored log, if the query accepts what there is. A failure is only a notice. */
-  boolean readStoredLog(
-      JobStatus status, int rank, boolean onlyIfWhole, LogQuery query, LogSink sink) {
-    Optional<StoredLog> log =
-        status
-            .resultsDir()
-            .flatMap(
-                folder ->
-                    remember(() -> StoredLog.find(jobs.stores(), new ResultsLayout(folder), rank)))
-            .flatMap(found -> found);
-    if (log.isEmpty() || (onlyIfWhole && !log.get().whole())) {
-      return false;
-    }
-    if (!log.get().whole()) {
-      notice("Rank " + rank + "'s log is the stored one, which ends at the last upload.");
-    }
-    log.get().read(query.tail(), text -> sink.accept(LogLine.of(rank, text)));
-    return true;
+  JobResults results() {
+    return new JobResults(
+        jobs.stores(),
+        jobs.sessions().capabilities(target).contains(Capability.CONTAINERS),
+        jobs.notices());
   }
 
   List<LogTail> savedTails() {
@@ -111,10 +96,13 @@ public final class TrackedJob {
 
   /** An ended job's progress is part of its outcome already. */
   JobStatus withProgress(JobStatus status, Observation job) {
+    JobStatus counted =
+        job.restartsTogether() && !status.state().hasEnded()
+            ? results().withAttempts(status, true)
+            : status;
     return status.state() == JobState.RUNNING
-        ? new Progresses(jobs.stores())
-            .addedTo(status, new Evidence(session(), job)::endOfFirstRank)
-        : status;
+        ? results().withProgress(counted, new Evidence(session(), job)::endOfFirstRank)
+        : counted;
   }
 
   /**
@@ -150,7 +138,22 @@ public final class TrackedJob {
     if (!status.state().hasEnded()) {
       return new View(status, Replicas.of(job, false));
     }
-    return viewOf(conclude(recordOf(job), outcomeOf(job, status)));
+    View ended = viewOf(conclude(recordOf(job), outcomeOf(job, status)));
+    stopReplacements(job);
+    return ended;
+  }
+
+  /** The platform would go on starting ranks that exit at once, until its limit is reached. */
+  private void stopReplacements(Observation job) {
+    if (job.restartsTogether()
+        && job.verdict().isEmpty()
+        && Statuses.of(job).state() == JobState.ERROR) {
+      tolerantly(
+          () -> {
+            session().stopReplacing(id);
+            return true;
+          });
+    }
   }
 
   private JobRecord.Outcome outcomeOf(Observation job, JobStatus status) {
@@ -177,15 +180,19 @@ public final class TrackedJob {
         status.state() == JobState.COMPLETE
             || job.ranks().stream().noneMatch(RankObservation::active);
     JobStatus told =
-        new Progresses(jobs.stores())
-            .addedTo(
-                Statuses.reworded(status, message),
+        results()
+            .withProgress(
+                withAttempts(status.toBuilder().message(message).build(), job),
                 () ->
                     tails.stream()
                         .filter(tail -> tail.rank() == 0)
                         .flatMap(tail -> tail.lines().stream())
                         .toList());
     return new JobRecord.Outcome(told, Replicas.of(job, true), analysis, quiet);
+  }
+
+  private JobStatus withAttempts(JobStatus status, Observation job) {
+    return job.restartsTogether() ? results().withAttempts(status, true) : status;
   }
 
   Optional<FailureAnalysis> savedAnalysis() {
@@ -202,7 +209,9 @@ public final class TrackedJob {
       return vanished(record.orElseThrow()).status();
     }
     JobStatus status =
-        new Progresses(jobs.stores()).addedTo(Statuses.of(observation.get()), List::of);
+        results()
+            .withProgress(
+                withAttempts(Statuses.of(observation.get()), observation.get()), List::of);
     if (record.isEmpty() || !status.state().hasEnded()) {
       return status;
     }
@@ -218,18 +227,37 @@ public final class TrackedJob {
 
   /** The job's folder of results, if it has one. */
   public Optional<StoredJob> storedJob() {
+    return resultsDir().map(results()::require);
+  }
+
+  Optional<Location> resultsDir() {
     // A record is enough: results must be readable when the cluster is not.
     return history
         .find(id)
         .map(JobRecord::resultsDir)
-        .orElseGet(() -> view().status().resultsDir())
-        .map(folder -> new StoredJob(jobs.stores(), folder));
+        .orElseGet(() -> view().status().resultsDir());
+  }
+
+  /** The job as it was submitted, less its secrets, and where it ran. */
+  Optional<Value.Mapping> spec() {
+    return history
+        .find(id)
+        .flatMap(JobRecord::spec)
+        .or(() -> storedJob().flatMap(StoredJob::spec))
+        .map(Values::mapping)
+        .map(keys -> keys.with("platform", Value.of(target.platform())))
+        .map(
+            keys ->
+                target
+                    .namespace()
+                    .map(name -> keys.with("namespace", Value.of(name)))
+                    .orElse(keys));
   }
 
   /** Says so if more results may still come. */
   public void warnIfUnfinished() {
     if (settledView().isEmpty()) {
-      remember(() -> session().observe(id))
+      tolerantly(() -> session().observe(id))
           .flatMap(observation -> observation)
           .filter(
               job ->
@@ -266,15 +294,15 @@ public final class TrackedJob {
       throw e;
     }
     // After the cancel, so that a store which is down keeps no GPU busy.
-    job.resultsDir()
-        .ifPresent(folder -> remember(() -> new StoredJob(jobs.stores(), folder).markCanceled()));
+    job.resultsDir().ifPresent(results()::markCanceled);
     JobStatus.Builder canceled =
         statusOf(recordOf(job), JobState.CANCELED, Statuses.CANCELED_MESSAGE)
             .finishedAt(Instant.now().truncatedTo(ChronoUnit.SECONDS));
     before.status().startedAt().ifPresent(canceled::startedAt);
     return conclude(
             recordOf(job),
-            new JobRecord.Outcome(canceled.build(), before.replicas(), Optional.empty(), false))
+            new JobRecord.Outcome(
+                withAttempts(canceled.build(), job), before.replicas(), Optional.empty(), false))
         .status();
   }
 
@@ -290,14 +318,16 @@ public final class TrackedJob {
     Optional<Observation> stored =
         record
             .resultsDir()
-            .flatMap(this::observeResults)
+            .flatMap(results()::observe)
             .filter(job -> Statuses.of(job).state().hasEnded());
     if (stored.isPresent()) {
       return viewOf(
           conclude(
               record,
               new JobRecord.Outcome(
-                  new Progresses(jobs.stores()).addedTo(Statuses.of(stored.get()), List::of),
+                  results()
+                      .withProgress(
+                          results().withAttempts(Statuses.of(stored.get()), false), List::of),
                   Replicas.of(stored.get(), true),
                   Optional.empty(),
                   true)));
@@ -324,13 +354,8 @@ public final class TrackedJob {
   private Optional<JobRecord> recordFromResults() {
     return ResultsRoots.byDefault(jobs.settings(), Optional.empty(), jobs.stores())
         .filter(root -> root.contains("://"))
-        .flatMap(root -> observeResults(ResultsLayout.of(Location.parse(root), id).folder()))
+        .flatMap(root -> results().observe(ResultsLayout.of(Location.parse(root), id).folder()))
         .map(this::recordOf);
-  }
-
-  Optional<Observation> observeResults(Location folder) {
-    return remember(() -> new StoredJob(jobs.stores(), folder).observe())
-        .flatMap(observation -> observation);
   }
 
   /** Stores the outcome, unless another was stored first, and returns the one that stands. */
@@ -338,7 +363,9 @@ public final class TrackedJob {
     UnaryOperator<JobRecord> change =
         stored ->
             stored.withOutcome(stored.outcome().map(first -> refined(first, seen)).orElse(seen));
-    return remember(() -> history.update(record, change)).flatMap(JobRecord::outcome).orElse(seen);
+    return tolerantly(() -> history.update(record, change))
+        .flatMap(JobRecord::outcome)
+        .orElse(seen);
   }
 
   private static JobRecord.Outcome refined(JobRecord.Outcome first, JobRecord.Outcome later) {
@@ -359,12 +386,13 @@ public final class TrackedJob {
   }
 
   private void markCancelRequested(Observation job, boolean requested) {
-    remember(() -> history.update(recordOf(job), record -> record.withCancelRequested(requested)));
+    tolerantly(
+        () -> history.update(recordOf(job), record -> record.withCancelRequested(requested)));
   }
 
   private void save(Evidence evidence, List<LogTail> tails) {
     if (!jobs.sessions().capabilities(target).contains(Capability.DURABLE_LOGS)) {
-      remember(
+      tolerantly(
           () -> {
             history.saveTails(id, evidence.storable(tails));
             return true;
@@ -373,9 +401,9 @@ public final class TrackedJob {
   }
 
   /** A full disk or a store that is down must not keep anyone from seeing or stopping a job. */
-  private <T> Optional<T> remember(Supplier<T> writing) {
+  private <T> Optional<T> tolerantly(Supplier<T> call) {
     try {
-      return Optional.of(writing.get());
+      return Optional.of(call.get());
     } catch (TaorunException e) {
       notice(String.valueOf(e.getMessage()));
       return Optional.empty();

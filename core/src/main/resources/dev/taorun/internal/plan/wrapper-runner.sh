@@ -16,6 +16,7 @@ _taorun_tee() {
 _taorun_beat() {
   while kill -0 $$; do
     echo "$SECONDS" >"$_taorun_control/wrapper-heartbeat"
+    _taorun_on_beat
     _taorun_pause 1
   done
 }
@@ -27,6 +28,7 @@ _taorun_attach() {
     exit 1
   }
   _taorun_spawn _taorun_beat >/dev/null
+  _taorun_beater=$!
   disown -a
   exec 7<"$_taorun_control/messages" 8>&1 > >(trap '' TERM INT; _taorun_tee "$_taorun_control/log")
 }
@@ -44,21 +46,23 @@ _taorun_await_runner() {
       [[ -e $_taorun_control/$_taorun_file ]] && _taorun_relay && return
     done
     _taorun_relay
-    read -r _taorun_line <"$_taorun_control/runner-heartbeat"
+    read -r _taorun_line <"${_taorun_control%/round-*}/runner-heartbeat"
     [[ $_taorun_line && $_taorun_line != "$_taorun_last" ]] && _taorun_last=$_taorun_line _taorun_heard=$SECONDS
     _taorun_pause 0.05
   done
   return 1
 }
 
+# SECONDS MESSAGE FILE: waits for that file, for that long unless 0.
 _taorun_await_inputs() {
-  _taorun_supervise 0 _taorun_await_runner ready failed
+  _taorun_supervise "$1" _taorun_await_runner "$3" failed
+  [[ $_taorun_cause == timeout ]] && _taorun_fail 1 PeerTimeout "$2"
   [[ -z $_taorun_cause ]] || _taorun_exit 143
   if ((_taorun_code != 0)); then
     _taorun_runner_lost=1
     _taorun_fail 74 RunnerLost 'the runner has been silent for 2 minutes, so the inputs did not arrive'
   fi
-  [[ -e $_taorun_control/ready ]] || _taorun_fail 1 InputFailed "$(<"$_taorun_control/failed")"
+  [[ -e $_taorun_control/$3 ]] || _taorun_fail 1 InputFailed "$(<"$_taorun_control/failed")"
 }
 
 # STEP: calls it with each output file that no mount covers, and the place of its copy.
@@ -76,6 +80,12 @@ _taorun_copy_if_changed() {
     mv -f "$2.taorun-draft" "$2" && mv -f "$2.taorun-began" "$2.taorun-copied"
 }
 
+# What the runner has restored takes the place of what an earlier attempt left.
+_taorun_copy_back() {
+  [[ $_taorun_round ]] && rm -f "$1"
+  [[ ! -e $2 ]] || { cp -p "$2" "$1" && : >"$2.taorun-copied"; }
+}
+
 _taorun_copy_at_last() {
   [[ ! -e $1 ]] || { cp -pRH "$1" "$2.taorun-last" && mv -f "$2.taorun-last" "$2"; } 2>&1 ||
     _taorun_blame UploadFailed "the output $1 could not be copied for the runner"
@@ -89,6 +99,7 @@ _taorun_keep_copying() {
 # SECONDS
 _taorun_watch_outputs() {
   for _taorun_file in "${_taorun_copies[@]}"; do mkdir -p "${_taorun_file%/*}/"; done
+  _taorun_each_copy _taorun_copy_back
   _taorun_spawn _taorun_keep_copying "$1" >/dev/null
   _taorun_copier=$!
   disown -a
@@ -98,7 +109,8 @@ _taorun_on_stop() { : >"$_taorun_control/stopping"; }
 
 # EXIT_CODE. Kubernetes ignores a sidecar's exit code, so a failed upload must fail this container.
 _taorun_exit() {
-  trap : TERM INT
+  trap _taorun_on_signal TERM INT
+  trap : XCPU
   _taorun_status=$1
   if [[ $_taorun_copier ]]; then
     kill -KILL -- "-$_taorun_copier"
@@ -119,6 +131,7 @@ _taorun_exit() {
   elif [[ -s $_taorun_control/done ]]; then
     _taorun_blame UploadFailed "$(<"$_taorun_control/done")"
   fi
+  _taorun_conclude
   exit "$_taorun_status"
 }
 

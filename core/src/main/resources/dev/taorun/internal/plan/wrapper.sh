@@ -17,6 +17,11 @@ fi
 _taorun_exit() { exit "$1"; }
 _taorun_on_stop() { :; }
 
+# A job with retries replaces these three; see wrapper-retry.sh.
+_taorun_on_signal() { :; }
+_taorun_on_beat() { :; }
+_taorun_conclude() { :; }
+
 # A job on several nodes may replace these two; see wrapper-victim.sh.
 _taorun_before_command() { :; }
 _taorun_after_command() { :; }
@@ -114,6 +119,6 @@ _taorun_run() {
 echo 'taorun: the log begins'
 
 _taorun_cause= _taorun_group=
-trap '_taorun_stop signal' TERM INT
+trap '_taorun_on_signal; _taorun_stop signal' TERM INT
 trap '_taorun_stop timeout' VTALRM
 trap _taorun_end_children EXIT

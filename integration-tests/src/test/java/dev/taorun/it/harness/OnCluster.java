@@ -173,6 +173,23 @@ public abstract class OnCluster {
     return user.taorun("replicas", id, "-o", "json").ok().json().path(rank).path("name").asText();
   }
 
+  /** Evicts a rank's pod through the API, as a drain does. */
+  protected void evict(String id, int rank) {
+    String pod = pod(id, rank);
+    String eviction =
+        "{\"apiVersion\":\"policy/v1\",\"kind\":\"Eviction\",\"metadata\":{\"name\":\""
+            + pod
+            + "\"}}";
+    kubectl(
+            Path.of(user.write("eviction.json", eviction)),
+            "create",
+            "--raw",
+            "/api/v1/namespaces/" + namespace + "/pods/" + pod + "/eviction",
+            "-f",
+            "-")
+        .ok();
+  }
+
   /** For what only the script's cluster can do: two nodes, and stopping its parts. */
   protected void assumeScriptCluster() {
     assumeTrue(cluster instanceof ScriptCluster, "needs the two-node cluster");

@@ -22,6 +22,7 @@ public final class TorchrunLauncher implements DistributedLauncher {
 
   private static final int HIGHEST_PORT = 65535;
   private static final String PORT = "MASTER_PORT";
+  private static final String SHUTDOWN_TIMEOUT = "TORCH_ELASTIC_SHUTDOWN_TIMEOUT";
   private static final String PROCESSES = "NPROC_PER_NODE";
 
   /** torchrun takes the default of each of its flags from a variable with this prefix. */
@@ -99,6 +100,11 @@ public final class TorchrunLauncher implements DistributedLauncher {
           .variable(prefix + "MASTER_ADDR", master)
           .variable(prefix + PORT, port)
           .rankVariable(prefix + "NODE_RANK");
+    }
+    if (!job.envVars().containsKey(SHUTDOWN_TIMEOUT)) {
+      // Or torchrun kills a worker that is still saving after 30 s. The command gets half of the
+      // grace period.
+      rendezvous.variable(SHUTDOWN_TIMEOUT, Long.toString(placement.gracePeriod().toSeconds() / 2));
     }
     return rendezvous.build();
   }

@@ -29,7 +29,9 @@ class TorchrunLauncherTest {
     Rendezvous rendezvous = plan(JobSpec.builder().numNodes(2).gpuCount(8));
 
     assertThat(rendezvous.variables())
-        .isEqualTo(
+        .hasSize(11)
+        .containsEntry("TORCH_ELASTIC_SHUTDOWN_TIMEOUT", "150")
+        .containsAllEntriesOf(
             Map.of(
                 "WORLD_SIZE",
                 "2",

@@ -23,7 +23,7 @@ public final class KubernetesPlatform implements Platform {
 
   @Override
   public Set<Capability> capabilities() {
-    return Set.of(Capability.CONTAINERS, Capability.SIDECARS);
+    return Set.of(Capability.CONTAINERS, Capability.SIDECARS, Capability.RESTARTS);
   }
 
   @Override

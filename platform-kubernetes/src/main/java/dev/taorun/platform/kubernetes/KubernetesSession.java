@@ -100,6 +100,11 @@ final class KubernetesSession implements Platform.Session {
   }
 
   @Override
+  public void stopReplacing(JobId id) {
+    new JobCanceler(client()).stopReplacing(id);
+  }
+
+  @Override
   public List<Check> checkTarget(CheckRequest request) {
     return new ClusterChecks(client(), target()).run(request.job());
   }

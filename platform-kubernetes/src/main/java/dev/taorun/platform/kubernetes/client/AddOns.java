@@ -10,7 +10,7 @@ import java.util.Optional;
 public record AddOns(KubeClient client) {
   public static final String POD_GROUPS = "podgroups";
 
-  private static final String KUEUE = "kueue.x-k8s.io";
+  public static final String KUEUE = "kueue.x-k8s.io";
   private static final List<String> KUEUE_VERSIONS = List.of("v1beta2", "v1beta1");
 
   /** Whether the queue exists; empty if Kueue is not installed. */

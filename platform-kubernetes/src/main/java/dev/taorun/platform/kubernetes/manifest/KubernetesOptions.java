@@ -70,8 +70,15 @@ public record KubernetesOptions(JobSpec job) {
       Option.of(
           "pod_patch", "A strategic merge onto the pod template, applied last", PodPatch::parse);
 
+  private static final Option<List<String>> AVOID_NODES =
+      Option.of(
+          "avoid_nodes",
+          "Nodes to keep the pods off",
+          value -> Block.list(value, Block::objectName));
+
   public static final List<Option<?>> ALL =
       List.of(
+          AVOID_NODES,
           GRACE_PERIOD,
           PEER_TIMEOUT,
           TTL,
@@ -104,6 +111,10 @@ public record KubernetesOptions(JobSpec job) {
 
   public List<V1Toleration> tolerations() {
     return TOLERATIONS.read(job, PLATFORM_ID).orElse(List.of());
+  }
+
+  public List<String> avoidedNodes() {
+    return AVOID_NODES.read(job, PLATFORM_ID).orElse(List.of());
   }
 
   public Optional<String> queue() {

@@ -38,6 +38,10 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
             .gracePeriod(options.gracePeriod())
             .peerBarrier(HeadlessService.peerBarrier(id, job.numNodes()));
     options.peerTimeout().ifPresent(placement::peerTimeout);
+    placement.requeues(options.queue().isPresent());
+    options.volumes().stream()
+        .filter(Volume::holdsData)
+        .forEach(volume -> placement.sharedFolder(volume.mount().getMountPath()));
     return placement.build();
   }
 
@@ -65,7 +69,8 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
 
     V1JobSpec jobSpec =
         new V1JobSpec()
-            .backoffLimit(0)
+            // No podFailurePolicy: with one, a pod on a dead node is never replaced.
+            .backoffLimit(spec.retries() * spec.numNodes())
             .ttlSecondsAfterFinished((int) Math.min(Integer.MAX_VALUE, options.ttl().toSeconds()))
             .template(new PodControls(options, launch.id()).applyTo(PodTemplate.of(launch)));
     if (spec.numNodes() > 1) {
@@ -74,6 +79,9 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
 
     V1Job job =
         new V1Job().apiVersion("batch/v1").kind("Job").metadata(metadata.get()).spec(jobSpec);
+    if (launch.restartsTogether()) {
+      job.getMetadata().putAnnotationsItem(Marks.RESTARTS_ANNOTATION, "true");
+    }
     options
         .gang()
         .ifPresent(

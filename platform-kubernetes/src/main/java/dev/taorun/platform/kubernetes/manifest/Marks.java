@@ -16,6 +16,12 @@ public final class Marks {
   /** On a suspended Job until its submit is finished. */
   public static final String SUBMITTING_ANNOTATION = "taorun.dev/submitting";
 
+  /**
+   * On a Job whose runners restart its ranks together, so that a failed pod need not be a failed
+   * job.
+   */
+  public static final String RESTARTS_ANNOTATION = "taorun.dev/restarts-together";
+
   /** Kueue's label on a Job that it holds. Its webhook may add it unasked. */
   public static final String QUEUE_LABEL = "kueue.x-k8s.io/queue-name";
 

@@ -3,16 +3,24 @@ package dev.taorun.platform.kubernetes.manifest;
 import static java.util.Objects.requireNonNull;
 
 import dev.taorun.model.JobId;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import io.kubernetes.client.custom.Quantity;
+import io.kubernetes.client.openapi.models.V1Affinity;
 import io.kubernetes.client.openapi.models.V1Capabilities;
 import io.kubernetes.client.openapi.models.V1Container;
 import io.kubernetes.client.openapi.models.V1EnvVar;
 import io.kubernetes.client.openapi.models.V1LocalObjectReference;
+import io.kubernetes.client.openapi.models.V1NodeAffinity;
+import io.kubernetes.client.openapi.models.V1NodeSelector;
+import io.kubernetes.client.openapi.models.V1NodeSelectorRequirement;
+import io.kubernetes.client.openapi.models.V1NodeSelectorTerm;
 import io.kubernetes.client.openapi.models.V1PodSecurityContext;
 import io.kubernetes.client.openapi.models.V1PodSpec;
 import io.kubernetes.client.openapi.models.V1PodTemplateSpec;
 import io.kubernetes.client.openapi.models.V1SeccompProfile;
 import io.kubernetes.client.openapi.models.V1SecurityContext;
+import io.kubernetes.client.openapi.models.V1Toleration;
+import io.kubernetes.client.openapi.models.V1VolumeMount;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -20,11 +28,19 @@ import java.util.stream.Stream;
  * What {@code options.kubernetes} asks of the pod. Each part changes nothing unless it is given.
  */
 record PodControls(KubernetesOptions options, JobId id) {
+  private static final long DEAD_NODE_SECONDS = 20;
+
   V1PodTemplateSpec applyTo(V1PodTemplateSpec template) {
     V1PodSpec pod = requireNonNull(template.getSpec());
     V1Container main = pod.getContainers().get(0);
     options.annotations().forEach(requireNonNull(template.getMetadata())::putAnnotationsItem);
     options.tolerations().forEach(pod::addTolerationsItem);
+    if (options.job().retries() > 0) {
+      leaveDeadNodesSoon(pod);
+    }
+    if (!options.avoidedNodes().isEmpty()) {
+      avoid(pod, options.avoidedNodes());
+    }
     options.priorityClass().ifPresent(pod::priorityClassName);
     options.runtimeClass().ifPresent(pod::runtimeClassName);
     options
@@ -43,9 +59,47 @@ record PodControls(KubernetesOptions options, JobId id) {
     List<Volume> volumes = options.volumes();
     for (int index = 0; index < volumes.size(); index++) {
       pod.addVolumesItem(volumes.get(index).source().name("volume-" + index));
-      main.addVolumeMountsItem(volumes.get(index).mount().name("volume-" + index));
+      V1VolumeMount mount = volumes.get(index).mount().name("volume-" + index);
+      main.addVolumeMountsItem(mount);
+      if (volumes.get(index).holdsData()) {
+        KubeJson.list(pod.getInitContainers()).forEach(runner -> runner.addVolumeMountsItem(mount));
+      }
     }
     return options.podPatch().map(patch -> patch.applyTo(template)).orElse(template);
+  }
+
+  /**
+   * By default a pod on a dead node is replaced after 5 minutes, while its peers hold their GPUs.
+   */
+  private void leaveDeadNodesSoon(V1PodSpec pod) {
+    for (String taint : List.of("node.kubernetes.io/unreachable", "node.kubernetes.io/not-ready")) {
+      if (options.tolerations().stream().noneMatch(own -> taint.equals(own.getKey()))) {
+        pod.addTolerationsItem(
+            new V1Toleration()
+                .key(taint)
+                .operator("Exists")
+                .effect("NoExecute")
+                .tolerationSeconds(DEAD_NODE_SECONDS));
+      }
+    }
+  }
+
+  /** A requirement on a field may have only one value. */
+  private static void avoid(V1PodSpec pod, List<String> nodes) {
+    V1NodeSelectorTerm others = new V1NodeSelectorTerm();
+    nodes.forEach(
+        node ->
+            others.addMatchFieldsItem(
+                new V1NodeSelectorRequirement()
+                    .key("metadata.name")
+                    .operator("NotIn")
+                    .addValuesItem(node)));
+    pod.affinity(
+        new V1Affinity()
+            .nodeAffinity(
+                new V1NodeAffinity()
+                    .requiredDuringSchedulingIgnoredDuringExecution(
+                        new V1NodeSelector().addNodeSelectorTermsItem(others))));
   }
 
   /** All that the {@code restricted} Pod Security level wants. */

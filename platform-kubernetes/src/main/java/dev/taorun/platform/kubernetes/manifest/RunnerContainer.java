@@ -5,9 +5,12 @@ import dev.taorun.spi.Bash;
 import dev.taorun.spi.Launch;
 import io.kubernetes.client.custom.Quantity;
 import io.kubernetes.client.openapi.models.V1Container;
+import io.kubernetes.client.openapi.models.V1EnvVar;
+import io.kubernetes.client.openapi.models.V1EnvVarSource;
 import io.kubernetes.client.openapi.models.V1ExecAction;
 import io.kubernetes.client.openapi.models.V1Lifecycle;
 import io.kubernetes.client.openapi.models.V1LifecycleHandler;
+import io.kubernetes.client.openapi.models.V1ObjectFieldSelector;
 import io.kubernetes.client.openapi.models.V1ResourceRequirements;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,12 +25,27 @@ final class RunnerContainer {
   static V1Container of(Launch.Sidecar sidecar, Launch launch) {
     V1ExecAction prepare =
         new V1ExecAction().command(List.of("/bin/bash", "-c", preparation(sidecar)));
-    return Containers.running(
-            Marks.RUNNER_CONTAINER, sidecar.program(), launch.id(), ShippedFiles.RUNNER_KEY_PREFIX)
-        .image(sidecar.image())
-        .restartPolicy("Always")
-        .resources(resources(launch.job()))
-        .lifecycle(new V1Lifecycle().postStart(new V1LifecycleHandler().exec(prepare)));
+    V1Container runner =
+        Containers.running(
+                Marks.RUNNER_CONTAINER,
+                sidecar.program(),
+                launch.id(),
+                ShippedFiles.RUNNER_KEY_PREFIX)
+            .image(sidecar.image())
+            .restartPolicy("Always")
+            .resources(resources(launch.job()))
+            .lifecycle(new V1Lifecycle().postStart(new V1LifecycleHandler().exec(prepare)));
+    return launch.restartsTogether()
+        ? runner
+            .addEnvItem(ofPod(Launch.Sidecar.NODE_VARIABLE, "spec.nodeName"))
+            .addEnvItem(ofPod(Launch.Sidecar.ADDRESS_VARIABLE, "status.podIP"))
+        : runner;
+  }
+
+  private static V1EnvVar ofPod(String name, String field) {
+    return new V1EnvVar()
+        .name(name)
+        .valueFrom(new V1EnvVarSource().fieldRef(new V1ObjectFieldSelector().fieldPath(field)));
   }
 
   /** A quota refuses a pod if any of its containers leaves out a resource that the quota counts. */

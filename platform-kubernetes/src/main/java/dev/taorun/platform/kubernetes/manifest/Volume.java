@@ -44,6 +44,11 @@ public record Volume(V1Volume source, V1VolumeMount mount) {
     return new Volume(sourceOf(kinds.get(0), block), mount);
   }
 
+  /** Whether it can hold inputs or results, and so is mounted in the runner too. */
+  boolean holdsData() {
+    return source.getConfigMap() == null && source.getSecret() == null;
+  }
+
   public Optional<String> claim() {
     return Optional.ofNullable(source.getPersistentVolumeClaim())
         .map(V1PersistentVolumeClaimVolumeSource::getClaimName);

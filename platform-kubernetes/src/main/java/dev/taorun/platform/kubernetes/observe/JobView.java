@@ -74,6 +74,10 @@ record JobView(V1Job job) {
         .containsKey(Marks.SUBMITTING_ANNOTATION);
   }
 
+  boolean restartsTogether() {
+    return KubeJson.map(job.getMetadata().getAnnotations()).containsKey(Marks.RESTARTS_ANNOTATION);
+  }
+
   Optional<String> queue() {
     return Optional.ofNullable(labels().get(Marks.QUEUE_LABEL));
   }

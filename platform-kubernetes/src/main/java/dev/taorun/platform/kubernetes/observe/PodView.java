@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.taorun.model.Reason;
 import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.Marks;
+import dev.taorun.spi.FinalReport;
 import io.kubernetes.client.openapi.models.V1ContainerState;
 import io.kubernetes.client.openapi.models.V1ContainerStateTerminated;
 import io.kubernetes.client.openapi.models.V1ContainerStatus;
@@ -109,6 +110,18 @@ public record PodView(V1Pod pod) {
 
   Optional<V1ContainerStateTerminated> termination() {
     return mainState().map(V1ContainerState::getTerminated);
+  }
+
+  Optional<String> report() {
+    return termination()
+        .map(V1ContainerStateTerminated::getMessage)
+        .filter(text -> !text.isBlank())
+        .map(String::strip);
+  }
+
+  /** The code of its {@link FinalReport}, if it has left one. */
+  Optional<String> finalWord() {
+    return report().flatMap(FinalReport::in).map(Reason::code);
   }
 
   /** Why the pod counts as failed, where its exit code does not say it. The gravest cause wins. */

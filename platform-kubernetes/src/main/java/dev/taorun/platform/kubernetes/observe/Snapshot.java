@@ -1,11 +1,13 @@
 package dev.taorun.platform.kubernetes.observe;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.model.JobState;
 import dev.taorun.model.Reason;
 import dev.taorun.platform.kubernetes.manifest.Marks;
+import dev.taorun.spi.FinalReport;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.RankObservation;
 import io.kubernetes.client.openapi.models.CoreV1Event;
@@ -18,16 +20,22 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * A Job, its pods and their events at one moment.
  *
+ * @param failedForGood whether a pod has left a {@link FinalReport}
  * @param events those that were asked for, by the uid of their object, or its name if it is gone
  */
 record Snapshot(
-    JobView job, List<PodView> pods, Map<String, List<CoreV1Event>> events, Instant now) {
+    JobView job,
+    List<PodView> pods,
+    boolean failedForGood,
+    Map<String, List<CoreV1Event>> events,
+    Instant now) {
   /** A start that is younger than this needs no explaining, and so no request for events. */
   private static final Duration ORDINARY_START = Duration.ofSeconds(2);
 
@@ -37,20 +45,27 @@ record Snapshot(
       Set.of("Preempted", "Evicted", "TaintManagerEviction");
   private static final Reason DELETED = new Reason("Deleted", "its pod was deleted or evicted");
 
-  /** Keeps only this Job's pods, and of those the newest of each rank. */
+  /** Keeps only this Job's pods, and of those the newest of each rank that has anything to show. */
   static Snapshot of(JobView job, List<PodView> candidates, Instant now) {
+    List<PodView> own =
+        candidates.stream().filter(pod -> pod.ownerUid().equals(job.uid())).toList();
+    boolean failedForGood = own.stream().anyMatch(pod -> pod.finalWord().isPresent());
+    Predicate<PodView> tookPart =
+        pod ->
+            !failedForGood
+                || (pod.termination().isPresent()
+                    && !pod.finalWord().equals(Optional.of(FinalReport.NOT_RUN)));
     Map<Integer, PodView> newest = new TreeMap<>();
-    candidates.stream()
-        .filter(pod -> pod.ownerUid().equals(job.uid()))
-        .sorted(comparing(PodView::createdAt))
+    own.stream()
+        .sorted(comparing((PodView pod) -> tookPart.test(pod)).thenComparing(PodView::createdAt))
         .forEach(pod -> newest.put(pod.rank(), pod));
-    return new Snapshot(job, List.copyOf(newest.values()), Map.of(), now);
+    return new Snapshot(job, List.copyOf(newest.values()), failedForGood, Map.of(), now);
   }
 
   Snapshot withEvents(Map<String, List<CoreV1Event>> found) {
     Map<String, List<CoreV1Event>> all = new HashMap<>(events);
     all.putAll(found);
-    return new Snapshot(job, pods, all, now);
+    return new Snapshot(job, pods, failedForGood, all, now);
   }
 
   /** The uids of the objects whose state only their events can explain. */
@@ -75,7 +90,7 @@ record Snapshot(
 
   /** The names of a failed Job's pods that something other than the Job has removed. */
   List<String> removedPods() {
-    if (job.failure().isEmpty()) {
+    if (job.failure().isEmpty() || failedForGood) {
       return List.of();
     }
     // A pod that failed by itself explains the Job; the others' absence then means nothing.
@@ -90,6 +105,12 @@ record Snapshot(
         ? List.of()
         : Events.podsNotDeletedBy(eventsOf(job.uid())).stream()
             .filter(name -> !present.contains(name))
+            // Of a rank that was lost more than once, only the last pod counts.
+            .collect(toMap(this::rankOf, name -> name, (earlier, later) -> later, TreeMap::new))
+            .entrySet()
+            .stream()
+            .filter(removed -> pods.stream().noneMatch(pod -> pod.rank() == removed.getKey()))
+            .map(Map.Entry::getValue)
             .limit(MAX_EXPLAINED_PODS)
             .toList();
   }
@@ -98,7 +119,8 @@ record Snapshot(
     Observation.Builder observation =
         Observation.builder(job.id(), job.numNodes(), job.createdAt())
             .labels(job.userLabels())
-            .hasRunner(job.hasRunner());
+            .hasRunner(job.hasRunner())
+            .restartsTogether(job.restartsTogether());
     job.resultsDir().ifPresent(observation::resultsDir);
     job.limit("memory").ifPresent(observation::memoryLimit);
     observation.gpuCount(
@@ -110,7 +132,8 @@ record Snapshot(
     // Suspending a Job deletes its pods, and it starts new ones later: these have no more to say.
     pods.stream()
         .filter(pod -> !job.isSuspended() || job.canceledAt().isPresent())
-        .forEach(pod -> observation.rank(rank(pod)));
+        .forEach(
+            pod -> observation.rank(willBeReplaced(pod) ? awaitingReplacement(pod) : rank(pod)));
     removedPods().forEach(name -> observation.rank(removedRank(name)));
     addVerdict(observation);
     return observation.build();
@@ -140,12 +163,44 @@ record Snapshot(
     }
   }
 
+  private boolean willBeReplaced(PodView pod) {
+    boolean undecided =
+        job.restartsTogether()
+            && !failedForGood
+            && job.failure().isEmpty()
+            && job.canceledAt().isEmpty();
+    return undecided
+        && pod.termination().filter(ended -> ended.getExitCode() == 0).isEmpty()
+        && (pod.isBeingDeleted() || pod.hasEnded(now));
+  }
+
+  private RankObservation awaitingReplacement(PodView pod) {
+    String why = pod.failure().map(failure -> " (" + failure.code() + ")").orElse("");
+    return RankObservation.builder(pod.rank(), pod.name())
+        .active(pod.isActive(now))
+        .waitingFor(
+            new Reason(
+                "Replacing",
+                "its pod"
+                    + pod.node().map(node -> " on " + node).orElse("")
+                    + " was lost"
+                    + why
+                    + ", and a new one follows"))
+        .build();
+  }
+
   private RankObservation rank(PodView pod) {
-    boolean stopped = pod.isBeingDeleted() && !pod.exitedBeforeDeletion();
+    boolean halted =
+        pod.finalWord()
+            .filter(Set.of(FinalReport.HALTED, FinalReport.NOT_RUN)::contains)
+            .isPresent();
+    boolean stopped =
+        pod.isBeingDeleted() && !pod.exitedBeforeDeletion() && pod.finalWord().isEmpty();
     RankObservation.Builder rank =
         RankObservation.builder(pod.rank(), pod.name())
             .active(pod.isActive(now))
-            .stopRequested(stopped);
+            .stopRequested(stopped || halted);
+    pod.report().ifPresent(rank::report);
     pod.node().ifPresent(rank::node);
     pod.startedAt().ifPresent(rank::startedAt);
 
@@ -154,10 +209,6 @@ record Snapshot(
             ended -> {
               rank.exitCode(ended.getExitCode());
               JobView.instant(ended.getFinishedAt()).ifPresent(rank::finishedAt);
-              Optional.ofNullable(ended.getMessage())
-                  .filter(report -> !report.isBlank())
-                  .map(String::strip)
-                  .ifPresent(rank::report);
             });
     pod.failure()
         .or(() -> Optional.of(DELETED).filter(unused -> stopped && wasDeletedFromOutside(pod)))
@@ -200,10 +251,13 @@ record Snapshot(
         .map(Advice::added);
   }
 
-  private RankObservation removedRank(String podName) {
+  private int rankOf(String podName) {
     Matcher index = INDEX_IN_NAME.matcher(podName);
-    int rank = job.numNodes() > 1 && index.matches() ? Integer.parseInt(index.group(1)) : 0;
-    return RankObservation.builder(rank, podName)
+    return job.numNodes() > 1 && index.matches() ? Integer.parseInt(index.group(1)) : 0;
+  }
+
+  private RankObservation removedRank(String podName) {
+    return RankObservation.builder(rankOf(podName), podName)
         .failure(Events.latest(eventsOf(podName), REMOVALS).orElse(DELETED))
         .build();
   }

@@ -33,7 +33,7 @@ public record ClusterChecks(KubeClient client, Target target) {
     List<Check> checks = new ArrayList<>();
     ServerVersion version = ServerVersion.of(client.version());
     // Anyone may ask for the version, so this is the first call that proves the login.
-    List<Check> permissions = Permissions.check(client);
+    List<Check> permissions = Permissions.check(client, job);
     checks.add(Check.ok("cluster", "logged in to " + target));
     checks.add(version(version, job));
     List<Supplier<List<Check>>> rest =
@@ -64,6 +64,7 @@ public record ClusterChecks(KubeClient client, Target target) {
                     !given.inputs().isEmpty()
                         || !given.outputs().isEmpty()
                         || given.keepLogs()
+                        || given.retries() > 0
                         || (given.numNodes() > 1
                             && version.isBefore(ServerVersion.OLDEST_MULTI_NODE_MINOR)))
             .isPresent();

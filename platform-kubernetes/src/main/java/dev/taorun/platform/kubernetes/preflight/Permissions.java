@@ -3,12 +3,16 @@ package dev.taorun.platform.kubernetes.preflight;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.model.Check;
+import dev.taorun.model.JobSpec;
+import dev.taorun.platform.kubernetes.client.AddOns;
 import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
 import dev.taorun.spi.Parallel;
 import io.kubernetes.client.openapi.models.V1ResourceAttributes;
 import io.kubernetes.client.openapi.models.V1SelfSubjectAccessReview;
 import io.kubernetes.client.openapi.models.V1SelfSubjectAccessReviewSpec;
 import io.kubernetes.client.openapi.models.V1SubjectAccessReviewStatus;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -40,8 +44,42 @@ final class Permissions {
 
   private Permissions() {}
 
-  static List<Check> check(KubeClient client) {
-    return Parallel.map(NEEDS, PARALLEL_CALLS, need -> check(client, need));
+  static List<Check> check(KubeClient client, Optional<JobSpec> job) {
+    List<Need> needs = new ArrayList<>(NEEDS);
+    job.map(KubernetesOptions::new).ifPresent(options -> needs.addAll(needsOf(options)));
+    return Parallel.map(needs, PARALLEL_CALLS, need -> check(client, need));
+  }
+
+  private static List<Need> needsOf(KubernetesOptions options) {
+    List<Need> needs = new ArrayList<>();
+    if (options.volumes().stream().anyMatch(volume -> volume.claim().isPresent())) {
+      needs.add(
+          new Need(
+              "",
+              "persistentvolumeclaims",
+              List.of("get"),
+              Optional.of("a missing claim is not refused")));
+    }
+    if (options.queue().isPresent()) {
+      needs.add(
+          new Need(
+              AddOns.KUEUE,
+              "localqueues",
+              List.of("list"),
+              Optional.of("a missing queue is not refused")));
+      needs.add(
+          new Need(
+              AddOns.KUEUE,
+              "workloads",
+              List.of("list"),
+              Optional.of("a wait in the queue cannot be explained")));
+    }
+    options
+        .gang()
+        .ifPresent(
+            gang ->
+                needs.add(new Need(gang.flavor().group(), AddOns.POD_GROUPS, "create", "list")));
+    return needs;
   }
 
   private static Check check(KubeClient client, Need need) {

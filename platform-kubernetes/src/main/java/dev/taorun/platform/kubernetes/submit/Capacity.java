@@ -75,6 +75,11 @@ public record Capacity(List<V1Node> nodes) {
         .containsAll(job.nodeSelector().entrySet())) {
       return Optional.of("not matching node_selector");
     }
+    if (new KubernetesOptions(job)
+        .avoidedNodes()
+        .contains(String.valueOf(node.getMetadata().getName()))) {
+      return Optional.of("in avoid_nodes");
+    }
     if (Boolean.TRUE.equals(spec.getUnschedulable())) {
       return Optional.of("cordoned");
     }

@@ -1,0 +1,19 @@
+package dev.taorun.cli;
+
+import dev.taorun.model.JobId;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    description = "Submit a new job that starts from an ended one's outputs, and print its id.")
+final class ResumeCommand extends JobCommand {
+  @Mixin JobChanges changes = new JobChanges();
+
+  @Override
+  int run(Invocation call, JobId id) {
+    changes
+        .submit(call, changes.applyTo(call.taorun().resumption(id), call))
+        .ifPresent(call::printSubmitted);
+    return ExitCodes.SUCCESS;
+  }
+}

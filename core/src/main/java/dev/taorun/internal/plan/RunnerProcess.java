@@ -1,0 +1,142 @@
+package dev.taorun.internal.plan;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.TaorunException;
+import dev.taorun.internal.bundle.Archive;
+import dev.taorun.internal.bundle.InstalledJars;
+import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.protocol.RunnerProgram;
+import dev.taorun.model.Location;
+import dev.taorun.spi.Bash;
+import dev.taorun.spi.Capability;
+import dev.taorun.spi.Launch;
+import dev.taorun.spi.StorageBackend;
+import dev.taorun.spi.Variables;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+
+/** How the runner's Java process is started, and how its jars get to it. */
+record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
+  private static final List<String> JAVA_OPTIONS =
+      List.of(
+          "-XX:+UseSerialGC",
+          "-XX:-UsePerfData",
+          "-Xmx256m",
+          "-XX:+ExitOnOutOfMemoryError",
+          "-Dslf4j.internal.verbosity=ERROR");
+
+  /**
+   * The locations are all that it will touch. The root is one in which the client can store its
+   * jars.
+   */
+  Launch.Program plan(
+      RunnerPlan plan, List<Location> locations, Optional<Location> root, Variables variables) {
+    List<String> arguments =
+        List.of(
+            draft.ship("runner/plan.json", plan.encode(), false, false),
+            draft.placement().scratchDirectory());
+    RunnerProgram runner = installedRunner();
+    List<Path> jars = InstalledJars.neededBy(classesFor(runner, locations));
+    return draft.can(Capability.CONTAINERS)
+        ? inContainer(runner, jars, arguments, root, variables)
+        : onThisMachine(runner, jars, arguments, variables);
+  }
+
+  private static RunnerProgram installedRunner() {
+    return ServiceLoader.load(RunnerProgram.class)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new TaorunException(
+                    "This job moves data, and the runner is not installed. Add the taorun-runner module."));
+  }
+
+  private List<Class<?>> classesFor(RunnerProgram runner, List<Location> locations) {
+    List<Class<?>> classes = new ArrayList<>(List.of(runner.mainClass(), RunnerPlan.class));
+    locations.stream()
+        .map(access.stores()::backendOf)
+        .distinct()
+        .sorted(comparing(StorageBackend::id))
+        .forEach(backend -> classes.add(backend.getClass()));
+    return classes;
+  }
+
+  private static Launch.Program onThisMachine(
+      RunnerProgram runner, List<Path> jars, List<String> arguments, Variables variables) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+    command.addAll(JAVA_OPTIONS);
+    command.addAll(
+        List.of(
+            "-cp",
+            jars.stream().map(Path::toString).collect(joining(File.pathSeparator)),
+            runner.mainClass().getName()));
+    command.addAll(arguments);
+    return new PlannedLaunch.PlannedProgram(command, variables.plain(), variables.secret());
+  }
+
+  private Launch.Program inContainer(
+      RunnerProgram runner,
+      List<Path> jars,
+      List<String> arguments,
+      Optional<Location> root,
+      Variables variables) {
+    Map<String, String> secret = new LinkedHashMap<>(variables.secret());
+    String digest = "none";
+    if (root.isPresent()) {
+      digest = draft.attach(Archive.ofClassPath(jars)).sha256();
+      access
+          .temporaryUrl(ResultsLayout.blob(root.get(), digest))
+          .ifPresent(url -> secret.put(RunnerProgram.BUNDLE_URL_VARIABLE, url));
+    }
+    if (!hasCustomImage && !secret.containsKey(RunnerProgram.BUNDLE_URL_VARIABLE)) {
+      throw new InvalidInputException(
+          "results_root",
+          "this store gives no URL from which a pod could fetch the runner; set "
+              + RunnerPlanner.IMAGE_VARIABLE
+              + " to an image that holds it (see docs/runner.md)");
+    }
+    String bootstrap = runner.bootstrapClass().getName().replace('.', '/') + ".class";
+    draft.ship("runner/" + bootstrap, classFile(runner.bootstrapClass(), bootstrap), false, false);
+    String script =
+        String.join(
+            "\n",
+            "options=(" + Bash.words(JAVA_OPTIONS) + ")",
+            "installed=" + Bash.quote(RunnerProgram.INSTALLED_JARS),
+            "bootstrap=(-cp "
+                + Bash.words(
+                    List.of(
+                        draft.placement().filesDirectory() + "/runner",
+                        runner.bootstrapClass().getName(),
+                        digest))
+                + ")",
+            Bash.script(RunnerProcess.class.getResourceAsStream("start-runner.sh")));
+    List<String> command =
+        new ArrayList<>(List.of("/bin/bash", "-c", script, "taorun", runner.mainClass().getName()));
+    command.addAll(arguments);
+    return new PlannedLaunch.PlannedProgram(command, variables.plain(), secret);
+  }
+
+  private static byte[] classFile(Class<?> type, String path) {
+    try (InputStream bytes = requireNonNull(type.getResourceAsStream("/" + path))) {
+      return bytes.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

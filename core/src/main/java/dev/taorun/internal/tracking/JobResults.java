@@ -1,0 +1,126 @@
+package dev.taorun.internal.tracking;
+
+import dev.taorun.StorageException;
+import dev.taorun.TaorunException;
+import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.TrainingState;
+import dev.taorun.internal.results.StoredJob;
+import dev.taorun.internal.results.StoredLog;
+import dev.taorun.internal.transfer.FileStorage;
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.JobState;
+import dev.taorun.model.JobStatus;
+import dev.taorun.model.Location;
+import dev.taorun.model.LogLine;
+import dev.taorun.model.LogQuery;
+import dev.taorun.model.LogSink;
+import dev.taorun.spi.Observation;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Reads one job's results for its status and its logs, as far as this client can. A store that is
+ * down is only a notice here.
+ *
+ * @param inContainers whether the job's {@code file://} means a volume, and not this machine
+ */
+record JobResults(Stores stores, boolean inContainers, Consumer<String> notices) {
+  /** Empty for a folder on a volume. */
+  Optional<StoredJob> at(Location folder) {
+    return inContainers && folder.scheme().equals(FileStorage.SCHEME)
+        ? Optional.empty()
+        : Optional.of(new StoredJob(stores, folder));
+  }
+
+  /** As {@link #at}, for calls that cannot do without. */
+  StoredJob require(Location folder) {
+    return at(folder)
+        .orElseThrow(
+            () ->
+                StorageException.refused(
+                    "The job's results are on a volume, at /"
+                        + folder.path()
+                        + ", which taorun cannot see from here. Read them from a pod that mounts it.",
+                    null));
+  }
+
+  Optional<Observation> observe(Location folder) {
+    return at(folder).flatMap(job -> tolerantly(job::observe));
+  }
+
+  void markCanceled(Location folder) {
+    at(folder).ifPresent(job -> tolerantly(() -> Optional.of(job.markCanceled())));
+  }
+
+  /**
+   * Reads a rank's stored log, of the query's attempt or else the newest, and returns whether there
+   * was one.
+   */
+  boolean readLog(JobStatus status, int rank, boolean onlyIfWhole, LogQuery query, LogSink sink) {
+    Optional<StoredLog> log =
+        status
+            .resultsDir()
+            .flatMap(this::at)
+            .flatMap(
+                job ->
+                    tolerantly(
+                        () -> {
+                          ResultsLayout layout =
+                              query.attempt().isPresent()
+                                  ? job.layout().inAttempt(query.attempt().getAsInt())
+                                  : job.inNewestAttempt().layout();
+                          return StoredLog.find(stores, layout, rank);
+                        }));
+    if (log.isEmpty() || (onlyIfWhole && !log.get().whole())) {
+      return false;
+    }
+    if (!log.get().whole()) {
+      notices.accept("Rank " + rank + "'s log is the stored one, which ends at the last upload.");
+    }
+    log.get().read(query.tail(), text -> sink.accept(LogLine.of(rank, text)));
+    return true;
+  }
+
+  /** Adds the training's progress: what the runner stored, else what rank 0's log says. */
+  JobStatus withProgress(JobStatus status, Supplier<List<String>> endOfLog) {
+    if (status.state() == JobState.PENDING || status.state() == JobState.UNKNOWN) {
+      return status;
+    }
+    TrainingState stored = extra(status, StoredJob::trainingState).orElse(TrainingState.UNKNOWN);
+    return stored.addedTo(
+        stored.progress().isPresent()
+            ? status
+            : TrainingState.ofLog(endOfLog.get()).addedTo(status));
+  }
+
+  /** Adds the attempts of a job that can be retried, or was. */
+  JobStatus withAttempts(JobStatus status, boolean canBeRetried) {
+    return extra(status, StoredJob::lostAttempts)
+        .filter(lost -> canBeRetried || !lost.isEmpty())
+        .map(
+            lost ->
+                status.toBuilder().attempt(StoredJob.attemptAfter(lost)).lostAttempts(lost).build())
+        .orElse(status);
+  }
+
+  /** A status is told without its extras, and without a complaint each time. */
+  private <T> Optional<T> extra(JobStatus status, Function<StoredJob, T> reading) {
+    try {
+      return status.resultsDir().flatMap(this::at).map(reading);
+    } catch (TaorunException e) {
+      return Optional.empty();
+    }
+  }
+
+  private <T> Optional<T> tolerantly(Supplier<Optional<T>> call) {
+    try {
+      return call.get();
+    } catch (TaorunException e) {
+      notices.accept(String.valueOf(e.getMessage()));
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,54 @@
+# For jobs whose ranks restart together. The runner decides; see Protocol.java. For each new attempt
+# this script starts afresh in the same process, so that nothing of the last one is left.
+
+_taorun_round=$TAORUN_ROUND _taorun_command=("$@") _taorun_addresses=()
+unset TAORUN_ROUND
+_taorun_first_control=$_taorun_control
+_taorun_control+=${_taorun_round:+/round-$_taorun_round}
+
+_taorun_on_signal() { : >"$_taorun_first_control/signalled"; }
+_taorun_on_beat() { [[ -e $_taorun_control/halt ]] && kill -XCPU $$; }
+trap '_taorun_stop halt' XCPU
+
+# SECONDS MESSAGE
+_taorun_await_peers() {
+  [[ -e $_taorun_first_control/signalled ]] && _taorun_stop signal
+  : >"$_taorun_control/awaiting"
+  _taorun_await_inputs 0 '' staged
+  _taorun_await_inputs "$1" "$2" ready
+}
+
+# HOST VARIABLE...: puts rank 0's address in place of its name, which gives the address of a replaced
+# pod for another 30 s. Fails in the first attempt, which has no need of that.
+_taorun_use_address() {
+  [[ -e $_taorun_control/master ]] || return
+  _taorun_line=$(<"$_taorun_control/master")
+  for _taorun_name in "${@:2}"; do
+    _taorun_addresses+=("$_taorun_name=${!_taorun_name//"$1"/$_taorun_line}")
+  done
+}
+
+_taorun_exec() {
+  ((${#_taorun_addresses[@]} == 0)) || export "${_taorun_addresses[@]}"
+  exec -- "$@" 2>&1 7<&- 8>&- 9>&-
+}
+
+_taorun_start_again() {
+  kill -KILL -- "-$_taorun_beater"
+  # torchrun's workers have process groups of their own. As a container's first process, this can end them too.
+  (($$ != 1)) || kill -KILL -1
+  : >"$_taorun_report"
+  TAORUN_ROUND=$((_taorun_round + 1)) exec /bin/bash -c "$BASH_EXECUTION_STRING" taorun "${_taorun_command[@]}" 7<&- 8>&-
+}
+
+# A rank may exit 0 only when the whole job is complete, or the platform would not replace it.
+_taorun_conclude() {
+  _taorun_word=
+  { read -r _taorun_word && read -r _taorun_line; } <"$_taorun_control/verdict"
+  case $_taorun_word in
+    complete) exit 0 ;;
+    retry) echo "taorun: $_taorun_line" && _taorun_start_again ;;
+    ?*) _taorun_tell "$_taorun_word" "$_taorun_line" ;;
+  esac
+  ((_taorun_status != 0)) || _taorun_status=143
+}

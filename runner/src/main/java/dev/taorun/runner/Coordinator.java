@@ -1,0 +1,295 @@
+package dev.taorun.runner;
+
+import dev.taorun.StorageException;
+import dev.taorun.TaorunException;
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.results.StoredJob;
+import dev.taorun.model.LostAttempt;
+import dev.taorun.runner.attempts.Board;
+import dev.taorun.runner.attempts.Facts;
+import dev.taorun.runner.attempts.Member;
+import dev.taorun.runner.attempts.Phase;
+import dev.taorun.runner.attempts.Protocol;
+import dev.taorun.runner.attempts.Roster;
+import dev.taorun.spi.Deadline;
+import dev.taorun.spi.FinalReport;
+import dev.taorun.spi.Launch;
+import dev.taorun.spi.Parallel;
+import java.io.UncheckedIOException;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Runs the {@link Protocol} for one rank, on a thread of its own, from the wrapper's start to its
+ * end or its next start. The member's record is also kept on disk, so that a restarted runner is
+ * the same member.
+ */
+final class Coordinator implements Attempts {
+  private static final Duration HEARTBEAT = Duration.ofSeconds(5);
+  private static final Duration QUICK_LOOK = Duration.ofMillis(250);
+  private static final Duration QUICK_PERIOD = Duration.ofSeconds(15);
+  private static final long POLL_MILLIS = 40;
+
+  /** Well short of {@link Board#SILENCE}, so a rank stops writing before its peers give it up. */
+  private static final Duration LEASE = Duration.ofSeconds(45);
+
+  private static final Duration CALM_AFTER_OUTAGE = Duration.ofSeconds(40);
+  private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(10);
+
+  private final RankContext context;
+  private final Control control;
+  private final Protocol protocol;
+  private final Board board;
+  private final BooleanSupplier terminated;
+
+  private volatile Member me;
+  private volatile Member published;
+  private volatile Optional<Member> successor = Optional.empty();
+  private volatile Optional<String> master = Optional.empty();
+  private volatile boolean staged;
+  private volatile boolean restored;
+  private volatile Optional<Facts.Outcome> outcome = Optional.empty();
+  private volatile Deadline lease = Deadline.after(Duration.ZERO);
+  private volatile Deadline patience = Deadline.after(RankContext.PATIENCE);
+  private volatile boolean givenUp;
+  private volatile boolean ownFailure;
+  private volatile boolean over;
+
+  private Deadline nextBeat = Deadline.after(Duration.ZERO);
+  private Deadline leaseOfLastBeat = Deadline.after(Duration.ZERO);
+  private Deadline longGap = Deadline.after(HEARTBEAT.multipliedBy(4));
+  private Deadline calm = Deadline.after(Duration.ZERO);
+  private Deadline quickLooks = Deadline.after(QUICK_PERIOD);
+
+  private Coordinator(RankContext context, RunnerPlan.Group group, BooleanSupplier terminated) {
+    this.context = context;
+    this.control = context.control();
+    this.protocol = new Protocol(group.ranks(), group.maxAttempts());
+    this.board = new Board(context.stores(), context.results().orElseThrow().members());
+    this.terminated = terminated;
+    this.me = control.member().orElseGet(() -> newcomer(context.rank()));
+    this.published = newcomer(context.rank());
+    this.ownFailure = me.phase() == Phase.FAILED;
+    control.member(me);
+  }
+
+  static Coordinator start(
+      RankContext context, RunnerPlan.Group group, BooleanSupplier terminated) {
+    Coordinator coordinator = new Coordinator(context, group, terminated);
+    Parallel.daemon("attempts", coordinator::keepStepping);
+    return coordinator;
+  }
+
+  @Override
+  public int join() throws InterruptedException {
+    staged = true;
+    control.staged();
+    await(() -> me.phase() != Phase.STANDBY);
+    return current().orElseThrow(CancellationException::new);
+  }
+
+  @Override
+  public void prepareStart(Runnable restore) throws InterruptedException {
+    if (me.attempt() > 1) {
+      context
+          .patiently()
+          .run(
+              () ->
+                  new StoredJob(context.stores(), context.results().orElseThrow())
+                      .record(new LostAttempt(me.attempt() - 1, me.note())));
+      control.say("attempt " + me.attempt() + " waits for every rank, since " + me.note());
+    }
+    await(() -> me.phase() != Phase.JOINED && control.isAwaiting());
+    if (me.phase() == Phase.RESTORING) {
+      restore.run();
+      restored = true;
+    }
+    await(() -> me.phase() != Phase.RESTORING && me.phase() != Phase.READY);
+    if (me.phase() != Phase.RUNNING) {
+      throw new CancellationException();
+    }
+    if (me.attempt() > 1) {
+      master.ifPresent(control::master);
+      control.say("attempt " + me.attempt() + " begins");
+    }
+  }
+
+  @Override
+  public OptionalInt current() {
+    Member now = me;
+    return now.phase().isActive() ? OptionalInt.of(now.attempt()) : OptionalInt.empty();
+  }
+
+  @Override
+  public OptionalInt last() throws InterruptedException {
+    await(() -> me.phase() != Phase.STANDBY || isSignalled() || patience.hasPassed());
+    return current();
+  }
+
+  @Override
+  public void requireRightToWrite() {
+    if (givenUp) {
+      throw StorageException.refused(
+          "The other ranks have gone on to a new attempt, so this one stores no more outputs",
+          null);
+    }
+    if (lease.hasPassed()) {
+      throw StorageException.unreachable(
+          "The rank's heartbeat cannot be stored: the store cannot be reached", null);
+    }
+  }
+
+  @Override
+  public boolean conclude(Facts.Outcome ending) throws InterruptedException {
+    outcome = Optional.of(ending);
+    await(() -> isDecided() || isSignalled() || patience.hasPassed());
+    // A pod that must leave first tells its peers, who would otherwise wait out its silence.
+    Deadline leaving = Deadline.after(TIME_TO_LEAVE);
+    await(
+        () ->
+            isDecided()
+                || !(published.phase().isActive() || me.phase().isActive())
+                || leaving.hasPassed());
+    over = true;
+    successor.ifPresent(
+        next -> {
+          control.createNext().member(next);
+          control.verdict("retry", "attempt " + me.attempt() + " is lost, since " + next.note());
+        });
+    if (me.phase().isFinal()) {
+      tellVerdict(me);
+    }
+    return successor.isPresent();
+  }
+
+  private void tellVerdict(Member last) {
+    if (last.phase() == Phase.COMPLETE) {
+      control.verdict("complete", "");
+    } else if (last.phase() == Phase.EXHAUSTED) {
+      control.verdict(
+          FinalReport.RETRIES_USED_UP,
+          "attempt " + last.attempt() + ", the last one, is lost, since " + last.note());
+    } else if (ownFailure) {
+      control.verdict(
+          FinalReport.NOT_RETRIED, "no rank was lost, so this failure is the job's own");
+    } else {
+      control.verdict(
+          control.attempt().isPresent() ? FinalReport.HALTED : FinalReport.NOT_RUN, last.note());
+    }
+  }
+
+  private boolean isDecided() {
+    return successor.isPresent() || published.phase().isFinal();
+  }
+
+  private boolean isSignalled() {
+    return control.isSignalled() || terminated.getAsBoolean();
+  }
+
+  private Facts facts() {
+    boolean prepared =
+        (staged && control.isAwaiting())
+            || control.isReady()
+            || control.exit().isPresent()
+            || outcome.isPresent();
+    // SIGTERM to the runner alone follows a container that was killed, which is the job's own
+    // doing.
+    return new Facts(
+        prepared,
+        restored,
+        control.isSignalled() || (terminated.getAsBoolean() && !me.phase().isActive()),
+        outcome);
+  }
+
+  private void keepStepping() {
+    try {
+      while (!over && !isDecided()) {
+        Facts facts = facts();
+        if (!tryStep()) {
+          Deadline nextLook =
+              Deadline.after(
+                  me.phase() == Phase.RUNNING || quickLooks.hasPassed() ? HEARTBEAT : QUICK_LOOK);
+          await(() -> nextLook.hasPassed() || !facts().equals(facts));
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Returns whether the member has moved. */
+  private boolean tryStep() {
+    try {
+      return step();
+    } catch (TaorunException | UncheckedIOException e) {
+      System.err.println(Failures.describe(e));
+      return false;
+    }
+  }
+
+  private boolean step() {
+    Member now = me;
+    if (!now.equals(published) || nextBeat.hasPassed()) {
+      Deadline fromNow = Deadline.after(LEASE);
+      board.publish(now);
+      if (longGap.hasPassed()) {
+        // The store was away, so the peers' heartbeats are late too.
+        calm = Deadline.after(CALM_AFTER_OUTAGE);
+      }
+      published = now;
+      leaseOfLastBeat = fromNow;
+      longGap = Deadline.after(HEARTBEAT.multipliedBy(4));
+      nextBeat = Deadline.after(HEARTBEAT);
+    }
+    Roster roster = board.read(now, calm.hasPassed());
+    // Only a look that follows a heartbeat shows that nobody has taken this rank for dead.
+    givenUp |= now.phase().isActive() && roster.hasMovedPast(now.attempt());
+    lease = leaseOfLastBeat;
+    patience = Deadline.after(RankContext.PATIENCE);
+    master = roster.masterOf(now.attempt());
+    // The facts come after the look: a peer's failure that it shows may be the echo of a SIGTERM to
+    // this pod.
+    Member next = protocol.next(now, facts(), roster);
+    if (now.phase().hasEnded() && next.phase().isActive()) {
+      successor = Optional.of(next);
+    } else if (!next.equals(now)) {
+      become(next);
+    }
+    return !next.equals(now);
+  }
+
+  private void become(Member next) {
+    control.member(next);
+    if (next.phase().isActive()) {
+      control.attempt(next.attempt());
+    }
+    ownFailure |= next.phase() == Phase.FAILED;
+    me = next;
+    quickLooks = Deadline.after(QUICK_PERIOD);
+    if (next.phase().isStopping() || next.phase().isFinal()) {
+      control.halt();
+    }
+  }
+
+  private static Member newcomer(int rank) {
+    String life =
+        String.format(
+            Locale.ROOT, "%013d-%08x", System.currentTimeMillis(), new SecureRandom().nextInt());
+    return Member.newcomer(
+        rank,
+        life,
+        System.getenv().getOrDefault(Launch.Sidecar.NODE_VARIABLE, ""),
+        System.getenv().getOrDefault(Launch.Sidecar.ADDRESS_VARIABLE, ""));
+  }
+
+  private static void await(BooleanSupplier condition) throws InterruptedException {
+    while (!condition.getAsBoolean()) {
+      Thread.sleep(POLL_MILLIS);
+    }
+  }
+}

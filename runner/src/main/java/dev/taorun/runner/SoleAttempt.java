@@ -1,0 +1,89 @@
+package dev.taorun.runner;
+
+import dev.taorun.StorageException;
+import dev.taorun.TaorunException;
+import dev.taorun.internal.results.StoredJob;
+import dev.taorun.internal.transfer.Retry;
+import dev.taorun.model.LostAttempt;
+import dev.taorun.runner.attempts.Facts;
+import java.util.OptionalInt;
+
+/**
+ * For a job without retries, whose ranks do not talk. Its pods still start anew after its Job was
+ * suspended, and then it continues from its outputs.
+ */
+final class SoleAttempt implements Attempts {
+  private final RankContext context;
+
+  SoleAttempt(RankContext context) {
+    this.context = context;
+  }
+
+  @Override
+  public int join() {
+    return current().orElseGet(() -> begin(context.patiently()));
+  }
+
+  @Override
+  public void prepareStart(Runnable restore) {
+    if (join() > 1) {
+      restore.run();
+    }
+  }
+
+  @Override
+  public OptionalInt current() {
+    return context.control().attempt();
+  }
+
+  @Override
+  public OptionalInt last() {
+    try {
+      return OptionalInt.of(current().orElseGet(() -> begin(Retry.NEVER)));
+    } catch (TaorunException e) {
+      return OptionalInt.of(1);
+    }
+  }
+
+  @Override
+  public void requireRightToWrite() {}
+
+  @Override
+  public boolean conclude(Facts.Outcome outcome) {
+    return false;
+  }
+
+  private int begin(Retry retry) {
+    int attempt =
+        context
+            .results()
+            .map(
+                results ->
+                    retry.call(
+                        () -> attemptAfterSuspensions(new StoredJob(context.stores(), results))))
+            .orElse(1);
+    context.control().attempt(attempt);
+    return attempt;
+  }
+
+  private int attemptAfterSuspensions(StoredJob job) {
+    StoredJob newest;
+    try {
+      newest = job.inNewestAttempt();
+      if (!newest.wasStopped(context.rank()) && (context.rank() == 0 || !newest.wasStopped(0))) {
+        return newest.layout().attempt();
+      }
+    } catch (StorageException e) {
+      if (e.isUnreachable()) {
+        throw e;
+      }
+      // Credentials that may only write could restore nothing either.
+      return 1;
+    }
+    LostAttempt lost =
+        new LostAttempt(
+            newest.layout().attempt(), "the job was suspended, as by a queue that preempts it");
+    job.record(lost);
+    return lost.attempt() + 1;
+  }
+}

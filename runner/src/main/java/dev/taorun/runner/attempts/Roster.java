@@ -1,0 +1,77 @@
+package dev.taorun.runner.attempts;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Every member's record, as one look at the store found them.
+ *
+ * @param silent those whose heartbeat has stopped
+ */
+public record Roster(List<Member> members, Set<Member> silent) {
+  int newestAttempt() {
+    return members.stream().mapToInt(Member::attempt).max().orElse(0);
+  }
+
+  Stream<Member> in(int attempt) {
+    return members.stream().filter(member -> member.attempt() == attempt);
+  }
+
+  Optional<Member> anyIn(int attempt, Phase... phases) {
+    return in(attempt).filter(member -> List.of(phases).contains(member.phase())).findFirst();
+  }
+
+  long countIn(int attempt, Phase... phases) {
+    return in(attempt).filter(member -> List.of(phases).contains(member.phase())).count();
+  }
+
+  Optional<Member> verdict() {
+    return members.stream().filter(member -> member.phase().isFinal()).findFirst();
+  }
+
+  boolean mayBeWriting(Member member) {
+    return member.phase().isActive() && !silent.contains(member);
+  }
+
+  /** Why the attempt cannot go on through no fault of the program, if that is so. */
+  Optional<String> lossIn(int attempt) {
+    Set<Integer> ranks = new HashSet<>();
+    return anyIn(attempt, Phase.DISRUPTING, Phase.DISRUPTED)
+        .map(Member::note)
+        .or(
+            () ->
+                in(attempt)
+                    .filter(member -> member.phase().isActive() && silent.contains(member))
+                    .findFirst()
+                    .map(member -> member.name() + " fell silent, as when a node dies"))
+        .or(
+            () ->
+                in(attempt)
+                    .filter(member -> !ranks.add(member.rank()))
+                    .findFirst()
+                    .map(member -> "two pods took rank " + member.rank()))
+        .or(
+            () ->
+                members.stream()
+                    .filter(member -> member.attempt() > attempt)
+                    .findFirst()
+                    .map(Member::note));
+  }
+
+  /** Rank 0's address in this attempt, if it has one. */
+  public Optional<String> masterOf(int attempt) {
+    return in(attempt)
+        .filter(member -> member.rank() == 0)
+        .map(Member::address)
+        .filter(address -> !address.isEmpty())
+        .findFirst();
+  }
+
+  /** Whether the others have taken the members of this attempt for ended or dead. */
+  public boolean hasMovedPast(int attempt) {
+    return newestAttempt() > attempt;
+  }
+}

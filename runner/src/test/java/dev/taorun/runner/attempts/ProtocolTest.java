@@ -1,0 +1,86 @@
+package dev.taorun.runner.attempts;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Covers D6 and D7. Every run also checks that two attempts never write at once; see {@link
+ * Simulation}.
+ */
+class ProtocolTest {
+  @Property(seed = "1", tries = 1500)
+  void lossesNeverHangTheJobOrPassForItsOwnFailure(
+      @ForAll long seed, @ForAll @IntRange(min = 1, max = 4) int ranks) {
+    Random random = new Random(seed);
+    Simulation job = new Simulation(new Protocol(ranks, 1000), random);
+
+    disturb(job, random, false);
+
+    assertThat(job.settle()).containsOnly(Phase.COMPLETE);
+  }
+
+  @Property(seed = "2", tries = 1000)
+  void anyMixOfLossesAndFailuresEndsWithinTheLimit(
+      @ForAll long seed, @ForAll @IntRange(min = 1, max = 4) int ranks) {
+    Random random = new Random(seed);
+    Simulation job = new Simulation(new Protocol(ranks, 3), random);
+
+    disturb(job, random, true);
+
+    assertThat(job.settle()).allMatch(Phase::isFinal);
+    assertThat(job.startedAttempts()).isSubsetOf(1, 2, 3);
+  }
+
+  @Property(seed = "3")
+  void aProgramErrorRunsOnce(@ForAll long seed, @ForAll @IntRange(min = 1, max = 4) int ranks) {
+    Simulation job = new Simulation(new Protocol(ranks, 4), new Random(seed));
+    while (!job.failAny() && job.startedAttempts().size() < 2) {
+      job.stepAny();
+    }
+
+    assertThat(job.settle()).containsOnly(Phase.ERROR);
+    assertThat(job.startedAttempts()).containsOnly(1);
+  }
+
+  @Test
+  void theLossOfTheLastAttemptEndsTheJobWithItsCause() {
+    Member lost = new Member(0, "a", "node1", "", 2, Phase.RUNNING, "");
+    Member replacement = Member.newcomer(0, "b", "node0", "");
+
+    Member next =
+        new Protocol(1, 2)
+            .next(
+                replacement,
+                new Facts(true, false, false, Optional.empty()),
+                new Roster(List.of(lost, replacement), Set.of(lost)));
+
+    assertThat(next.phase()).isEqualTo(Phase.EXHAUSTED);
+    assertThat(next.note()).startsWith("rank 0 on node1 fell silent");
+  }
+
+  private static void disturb(Simulation job, Random random, boolean withFailures) {
+    for (int event = 0; event < 500; event++) {
+      switch (random.nextInt(300)) {
+        case 0, 1 -> job.evictAny();
+        case 2 -> job.killAny();
+        case 3 -> job.replaceLivingPod();
+        case 4, 5 -> job.passTime(70);
+        case 6, 7, 8, 9 -> job.passTime(10);
+        case 10 -> {
+          if (withFailures) {
+            job.failAny();
+          }
+        }
+        default -> job.stepAny();
+      }
+    }
+  }
+}

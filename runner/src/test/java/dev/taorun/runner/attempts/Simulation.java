@@ -1,0 +1,239 @@
+package dev.taorun.runner.attempts;
+
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/**
+ * Pods that run the protocol against one store, in an order that a random source picks. It checks
+ * safety at every event.
+ */
+final class Simulation {
+  private static final int SILENCE = 60;
+  private static final int LEASE = 45;
+
+  private final Protocol protocol;
+  private final Random random;
+  private final List<Pod> pods = new ArrayList<>();
+  private final Map<String, Stored> store = new TreeMap<>();
+  private final Map<Integer, Set<Integer>> succeeded = new HashMap<>();
+  private final Set<Integer> brokenAttempts = new HashSet<>();
+  private final Set<Integer> startedAttempts = new TreeSet<>();
+  private int now;
+  private int lives;
+
+  private record Stored(Member member, int time) {}
+
+  private static final class Pod {
+    Member me;
+    Optional<Roster> look = Optional.empty();
+    Optional<Facts.Outcome> outcome = Optional.empty();
+    boolean hasBeaten;
+    boolean prepared;
+    boolean restored;
+    boolean signalled;
+    boolean replaced;
+    boolean ran;
+    boolean givenUp;
+    int beatAt;
+    int leaseEnd;
+  }
+
+  Simulation(Protocol protocol, Random random) {
+    this.protocol = protocol;
+    this.random = random;
+    IntStream.range(0, protocol.ranks()).forEach(this::addPod);
+  }
+
+  /** One pod does the next thing that it would do. */
+  void stepAny() {
+    step(anyPod(), random.nextInt(6) == 0);
+  }
+
+  void passTime(int seconds) {
+    now += seconds;
+  }
+
+  void evictAny() {
+    Pod pod = anyPod();
+    pod.signalled = true;
+    breakAttemptOf(pod);
+    // Kubernetes does not wait for a terminating pod.
+    replace(pod);
+  }
+
+  void killAny() {
+    Pod pod = anyPod();
+    // Nobody has counted on a pod that dies before its joining is stored.
+    if (store.containsKey(pod.me.life())
+        && store.get(pod.me.life()).member().attempt() == pod.me.attempt()) {
+      breakAttemptOf(pod);
+    }
+    replace(pod);
+    pods.remove(pod);
+  }
+
+  /** A node that has lost only the API server: its pod is replaced, and runs on. */
+  void replaceLivingPod() {
+    replace(anyPod());
+  }
+
+  /** Returns whether a command was running, and so could fail. */
+  boolean failAny() {
+    Pod pod = anyPod();
+    boolean running = pod.me.phase() == Phase.RUNNING && pod.outcome.isEmpty();
+    if (running) {
+      pod.outcome = Optional.of(Facts.Outcome.FAILURE);
+      breakAttemptOf(pod);
+    }
+    return running;
+  }
+
+  /** Lets every pod run undisturbed, and returns the phases in which they end. */
+  Set<Phase> settle() {
+    for (int second = 0;
+        second < 2000 && !pods.stream().allMatch(pod -> pod.me.phase().isFinal());
+        second++) {
+      passTime(1);
+      List.copyOf(pods).forEach(pod -> step(pod, true));
+    }
+    return pods.stream().map(pod -> pod.me.phase()).collect(toSet());
+  }
+
+  Set<Integer> startedAttempts() {
+    return startedAttempts;
+  }
+
+  private void step(Pod pod, boolean work) {
+    if (work) {
+      work(pod);
+    }
+    if (!pod.hasBeaten) {
+      store.put(pod.me.life(), new Stored(pod.me, now));
+      pod.beatAt = now;
+      pod.hasBeaten = true;
+      if (pod.signalled && !pod.me.phase().isActive()) {
+        pods.remove(pod);
+      }
+    } else if (pod.look.isEmpty()) {
+      look(pod);
+    } else {
+      move(
+          pod,
+          protocol.next(
+              pod.me,
+              new Facts(pod.prepared, pod.restored, pod.signalled, pod.outcome),
+              pod.look.get()));
+    }
+    checkSafety();
+  }
+
+  private void look(Pod pod) {
+    Roster roster =
+        new Roster(
+            store.values().stream().map(Stored::member).toList(),
+            store.values().stream()
+                .filter(stored -> stored.time() + SILENCE < pod.beatAt)
+                .map(Stored::member)
+                .collect(toSet()));
+    pod.look = Optional.of(roster);
+    pod.givenUp |= pod.me.phase().isActive() && roster.hasMovedPast(pod.me.attempt());
+    pod.leaseEnd = pod.beatAt + LEASE;
+  }
+
+  private void move(Pod pod, Member next) {
+    if (next.phase().isActive() && next.attempt() != pod.me.attempt()) {
+      pod.outcome = Optional.empty();
+      pod.restored = false;
+      pod.ran = false;
+      pod.givenUp = false;
+      pod.leaseEnd = now;
+    }
+    pod.me = next;
+    pod.hasBeaten = false;
+    pod.look = Optional.empty();
+    if (next.phase() == Phase.RUNNING) {
+      pod.ran = true;
+      startedAttempts.add(next.attempt());
+    } else if (next.phase().isStopping()) {
+      breakAttemptOf(pod);
+    } else if (next.phase() == Phase.COMPLETE) {
+      assertThat(succeeded.get(next.attempt()))
+          .as("the ranks that succeeded")
+          .hasSize(protocol.ranks());
+    }
+  }
+
+  private void work(Pod pod) {
+    pod.prepared = true;
+    pod.restored |= pod.me.phase() == Phase.RESTORING;
+    if (pod.outcome.isPresent() || !pod.me.phase().isActive()) {
+      return;
+    }
+    if (pod.signalled || pod.me.phase().isStopping()) {
+      pod.outcome = Optional.of(Facts.Outcome.STOPPED);
+    } else if (pod.ran && brokenAttempts.contains(pod.me.attempt())) {
+      // A victim either crashes or hangs.
+      pod.outcome =
+          Optional.of(Facts.Outcome.FAILURE)
+              .filter(crash -> (pod.me.rank() + pod.me.attempt()) % 2 == 0);
+    } else if (pod.ran && random.nextInt(8) == 0) {
+      pod.outcome = Optional.of(Facts.Outcome.SUCCESS);
+      succeeded.computeIfAbsent(pod.me.attempt(), attempt -> new HashSet<>()).add(pod.me.rank());
+    }
+  }
+
+  private void checkSafety() {
+    assertThat(
+            pods.stream()
+                .filter(
+                    pod ->
+                        mayWrite(pod)
+                            || pod.me.phase() == Phase.RESTORING
+                                && !pod.givenUp
+                                && now < pod.leaseEnd)
+                .map(pod -> pod.me.attempt())
+                .distinct())
+        .as("the attempts that write or restore")
+        .hasSizeLessThan(2);
+  }
+
+  private boolean mayWrite(Pod pod) {
+    return pod.ran && pod.me.phase().isActive() && !pod.givenUp && now < pod.leaseEnd;
+  }
+
+  /** A rank that has done its part breaks nothing by going. */
+  private void breakAttemptOf(Pod pod) {
+    if (pod.me.phase().isActive() && !pod.outcome.equals(Optional.of(Facts.Outcome.SUCCESS))) {
+      brokenAttempts.add(pod.me.attempt());
+    }
+  }
+
+  private void replace(Pod pod) {
+    if (!pod.replaced) {
+      pod.replaced = true;
+      addPod(pod.me.rank());
+    }
+  }
+
+  private void addPod(int rank) {
+    Pod pod = new Pod();
+    pod.me = Member.newcomer(rank, "%05d".formatted(lives++), "", "");
+    pods.add(pod);
+  }
+
+  private Pod anyPod() {
+    return pods.get(random.nextInt(pods.size()));
+  }
+}
