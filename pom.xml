@@ -23,8 +23,10 @@
     <module>platform-kubernetes</module>
     <module>storage-s3</module>
     <module>storage-hub</module>
+    <module>http</module>
     <module>cli</module>
     <module>integration-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -54,6 +56,11 @@
       <dependency>
         <groupId>dev.taorun</groupId>
         <artifactId>taorun-platform-kubernetes</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-http</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

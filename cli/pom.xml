@@ -16,6 +16,10 @@
       <artifactId>taorun-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-http</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

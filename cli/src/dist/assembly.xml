@@ -28,6 +28,10 @@
       <directory>../examples</directory>
       <outputDirectory>examples</outputDirectory>
     </fileSet>
+  <fileSet>
+      <directory>../deploy</directory>
+      <outputDirectory>deploy</outputDirectory>
+    </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>

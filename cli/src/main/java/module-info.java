@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.taorun.cli {
   requires dev.taorun.core;
+  requires dev.taorun.http;
   requires info.picocli;
 
   opens dev.taorun.cli to

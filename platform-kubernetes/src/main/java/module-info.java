@@ -17,6 +17,8 @@ module dev.taorun.platform.kubernetes {
       com.google.gson;
   opens dev.taorun.platform.kubernetes.manifest to
       com.google.gson;
+  opens dev.taorun.platform.kubernetes.observe to
+      com.google.gson;
 
   provides dev.taorun.spi.Platform with
       dev.taorun.platform.kubernetes.KubernetesPlatform;

@@ -23,7 +23,7 @@ public final class InvalidInputException extends TaorunException {
     return problems;
   }
 
-  private static String describe(List<Problem> problems) {
+  static String describe(List<Problem> problems) {
     if (problems.size() == 1) {
       return problems.get(0).toString();
     }

@@ -9,6 +9,7 @@ import dev.taorun.internal.format.Overrides;
 import dev.taorun.internal.format.SyntaxException;
 import dev.taorun.internal.format.TextFiles;
 import dev.taorun.internal.format.YamlReader;
+import dev.taorun.internal.spec.SpecTree;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
@@ -105,6 +106,15 @@ public final class JobFile {
         .removeIf(path -> path.equals(dottedKey) || path.startsWith(dottedKey + "."));
     return new JobFile(
         Overrides.apply(keys, dottedKey, value), baseDirectory, sourceName, stillFromFile);
+  }
+
+  /** Lays another job's keys over these. Maps are merged key by key; anything else is replaced. */
+  public JobFile with(JobFile changes) {
+    return new JobFile(
+        (Value.Mapping) SpecTree.merge(keys, changes.keys),
+        baseDirectory,
+        changes.sourceName,
+        changes.lines);
   }
 
   JobReader.Result interpret() {

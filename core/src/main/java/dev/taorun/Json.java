@@ -4,8 +4,11 @@ import dev.taorun.internal.format.AnalysisFormat;
 import dev.taorun.internal.format.Fields;
 import dev.taorun.internal.format.JsonText;
 import dev.taorun.internal.format.StatusFormat;
+import dev.taorun.internal.format.YamlReader;
+import dev.taorun.internal.protocol.MetricsHistory;
 import dev.taorun.model.ActionInfo;
 import dev.taorun.model.Check;
+import dev.taorun.model.EpochMetrics;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Replica;
@@ -34,6 +37,20 @@ public final class Json {
   /** Reads any JSON, for plugins. Throws {@link IllegalArgumentException} if it is not. */
   public static Value parse(String json) {
     return JsonText.read(json).root();
+  }
+
+  /** As {@link #parse}, for YAML. */
+  public static Value parseYaml(String yaml) {
+    return YamlReader.read(yaml).root();
+  }
+
+  /** Writes any value, indented. */
+  public static String write(Value value) {
+    return JsonText.write(value);
+  }
+
+  public static String metrics(List<EpochMetrics> epochs) {
+    return list(epochs, MetricsHistory::encode);
   }
 
   public static String actions(List<ActionInfo> actions) {

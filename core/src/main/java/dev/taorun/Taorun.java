@@ -6,12 +6,11 @@ import dev.taorun.internal.bank.ActionCatalog;
 import dev.taorun.internal.bank.SkillBank;
 import dev.taorun.internal.doctor.Doctor;
 import dev.taorun.internal.format.JobReader;
-import dev.taorun.internal.history.History;
-import dev.taorun.internal.plan.Parents;
-import dev.taorun.internal.plan.Submitter;
+import dev.taorun.internal.format.JobSchema;
 import dev.taorun.internal.plugin.Plugins;
-import dev.taorun.internal.plugin.Sessions;
 import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.remote.Admission;
+import dev.taorun.internal.remote.Host;
 import dev.taorun.internal.results.ResultsDownload;
 import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.tracking.Explainer;
@@ -22,9 +21,10 @@ import dev.taorun.internal.tracking.LogReader;
 import dev.taorun.internal.tracking.Resumption;
 import dev.taorun.internal.tracking.TrackedJob;
 import dev.taorun.internal.tracking.Waiter;
-import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.ActionInfo;
+import dev.taorun.model.Caller;
 import dev.taorun.model.Check;
+import dev.taorun.model.EpochMetrics;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobHooks;
 import dev.taorun.model.JobId;
@@ -39,6 +39,8 @@ import dev.taorun.model.Replica;
 import dev.taorun.model.Result;
 import dev.taorun.model.Target;
 import dev.taorun.model.TransferProgress;
+import dev.taorun.model.Value;
+import dev.taorun.spi.Content;
 import dev.taorun.spi.DistributedLauncher;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.Platform;
@@ -46,6 +48,7 @@ import dev.taorun.spi.StorageBackend;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,34 +72,52 @@ import java.util.stream.Stream;
  * StorageException}, and one that takes an id {@link JobNotFoundException}.
  */
 public final class Taorun implements AutoCloseable {
-  private final Sessions sessions;
-  private final Stores stores;
-  private final Submitter submitter;
+  private final Host host;
+  private final Caller caller;
   private final Jobs jobs;
-  private final Doctor doctor;
+  private final Admission admission;
   private final boolean platformChosen;
 
-  private Taorun(Builder builder) {
-    Settings settings = new Settings(builder.environment, builder.home(), builder.notices);
-    Plugins plugins = Plugins.of(builder.platforms, builder.launchers, builder.storage);
-    History history = new History(settings.home(), settings.notices());
-    sessions = new Sessions(plugins.platforms(), settings, builder.target());
-    stores = new Stores(plugins.storage().all(), settings.environment(), settings.notices());
-    jobs = new Jobs(sessions, stores, history, settings);
-    submitter =
-        new Submitter(
-            plugins,
-            sessions,
-            stores,
-            history,
-            settings,
-            new Parents(this::status, id -> jobs.find(id).storedJob()));
-    doctor = new Doctor(plugins, sessions, settings, submitter);
-    platformChosen = builder.defaultPlatform.isPresent();
+  private Taorun(Host host, Caller caller, Consumer<String> notices, boolean platformChosen) {
+    this.host = host;
+    this.caller = caller;
+    this.jobs = host.jobsOf(caller, notices);
+    this.admission = new Admission(host, caller, jobs);
+    this.platformChosen = platformChosen;
   }
 
   public static Builder builder() {
     return new Builder();
+  }
+
+  /**
+   * This facade as a remote caller may use it: with its own jobs, namespaces and credentials alone.
+   * What goes beyond them throws {@link NotAllowedException}, and another's job is not found. It is
+   * cheap to make, and need not be closed.
+   */
+  public Taorun as(Caller remote) {
+    return as(remote, jobs.settings().notices());
+  }
+
+  /** As {@link #as(Caller)}, with a receiver for the warnings that concern its calls. */
+  public Taorun as(Caller remote, Consumer<String> notices) {
+    requireLocal("act for another");
+    return new Taorun(host, remote, notices, platformChosen);
+  }
+
+  /**
+   * Starts to watch these callers' namespaces, once each. Until the monitor is closed, reading a
+   * job costs the platform no request unless it has changed, and the outcome and log tails of each
+   * caller's job are recorded as it ends.
+   */
+  public Monitor monitor(Collection<Caller> callers, Monitor.Listener listener) {
+    requireLocal("monitor jobs");
+    return host.monitor(callers, listener);
+  }
+
+  /** The JSON Schema of a job file, with the options of the installed plugins. */
+  public Value jobSchema() {
+    return JobSchema.of(host.plugins().all().toList());
   }
 
   /**
@@ -114,11 +135,15 @@ public final class Taorun implements AutoCloseable {
     List<Problem> problems =
         Stream.concat(
                 read.problems().stream(),
-                submitter.problemsOf(read.job()).stream()
+                admission.problemsOf(read.job()).stream()
                     .filter(problem -> !unreadable.contains(problem.field())))
             .filter(
                 problem ->
-                    !allowUnsetSecrets || !submitter.unsetSecrets(read.job()).contains(problem))
+                    !allowUnsetSecrets
+                        || !admission
+                            .submitterOf(read.job())
+                            .unsetSecrets(read.job())
+                            .contains(problem))
             .map(file::locate)
             .toList();
     if (!problems.isEmpty()) {
@@ -129,7 +154,7 @@ public final class Taorun implements AutoCloseable {
 
   /** What {@link #submit} would create. Needs no cluster, and records nothing. */
   public DryRun dryRun(JobSpec job) {
-    return new DryRun(submitter.dryRun(job));
+    return new DryRun(admission.dryRun(job));
   }
 
   /**
@@ -138,7 +163,17 @@ public final class Taorun implements AutoCloseable {
    * @throws InvalidInputException with every problem; nothing was created
    */
   public JobId submit(JobSpec job) {
-    return submitter.submit(job);
+    return admission.submit(job);
+  }
+
+  /**
+   * As {@link #submit(JobSpec)}, and safe to repeat: the same job with the same key gives the same
+   * id, and is created once.
+   *
+   * @throws KeyReusedException if this caller has used the key for another job
+   */
+  public JobId submit(JobSpec job, String idempotencyKey) {
+    return admission.submit(job, idempotencyKey);
   }
 
   /**
@@ -168,7 +203,7 @@ public final class Taorun implements AutoCloseable {
    * exception.
    */
   public List<Check> doctor() {
-    return doctor.examine(Optional.empty());
+    return doctorFor(JobSpec.builder().build()).examine(Optional.empty());
   }
 
   /**
@@ -177,7 +212,20 @@ public final class Taorun implements AutoCloseable {
    * @throws InvalidInputException if the job itself is not valid
    */
   public List<Check> doctor(JobFile file) {
-    return doctor.examine(Optional.of(submitter.withActionResolved(load(file, true))));
+    JobSpec job = load(file, true);
+    return doctorFor(job).examine(Optional.of(admission.submitterOf(job).withActionResolved(job)));
+  }
+
+  private Doctor doctorFor(JobSpec job) {
+    requireLocal("check the host");
+    return new Doctor(host.plugins(), jobs.sessions(), host.settings(), admission.submitterOf(job));
+  }
+
+  private void requireLocal(String action) {
+    if (caller.isRemote()) {
+      throw new NotAllowedException(
+          List.of(Problem.of("", "A remote caller cannot " + action + ".")));
+    }
   }
 
   /** One entry per rank, in order. */
@@ -271,6 +319,19 @@ public final class Taorun implements AutoCloseable {
   }
 
   /**
+   * The bytes of one of the {@link #results}, or of a link to one; empty if the job has none at
+   * this path.
+   */
+  public Optional<Content> result(JobId id, String path) {
+    return jobs.find(id).storedJob().flatMap(job -> job.content(path));
+  }
+
+  /** The training's figures by epoch, as far as TAO's status file has told them. */
+  public List<EpochMetrics> metrics(JobId id) {
+    return jobs.find(id).storedJob().map(StoredJob::metrics).orElse(List.of());
+  }
+
+  /**
    * Downloads the job's outputs into a folder, and makes their links again. Files that an earlier
    * call has fetched, and that have changed on neither side, are skipped.
    *
@@ -291,8 +352,9 @@ public final class Taorun implements AutoCloseable {
 
   @Override
   public void close() {
-    stores.close();
-    sessions.close();
+    if (!caller.isRemote()) {
+      host.close();
+    }
   }
 
   /** Builds a {@link Taorun}. Plugins of a kind are found by ServiceLoader, unless one is given. */
@@ -359,7 +421,12 @@ public final class Taorun implements AutoCloseable {
 
     /** Connects to nothing yet. */
     public Taorun build() {
-      return new Taorun(this);
+      Host host =
+          new Host(
+              Plugins.of(platforms, launchers, storage),
+              new Settings(environment, home(), notices),
+              target());
+      return new Taorun(host, Caller.local(), notices, defaultPlatform.isPresent());
     }
 
     private Target target() {

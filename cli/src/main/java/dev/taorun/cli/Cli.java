@@ -42,6 +42,7 @@ record Cli(Terminal terminal, Map<String, String> environment) {
     all.put("list", ListCommand::new);
     all.put("cancel", CancelCommand::new);
     all.put("actions", ActionsCommand::new);
+    all.put("serve", ServeCommand::new);
     all.put("doctor", DoctorCommand::new);
     all.put("gpu-host", GpuHostCommand::new);
     return Collections.unmodifiableMap(all);

@@ -3,6 +3,7 @@ package dev.taorun.cli;
 import dev.taorun.CredentialException;
 import dev.taorun.InvalidInputException;
 import dev.taorun.JobNotFoundException;
+import dev.taorun.NotAllowedException;
 import dev.taorun.PlatformException;
 import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
@@ -32,6 +33,7 @@ final class ExitCodes {
   private static final List<Kind> KINDS =
       List.of(
           new Kind(InvalidInputException.class, "InputError", BAD_INPUT),
+          new Kind(NotAllowedException.class, "InputError", BAD_INPUT),
           new Kind(CredentialException.class, "CredentialError", REFUSED),
           new Kind(PlatformException.class, "PlatformError", REFUSED),
           new Kind(StorageException.class, "StorageError", REFUSED),

@@ -19,4 +19,10 @@ public record Capability(String name) {
    * all. Elsewhere {@code retries} has no effect. See {@link Launch#restartsTogether}.
    */
   public static final Capability RESTARTS = new Capability("restarts");
+
+  /**
+   * It keeps each job's {@link Origin}, and {@link Platform#vet} guards the host's rights. Remote
+   * callers can use no other platform.
+   */
+  public static final Capability REMOTE_CALLERS = new Capability("remote-callers");
 }

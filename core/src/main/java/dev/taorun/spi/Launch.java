@@ -1,5 +1,6 @@
 package dev.taorun.spi;
 
+import dev.taorun.KeyReusedException;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
@@ -16,6 +17,13 @@ public interface Launch {
    * variables comes from {@link #main}, never from here.
    */
   JobSpec job();
+
+  /**
+   * A plan with a request may be submitted more than once, also at the same time from elsewhere. It
+   * must then make one job, finish a half-made one, and throw {@link KeyReusedException} if the key
+   * belongs to another.
+   */
+  Origin origin();
 
   /** What every rank runs, in the job's image. */
   Program main();

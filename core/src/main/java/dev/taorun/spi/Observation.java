@@ -32,8 +32,12 @@ public final class Observation {
   private final Optional<Instant> finishedAt;
   private final Optional<Reason> reason;
   private final boolean restartsTogether;
+  private final Origin origin;
+  private final boolean submitIsUnfinished;
 
   private Observation(Builder builder) {
+    submitIsUnfinished = builder.submitIsUnfinished;
+    origin = builder.origin;
     restartsTogether = builder.restartsTogether;
     jobId = builder.jobId;
     numNodes = builder.numNodes;
@@ -67,6 +71,8 @@ public final class Observation {
     copy.finishedAt = finishedAt;
     copy.reason = reason;
     copy.restartsTogether = restartsTogether;
+    copy.origin = origin;
+    copy.submitIsUnfinished = submitIsUnfinished;
     return copy;
   }
 
@@ -144,6 +150,16 @@ public final class Observation {
     return restartsTogether;
   }
 
+  /** What {@link Launch#origin} was. */
+  public Origin origin() {
+    return origin;
+  }
+
+  /** Whether its plan was carried out only in part, so that it cannot start. */
+  public boolean submitIsUnfinished() {
+    return submitIsUnfinished;
+  }
+
   /** Builds an {@link Observation}. */
   public static final class Builder {
     private final JobId jobId;
@@ -160,6 +176,8 @@ public final class Observation {
     private Optional<Instant> finishedAt = Optional.empty();
     private Optional<Reason> reason = Optional.empty();
     private boolean restartsTogether;
+    private Origin origin = Origin.LOCAL;
+    private boolean submitIsUnfinished;
 
     private Builder(JobId jobId, int numNodes, Instant createdAt) {
       this.jobId = jobId;
@@ -219,6 +237,16 @@ public final class Observation {
 
     public Builder restartsTogether(boolean restartsTogether) {
       this.restartsTogether = restartsTogether;
+      return this;
+    }
+
+    public Builder origin(Origin origin) {
+      this.origin = origin;
+      return this;
+    }
+
+    public Builder submitIsUnfinished(boolean submitIsUnfinished) {
+      this.submitIsUnfinished = submitIsUnfinished;
       return this;
     }
 

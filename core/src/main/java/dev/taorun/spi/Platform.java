@@ -2,6 +2,7 @@ package dev.taorun.spi;
 
 import dev.taorun.CredentialException;
 import dev.taorun.PlatformException;
+import dev.taorun.model.Caller;
 import dev.taorun.model.Check;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
@@ -33,6 +34,13 @@ public interface Platform extends Plugin {
     return List.of();
   }
 
+  /**
+   * What in this valid job would give a remote caller rights that it was not allowed. Does no I/O.
+   */
+  default List<Problem> vet(JobSpec job, Caller caller) {
+    return List.of();
+  }
+
   /** Must not connect or need credentials yet: a dry run opens a session too. */
   Session open(PlatformContext context);
 
@@ -52,6 +60,23 @@ public interface Platform extends Plugin {
 
     /** The jobs with the query's labels. It may return more: core filters again. */
     List<Observation> list(JobQuery query);
+
+    /** The job whose {@link Origin.Request#key} this is. */
+    default Optional<Observation> findByRequest(String key) {
+      return list(JobQuery.all()).stream()
+          .filter(
+              job ->
+                  job.origin().request().filter(request -> request.key().equals(key)).isPresent())
+          .findFirst();
+    }
+
+    /**
+     * Starts to watch all of the target's jobs, for a server. This default has them looked at every
+     * 5 s.
+     */
+    default Changes.Feed watchAll(Changes changes) {
+      return Changes.Feed.polling(changes, Duration.ofSeconds(5));
+    }
 
     /** Starts to watch a job. This default looks once a second. */
     default Watch watch(JobId id) {

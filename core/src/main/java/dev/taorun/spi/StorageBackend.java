@@ -37,6 +37,11 @@ public interface StorageBackend extends Plugin {
     return Variables.NONE;
   }
 
+  /** Empty if remote callers may not use this backend: because a URI can name any host, say. */
+  default Optional<RemoteUse> remoteUse() {
+    return Optional.empty();
+  }
+
   /**
    * Objects, with folders implied by the slashes in their paths. Safe for many threads. Failures
    * are reported as {@link StorageException} or {@link CredentialException}; core does the retries.

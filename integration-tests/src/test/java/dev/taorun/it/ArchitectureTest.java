@@ -23,7 +23,9 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.taorun");
-  private static final String[] API = {"dev.taorun", "dev.taorun.model", "dev.taorun.spi"};
+  private static final String[] API = {
+    "dev.taorun", "dev.taorun.model", "dev.taorun.spi", "dev.taorun.http"
+  };
   private static final String[] PROVIDERS = {
     "dev.taorun.platform..", "dev.taorun.launcher..", "dev.taorun.storage.."
   };
@@ -50,7 +52,7 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage(PROVIDERS)
         .or()
-        .resideInAPackage("dev.taorun.cli..")
+        .resideInAnyPackage("dev.taorun.cli..", "dev.taorun.http..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.taorun.internal..")
@@ -73,6 +75,8 @@ class ArchitectureTest {
     "io.kubernetes.., dev.taorun.platform.kubernetes..",
     "okhttp3.., dev.taorun.platform.kubernetes..",
     "picocli.., dev.taorun.cli..",
+    "io.javalin.., dev.taorun.http.internal",
+    "com.google.inject.., dev.taorun.http.internal",
     "software.amazon.., dev.taorun.storage.s3..",
     "com.fasterxml.., dev.taorun.internal.format"
   })

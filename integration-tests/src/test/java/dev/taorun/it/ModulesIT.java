@@ -20,7 +20,7 @@ class ModulesIT {
           .toList();
 
   @Test
-  void everyModuleIsNamedAndOnlyCoreExports() {
+  void everyModuleIsNamedAndOnlyCoreAndTheServerExport() {
     assertThat(ours)
         .extracting(ModuleReference::descriptor)
         .hasSizeGreaterThanOrEqualTo(5)
@@ -30,13 +30,15 @@ class ModulesIT {
                 .flatMap(module -> module.descriptor().exports().stream())
                 .filter(export -> !export.isQualified()))
         .extracting(ModuleDescriptor.Exports::source)
-        .containsExactlyInAnyOrder("dev.taorun", "dev.taorun.model", "dev.taorun.spi");
+        .containsExactlyInAnyOrder(
+            "dev.taorun", "dev.taorun.model", "dev.taorun.spi", "dev.taorun.http");
   }
 
   @Test
   void modulesRequireNoneOfOursButCore() {
     assertThat(
             ours.stream()
+                .filter(module -> !module.descriptor().name().equals("dev.taorun.cli"))
                 .flatMap(module -> module.descriptor().requires().stream())
                 .map(ModuleDescriptor.Requires::name))
         .filteredOn(name -> name.startsWith("dev.taorun."))

@@ -2,14 +2,19 @@ package dev.taorun.runner;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.taorun.internal.protocol.MetricsHistory;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.TrainingState;
 import dev.taorun.internal.transfer.Retry;
+import dev.taorun.model.EpochMetrics;
 import dev.taorun.spi.LineSplitter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Stores what TAO's status file says, so that a client needs to read one small object. */
@@ -28,8 +33,20 @@ final class ProgressUploader {
       return;
     }
     AtomicReference<TrainingState> state = new AtomicReference<>(TrainingState.UNKNOWN);
+    Map<Integer, EpochMetrics> epochs = new TreeMap<>();
     try (InputStream input = Files.newInputStream(statusFile.path())) {
-      LineSplitter lines = new LineSplitter(line -> state.updateAndGet(known -> known.after(line)));
+      LineSplitter lines =
+          new LineSplitter(
+              line -> {
+                TrainingState now = requireNonNull(state.updateAndGet(known -> known.after(line)));
+                now.progress()
+                    .filter(unused -> !now.metrics().isEmpty())
+                    .ifPresent(
+                        progress ->
+                            epochs.put(
+                                progress.epoch(),
+                                new EpochMetrics(progress.epoch(), now.metrics())));
+              });
       lines.readAll(input);
       lines.finish();
     } catch (IOException e) {
@@ -39,6 +56,14 @@ final class ProgressUploader {
     TrainingState latest = requireNonNull(state.get());
     if (!latest.equals(TrainingState.UNKNOWN)) {
       retry.run(() -> context.stores().write(layout.progress(), latest.encode()));
+    }
+    if (!epochs.isEmpty()) {
+      retry.run(
+          () ->
+              context
+                  .stores()
+                  .write(
+                      layout.metrics(), new MetricsHistory(List.copyOf(epochs.values())).encode()));
     }
     lastRead = Optional.of(statusFile);
   }

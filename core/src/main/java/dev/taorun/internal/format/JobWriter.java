@@ -66,6 +66,15 @@ public final class JobWriter {
         .toValue();
   }
 
+  /** With its secrets, and so never to be stored or shown. */
+  public static Value.Mapping writeWhole(JobSpec job) {
+    Value.Mapping keys =
+        write(job, new Secrets(Map.of()))
+            .with("secret_env", Value.ofTexts(job.secretEnv()))
+            .with("secrets", Value.ofTexts(job.secrets()));
+    return job.spec().map(spec -> keys.with("spec", spec)).orElse(keys);
+  }
+
   private static Value command(Command command, Secrets secrets) {
     if (command instanceof Command.Script script) {
       return Value.of(secrets.mask(script.text()));

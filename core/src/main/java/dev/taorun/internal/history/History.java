@@ -141,7 +141,7 @@ public final class History {
     }
   }
 
-  private static <T> Optional<T> read(Path file, Function<Fields, T> decoder) {
+  static <T> Optional<T> read(Path file, Function<Fields, T> decoder) {
     try {
       return Optional.of(
           Records.decode(Files.readAllBytes(file), file.toString(), RecordFormat.VERSION, decoder));
@@ -157,7 +157,7 @@ public final class History {
     return folder.resolve(id + SUFFIX);
   }
 
-  private static TaorunException unusable(IOException cause) {
+  static TaorunException unusable(IOException cause) {
     return new TaorunException(
         "Cannot use the history: "
             + IoErrors.describe(cause)

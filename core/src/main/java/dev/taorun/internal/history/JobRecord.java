@@ -7,6 +7,8 @@ import dev.taorun.model.Location;
 import dev.taorun.model.Replica;
 import dev.taorun.model.Target;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Observation;
+import dev.taorun.spi.Origin;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -27,6 +29,7 @@ public record JobRecord(
     int numNodes,
     Map<String, String> labels,
     Optional<Location> resultsDir,
+    Origin origin,
     Optional<Value> spec,
     boolean cancelRequested,
     Optional<Outcome> outcome) {
@@ -57,9 +60,30 @@ public record JobRecord(
         numNodes,
         labels,
         resultsDir,
+        Origin.LOCAL,
         Optional.empty(),
         false,
         Optional.empty());
+  }
+
+  /** The record of a job that was submitted elsewhere. */
+  public static JobRecord of(Observation job, Target target) {
+    return of(job.jobId(), target, job.createdAt(), job.numNodes(), job.labels(), job.resultsDir())
+        .withOrigin(job.origin());
+  }
+
+  public JobRecord withOrigin(Origin origin) {
+    return new JobRecord(
+        id,
+        target,
+        createdAt,
+        numNodes,
+        labels,
+        resultsDir,
+        origin,
+        spec,
+        cancelRequested,
+        outcome);
   }
 
   public JobRecord withSpec(Value spec) {
@@ -70,6 +94,7 @@ public record JobRecord(
         numNodes,
         labels,
         resultsDir,
+        origin,
         Optional.of(spec),
         cancelRequested,
         outcome);
@@ -77,7 +102,7 @@ public record JobRecord(
 
   public JobRecord withCancelRequested(boolean requested) {
     return new JobRecord(
-        id, target, createdAt, numNodes, labels, resultsDir, spec, requested, outcome);
+        id, target, createdAt, numNodes, labels, resultsDir, origin, spec, requested, outcome);
   }
 
   public JobRecord withOutcome(Outcome outcome) {
@@ -88,6 +113,7 @@ public record JobRecord(
         numNodes,
         labels,
         resultsDir,
+        origin,
         spec,
         cancelRequested,
         Optional.of(outcome));

@@ -8,6 +8,7 @@ import dev.taorun.model.JobId;
 import dev.taorun.model.Location;
 import dev.taorun.model.Target;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Origin;
 import java.util.List;
 
 /** The stored form of the history, which every later release must read. */
@@ -27,6 +28,9 @@ final class RecordFormat {
             .put("num_nodes", record.numNodes())
             .putTexts("labels", record.labels())
             .putText("results_dir", record.resultsDir())
+            .putText("owner", record.origin().owner())
+            .putText("request_key", record.origin().request().map(Origin.Request::key))
+            .putText("request_digest", record.origin().request().map(Origin.Request::digest))
             .put("cancel_requested", Value.of(record.cancelRequested()));
     record.spec().ifPresent(spec -> fields.put("spec", spec));
     record.outcome().ifPresent(outcome -> fields.put("outcome", encode(outcome)));
@@ -51,6 +55,11 @@ final class RecordFormat {
         fields.integer("num_nodes"),
         fields.texts("labels"),
         fields.findText("results_dir").map(Location::parse),
+        new Origin(
+            fields.findText("owner"),
+            fields
+                .findText("request_key")
+                .map(key -> new Origin.Request(key, fields.text("request_digest")))),
         fields.find("spec"),
         Values.flag(fields.get("cancel_requested")),
         fields.find("outcome").map(Fields::of).map(RecordFormat::decodeOutcome));
@@ -87,7 +96,7 @@ final class RecordFormat {
         .toList();
   }
 
-  private static Fields versioned() {
+  static Fields versioned() {
     return Fields.create().put("format_version", VERSION);
   }
 }

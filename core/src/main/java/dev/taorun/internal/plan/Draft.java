@@ -5,6 +5,7 @@ import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
 import dev.taorun.spi.Capability;
 import dev.taorun.spi.Launch;
+import dev.taorun.spi.Origin;
 import dev.taorun.spi.Placement;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,7 @@ final class Draft implements AutoCloseable {
 
   private final JobId id;
   private final JobSpec submitted;
+  private final Origin origin;
   private final ActionResolver.Resolved resolved;
   private final Placement placement;
   private final Set<Capability> capabilities;
@@ -28,11 +30,13 @@ final class Draft implements AutoCloseable {
   Draft(
       JobId id,
       JobSpec submitted,
+      Origin origin,
       ActionResolver.Resolved resolved,
       Placement placement,
       Set<Capability> capabilities) {
     this.id = id;
     this.submitted = submitted;
+    this.origin = origin;
     this.resolved = resolved;
     this.placement = placement;
     this.capabilities = capabilities;
@@ -55,6 +59,10 @@ final class Draft implements AutoCloseable {
   /** The job before its action was resolved. */
   JobSpec submitted() {
     return submitted;
+  }
+
+  Origin origin() {
+    return origin;
   }
 
   JobSpec job() {

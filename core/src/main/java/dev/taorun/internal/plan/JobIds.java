@@ -2,6 +2,7 @@ package dev.taorun.internal.plan;
 
 import dev.taorun.model.JobId;
 import java.text.Normalizer;
+import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Random;
 
@@ -19,6 +20,19 @@ public final class JobIds {
 
   /** The name made DNS-safe, starting with a letter as a Service's must, plus a random suffix. */
   public static JobId generate(String name, Random random) {
+    return withSuffix(name, SUFFIX_LENGTH, random);
+  }
+
+  /**
+   * The same for the same key on every machine. Nobody can draw again after a clash, so its suffix
+   * is longer.
+   */
+  static JobId forKey(String name, String hexadecimalKey) {
+    return withSuffix(
+        name, 2 * SUFFIX_LENGTH, new Random(HexFormat.fromHexDigitsToLong(hexadecimalKey, 0, 16)));
+  }
+
+  private static JobId withSuffix(String name, int suffixLength, Random random) {
     String stem =
         Normalizer.normalize(name, Normalizer.Form.NFD)
             .replaceAll("\\p{M}", "")
@@ -28,9 +42,9 @@ public final class JobIds {
       stem = ("job-" + stem).replace("--", "-");
     }
     stem = stem.replaceFirst("^-", "");
-    stem = stem.substring(0, Math.min(stem.length(), MAX_LENGTH - SUFFIX_LENGTH - 1));
+    stem = stem.substring(0, Math.min(stem.length(), MAX_LENGTH - suffixLength - 1));
     StringBuilder id = new StringBuilder(stem.endsWith("-") ? stem : stem + "-");
-    for (int i = 0; i < SUFFIX_LENGTH; i++) {
+    for (int i = 0; i < suffixLength; i++) {
       id.append(SUFFIX_LETTERS.charAt(random.nextInt(SUFFIX_LETTERS.length())));
     }
     return new JobId(id.toString());

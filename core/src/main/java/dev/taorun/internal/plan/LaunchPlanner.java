@@ -120,6 +120,7 @@ final class LaunchPlanner {
         new PlannedLaunch(
             draft.id(),
             job,
+            draft.origin(),
             main,
             draft.files(),
             runner.map(RunnerPlanner.Planned::sidecar),

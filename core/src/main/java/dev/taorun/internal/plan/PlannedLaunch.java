@@ -4,6 +4,7 @@ import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.spi.Launch;
+import dev.taorun.spi.Origin;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +13,7 @@ import java.util.Optional;
 record PlannedLaunch(
     JobId id,
     JobSpec job,
+    Origin origin,
     Program main,
     List<ShippedFile> files,
     Optional<Sidecar> runner,

@@ -15,6 +15,7 @@ import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Origin;
 import dev.taorun.spi.Platform;
 import java.security.SecureRandom;
 import java.time.Instant;
@@ -25,6 +26,8 @@ import java.util.Random;
 
 /** Takes a job from its spec to the platform. */
 public final class Submitter {
+  private static final Random RANDOM = new SecureRandom();
+
   private final Plugins plugins;
   private final Sessions sessions;
   private final Stores stores;
@@ -32,7 +35,6 @@ public final class Submitter {
   private final Settings settings;
   private final JobValidator validator;
   private final ActionResolver resolver;
-  private final Random random = new SecureRandom();
 
   public Submitter(
       Plugins plugins,
@@ -84,7 +86,7 @@ public final class Submitter {
     if (!DataRules.needsRunner(job)) {
       return Optional.empty();
     }
-    Draft draft = draft(Probe.standInFor(job, RunnerPlanner.image(settings)));
+    Draft draft = draft(Probe.standInFor(job, RunnerPlanner.image(settings)), Origin.LOCAL);
     try {
       StoreAccess access = StoreAccess.of(stores, true, draft);
       LaunchPlanner.Planned planned = plan(draft.asProbe(), access);
@@ -96,16 +98,17 @@ public final class Submitter {
     }
   }
 
-  public List<Value> dryRun(JobSpec job) {
-    try (Draft draft = draft(job)) {
+  public List<Value> dryRun(JobSpec job, Origin origin) {
+    try (Draft draft = draft(job, origin)) {
       return session(job)
           .plan(plan(draft, StoreAccess.of(stores, false, draft)).launch())
           .resources();
     }
   }
 
-  public JobId submit(JobSpec job) {
-    try (Draft draft = draft(job)) {
+  public JobId submit(JobSpec job, Origin origin) {
+    boolean repeatable = origin.request().isPresent();
+    try (Draft draft = draft(job, origin)) {
       LaunchPlanner.Planned planned = plan(draft, StoreAccess.of(stores, true, draft));
       JobRecord record =
           JobRecord.of(
@@ -115,9 +118,12 @@ public final class Submitter {
                   job.numNodes(),
                   job.labels(),
                   planned.launch().resultsDir())
+              .withOrigin(origin)
               .withSpec(planned.spec());
       // First of all, so that no job can exist of which this machine has no trace.
-      if (!history.create(record)) {
+      if (repeatable) {
+        history.update(record, earlier -> earlier.outcome().isPresent() ? earlier : record);
+      } else if (!history.create(record)) {
         throw new TaorunException(
             "Another process has just taken the id " + draft.id() + "; submit again.");
       }
@@ -139,7 +145,8 @@ public final class Submitter {
               e);
         }
         history.delete(draft.id());
-        if (!(e instanceof StorageException storage && storage.isUnreachable())) {
+        // The records of a repeatable submit may also be those of another try, which has worked.
+        if (!repeatable && !(e instanceof StorageException storage && storage.isUnreachable())) {
           records.keySet().forEach(stores::deleteIfAllowed);
         }
         throw e;
@@ -148,20 +155,31 @@ public final class Submitter {
     }
   }
 
-  private Draft draft(JobSpec job) {
+  private Draft draft(JobSpec job, Origin origin) {
     refuse(problemsOf(job));
     ActionResolver.Resolved resolved = resolver.resolve(job);
     refuse(validator.allProblemsOf(resolved.job()));
-    JobId id;
-    do {
-      id = JobIds.generate(job.name().or(job::action).orElse("job"), random);
-    } while (history.knows(id));
+    String name = job.name().or(job::action).orElse("job");
+    JobId id =
+        origin
+            .request()
+            .map(request -> JobIds.forKey(name, request.key()))
+            .orElseGet(() -> unusedId(name));
     return new Draft(
         id,
         job,
+        origin,
         resolved,
         session(job).place(id, job),
         sessions.capabilities(sessions.targetOf(job)));
+  }
+
+  private JobId unusedId(String name) {
+    JobId id;
+    do {
+      id = JobIds.generate(name, RANDOM);
+    } while (history.knows(id));
+    return id;
   }
 
   private static void refuse(List<Problem> problems) {

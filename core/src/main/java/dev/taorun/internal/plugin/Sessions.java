@@ -59,11 +59,21 @@ public final class Sessions implements AutoCloseable {
     Platform.Session session = sessions.get(target);
     if (session == null) {
       session = platforms.get(target.platform()).open(new Context(settings, target));
-      sessions.put(target, session);
       // The history names targets with their defaults filled in.
-      sessions.putIfAbsent(session.target(), session);
+      Platform.Session earlier = sessions.putIfAbsent(session.target(), session);
+      if (earlier != null) {
+        session.close();
+        session = earlier;
+      }
+      sessions.put(target, session);
     }
     return session;
+  }
+
+  /** Puts another session in the place of the target's open one. */
+  public synchronized void replace(Target target, Platform.Session other) {
+    Target resolved = open(target).target();
+    sessions.replaceAll((name, session) -> session.target().equals(resolved) ? other : session);
   }
 
   @Override

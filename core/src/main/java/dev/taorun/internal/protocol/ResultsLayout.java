@@ -81,6 +81,10 @@ public record ResultsLayout(Location folder, int attempt) {
     return record("members/");
   }
 
+  public Location metrics() {
+    return record("metrics.json");
+  }
+
   public Location progress() {
     return folder.resolve(OURS + "/progress.json");
   }

@@ -6,12 +6,15 @@ import dev.taorun.internal.protocol.ExitRecord;
 import dev.taorun.internal.protocol.JobManifest;
 import dev.taorun.internal.protocol.LinkList;
 import dev.taorun.internal.protocol.LostAttemptRecord;
+import dev.taorun.internal.protocol.MetricsHistory;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.StoredOutput;
 import dev.taorun.internal.protocol.TrainingState;
 import dev.taorun.internal.transfer.FileNames;
+import dev.taorun.internal.transfer.SafeFolder;
 import dev.taorun.internal.transfer.Sources;
 import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.EpochMetrics;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.model.Location;
@@ -19,10 +22,13 @@ import dev.taorun.model.LostAttempt;
 import dev.taorun.model.Reason;
 import dev.taorun.model.Result;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Content;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.RankObservation;
+import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StoredObject;
+import java.io.InputStream;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -105,6 +111,41 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   public Location markCanceled() {
     stores.write(layout.cancelMark(), ResultsLayout.cancelRecord(Instant.now()));
     return layout.cancelMark();
+  }
+
+  public List<EpochMetrics> metrics() {
+    return stat(layout.metrics())
+        .map(object -> MetricsHistory.decode(stores.read(object), object.location()).epochs())
+        .orElse(List.of());
+  }
+
+  /**
+   * A result or a link to one, by its path in a download. Only what the job's own listing has can
+   * be read.
+   */
+  public Optional<Content> content(String path) {
+    String target =
+        Optional.ofNullable(links().get(path))
+            .filter(found -> SafeFolder.staysInside(path, found))
+            .map(
+                found ->
+                    FileNames.name(
+                        FileNames.path(path).resolveSibling(FileNames.path(found)).normalize()))
+            .orElse(path);
+    return Optional.ofNullable(files().get(target))
+        .map(object -> new ObjectContent(stores.of(object.location()), object));
+  }
+
+  private record ObjectContent(StorageBackend.Store store, StoredObject object) implements Content {
+    @Override
+    public long size() {
+      return object.size();
+    }
+
+    @Override
+    public InputStream open(long offset, long length) {
+      return store.read(object, offset, length);
+    }
   }
 
   public TrainingState trainingState() {

@@ -41,7 +41,15 @@ public final class JobLister {
     Map<Target, List<JobRecord>> recorded =
         jobs.history().all().stream()
             .filter(record -> record.labels().entrySet().containsAll(query.labels().entrySet()))
+            .filter(record -> jobs.sees(record.target(), record.origin()))
             .collect(groupingBy(JobRecord::target));
+    if (jobs.scope().isPresent()) {
+      return newestFirst(
+          jobs.scope().get().targets().stream()
+              .flatMap(
+                  target -> listTarget(target, recorded.getOrDefault(target, List.of())).stream())
+              .toList());
+    }
     List<Target> others =
         recorded.keySet().stream()
             .filter(target -> otherPlatformsToo && !target.platform().equals(main.platform()))
@@ -70,6 +78,10 @@ public final class JobLister {
         jobs.notices().accept("Jobs on " + target + " are left out. " + e.getMessage());
       }
     }
+    return newestFirst(all);
+  }
+
+  private List<JobStatus> newestFirst(List<JobStatus> all) {
     return all.stream()
         .filter(query::matches)
         .sorted(
@@ -82,6 +94,10 @@ public final class JobLister {
   private List<JobStatus> listTarget(Target target, List<JobRecord> records) {
     Map<JobId, Observation> live =
         jobs.sessions().open(target).list(query).stream()
+            .filter(
+                job ->
+                    jobs.sees(target, job.origin())
+                        && job.labels().entrySet().containsAll(query.labels().entrySet()))
             .collect(toMap(Observation::jobId, job -> job));
     Map<JobId, JobRecord> remembered =
         records.stream().collect(toMap(JobRecord::id, record -> record, (first, copy) -> first));

@@ -27,12 +27,12 @@ import java.util.function.Supplier;
  *
  * @param inContainers whether the job's {@code file://} means a volume, and not this machine
  */
-record JobResults(Stores stores, boolean inContainers, Consumer<String> notices) {
+record JobResults(Supplier<Stores> stores, boolean inContainers, Consumer<String> notices) {
   /** Empty for a folder on a volume. */
   Optional<StoredJob> at(Location folder) {
     return inContainers && folder.scheme().equals(FileStorage.SCHEME)
         ? Optional.empty()
-        : Optional.of(new StoredJob(stores, folder));
+        : Optional.of(new StoredJob(stores.get(), folder));
   }
 
   /** As {@link #at}, for calls that cannot do without. */
@@ -51,8 +51,8 @@ record JobResults(Stores stores, boolean inContainers, Consumer<String> notices)
     return at(folder).flatMap(job -> tolerantly(job::observe));
   }
 
-  void markCanceled(Location folder) {
-    at(folder).ifPresent(job -> tolerantly(() -> Optional.of(job.markCanceled())));
+  void markCanceled(StoredJob job) {
+    tolerantly(() -> Optional.of(job.markCanceled()));
   }
 
   /**
@@ -72,7 +72,7 @@ record JobResults(Stores stores, boolean inContainers, Consumer<String> notices)
                               query.attempt().isPresent()
                                   ? job.layout().inAttempt(query.attempt().getAsInt())
                                   : job.inNewestAttempt().layout();
-                          return StoredLog.find(stores, layout, rank);
+                          return StoredLog.find(job.stores(), layout, rank);
                         }));
     if (log.isEmpty() || (onlyIfWhole && !log.get().whole())) {
       return false;

@@ -16,6 +16,7 @@ import dev.taorun.internal.outcome.Statuses;
 import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.results.StoredJob;
+import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
@@ -67,9 +68,13 @@ public final class TrackedJob {
 
   JobResults results() {
     return new JobResults(
-        jobs.stores(),
+        this::stores,
         jobs.sessions().capabilities(target).contains(Capability.CONTAINERS),
         jobs.notices());
+  }
+
+  private Stores stores() {
+    return jobs.stores().forJob(() -> session().secrets(id).orElse(Map.of()));
   }
 
   List<LogTail> savedTails() {
@@ -84,14 +89,23 @@ public final class TrackedJob {
   public View view() {
     return settledView()
         .orElseGet(
-            () -> {
-              Optional<Observation> observation =
-                  observe().map(job -> new Evidence(session(), job).withStaging());
-              View view = interpret(observation);
-              return new View(
-                  observation.map(job -> withProgress(view.status(), job)).orElse(view.status()),
-                  view.replicas());
-            });
+            () ->
+                observe()
+                    .map(job -> jobs.recent().views().about(job, () -> viewInFull(job)))
+                    .orElseGet(() -> interpret(Optional.empty())));
+  }
+
+  /** Saves the outcome and the log tails, if the job has ended and they are not saved. */
+  public void recordOutcome() {
+    if (settledView().isEmpty()) {
+      interpret(observe());
+    }
+  }
+
+  private View viewInFull(Observation seen) {
+    Observation job = new Evidence(session(), seen).withStaging();
+    View view = interpret(Optional.of(job));
+    return new View(withProgress(view.status(), job), view.replicas());
   }
 
   /** An ended job's progress is part of its outcome already. */
@@ -208,10 +222,12 @@ public final class TrackedJob {
     if (observation.isEmpty()) {
       return vanished(record.orElseThrow()).status();
     }
+    Observation job = observation.get();
     JobStatus status =
-        results()
-            .withProgress(
-                withAttempts(Statuses.of(observation.get()), observation.get()), List::of);
+        jobs.recent()
+            .summaries()
+            .about(
+                job, () -> results().withProgress(withAttempts(Statuses.of(job), job), List::of));
     if (record.isEmpty() || !status.state().hasEnded()) {
       return status;
     }
@@ -286,6 +302,8 @@ public final class TrackedJob {
     Observation job = observation.get();
     Evidence evidence = new Evidence(session(), job);
     save(evidence, evidence.tails());
+    // Now, since a remote caller's keys go with the job.
+    Optional<StoredJob> stored = job.resultsDir().flatMap(results()::at);
     markCancelRequested(job, true);
     try {
       session().cancel(id);
@@ -294,7 +312,7 @@ public final class TrackedJob {
       throw e;
     }
     // After the cancel, so that a store which is down keeps no GPU busy.
-    job.resultsDir().ifPresent(results()::markCanceled);
+    stored.ifPresent(results()::markCanceled);
     JobStatus.Builder canceled =
         statusOf(recordOf(job), JobState.CANCELED, Statuses.CANCELED_MESSAGE)
             .finishedAt(Instant.now().truncatedTo(ChronoUnit.SECONDS));
@@ -352,7 +370,9 @@ public final class TrackedJob {
    * A job that neither the platform nor the history knows may have left results in the usual place.
    */
   private Optional<JobRecord> recordFromResults() {
-    return ResultsRoots.byDefault(jobs.settings(), Optional.empty(), jobs.stores())
+    // Stored results do not prove who owns a job.
+    return ResultsRoots.byDefault(jobs.settings(), Optional.empty(), stores())
+        .filter(unused -> jobs.scope().isEmpty())
         .filter(root -> root.contains("://"))
         .flatMap(root -> results().observe(ResultsLayout.of(Location.parse(root), id).folder()))
         .map(this::recordOf);
@@ -415,8 +435,7 @@ public final class TrackedJob {
   }
 
   private JobRecord recordOf(Observation job) {
-    return JobRecord.of(
-        id, session().target(), job.createdAt(), job.numNodes(), job.labels(), job.resultsDir());
+    return JobRecord.of(job, session().target());
   }
 
   private static View viewOf(JobRecord.Outcome outcome) {

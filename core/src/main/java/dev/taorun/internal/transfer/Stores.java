@@ -27,7 +27,8 @@ public final class Stores implements AutoCloseable {
   private final StorageContext context;
   private final Map<String, StorageBackend.Store> opened = new HashMap<>();
 
-  private record Context(Map<String, String> environment, Consumer<String> notices)
+  private record Context(
+      Map<String, String> environment, Consumer<String> notices, boolean isForRemoteCaller)
       implements StorageContext {
     @Override
     public void notice(String message) {
@@ -44,8 +45,19 @@ public final class Stores implements AutoCloseable {
       Collection<StorageBackend> backends,
       Map<String, String> environment,
       Consumer<String> notices) {
+    this(backends, new Context(environment, notices, false));
+  }
+
+  private Stores(Collection<StorageBackend> backends, StorageContext context) {
     this.backends = List.copyOf(backends);
-    this.context = new Context(environment, notices);
+    this.context = context;
+  }
+
+  public static Stores forRemoteCaller(
+      Collection<StorageBackend> backends,
+      Map<String, String> environment,
+      Consumer<String> notices) {
+    return new Stores(backends, new Context(environment, notices, true));
   }
 
   public boolean serves(Location location) {
@@ -62,7 +74,8 @@ public final class Stores implements AutoCloseable {
                 new IllegalArgumentException(
                     "no storage backend for "
                         + location.scheme()
-                        + "://; installed: "
+                        + "://; "
+                        + (context.isForRemoteCaller() ? "open to remote callers: " : "installed: ")
                         + schemes()));
   }
 

@@ -1,9 +1,11 @@
 package dev.taorun.platform.kubernetes;
 
+import dev.taorun.model.Caller;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
 import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
 import dev.taorun.platform.kubernetes.manifest.NamingRules;
+import dev.taorun.platform.kubernetes.manifest.Privileges;
 import dev.taorun.spi.Capability;
 import dev.taorun.spi.Option;
 import dev.taorun.spi.Platform;
@@ -23,7 +25,8 @@ public final class KubernetesPlatform implements Platform {
 
   @Override
   public Set<Capability> capabilities() {
-    return Set.of(Capability.CONTAINERS, Capability.SIDECARS, Capability.RESTARTS);
+    return Set.of(
+        Capability.CONTAINERS, Capability.SIDECARS, Capability.RESTARTS, Capability.REMOTE_CALLERS);
   }
 
   @Override
@@ -34,6 +37,11 @@ public final class KubernetesPlatform implements Platform {
   @Override
   public List<Problem> validate(JobSpec job) {
     return NamingRules.check(job);
+  }
+
+  @Override
+  public List<Problem> vet(JobSpec job, Caller caller) {
+    return Privileges.beyond(caller, job);
   }
 
   @Override

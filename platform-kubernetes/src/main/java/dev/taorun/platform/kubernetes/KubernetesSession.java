@@ -1,5 +1,7 @@
 package dev.taorun.platform.kubernetes;
 
+import static java.util.Comparator.comparing;
+
 import dev.taorun.InvalidInputException;
 import dev.taorun.model.Check;
 import dev.taorun.model.JobId;
@@ -15,13 +17,16 @@ import dev.taorun.platform.kubernetes.config.ClusterLocator;
 import dev.taorun.platform.kubernetes.logs.PodLog;
 import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
 import dev.taorun.platform.kubernetes.manifest.Manifests;
+import dev.taorun.platform.kubernetes.manifest.Marks;
 import dev.taorun.platform.kubernetes.manifest.NamingRules;
 import dev.taorun.platform.kubernetes.observe.JobObserver;
 import dev.taorun.platform.kubernetes.observe.JobSecrets;
 import dev.taorun.platform.kubernetes.observe.JobWatch;
+import dev.taorun.platform.kubernetes.observe.NamespaceWatch;
 import dev.taorun.platform.kubernetes.preflight.ClusterChecks;
 import dev.taorun.platform.kubernetes.submit.JobCanceler;
 import dev.taorun.platform.kubernetes.submit.KubernetesPlan;
+import dev.taorun.spi.Changes;
 import dev.taorun.spi.CheckRequest;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Observation;
@@ -66,7 +71,7 @@ final class KubernetesSession implements Platform.Session {
   @Override
   public Platform.Plan plan(Launch launch) {
     return new KubernetesPlan(
-        Manifests.of(launch, choice.namespace()), launch.job(), this::client, context::notice);
+        Manifests.of(launch, choice.namespace()), launch, this::client, context::notice);
   }
 
   @Override
@@ -77,6 +82,17 @@ final class KubernetesSession implements Platform.Session {
   @Override
   public List<Observation> list(JobQuery query) {
     return new JobObserver(client()).list(query);
+  }
+
+  @Override
+  public Optional<Observation> findByRequest(String key) {
+    return list(JobQuery.all().withLabel(Marks.REQUEST_LABEL, key)).stream()
+        .min(comparing(Observation::submitIsUnfinished));
+  }
+
+  @Override
+  public Changes.Feed watchAll(Changes changes) {
+    return new NamespaceWatch(client(), changes);
   }
 
   @Override

@@ -1,8 +1,10 @@
 package dev.taorun.storage.hub;
 
 import dev.taorun.model.Location;
+import dev.taorun.spi.RemoteUse;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StorageContext;
+import java.util.Optional;
 import java.util.Set;
 
 /** {@code hf_model://org/repo[@revision][/path]}, and the same with {@code hf_dataset://}. */
@@ -25,6 +27,11 @@ public final class HuggingFaceBackend implements StorageBackend {
   @Override
   public boolean holdsModel(Location location) {
     return location.scheme().equals(MODELS) && location.path().matches("[^/]*/?");
+  }
+
+  @Override
+  public Optional<RemoteUse> remoteUse() {
+    return Optional.of(new RemoteUse(Set.of("HF_ENDPOINT"), Set.of("HF_TOKEN")));
   }
 
   @Override

@@ -1,8 +1,10 @@
 package dev.taorun.storage.hub;
 
 import dev.taorun.model.Location;
+import dev.taorun.spi.RemoteUse;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StorageContext;
+import java.util.Optional;
 import java.util.Set;
 
 /** {@code ngc://org[/team]/model:version[/path]}: a model in NVIDIA's registry. */
@@ -23,6 +25,12 @@ public final class NgcBackend implements StorageBackend {
   @Override
   public boolean holdsModel(Location location) {
     return location.path().matches(".*:[^/]+/?");
+  }
+
+  @Override
+  public Optional<RemoteUse> remoteUse() {
+    return Optional.of(
+        new RemoteUse(Set.of("NGC_API_ENDPOINT", "NGC_AUTH_ENDPOINT"), Set.of("NGC_KEY")));
   }
 
   @Override

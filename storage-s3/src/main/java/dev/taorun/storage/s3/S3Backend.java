@@ -1,6 +1,7 @@
 package dev.taorun.storage.s3;
 
 import dev.taorun.model.Location;
+import dev.taorun.spi.RemoteUse;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StorageContext;
 import dev.taorun.spi.Variables;
@@ -36,6 +37,11 @@ public final class S3Backend implements StorageBackend {
         .map(
             bucket ->
                 Location.parse("s3://" + bucket.replaceFirst("^s3://", "")).resolve("results"));
+  }
+
+  @Override
+  public Optional<RemoteUse> remoteUse() {
+    return Optional.of(S3Settings.REMOTE_USE);
   }
 
   @Override

@@ -35,6 +35,10 @@ final class S3Login {
     }
     String profile = settings.variable("AWS_PROFILE").orElse("default");
     Optional<S3Settings.Keys> keys = settings.ownKeys().or(settings::awsKeys);
+    if (keys.isEmpty() && settings.context().isForRemoteCaller()) {
+      throw new CredentialException(
+          "This needs your own S3 keys. Give ACCESS_KEY and SECRET_KEY in the job's 'secrets'; to read a job that is gone from the cluster, send them with the call.");
+    }
     this.provider =
         keys.isPresent()
             ? StaticCredentialsProvider.create(credentialsOf(keys.get()))

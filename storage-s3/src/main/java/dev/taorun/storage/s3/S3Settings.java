@@ -1,6 +1,7 @@
 package dev.taorun.storage.s3;
 
 import dev.taorun.InvalidInputException;
+import dev.taorun.spi.RemoteUse;
 import dev.taorun.spi.StorageContext;
 import dev.taorun.spi.Variables;
 import java.net.URI;
@@ -15,6 +16,25 @@ import java.util.stream.Stream;
 record S3Settings(StorageContext context) {
   private static final String ADDRESSING_STYLE = "S3_ADDRESSING_STYLE";
   private static final String VERIFY = "S3_VERIFY_CHECKSUMS";
+
+  static final RemoteUse REMOTE_USE =
+      new RemoteUse(
+          Set.of(
+              "S3_ENDPOINT_URL",
+              "AWS_ENDPOINT_URL_S3",
+              "AWS_ENDPOINT_URL",
+              "S3_BUCKET_NAME",
+              "AWS_REGION",
+              "AWS_DEFAULT_REGION",
+              "CLOUD_REGION",
+              ADDRESSING_STYLE,
+              VERIFY),
+          Set.of(
+              "ACCESS_KEY",
+              "SECRET_KEY",
+              "AWS_ACCESS_KEY_ID",
+              "AWS_SECRET_ACCESS_KEY",
+              "AWS_SESSION_TOKEN"));
 
   /** An access key, a secret key, and for temporary ones a session token. */
   record Keys(String id, String secret, Optional<String> sessionToken) {

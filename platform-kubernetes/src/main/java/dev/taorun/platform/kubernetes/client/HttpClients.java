@@ -1,7 +1,7 @@
 package dev.taorun.platform.kubernetes.client;
 
-import dev.taorun.platform.kubernetes.config.ClientCertificate;
 import dev.taorun.platform.kubernetes.config.Endpoint;
+import dev.taorun.spi.TlsIdentity;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -25,7 +25,7 @@ final class HttpClients {
 
   private HttpClients() {}
 
-  static OkHttpClient build(Endpoint endpoint, Optional<ClientCertificate> certificate)
+  static OkHttpClient build(Endpoint endpoint, Optional<TlsIdentity> certificate)
       throws IOException {
     OkHttpClient.Builder http =
         new OkHttpClient.Builder()

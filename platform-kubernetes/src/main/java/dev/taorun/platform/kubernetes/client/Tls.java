@@ -1,7 +1,7 @@
 package dev.taorun.platform.kubernetes.client;
 
-import dev.taorun.platform.kubernetes.config.ClientCertificate;
 import dev.taorun.platform.kubernetes.config.Endpoint;
+import dev.taorun.spi.TlsIdentity;
 import java.io.IOException;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
@@ -43,7 +43,7 @@ final class Tls {
     return (X509TrustManager) factory.getTrustManagers()[0];
   }
 
-  static SSLSocketFactory sockets(X509TrustManager trust, Optional<ClientCertificate> certificate)
+  static SSLSocketFactory sockets(X509TrustManager trust, Optional<TlsIdentity> certificate)
       throws GeneralSecurityException {
     SSLContext context = SSLContext.getInstance("TLS");
     context.init(
@@ -73,7 +73,7 @@ final class Tls {
   }
 
   /** Offers the certificate whichever authorities the server names, as kubectl does. */
-  private record SingleKey(ClientCertificate certificate) implements X509KeyManager {
+  private record SingleKey(TlsIdentity certificate) implements X509KeyManager {
     private static final String ALIAS = "client";
 
     @Override

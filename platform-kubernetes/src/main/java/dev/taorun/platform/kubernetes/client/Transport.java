@@ -1,11 +1,11 @@
 package dev.taorun.platform.kubernetes.client;
 
 import dev.taorun.PlatformException;
-import dev.taorun.platform.kubernetes.config.ClientCertificate;
 import dev.taorun.platform.kubernetes.config.ClusterAccess;
 import dev.taorun.platform.kubernetes.config.Login;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.IoErrors;
+import dev.taorun.spi.TlsIdentity;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
@@ -33,7 +33,7 @@ final class Transport implements AutoCloseable {
   private static final Duration RETRY_WINDOW = Duration.ofSeconds(45);
 
   private final ClusterAccess access;
-  private Optional<ClientCertificate> certificate;
+  private Optional<TlsIdentity> certificate;
   private OkHttpClient http;
 
   /** Makes something of a reply. An {@link IOException} counts as a failed attempt. */
@@ -132,7 +132,7 @@ final class Transport implements AutoCloseable {
   }
 
   /** A renewed certificate needs new connections. */
-  private synchronized OkHttpClient httpFor(Optional<ClientCertificate> current) {
+  private synchronized OkHttpClient httpFor(Optional<TlsIdentity> current) {
     if (!current.equals(certificate)) {
       close();
       http = build(current);
@@ -141,7 +141,7 @@ final class Transport implements AutoCloseable {
     return http;
   }
 
-  private OkHttpClient build(Optional<ClientCertificate> current) {
+  private OkHttpClient build(Optional<TlsIdentity> current) {
     try {
       return HttpClients.build(access.endpoint(), current);
     } catch (IOException e) {

@@ -6,6 +6,7 @@ import dev.taorun.CredentialException;
 import dev.taorun.spi.IoErrors;
 import dev.taorun.spi.PlatformContext;
 import dev.taorun.spi.PluginContext;
+import dev.taorun.spi.TlsIdentity;
 import io.kubernetes.client.util.Config;
 import java.io.File;
 import java.io.IOException;
@@ -123,8 +124,7 @@ public final class ClusterLocator {
     AccessReader reader =
         () -> {
           List<X509Certificate> authorities =
-              ClientCertificate.certificates(
-                  Files.readAllBytes(Path.of(Config.SERVICEACCOUNT_CA_PATH)));
+              TlsIdentity.certificates(Files.readAllBytes(Path.of(Config.SERVICEACCOUNT_CA_PATH)));
           Endpoint endpoint =
               new Endpoint(
                   url,

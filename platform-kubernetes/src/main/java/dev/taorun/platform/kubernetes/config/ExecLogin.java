@@ -7,6 +7,7 @@ import com.google.gson.Gson;
 import com.google.gson.JsonParseException;
 import dev.taorun.model.Durations;
 import dev.taorun.spi.Parallel;
+import dev.taorun.spi.TlsIdentity;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,6 +26,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import okhttp3.Credentials;
 import org.jspecify.annotations.Nullable;
 
 /** Credentials from a kubeconfig's exec plugin, as on EKS, GKE and AKS, kept until they expire. */
@@ -94,11 +96,11 @@ final class ExecLogin implements Login {
       throw failure("printed something other than an ExecCredential");
     }
     Optional<String> chain = Kubeconfig.given(status.clientCertificateData());
-    Optional<ClientCertificate> certificate =
+    Optional<TlsIdentity> certificate =
         chain.isEmpty()
             ? Optional.empty()
             : Optional.of(
-                ClientCertificate.parse(
+                TlsIdentity.parse(
                     chain.get().getBytes(UTF_8),
                     requireNonNullElse(status.clientKeyData(), "").getBytes(UTF_8)));
     Optional<String> token = Kubeconfig.given(status.token());

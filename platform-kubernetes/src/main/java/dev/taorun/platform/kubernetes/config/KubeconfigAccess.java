@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.taorun.spi.PluginContext;
+import dev.taorun.spi.TlsIdentity;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +57,7 @@ final class KubeconfigAccess {
         sourced.content(cluster.authorityData(), cluster.authorityFile());
     return new Endpoint(
         url.newBuilder().username("").password("").toString().replaceFirst("/+$", ""),
-        authorities.isPresent() ? ClientCertificate.certificates(authorities.get()) : List.of(),
+        authorities.isPresent() ? TlsIdentity.certificates(authorities.get()) : List.of(),
         cluster.insecure(),
         Kubeconfig.given(cluster.tlsServerName()),
         Proxies.choose(url.uri(), Kubeconfig.given(cluster.proxyUrl()), caller));
@@ -68,7 +69,7 @@ final class KubeconfigAccess {
       PluginContext caller)
       throws IOException {
     Kubeconfig.User user = sourced.entry();
-    Optional<ClientCertificate> certificate = certificate(sourced);
+    Optional<TlsIdentity> certificate = certificate(sourced);
     Optional<String> tokenFile = Kubeconfig.given(user.tokenFile());
     if (tokenFile.isPresent()) {
       return Optional.of(Login.tokenFile(sourced.folder().resolve(tokenFile.get()), certificate));
@@ -90,7 +91,7 @@ final class KubeconfigAccess {
         .map(exec -> new ExecLogin(exec, sourced.folder(), cluster, caller.environment()));
   }
 
-  private static Optional<ClientCertificate> certificate(
+  private static Optional<TlsIdentity> certificate(
       MergedKubeconfig.Sourced<Kubeconfig.User> sourced) throws IOException {
     Kubeconfig.User user = sourced.entry();
     Optional<byte[]> chain = sourced.content(user.certificateData(), user.certificateFile());
@@ -101,7 +102,7 @@ final class KubeconfigAccess {
         sourced
             .content(user.keyData(), user.keyFile())
             .orElseThrow(() -> new IOException("its user has a certificate and no key"));
-    return Optional.of(ClientCertificate.parse(chain.get(), key));
+    return Optional.of(TlsIdentity.parse(chain.get(), key));
   }
 
   /** The token that kubectl's {@code oidc} provider last stored. Only kubectl can refresh it. */

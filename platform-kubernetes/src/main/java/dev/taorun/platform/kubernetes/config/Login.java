@@ -1,5 +1,6 @@
 package dev.taorun.platform.kubernetes.config;
 
+import dev.taorun.spi.TlsIdentity;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +17,7 @@ public interface Login {
   }
 
   /** The value of an Authorization header, a client certificate, both or neither. */
-  record Credentials(Optional<String> authorization, Optional<ClientCertificate> certificate) {
+  record Credentials(Optional<String> authorization, Optional<TlsIdentity> certificate) {
     static Optional<String> bearer(Optional<String> token) throws IOException {
       if (token.isPresent() && !token.get().strip().matches("[!-~]+")) {
         throw new IOException("the token is empty, or holds characters that no token has");
@@ -31,7 +32,7 @@ public interface Login {
   }
 
   /** Reads the file for each request, because a pod's token is replaced while it runs. */
-  static Login tokenFile(Path file, Optional<ClientCertificate> certificate) {
+  static Login tokenFile(Path file, Optional<TlsIdentity> certificate) {
     return () ->
         new Credentials(Credentials.bearer(Optional.of(Files.readString(file))), certificate);
   }

@@ -3,8 +3,10 @@ package dev.taorun.platform.kubernetes.manifest;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
 import dev.taorun.spi.Launch;
+import dev.taorun.spi.Origin;
 import dev.taorun.spi.Placement;
 import io.kubernetes.client.common.KubernetesObject;
+import io.kubernetes.client.openapi.models.V1ConfigMap;
 import io.kubernetes.client.openapi.models.V1Job;
 import io.kubernetes.client.openapi.models.V1JobSpec;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
@@ -67,6 +69,17 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
         .ifPresent(registry -> dependents.add(PullSecret.of(launch, registry, metadata.get())));
     options.gang().ifPresent(gang -> dependents.add(gang.podGroup(spec, metadata.get())));
 
+    launch
+        .origin()
+        .request()
+        .ifPresent(
+            request ->
+                dependents.add(
+                    new V1ConfigMap()
+                        .apiVersion("v1")
+                        .kind("ConfigMap")
+                        .immutable(true)
+                        .metadata(metadata.get().name(claimName(request)))));
     V1JobSpec jobSpec =
         new V1JobSpec()
             // No podFailurePolicy: with one, a pod on a dead node is never replaced.
@@ -79,9 +92,7 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
 
     V1Job job =
         new V1Job().apiVersion("batch/v1").kind("Job").metadata(metadata.get()).spec(jobSpec);
-    if (launch.restartsTogether()) {
-      job.getMetadata().putAnnotationsItem(Marks.RESTARTS_ANNOTATION, "true");
-    }
+    describe(launch, job.getMetadata());
     options
         .gang()
         .ifPresent(
@@ -98,12 +109,33 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
       jobSpec.suspend(true);
       job.getMetadata().putAnnotationsItem(Marks.SUBMITTING_ANNOTATION, "true");
     }
+    return new Manifests(launch.id(), job, List.copyOf(dependents));
+  }
+
+  /** The empty ConfigMap by which one Job holds a request's key, whatever its name. */
+  public static String claimName(Origin.Request request) {
+    return "taorun-request-" + request.key();
+  }
+
+  /** What an observation must tell of the launch. */
+  private static void describe(Launch launch, V1ObjectMeta job) {
     launch
         .resultsDir()
+        .ifPresent(folder -> job.putAnnotationsItem(Marks.RESULTS_ANNOTATION, folder.toString()));
+    if (launch.restartsTogether()) {
+      job.putAnnotationsItem(Marks.RESTARTS_ANNOTATION, "true");
+    }
+    launch
+        .origin()
+        .owner()
+        .ifPresent(owner -> job.putAnnotationsItem(Marks.OWNER_ANNOTATION, owner));
+    launch
+        .origin()
+        .request()
         .ifPresent(
-            folder ->
-                job.getMetadata().putAnnotationsItem(Marks.RESULTS_ANNOTATION, folder.toString()));
-    return new Manifests(launch.id(), job, List.copyOf(dependents));
+            request ->
+                job.putLabelsItem(Marks.REQUEST_LABEL, request.key())
+                    .putAnnotationsItem(Marks.REQUEST_DIGEST_ANNOTATION, request.digest()));
   }
 
   public boolean hasSidecar() {

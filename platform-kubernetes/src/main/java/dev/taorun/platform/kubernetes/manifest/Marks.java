@@ -1,6 +1,7 @@
 package dev.taorun.platform.kubernetes.manifest;
 
 import dev.taorun.model.JobSpec;
+import dev.taorun.spi.Origin;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -21,6 +22,14 @@ public final class Marks {
    * job.
    */
   public static final String RESTARTS_ANNOTATION = "taorun.dev/restarts-together";
+
+  /** The remote caller who submitted the job. */
+  public static final String OWNER_ANNOTATION = "taorun.dev/owner";
+
+  /** The two parts of an {@link Origin.Request}. */
+  public static final String REQUEST_LABEL = "taorun.dev/request";
+
+  public static final String REQUEST_DIGEST_ANNOTATION = "taorun.dev/request-digest";
 
   /** Kueue's label on a Job that it holds. Its webhook may add it unasked. */
   public static final String QUEUE_LABEL = "kueue.x-k8s.io/queue-name";

@@ -61,6 +61,11 @@ final class PodTemplate {
     pod.restartPolicy("Never")
         .terminationGracePeriodSeconds(new KubernetesOptions(job).gracePeriod().toSeconds());
     new KubernetesOptions(job).serviceAccount().ifPresent(pod::serviceAccountName);
+    if (launch.origin().owner().isPresent()
+        && new KubernetesOptions(job).serviceAccount().isEmpty()) {
+      // Whatever rights the namespace's default account has are not a remote caller's.
+      pod.automountServiceAccountToken(false);
+    }
     job.imagePullSecret()
         .ifPresent(name -> pod.addImagePullSecretsItem(new V1LocalObjectReference().name(name)));
     // A mesh's proxy never exits, so the Job would never end.

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** An entry of {@code options.kubernetes.volumes}. Neither part has its name yet. */
-public record Volume(V1Volume source, V1VolumeMount mount) {
+public record Volume(String kind, String sourceName, V1Volume source, V1VolumeMount mount) {
   private static final List<String> KINDS =
       List.of("pvc", "nfs", "host_path", "config_map", "secret");
 
@@ -41,7 +41,14 @@ public record Volume(V1Volume source, V1VolumeMount mount) {
     V1VolumeMount mount =
         new V1VolumeMount().mountPath(path).subPath(block.text("sub_path").orElse(null));
     block.oneOf("read_only", "true", "false").map(Boolean::valueOf).ifPresent(mount::readOnly);
-    return new Volume(sourceOf(kinds.get(0), block), mount);
+    String kind = kinds.get(0);
+    V1Volume source = sourceOf(kind, block);
+    V1NFSVolumeSource nfs = source.getNfs();
+    return new Volume(
+        kind,
+        nfs == null ? block.required(kind) : nfs.getServer() + ":" + nfs.getPath(),
+        source,
+        mount);
   }
 
   /** Whether it can hold inputs or results, and so is mounted in the runner too. */

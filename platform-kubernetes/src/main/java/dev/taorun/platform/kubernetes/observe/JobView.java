@@ -9,6 +9,7 @@ import dev.taorun.model.Reason;
 import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.Gang;
 import dev.taorun.platform.kubernetes.manifest.Marks;
+import dev.taorun.spi.Origin;
 import io.kubernetes.client.custom.Quantity;
 import io.kubernetes.client.openapi.models.V1Container;
 import io.kubernetes.client.openapi.models.V1EnvVar;
@@ -72,6 +73,18 @@ record JobView(V1Job job) {
   boolean isHalfSubmitted() {
     return KubeJson.map(job.getMetadata().getAnnotations())
         .containsKey(Marks.SUBMITTING_ANNOTATION);
+  }
+
+  Origin origin() {
+    Map<String, String> annotations = KubeJson.map(job.getMetadata().getAnnotations());
+    return new Origin(
+        Optional.ofNullable(annotations.get(Marks.OWNER_ANNOTATION)),
+        Optional.ofNullable(labels().get(Marks.REQUEST_LABEL))
+            .filter(key -> key.matches("\\p{XDigit}{32}"))
+            .map(
+                key ->
+                    new Origin.Request(
+                        key, annotations.getOrDefault(Marks.REQUEST_DIGEST_ANNOTATION, ""))));
   }
 
   boolean restartsTogether() {

@@ -120,7 +120,9 @@ record Snapshot(
         Observation.builder(job.id(), job.numNodes(), job.createdAt())
             .labels(job.userLabels())
             .hasRunner(job.hasRunner())
-            .restartsTogether(job.restartsTogether());
+            .restartsTogether(job.restartsTogether())
+            .origin(job.origin())
+            .submitIsUnfinished(job.isHalfSubmitted() && job.canceledAt().isEmpty());
     job.resultsDir().ifPresent(observation::resultsDir);
     job.limit("memory").ifPresent(observation::memoryLimit);
     observation.gpuCount(

@@ -3,6 +3,7 @@ package dev.taorun.platform.kubernetes.submit;
 import static java.util.Objects.requireNonNull;
 
 import com.google.gson.JsonObject;
+import dev.taorun.KeyReusedException;
 import dev.taorun.PlatformException;
 import dev.taorun.TaorunException;
 import dev.taorun.model.JobSpec;
@@ -13,6 +14,8 @@ import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.Manifests;
 import dev.taorun.platform.kubernetes.manifest.Marks;
 import dev.taorun.platform.kubernetes.manifest.PodGroup;
+import dev.taorun.spi.Launch;
+import dev.taorun.spi.Origin;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.Platform;
 import io.kubernetes.client.common.KubernetesObject;
@@ -23,6 +26,8 @@ import io.kubernetes.client.openapi.models.V1Job;
 import io.kubernetes.client.openapi.models.V1Secret;
 import io.kubernetes.client.openapi.models.V1Service;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -37,12 +42,17 @@ public final class KubernetesPlan implements Platform.Plan {
 
   private final Manifests manifests;
   private final JobSpec job;
+  private final Optional<Origin.Request> request;
   private final Consumer<String> notices;
   private final Supplier<KubeClient> connection;
 
   public KubernetesPlan(
-      Manifests manifests, JobSpec job, Supplier<KubeClient> connection, Consumer<String> notices) {
-    this.job = job;
+      Manifests manifests,
+      Launch launch,
+      Supplier<KubeClient> connection,
+      Consumer<String> notices) {
+    this.job = launch.job();
+    this.request = launch.origin().request();
     this.notices = notices;
     this.manifests = manifests;
     this.connection = connection;
@@ -75,7 +85,14 @@ public final class KubernetesPlan implements Platform.Plan {
     new Prerequisites(client, notices).enforce(job);
     new CapacityGuard(client).enforce(job, notices);
     V1Job created = createJob(client);
-    if (manifests.dependents().isEmpty()) {
+    Map<String, String> marks = KubeJson.map(created.getMetadata().getAnnotations());
+    if (request.isPresent()
+        && !request.get().digest().equals(marks.get(Marks.REQUEST_DIGEST_ANNOTATION))) {
+      throw new KeyReusedException();
+    }
+    // Or another try of the same request has finished it.
+    if (manifests.dependents().isEmpty()
+        || (request.isPresent() && !marks.containsKey(Marks.SUBMITTING_ANNOTATION))) {
       return;
     }
     try {
@@ -84,6 +101,7 @@ public final class KubernetesPlan implements Platform.Plan {
           manifests.dependents(),
           manifests.dependents().size(),
           dependent -> create(client, dependent));
+      request.ifPresent(own -> requireClaim(client, own));
       // Only its queue may start a queued Job, also when a default queue took it unasked.
       boolean queued =
           KubeJson.map(created.getMetadata().getLabels()).containsKey(Marks.QUEUE_LABEL);
@@ -101,11 +119,33 @@ public final class KubernetesPlan implements Platform.Plan {
                   .buildCall(null),
           JsonObject.class);
     } catch (TaorunException e) {
-      throw undo(client, e);
+      // After an outage, another try of the same request may have finished the Job, or can.
+      throw request.isPresent() && e instanceof PlatformException lost && lost.isUnreachable()
+          ? PlatformException.unanswered(String.valueOf(lost.getMessage()), lost)
+          : undo(client, e);
     }
   }
 
-  /** The id is new, so a conflict means that an earlier attempt, whose reply was lost, worked. */
+  /** Jobs of different names can race for one key. The one that made the claim has it. */
+  private void requireClaim(KubeClient client, Origin.Request own) {
+    V1ConfigMap claim =
+        client.call(
+            () ->
+                client
+                    .core()
+                    .readNamespacedConfigMap(Manifests.claimName(own), client.namespace())
+                    .buildCall(null),
+            V1ConfigMap.class);
+    if (KubeJson.list(claim.getMetadata().getOwnerReferences()).stream()
+        .noneMatch(owner -> manifests.id().value().equals(owner.getName()))) {
+      throw new KeyReusedException();
+    }
+  }
+
+  /**
+   * A conflict means that an earlier try worked: one whose reply was lost, or one of the same
+   * request.
+   */
   private V1Job createJob(KubeClient client) {
     return client
         .callUnless(

@@ -1,4 +1,4 @@
-package dev.taorun.platform.kubernetes.config;
+package dev.taorun.spi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,7 +9,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ClientCertificateTest {
+class TlsIdentityTest {
   /** Field failures K4 and K5. */
   @ParameterizedTest
   @CsvSource({
@@ -28,8 +28,8 @@ class ClientCertificateTest {
     assertThat(new ProcessBuilder("sh", "-c", script).directory(folder.toFile()).start().waitFor())
         .isZero();
 
-    ClientCertificate parsed =
-        ClientCertificate.parse(
+    TlsIdentity parsed =
+        TlsIdentity.parse(
             Files.readAllBytes(folder.resolve("crt")), Files.readAllBytes(folder.resolve("key")));
 
     Signature signature = Signature.getInstance(algorithm);

@@ -1,4 +1,4 @@
-package dev.taorun.platform.kubernetes.config;
+package dev.taorun.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A certificate chain and its private key. */
-public record ClientCertificate(List<X509Certificate> chain, PrivateKey key) {
+public record TlsIdentity(List<X509Certificate> chain, PrivateKey key) {
   private static final Pattern KEY_BLOCK =
       Pattern.compile("-----BEGIN ([A-Z ]*)PRIVATE KEY-----([^-]+)-----END");
   private static final int SEQUENCE = 0x30;
@@ -32,30 +32,28 @@ public record ClientCertificate(List<X509Certificate> chain, PrivateKey key) {
    * Reads a key in PKCS#8, PKCS#1 or SEC1 form. The certificate tells the algorithm, as a PEM
    * header may not. BouncyCastle would do this too, but loading it costs half a second a run.
    */
-  static ClientCertificate parse(byte[] certificatePem, byte[] keyPem) throws IOException {
+  public static TlsIdentity parse(byte[] certificatePem, byte[] keyPem) throws IOException {
     List<X509Certificate> chain = certificates(certificatePem);
     Matcher block = KEY_BLOCK.matcher(new String(keyPem, UTF_8));
     if (!block.find() || block.group(1).startsWith("ENCRYPTED")) {
-      throw new IOException("the client key is not an unencrypted PEM private key");
+      throw new IOException("the key is not an unencrypted PEM private key");
     }
     PublicKey publicKey = chain.get(0).getPublicKey();
     try {
       byte[] der = Base64.getMimeDecoder().decode(block.group(2));
       KeyFactory keys = KeyFactory.getInstance(publicKey.getAlgorithm());
-      return new ClientCertificate(
+      return new TlsIdentity(
           chain,
           keys.generatePrivate(
               new PKCS8EncodedKeySpec(isPkcs8(der) ? der : asPkcs8(der, publicKey))));
     } catch (GeneralSecurityException | IllegalArgumentException | IndexOutOfBoundsException e) {
       throw new IOException(
-          "the client key is damaged, or is not the certificate's "
-              + publicKey.getAlgorithm()
-              + " key",
+          "the key is damaged, or is not the certificate's " + publicKey.getAlgorithm() + " key",
           e);
     }
   }
 
-  static List<X509Certificate> certificates(byte[] pem) throws IOException {
+  public static List<X509Certificate> certificates(byte[] pem) throws IOException {
     try {
       List<X509Certificate> found =
           CertificateFactory.getInstance("X.509")
@@ -107,6 +105,6 @@ public record ClientCertificate(List<X509Certificate> chain, PrivateKey key) {
 
   @Override
   public String toString() {
-    return "ClientCertificate[" + chain.get(0).getSubjectX500Principal() + "]";
+    return "TlsIdentity[" + chain.get(0).getSubjectX500Principal() + "]";
   }
 }

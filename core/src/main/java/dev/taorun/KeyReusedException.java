@@ -1,0 +1,9 @@
+package dev.taorun;
+
+/** An idempotency key came with another job than the first time. Nothing was created. */
+public final class KeyReusedException extends TaorunException {
+  public KeyReusedException() {
+    super(
+        "This idempotency key was used for a different job. Send the same job again, or use a new key.");
+  }
+}

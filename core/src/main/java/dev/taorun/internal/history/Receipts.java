@@ -1,0 +1,62 @@
+package dev.taorun.internal.history;
+
+import dev.taorun.internal.format.Fields;
+import dev.taorun.internal.format.Records;
+import dev.taorun.model.JobId;
+import dev.taorun.spi.Origin;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * What has been told to others: the job that each idempotency key made, and the ends that were
+ * announced.
+ */
+public final class Receipts {
+  private final Path requests;
+  private final Path announced;
+
+  /** The job that a key made, and what had been asked for. */
+  public record Receipt(JobId id, String digest) {}
+
+  public Receipts(Path home) {
+    this.requests = home.resolve("requests");
+    this.announced = home.resolve("announced");
+  }
+
+  public Optional<Receipt> find(Origin.Request request) {
+    return History.read(
+        fileOf(request),
+        fields -> new Receipt(new JobId(fields.text("job_id")), fields.text("digest")));
+  }
+
+  /** Called only once the job is known to exist whole. */
+  public void add(Origin.Request request, JobId id) {
+    if (!Files.exists(fileOf(request))) {
+      write(
+          fileOf(request),
+          RecordFormat.versioned().put("job_id", id.value()).put("digest", request.digest()));
+    }
+  }
+
+  public boolean wasAnnounced(JobId id) {
+    return Files.exists(announced.resolve(id + ".json"));
+  }
+
+  public void markAnnounced(JobId id) {
+    write(announced.resolve(id + ".json"), RecordFormat.versioned());
+  }
+
+  private Path fileOf(Origin.Request request) {
+    return requests.resolve(request.key() + ".json");
+  }
+
+  private static void write(Path file, Fields fields) {
+    try {
+      AtomicFiles.write(file, Records.encode(fields));
+    } catch (IOException e) {
+      throw History.unusable(e);
+    }
+  }
+}

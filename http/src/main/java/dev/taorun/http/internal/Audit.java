@@ -1,0 +1,46 @@
+package dev.taorun.http.internal;
+
+import dev.taorun.Json;
+import dev.taorun.model.Value;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+
+/**
+ * One line for each change that a caller asked for, also a refused one. It holds nothing of the
+ * body.
+ */
+@Singleton
+final class Audit {
+  private final ServerSettings settings;
+
+  @Inject
+  Audit(ServerSettings settings) {
+    this.settings = settings;
+  }
+
+  void record(String action, Call call) {
+    if (call.isDryRun()) {
+      return;
+    }
+    Value.Mapping line =
+        Value.emptyMapping()
+            .with("time", Value.of(Instant.now().truncatedTo(ChronoUnit.MILLIS).toString()))
+            .with("user", Value.of(call.caller().user()))
+            .with("address", Value.of(call.context().ip()))
+            .with("action", Value.of(action))
+            .with(
+                "job_id",
+                call.created()
+                    .or(call::idInPath)
+                    .map(id -> Value.of(id.value()))
+                    .orElse(Value.ofNull()))
+            .with("status", Value.of(call.context().statusCode()));
+    if (call.created().isPresent() && call.idInPath().isPresent()) {
+      line = line.with("from", Value.of(call.idInPath().get().value()));
+    }
+    // JSON has no line break but its indentation.
+    settings.audit().accept(Json.write(line).replaceAll("\n *", ""));
+  }
+}

@@ -1,0 +1,85 @@
+package dev.taorun.http.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.taorun.Json;
+import dev.taorun.Taorun;
+import dev.taorun.model.Value;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** What is the same for everyone: the page's files and the API's description. */
+@Singleton
+final class Documents {
+  private static final List<String> PAGE_FILES =
+      List.of(
+          "style.css",
+          "icon.svg",
+          "app.js",
+          "api.js",
+          "dom.js",
+          "list.js",
+          "job.js",
+          "log.js",
+          "plot.js",
+          "submit.js");
+  private static final Map<String, String> TYPES =
+      Map.of("css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
+
+  private final Value jobSchema;
+
+  @Inject
+  Documents(Taorun taorun) {
+    this.jobSchema = taorun.jobSchema();
+  }
+
+  List<Route> routes() {
+    List<Route> routes =
+        new ArrayList<>(
+            List.of(
+                fixed("/", "text/html", resource("page/index.html")),
+                fixed("/openapi.json", "application/json", openApi())));
+    PAGE_FILES.forEach(
+        name ->
+            routes.add(
+                fixed(
+                    "/page/" + name,
+                    requireNonNull(TYPES.get(name.substring(name.indexOf('.') + 1))),
+                    resource("page/" + name))));
+    return routes;
+  }
+
+  private String openApi() {
+    Value.Mapping api = (Value.Mapping) Json.parseYaml(resource("openapi.yaml"));
+    Value.Mapping components = child(api, "components");
+    return Json.write(
+            api.with(
+                "components",
+                components.with("schemas", child(components, "schemas").with("Job", jobSchema))))
+        + "\n";
+  }
+
+  private static Value.Mapping child(Value.Mapping parent, String key) {
+    return (Value.Mapping) parent.get(key).orElseThrow();
+  }
+
+  private static Route fixed(String path, String type, String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    return Route.open(path, context -> context.contentType(type + "; charset=utf-8").result(bytes));
+  }
+
+  private static String resource(String name) {
+    try (InputStream input = requireNonNull(Documents.class.getResourceAsStream(name), name)) {
+      return new String(input.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.taorun.http.internal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.taorun.JobFile;
+import dev.taorun.Json;
+import dev.taorun.PlatformException;
+import dev.taorun.Taorun;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.JobState;
+import dev.taorun.model.JobStatus;
+import io.javalin.http.HttpStatus;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+
+/** The routes that make a job. */
+@Singleton
+final class JobReplies {
+  @Inject
+  JobReplies() {}
+
+  void submit(Call call) throws IOException {
+    boolean dryRun = isDryRun(call);
+    create(call, fileOf(call, call.body()), dryRun);
+  }
+
+  void resume(Call call) throws IOException {
+    boolean dryRun = isDryRun(call);
+    String changes = call.body();
+    JobFile resumption = call.taorun().resumption(call.jobId());
+    create(call, changes.isBlank() ? resumption : resumption.with(fileOf(call, changes)), dryRun);
+  }
+
+  private static boolean isDryRun(Call call) {
+    if (call.query("dry_run").flag("dry_run")) {
+      call.markAsDryRun();
+    }
+    return call.isDryRun();
+  }
+
+  private static void create(Call call, JobFile file, boolean dryRun) {
+    Taorun taorun = call.taorun();
+    JobSpec job = taorun.load(file);
+    if (dryRun) {
+      call.json(taorun.dryRun(job).toJson());
+      return;
+    }
+    String key = call.context().header("Idempotency-Key");
+    JobId id = key == null ? taorun.submit(job) : taorun.submit(job, key);
+    call.created(id);
+    call.context().status(HttpStatus.CREATED).header("Location", "/v1/jobs/" + id);
+    call.json(Json.status(statusOf(taorun, id)));
+  }
+
+  /** The job exists by now, so an error would only make the caller submit it again. */
+  private static JobStatus statusOf(Taorun taorun, JobId id) {
+    try {
+      return taorun.status(id);
+    } catch (PlatformException e) {
+      return JobStatus.builder(id, JobState.PENDING, "The job was submitted").build();
+    }
+  }
+
+  /** curl calls any body a form unless it is told otherwise, so the type alone cannot decide. */
+  private static JobFile fileOf(Call call, String body) {
+    String type = requireNonNullElse(call.context().contentType(), "");
+    boolean json =
+        type.contains("json") || (!type.contains("yaml") && body.stripLeading().startsWith("{\""));
+    return json ? JobFile.parseJson(body) : JobFile.parseYaml(body);
+  }
+}

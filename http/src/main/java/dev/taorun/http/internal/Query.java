@@ -1,0 +1,63 @@
+package dev.taorun.http.internal;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.model.Problem;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * A request's query parameters. A wrong one is an {@link InvalidInputException} that names it. An
+ * empty one counts as absent.
+ */
+final class Query {
+  private final Map<String, List<String>> parameters;
+
+  Query(Map<String, List<String>> parameters, List<String> known) {
+    List<Problem> unknown =
+        parameters.keySet().stream()
+            .filter(name -> !name.isEmpty() && !known.contains(name))
+            .map(name -> Problem.of(name, "unknown parameter; known: " + String.join(", ", known)))
+            .toList();
+    if (!unknown.isEmpty()) {
+      throw new InvalidInputException(unknown);
+    }
+    this.parameters = parameters;
+  }
+
+  /** A parameter that may be repeated, or hold several values with commas. */
+  List<String> all(String name) {
+    return parameters.getOrDefault(name, List.of()).stream()
+        .flatMap(Pattern.compile(",")::splitAsStream)
+        .filter(value -> !value.isEmpty())
+        .toList();
+  }
+
+  Optional<String> text(String name) {
+    return parameters.getOrDefault(name, List.of()).stream()
+        .filter(value -> !value.isEmpty())
+        .reduce((earlier, later) -> later);
+  }
+
+  Optional<Integer> number(String name) {
+    return text(name)
+        .map(
+            value -> {
+              if (!value.matches("\\d{1,9}")) {
+                throw new InvalidInputException(
+                    name, "must be a whole number of 0 or more, not '" + value + "'");
+              }
+              return Integer.valueOf(value);
+            });
+  }
+
+  /** A flag with no value, as in {@code ?dry_run}, is set. */
+  boolean flag(String name) {
+    String value = text(name).orElse(String.valueOf(parameters.containsKey(name)));
+    if (!value.matches("(?i)true|false|1|0")) {
+      throw new InvalidInputException(name, "must be true or false, not '" + value + "'");
+    }
+    return value.matches("(?i)true|1");
+  }
+}

@@ -1,0 +1,22 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The hosted API and its page. It only translates between HTTP and the facade. */
+@NullMarked
+module dev.taorun.http {
+  requires transitive dev.taorun.core;
+  requires com.google.guice;
+  requires io.javalin;
+  requires jakarta.inject;
+  requires java.net.http;
+  requires micrometer.core;
+  requires micrometer.registry.prometheus;
+
+  // For Guice and Micrometer, which as automatic modules cannot ask for them themselves.
+  requires java.logging;
+  requires java.management;
+
+  exports dev.taorun.http;
+
+  opens dev.taorun.http.internal to
+      com.google.guice;
+}

@@ -1,0 +1,212 @@
+# Documents.java adds the schema Job. Tests hold this file to the routes and to their replies.
+openapi: 3.1.0
+info:
+  title: taorun
+  version: '1'
+  description: Runs training containers as Kubernetes Jobs. Later releases may add routes, parameters and keys.
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+security: [{token: []}]
+paths:
+  /v1/jobs:
+    post:
+      operationId: submit
+      summary: Submit a job
+      parameters: &creating
+        - {name: dry_run, in: query, schema: {type: boolean}, description: 'Answer with what would be created, and create nothing'}
+        - {name: Idempotency-Key, in: header, schema: {type: string, maxLength: 255}, description: The same job with the same key is created once}
+      requestBody: {required: true, content: &job {application/json: {schema: {$ref: '#/components/schemas/Job'}}, application/yaml: {schema: {$ref: '#/components/schemas/Job'}}}}
+      responses: &created
+        '200': {description: 'A dry run: the objects, with secrets masked', content: {application/json: {schema: {type: array, items: {type: object}}}}}
+        '201':
+          description: The job exists
+          headers: {Location: {schema: {type: string}}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/Status'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: list
+      summary: List your jobs, newest first
+      parameters:
+        - {name: label, in: query, schema: {type: array, items: {type: string}}, description: KEY=VALUE; a job must have all}
+        - {name: status, in: query, schema: {type: array, items: {$ref: '#/components/schemas/State'}}, description: A job must have one}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: after, in: query, schema: {type: string}, description: As the Link header gives it}
+      responses:
+        '200':
+          description: One page
+          headers: {Link: {schema: {type: string}, description: 'The next page, if there is one'}}
+          content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Status'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/jobs/{id}:
+    parameters: &ofJob
+      - {$ref: '#/components/parameters/Id'}
+      - {$ref: '#/components/parameters/AccessKey'}
+      - {$ref: '#/components/parameters/SecretKey'}
+      - {$ref: '#/components/parameters/SessionToken'}
+    get:
+      operationId: status
+      summary: Where the job stands, and why
+      responses: &status
+        '200': {description: The status, content: {application/json: {schema: {$ref: '#/components/schemas/Status'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/jobs/{id}/logs:
+    parameters: *ofJob
+    get:
+      operationId: logs
+      summary: The log. Lines carry their rank when there are several
+      parameters:
+        - {name: tail, in: query, schema: {type: integer, minimum: 0}, description: Only the last lines of each rank}
+        - {name: rank, in: query, schema: {type: integer, minimum: 0}}
+        - {name: attempt, in: query, schema: {type: integer, minimum: 1}, description: By default the newest}
+        - {name: follow, in: query, schema: {type: boolean}, description: Go on until the job has ended}
+      responses:
+        '200': {description: The log, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/jobs/{id}/replicas:
+    parameters: *ofJob
+    get:
+      operationId: replicas
+      summary: Each rank
+      responses:
+        '200': {description: One entry per rank, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Replica'}}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/jobs/{id}/failure-analysis:
+    parameters: *ofJob
+    get:
+      operationId: failureAnalysis
+      summary: Why the job died, or cannot get on
+      responses:
+        '200':
+          description: Null for a job that is healthy, complete or canceled
+          content: {application/json: {schema: {oneOf: [{$ref: '#/components/schemas/FailureAnalysis'}, {type: 'null'}]}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/jobs/{id}/metrics:
+    parameters: *ofJob
+    get:
+      operationId: metricsByEpoch
+      summary: The figures of TAO's status file, by epoch
+      responses:
+        '200':
+          description: One entry per epoch
+          content:
+            application/json:
+              schema: {type: array, items: {type: object, required: [epoch, metrics], properties: {epoch: {type: integer}, metrics: {$ref: '#/components/schemas/Figures'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/jobs/{id}/results:
+    parameters: *ofJob
+    get:
+      operationId: results
+      summary: The output files that are stored so far
+      responses:
+        '200': {description: One entry per file, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Result'}}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/jobs/{id}/results/{path}:
+    parameters: *ofJob
+    get:
+      operationId: download
+      summary: One result, or the file that a link among them points to
+      parameters:
+        - {name: path, in: path, required: true, schema: {type: string}, description: 'As the list gives it, percent-encoded but for its slashes'}
+        - {name: Range, in: header, schema: {type: string}, description: bytes=FIRST- or bytes=FIRST-LAST}
+      responses:
+        '200': {description: The file, content: {application/octet-stream: {}}}
+        '206': {description: The range, content: {application/octet-stream: {}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/jobs/{id}/cancel:
+    parameters: *ofJob
+    post: {operationId: cancel, summary: Stop the job. One that has ended is left as it is, responses: *status}
+  /v1/jobs/{id}/resume:
+    parameters: *ofJob
+    post:
+      operationId: resume
+      summary: Submit a job that starts from this ended one's outputs
+      parameters: *creating
+      requestBody: {description: 'Keys to change, and the secrets, which were not stored', content: *job}
+      responses: *created
+  /metrics:
+    get:
+      operationId: serverMetrics
+      summary: The server's figures, for Prometheus
+      responses: &text
+        '200': {description: Text, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /healthz:
+    get: {operationId: health, summary: Whether the server runs, security: [], responses: *text}
+  /readyz:
+    get: {operationId: readiness, summary: Whether it can see every namespace and is not stopping, security: [], responses: *text}
+  /openapi.json:
+    get:
+      operationId: description
+      summary: This description
+      security: []
+      responses:
+        '200': {description: OpenAPI 3.1, content: {application/json: {schema: {type: object}}}}
+        default: {$ref: '#/components/responses/Problem'}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  parameters:
+    Id: {name: id, in: path, required: true, schema: {type: string}}
+    AccessKey: {name: Taorun-Access-Key, in: header, schema: {type: string}, description: For the results of a job that is gone from the cluster}
+    SecretKey: {name: Taorun-Secret-Key, in: header, schema: {type: string}}
+    SessionToken: {name: Taorun-Session-Token, in: header, schema: {type: string}, description: With temporary keys}
+  responses:
+    Problem:
+      description: >-
+        400 bad input; 401 no valid token; 403 not allowed, or your own keys are needed; 404 no such job of yours;
+        409 the cluster or the store refused; 413 the body is too large; 416 no such range; 422 the key was used for another job;
+        429 too many requests or streams; 500 a fault; 503 the cluster or the store cannot be reached, or the server is stopping
+      content: {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
+  schemas:
+    State: {enum: [Pending, Running, Complete, Error, Canceled, Unknown]}
+    Figures: {type: object, additionalProperties: {type: [number, 'null']}}
+    Status:
+      type: object
+      required: [job_id, status, message]
+      properties:
+        job_id: {type: string}
+        status: {$ref: '#/components/schemas/State'}
+        message: {type: string}
+        attempt: {type: integer}
+        lost_attempts: {type: array, items: {type: object, required: [attempt, message], properties: {attempt: {type: integer}, message: {type: string}}}}
+        labels: {type: object, additionalProperties: {type: string}}
+        created_at: {type: string, format: date-time}
+        started_at: {type: string, format: date-time}
+        finished_at: {type: string, format: date-time}
+        results_dir: {type: string}
+        progress: {type: object, required: [epoch], properties: {epoch: {type: integer}, max_epoch: {type: [integer, 'null']}, eta_seconds: {type: [integer, 'null']}}}
+        metrics: {$ref: '#/components/schemas/Figures'}
+    Replica:
+      type: object
+      required: [rank, name, status]
+      properties:
+        rank: {type: integer}
+        name: {type: string}
+        status:
+          type: object
+          required: [phase, node, readiness_issue]
+          properties:
+            phase: {enum: [Pending, Running, Succeeded, Failed, Unknown]}
+            node: {type: [string, 'null']}
+            readiness_issue: {type: [object, 'null'], required: [reason, message], properties: {reason: {type: string}, message: {type: string}}}
+    FailureAnalysis:
+      type: object
+      required: [err_class, suggestion, job_failure_by_node_event, root_cause_rank, evidence]
+      properties:
+        err_class: {enum: [ERR_PROGRAM, ERR_INFRA]}
+        suggestion: {type: string}
+        job_failure_by_node_event: {type: array, items: {type: object, required: [node_event_name, message], properties: {node_event_name: {type: string}, message: {type: string}}}}
+        root_cause_rank: {type: [integer, 'null']}
+        evidence: {type: array, items: {type: object, required: [rank, line], properties: {rank: {type: integer}, line: {type: string}}}}
+    Result:
+      type: object
+      required: [path, uri, size, checkpoint]
+      properties: {path: {type: string}, uri: {type: string}, size: {type: integer}, checkpoint: {type: boolean}}
+    Problem:
+      type: object
+      required: [type, title, status, detail, errors]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string}
+        errors: {type: array, items: {type: object, required: [field, message], properties: {field: {type: string, description: The dotted path of a job key or the name of a parameter}, message: {type: string}}}}

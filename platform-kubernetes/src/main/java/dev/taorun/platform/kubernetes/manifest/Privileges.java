@@ -1,0 +1,82 @@
+package dev.taorun.platform.kubernetes.manifest;
+
+import dev.taorun.model.Caller;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Problem;
+import dev.taorun.model.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The parts of a job that reach what belongs to the cluster's nodes, to the namespace or to the
+ * server.
+ */
+public final class Privileges {
+  private static final String OPTIONS = "options." + KubernetesOptions.PLATFORM_ID + ".";
+
+  /**
+   * Options that are harmless in any job. All others need an allowance, so that a new one is closed
+   * by default.
+   */
+  private static final Set<String> OPEN =
+      Set.of(
+          "grace_period",
+          "peer_timeout",
+          "ttl",
+          "check_capacity",
+          "queue",
+          "gang",
+          "ngc_pull_secret",
+          "run_as_user",
+          "resources",
+          "avoid_nodes",
+          "volumes");
+
+  private Privileges() {}
+
+  /** Those that the caller was not allowed. */
+  public static List<Problem> beyond(Caller caller, JobSpec job) {
+    List<Problem> problems = new ArrayList<>();
+    job.imagePullSecret()
+        .ifPresent(
+            name -> require(caller, "image_pull_secret", "image_pull_secret", name, problems));
+    job.options()
+        .getOrDefault(KubernetesOptions.PLATFORM_ID, Value.emptyMapping())
+        .entries()
+        .forEach(
+            (key, value) -> {
+              if (!OPEN.contains(key) && !value.isNull()) {
+                require(
+                    caller,
+                    OPTIONS + key,
+                    key,
+                    value instanceof Value.Scalar scalar ? scalar.text() : "",
+                    problems);
+              }
+            });
+    for (Volume volume : new KubernetesOptions(job).volumes()) {
+      if (volume.claim().isEmpty()) {
+        require(caller, OPTIONS + "volumes", volume.kind(), volume.sourceName(), problems);
+      }
+    }
+    // Admission webhooks hand out cloud identities and the like by labels with a domain.
+    job.labels().keySet().stream()
+        .filter(key -> key.contains("/") && !key.startsWith("app.kubernetes.io/"))
+        .forEach(key -> require(caller, "labels." + key, "labels", key, problems));
+    return problems;
+  }
+
+  private static void require(
+      Caller caller, String field, String key, String value, List<Problem> problems) {
+    if (!caller.isAllowed(key, value)) {
+      problems.add(
+          Problem.of(
+              field,
+              "you may not use this; the server's operator can allow '"
+                  + key
+                  + (value.isEmpty() ? "" : "=" + value)
+                  + "'"));
+    }
+  }
+}

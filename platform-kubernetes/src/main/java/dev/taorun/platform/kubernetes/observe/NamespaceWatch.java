@@ -1,0 +1,70 @@
+package dev.taorun.platform.kubernetes.observe;
+
+import com.google.gson.JsonParseException;
+import dev.taorun.model.JobId;
+import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.platform.kubernetes.json.KubeJson;
+import dev.taorun.platform.kubernetes.manifest.Marks;
+import dev.taorun.spi.Changes;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One watch on a namespace's Jobs and one on their pods, which name the jobs that change. */
+public final class NamespaceWatch implements Changes.Feed {
+  private final List<ChangeFeed> feeds;
+
+  /** All that is read of an event. */
+  private record Event(@Nullable Subject object) {}
+
+  private record Subject(@Nullable Metadata metadata) {}
+
+  private record Metadata(@Nullable String name, @Nullable Map<String, String> labels) {}
+
+  public NamespaceWatch(KubeClient client, Changes changes) {
+    KubeClient.Operation jobs =
+        () ->
+            client
+                .batch()
+                .listNamespacedJob(client.namespace())
+                .labelSelector(Marks.FORMAT_LABEL)
+                .buildCall(null);
+    KubeClient.Operation pods =
+        () ->
+            client
+                .core()
+                .listNamespacedPod(client.namespace())
+                .labelSelector(Marks.FORMAT_LABEL)
+                .buildCall(null);
+    this.feeds =
+        Stream.of(jobs, pods)
+            .map(
+                watch ->
+                    ChangeFeed.start(
+                        client, watch, line -> tell(line, changes), changes::anyMayHaveChanged))
+            .toList();
+  }
+
+  @Override
+  public void close() {
+    feeds.forEach(ChangeFeed::close);
+  }
+
+  private static void tell(String line, Changes changes) {
+    try {
+      Optional.ofNullable(KubeJson.parse(line, Event.class))
+          .map(Event::object)
+          .map(Subject::metadata)
+          .map(
+              metadata ->
+                  KubeJson.map(metadata.labels())
+                      .getOrDefault(Marks.JOB_NAME_LABEL, metadata.name()))
+          .map(JobId::new)
+          .ifPresentOrElse(changes::changed, changes::anyMayHaveChanged);
+    } catch (JsonParseException | IllegalArgumentException e) {
+      changes.anyMayHaveChanged();
+    }
+  }
+}
