@@ -16,7 +16,9 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>core</module>
+    <module>testkit</module>
     <module>launcher-torchrun</module>
     <module>runner</module>
     <module>platform-local</module>
@@ -34,6 +36,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <excluded.test.tags>slow</excluded.test.tags>
+    <!-- Modules that export a package turn this off. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencyManagement>
@@ -62,6 +66,16 @@
         <groupId>dev.taorun</groupId>
         <artifactId>taorun-http</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
       </dependency>
       <dependency>
         <groupId>dev.taorun</groupId>
@@ -168,7 +182,6 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -286,7 +299,7 @@
   </build>
 
   <profiles>
-    <!-- On unless -Dquick is given, as ./taorun does: a user who only wants to run need not fetch the linters. -->
+    <!-- On unless -Dquick is given, as ./taorun does: a user who only wants to run need not fetch the linters or make the source and Javadoc jars. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -328,11 +341,43 @@
             </executions>
           </plugin>
           <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
             <version>3.11.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                  <include>examples/**/*.java</include>
+                </includes>
                 <googleJavaFormat>
                   <version>1.28.0</version>
                 </googleJavaFormat>
@@ -359,6 +404,10 @@
             </dependencies>
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+              <sourceDirectories>
+                <directory>${project.build.sourceDirectory}</directory>
+                <directory>${project.basedir}/examples</directory>
+              </sourceDirectories>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <!-- Checkstyle cannot parse a module declaration. -->
               <excludes>**/module-info.java</excludes>

@@ -10,6 +10,10 @@
   <artifactId>taorun-core</artifactId>
   <description>The job model, the service interfaces and the Taorun facade.</description>
 
+  <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -10,6 +10,10 @@
   <artifactId>taorun-http</artifactId>
   <description>The hosted API and its page.</description>
 
+  <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.taorun</groupId>

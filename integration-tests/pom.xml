@@ -49,6 +49,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.27.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
@@ -56,6 +62,11 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-testkit</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -78,6 +89,8 @@
           <systemPropertyVariables>
             <project.root>${maven.multiModuleProjectDirectory}</project.root>
             <project.version>${project.version}</project.version>
+            <maven.home>${maven.home}</maven.home>
+            <maven.repository>${settings.localRepository}</maven.repository>
           </systemPropertyVariables>
         </configuration>
         <executions>

@@ -15,5 +15,10 @@
       <groupId>dev.taorun</groupId>
       <artifactId>taorun-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

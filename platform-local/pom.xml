@@ -30,5 +30,10 @@
       <artifactId>taorun-runner</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

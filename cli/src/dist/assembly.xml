@@ -10,10 +10,24 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>src/dist/bin/taorun.cmd</source>
+      <outputDirectory>bin</outputDirectory>
+      <lineEnding>crlf</lineEnding>
+    </file>
+    <file>
+      <source>src/dist/job.schema.json</source>
+    </file>
+    <file>
+      <source>src/dist/THIRD-PARTY.md</source>
+    </file>
+    <file>
       <source>../LICENSE</source>
     </file>
     <file>
       <source>../README.md</source>
+    </file>
+    <file>
+      <source>../CONTRIBUTING.md</source>
     </file>
     <file>
       <source>../runner/Dockerfile</source>
@@ -27,6 +41,9 @@
     <fileSet>
       <directory>../examples</directory>
       <outputDirectory>examples</outputDirectory>
+      <excludes>
+        <exclude>**/target/**</exclude>
+      </excludes>
     </fileSet>
   <fileSet>
       <directory>../deploy</directory>

@@ -12,6 +12,8 @@ module dev.taorun.core {
   exports dev.taorun.spi;
   exports dev.taorun.internal.format to
       dev.taorun.runner;
+  exports dev.taorun.internal.plugin to
+      dev.taorun.runner;
   exports dev.taorun.internal.protocol to
       dev.taorun.runner;
   exports dev.taorun.internal.results to
@@ -21,6 +23,7 @@ module dev.taorun.core {
 
   uses dev.taorun.internal.protocol.RunnerProgram;
   uses dev.taorun.spi.DistributedLauncher;
+  uses dev.taorun.spi.JobPolicy;
   uses dev.taorun.spi.Platform;
   uses dev.taorun.spi.StorageBackend;
 }

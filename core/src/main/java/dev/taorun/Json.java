@@ -11,6 +11,7 @@ import dev.taorun.model.Check;
 import dev.taorun.model.EpochMetrics;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobStatus;
+import dev.taorun.model.PluginInfo;
 import dev.taorun.model.Replica;
 import dev.taorun.model.Result;
 import dev.taorun.model.Value;
@@ -47,6 +48,20 @@ public final class Json {
   /** Writes any value, indented. */
   public static String write(Value value) {
     return JsonText.write(value);
+  }
+
+  public static String plugins(List<PluginInfo> plugins) {
+    return list(
+        plugins,
+        plugin ->
+            Fields.create()
+                .put("id", plugin.id())
+                .put("kind", plugin.kind())
+                .put("version", plugin.version().map(Value::of).orElse(Value.ofNull()))
+                .put("origin", plugin.origin())
+                .put("options", Value.ofTexts(plugin.options()))
+                .put("problem", plugin.problem().map(Value::of).orElse(Value.ofNull()))
+                .toValue());
   }
 
   public static String metrics(List<EpochMetrics> epochs) {

@@ -4,7 +4,7 @@ import dev.taorun.model.Problem;
 import java.util.List;
 
 /**
- * A remote caller asked for something that is not its own, and that it was not allowed. Nothing was
+ * A policy has refused the job, or a remote caller asked for what it was not allowed. Nothing was
  * created.
  */
 public final class NotAllowedException extends TaorunException {

@@ -34,6 +34,7 @@ import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
+import dev.taorun.model.PluginInfo;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Replica;
 import dev.taorun.model.Result;
@@ -42,6 +43,7 @@ import dev.taorun.model.TransferProgress;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Content;
 import dev.taorun.spi.DistributedLauncher;
+import dev.taorun.spi.JobPolicy;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.StorageBackend;
@@ -115,6 +117,12 @@ public final class Taorun implements AutoCloseable {
     return host.monitor(callers, listener);
   }
 
+  /** Every installed plugin, and then those that could not be loaded. */
+  public List<PluginInfo> plugins() {
+    requireLocal("list the host's plugins");
+    return host.plugins().describe();
+  }
+
   /** The JSON Schema of a job file, with the options of the installed plugins. */
   public Value jobSchema() {
     return JobSchema.of(host.plugins().all().toList());
@@ -135,8 +143,7 @@ public final class Taorun implements AutoCloseable {
     List<Problem> problems =
         Stream.concat(
                 read.problems().stream(),
-                admission.problemsOf(read.job()).stream()
-                    .filter(problem -> !unreadable.contains(problem.field())))
+                problemsOf(read).stream().filter(problem -> !unreadable.contains(problem.field())))
             .filter(
                 problem ->
                     !allowUnsetSecrets
@@ -150,6 +157,18 @@ public final class Taorun implements AutoCloseable {
       throw new InvalidInputException(problems);
     }
     return read.job();
+  }
+
+  /** A policy may refuse a job only because a key could not be read, so that is told first. */
+  private List<Problem> problemsOf(JobReader.Result read) {
+    try {
+      return admission.problemsOf(read.job());
+    } catch (NotAllowedException e) {
+      if (read.problems().isEmpty()) {
+        throw e;
+      }
+      return e.problems();
+    }
   }
 
   /** What {@link #submit} would create. Needs no cluster, and records nothing. */
@@ -212,7 +231,7 @@ public final class Taorun implements AutoCloseable {
    * @throws InvalidInputException if the job itself is not valid
    */
   public List<Check> doctor(JobFile file) {
-    JobSpec job = load(file, true);
+    JobSpec job = admission.admit(load(file, true));
     return doctorFor(job).examine(Optional.of(admission.submitterOf(job).withActionResolved(job)));
   }
 
@@ -357,11 +376,15 @@ public final class Taorun implements AutoCloseable {
     }
   }
 
-  /** Builds a {@link Taorun}. Plugins of a kind are found by ServiceLoader, unless one is given. */
+  /**
+   * Builds a {@link Taorun}. Plugins of a kind are found by ServiceLoader and under {@code
+   * TAORUN_PLUGINS}, unless one is given.
+   */
   public static final class Builder {
     private final List<Platform> platforms = new ArrayList<>();
     private final List<DistributedLauncher> launchers = new ArrayList<>();
     private final List<StorageBackend> storage = new ArrayList<>();
+    private final List<JobPolicy> policies = new ArrayList<>();
     private Map<String, String> environment = System.getenv();
     private Optional<String> defaultPlatform = Optional.empty();
     private Optional<String> context = Optional.empty();
@@ -384,6 +407,12 @@ public final class Taorun implements AutoCloseable {
 
     public Builder storage(StorageBackend backend) {
       storage.add(backend);
+      return this;
+    }
+
+    /** Adds a policy to those that are installed. */
+    public Builder policy(JobPolicy policy) {
+      policies.add(policy);
       return this;
     }
 
@@ -421,10 +450,11 @@ public final class Taorun implements AutoCloseable {
 
     /** Connects to nothing yet. */
     public Taorun build() {
+      Settings settings = new Settings(environment, home(), notices);
       Host host =
           new Host(
-              Plugins.of(platforms, launchers, storage),
-              new Settings(environment, home(), notices),
+              Plugins.of(new Plugins.Given(platforms, launchers, storage, policies), settings),
+              settings,
               target());
       return new Taorun(host, Caller.local(), notices, defaultPlatform.isPresent());
     }

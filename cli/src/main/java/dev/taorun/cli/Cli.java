@@ -45,6 +45,9 @@ record Cli(Terminal terminal, Map<String, String> environment) {
     all.put("serve", ServeCommand::new);
     all.put("doctor", DoctorCommand::new);
     all.put("gpu-host", GpuHostCommand::new);
+    all.put("plugins", PluginsCommand::new);
+    all.put("schema", SchemaCommand::new);
+    all.put("completion", CompletionCommand::new);
     return Collections.unmodifiableMap(all);
   }
 
@@ -96,7 +99,7 @@ record Cli(Terminal terminal, Map<String, String> environment) {
     }
   }
 
-  private CommandLine parser(CommonOptions options, List<String> args) {
+  CommandLine parser(CommonOptions options, List<String> args) {
     CommandLine parser = new CommandLine(options);
     // Reading a subcommand's annotations takes time, so only help needs them all.
     boolean named = !args.isEmpty() && SUBCOMMANDS.containsKey(args.get(0));

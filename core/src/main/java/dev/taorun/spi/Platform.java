@@ -35,7 +35,8 @@ public interface Platform extends Plugin {
   }
 
   /**
-   * What in this valid job would give a remote caller rights that it was not allowed. Does no I/O.
+   * What in this job would give a remote caller rights that it was not allowed. Its known options
+   * are valid. Does no I/O.
    */
   default List<Problem> vet(JobSpec job, Caller caller) {
     return List.of();

@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 
 /**
  * Gives access to the objects under some URI schemes. The same code runs on the client and, shipped
- * from its installed jar, beside each rank. A jar names the libraries that must travel with it in
- * {@code META-INF/taorun/class-path}.
+ * from its installed jar, beside each rank. A plugin's whole folder travels. A jar on the class
+ * path names the libraries that must go with it in {@code META-INF/taorun/class-path}.
  */
 public interface StorageBackend extends Plugin {
   /** The schemes served, in lower case and without {@code ://}. */

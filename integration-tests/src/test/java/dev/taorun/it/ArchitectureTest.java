@@ -24,7 +24,7 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.taorun");
   private static final String[] API = {
-    "dev.taorun", "dev.taorun.model", "dev.taorun.spi", "dev.taorun.http"
+    "dev.taorun", "dev.taorun.model", "dev.taorun.spi", "dev.taorun.http", "dev.taorun.testkit"
   };
   private static final String[] PROVIDERS = {
     "dev.taorun.platform..", "dev.taorun.launcher..", "dev.taorun.storage.."
@@ -52,7 +52,7 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage(PROVIDERS)
         .or()
-        .resideInAnyPackage("dev.taorun.cli..", "dev.taorun.http..")
+        .resideInAnyPackage("dev.taorun.cli..", "dev.taorun.http..", "dev.taorun.testkit")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.taorun.internal..")

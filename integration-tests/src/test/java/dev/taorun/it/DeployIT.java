@@ -47,19 +47,7 @@ class DeployIT extends WithServer {
               List.of(
                   "-n", home, "rollout", "status", "deployment/taorun-server", "--timeout", "4m"))
           .ok();
-      try (Child tunnel =
-          new Child(
-              user.shell(
-                  List.of(
-                      "env",
-                      "kubectl",
-                      "-n",
-                      home,
-                      "port-forward",
-                      "--address",
-                      "127.0.0.1",
-                      "service/taorun-server",
-                      ":80")))) {
+      try (Child tunnel = tunnelTo(home)) {
         Patiently.until(() -> assertThat(tunnel.out()).contains("->"));
         Api ada =
             new Api(
@@ -91,6 +79,21 @@ class DeployIT extends WithServer {
       cluster.kubectl(file, List.of("delete", "--wait=false", "-f", "-"));
       Child.run("rm", "-rf", history.toString());
     }
+  }
+
+  private Child tunnelTo(String home) {
+    return new Child(
+        user.shell(
+            List.of(
+                "env",
+                "kubectl",
+                "-n",
+                home,
+                "port-forward",
+                "--address",
+                "127.0.0.1",
+                "service/taorun-server",
+                ":80")));
   }
 
   /** Only names change, and the settings that an operator would add. */

@@ -45,7 +45,7 @@ public final class Bootstrap {
   public static void main(String[] args)
       throws IOException, InterruptedException, ReflectiveOperationException {
     Path scratch = Path.of(args[3]);
-    Path installed = scratch.resolve("runner/lib");
+    Path installed = scratch.resolve(RunnerProgram.UNPACKED_BUNDLE);
     try {
       // After a restart it is there already, and the URL may have expired.
       if (!Files.isDirectory(installed)) {

@@ -1,8 +1,11 @@
 package dev.taorun.runner;
 
+import dev.taorun.TaorunException;
+import dev.taorun.internal.plugin.PluginFolders;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.FileStorage;
 import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.PluginInfo;
 import dev.taorun.spi.StorageBackend;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,12 +17,16 @@ import java.util.ServiceLoader;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** The runner's process. It ends only on SIGTERM, since a sidecar that exits is started again. */
 public final class RunnerMain {
   private RunnerMain() {}
 
-  /** The arguments are the plan's file and the scratch folder. */
+  /**
+   * The arguments are the plan's file, the scratch folder, and the folders of the plugins that the
+   * job needs.
+   */
   public static void main(String[] args) throws InterruptedException {
     Path scratch = Path.of(args[1]).toAbsolutePath().normalize();
     Control first = new Control(scratch.resolve("control"));
@@ -36,7 +43,12 @@ public final class RunnerMain {
     first.startHeartbeat();
     try {
       if (!first.current().isDone()) {
-        run(Path.of(args[0]), scratch, first, terminated::get);
+        run(
+            Path.of(args[0]),
+            scratch,
+            backendsWith(Stream.of(args).skip(2).map(Path::of).toList()),
+            first,
+            terminated::get);
       }
     } catch (IOException | RuntimeException | LinkageError | ServiceConfigurationError e) {
       e.printStackTrace();
@@ -47,12 +59,16 @@ public final class RunnerMain {
     Thread.sleep(Long.MAX_VALUE);
   }
 
-  private static void run(Path planFile, Path scratch, Control first, BooleanSupplier terminated)
+  private static void run(
+      Path planFile,
+      Path scratch,
+      List<StorageBackend> backends,
+      Control first,
+      BooleanSupplier terminated)
       throws IOException, InterruptedException {
     RunnerPlan plan = RunnerPlan.decode(Files.readAllBytes(planFile));
     int rank = Integer.parseInt(System.getenv().getOrDefault(plan.rankVariable(), "0"));
-    List<StorageBackend> backends = new ArrayList<>(List.of(new FileStorage()));
-    ServiceLoader.load(StorageBackend.class).forEach(backends::add);
+
     try (Stores stores =
         new Stores(backends, System.getenv(), notice -> first.current().say(notice))) {
       boolean again = true;
@@ -62,6 +78,19 @@ public final class RunnerMain {
                 .run();
       }
     }
+  }
+
+  private static List<StorageBackend> backendsWith(List<Path> pluginFolders) {
+    List<StorageBackend> backends = new ArrayList<>(List.of(new FileStorage()));
+    ServiceLoader.load(StorageBackend.class).forEach(backends::add);
+    PluginFolders plugins = PluginFolders.of(pluginFolders);
+    if (!plugins.broken().isEmpty()) {
+      PluginInfo first = plugins.broken().get(0);
+      throw new TaorunException(
+          "the plugin " + first.origin() + " cannot be loaded: " + first.problem().orElse(""));
+    }
+    backends.addAll(plugins.provide(StorageBackend.class));
+    return backends;
   }
 
   private static void awaitQuietly(CountDownLatch latch) {

@@ -3,7 +3,9 @@ package dev.taorun.internal.bundle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.TaorunException;
+import dev.taorun.internal.plugin.PluginLoader;
 import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.RunnerProgram;
 import dev.taorun.internal.protocol.WorkdirArchive;
 import dev.taorun.internal.transfer.Digests;
 import dev.taorun.internal.transfer.FileContent;
@@ -54,8 +56,11 @@ public record Archive(Path file, String sha256) implements AutoCloseable {
         });
   }
 
-  /** Each top-level entry is one element of a class path: a jar, or a folder of classes. */
-  public static Archive ofClassPath(List<Path> elements) {
+  /**
+   * Each top-level entry is one element of a class path, a jar or a folder of classes, or holds the
+   * plugins' folders.
+   */
+  public static Archive ofClassPath(List<Path> elements, List<PluginLoader> plugins) {
     return write(
         Deflater.NO_COMPRESSION,
         zip -> {
@@ -63,13 +68,21 @@ public record Archive(Path file, String sha256) implements AutoCloseable {
             Path element = elements.get(i);
             try (Stream<Path> files = Files.walk(element, FileVisitOption.FOLLOW_LINKS)) {
               for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
-                String name =
-                    file.equals(element)
-                        ? i + "-" + file.getFileName()
-                        : i + "/" + FileNames.name(element.relativize(file));
-                zip.putNextEntry(entry(name, ""));
+                zip.putNextEntry(
+                    entry(
+                        file.equals(element)
+                            ? i + "-" + file.getFileName()
+                            : i + "/" + FileNames.name(element.relativize(file)),
+                        ""));
                 Files.copy(file, zip);
               }
+            }
+          }
+          for (int i = 0; i < plugins.size(); i++) {
+            for (Path jar : plugins.get(i).jars()) {
+              zip.putNextEntry(
+                  entry(RunnerProgram.BUNDLED_PLUGINS + "/" + i + "/" + jar.getFileName(), ""));
+              Files.copy(jar, zip);
             }
           }
         });

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.taorun.TaorunException;
 import dev.taorun.internal.plan.Submitter;
 import dev.taorun.internal.plugin.Plugins;
+import dev.taorun.internal.plugin.Policies;
 import dev.taorun.internal.plugin.Sessions;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.protocol.RunnerProgram;
@@ -22,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Checks the install, the platform and, if there is one, a job. It leaves nothing running. */
 public record Doctor(Plugins plugins, Sessions sessions, Settings settings, Submitter submitter) {
@@ -42,6 +42,18 @@ public record Doctor(Plugins plugins, Sessions sessions, Settings settings, Subm
     Request request = new Request(settings, job);
     List<Check> checks = new ArrayList<>(List.of(install(), home()));
     plugins
+        .broken()
+        .forEach(
+            plugin ->
+                checks.add(
+                    Check.warn(
+                        "plugin " + plugin.id(),
+                        plugin.problem().orElse(""),
+                        "Repair or remove " + plugin.origin() + ".")));
+    new Policies(plugins, settings)
+        .missingRequired()
+        .forEach(problem -> checks.add(Check.fail("policies", problem.toString(), "")));
+    plugins
         .all()
         .forEach(plugin -> checks.addAll(guarded(plugin.id(), () -> plugin.check(request))));
     Target target = job.map(sessions::targetOf).orElseGet(sessions::defaultTarget);
@@ -60,11 +72,13 @@ public record Doctor(Plugins plugins, Sessions sessions, Settings settings, Subm
 
   private Check install() {
     String names =
-        Stream.of(plugins.platforms(), plugins.launchers(), plugins.storage())
+        plugins
+            .registries()
+            .filter(registry -> !registry.all().isEmpty())
             .map(
                 registry ->
                     registry.kind()
-                        + "s: "
+                        + ": "
                         + registry.all().stream().map(Plugin::id).collect(joining(", ")))
             .collect(joining("; "));
     String found = "Java " + Runtime.version().feature() + "; " + names;

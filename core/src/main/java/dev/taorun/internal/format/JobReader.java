@@ -77,6 +77,10 @@ public final class JobReader {
     return new Result(reader.job.build(), List.copyOf(reader.problems));
   }
 
+  static Set<String> knownKeys() {
+    return new JobReader(Path.of("")).keys.keySet();
+  }
+
   private void readKey(String key, Value value) {
     Consumer<Value> reader = keys.get(key);
     if (reader == null) {

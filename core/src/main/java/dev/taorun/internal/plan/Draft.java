@@ -56,7 +56,7 @@ final class Draft implements AutoCloseable {
     return id;
   }
 
-  /** The job before its action was resolved. */
+  /** The job before the policies, and before its action was resolved. */
   JobSpec submitted() {
     return submitted;
   }

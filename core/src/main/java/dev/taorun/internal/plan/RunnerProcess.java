@@ -8,6 +8,8 @@ import dev.taorun.InvalidInputException;
 import dev.taorun.TaorunException;
 import dev.taorun.internal.bundle.Archive;
 import dev.taorun.internal.bundle.InstalledJars;
+import dev.taorun.internal.plugin.Isolation;
+import dev.taorun.internal.plugin.PluginLoader;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.protocol.RunnerProgram;
@@ -28,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.stream.Stream;
 
 /** How the runner's Java process is started, and how its jars get to it. */
 record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
@@ -50,10 +53,32 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
             draft.ship("runner/plan.json", plan.encode(), false, false),
             draft.placement().scratchDirectory());
     RunnerProgram runner = installedRunner();
-    List<Path> jars = InstalledJars.neededBy(classesFor(runner, locations));
-    return draft.can(Capability.CONTAINERS)
-        ? inContainer(runner, jars, arguments, root, variables)
-        : onThisMachine(runner, jars, arguments, variables);
+    List<StorageBackend> backends =
+        locations.stream()
+            .map(access.stores()::backendOf)
+            .distinct()
+            .sorted(comparing(StorageBackend::id))
+            .toList();
+    List<PluginLoader> plugins =
+        backends.stream()
+            .flatMap(backend -> Isolation.loaderOf(backend).stream())
+            .distinct()
+            .toList();
+    List<Class<?>> classes = new ArrayList<>(List.of(runner.mainClass(), RunnerPlan.class));
+    backends.stream()
+        .filter(backend -> Isolation.loaderOf(backend).isEmpty())
+        .forEach(backend -> classes.add(backend.getClass()));
+    List<Path> jars = InstalledJars.neededBy(classes);
+    if (draft.can(Capability.CONTAINERS)) {
+      return inContainer(runner, jars, plugins, arguments, root, variables);
+    }
+    return onThisMachine(
+        runner,
+        jars,
+        Stream.concat(
+                arguments.stream(), plugins.stream().map(plugin -> plugin.folder().toString()))
+            .toList(),
+        variables);
   }
 
   private static RunnerProgram installedRunner() {
@@ -63,16 +88,6 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
             () ->
                 new TaorunException(
                     "This job moves data, and the runner is not installed. Add the taorun-runner module."));
-  }
-
-  private List<Class<?>> classesFor(RunnerProgram runner, List<Location> locations) {
-    List<Class<?>> classes = new ArrayList<>(List.of(runner.mainClass(), RunnerPlan.class));
-    locations.stream()
-        .map(access.stores()::backendOf)
-        .distinct()
-        .sorted(comparing(StorageBackend::id))
-        .forEach(backend -> classes.add(backend.getClass()));
-    return classes;
   }
 
   private static Launch.Program onThisMachine(
@@ -93,13 +108,14 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
   private Launch.Program inContainer(
       RunnerProgram runner,
       List<Path> jars,
+      List<PluginLoader> plugins,
       List<String> arguments,
       Optional<Location> root,
       Variables variables) {
     Map<String, String> secret = new LinkedHashMap<>(variables.secret());
     String digest = "none";
     if (root.isPresent()) {
-      digest = draft.attach(Archive.ofClassPath(jars)).sha256();
+      digest = draft.attach(Archive.ofClassPath(jars, plugins)).sha256();
       access
           .temporaryUrl(ResultsLayout.blob(root.get(), digest))
           .ifPresent(url -> secret.put(RunnerProgram.BUNDLE_URL_VARIABLE, url));
@@ -111,13 +127,16 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
               + RunnerPlanner.IMAGE_VARIABLE
               + " to an image that holds it (see docs/runner.md)");
     }
+    // An image that holds the runner may lack the plugins, so the bundle is used where there is
+    // one.
+    boolean bundled = !plugins.isEmpty() && secret.containsKey(RunnerProgram.BUNDLE_URL_VARIABLE);
     String bootstrap = runner.bootstrapClass().getName().replace('.', '/') + ".class";
     draft.ship("runner/" + bootstrap, classFile(runner.bootstrapClass(), bootstrap), false, false);
     String script =
         String.join(
             "\n",
             "options=(" + Bash.words(JAVA_OPTIONS) + ")",
-            "installed=" + Bash.quote(RunnerProgram.INSTALLED_JARS),
+            "installed=" + Bash.quote(bundled ? "" : RunnerProgram.INSTALLED_JARS),
             "bootstrap=(-cp "
                 + Bash.words(
                     List.of(
@@ -129,6 +148,18 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
     List<String> command =
         new ArrayList<>(List.of("/bin/bash", "-c", script, "taorun", runner.mainClass().getName()));
     command.addAll(arguments);
+    for (int i = 0; i < plugins.size(); i++) {
+      command.add(
+          bundled
+              ? draft.placement().scratchDirectory()
+                  + "/"
+                  + RunnerProgram.UNPACKED_BUNDLE
+                  + "/"
+                  + RunnerProgram.BUNDLED_PLUGINS
+                  + "/"
+                  + i
+              : RunnerProgram.INSTALLED_PLUGINS + "/" + plugins.get(i).folder().getFileName());
+    }
     return new PlannedLaunch.PlannedProgram(command, variables.plain(), secret);
   }
 

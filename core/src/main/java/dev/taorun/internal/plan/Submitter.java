@@ -54,6 +54,13 @@ public final class Submitter {
             plugins, stores, settings.environment(), sessions.defaultTarget().platform());
   }
 
+  /**
+   * A job to submit.
+   *
+   * @param asked the job before the policies, which is what a resume starts from
+   */
+  public record Order(JobSpec asked, JobSpec job, Origin origin) {}
+
   public List<Problem> problemsOf(JobSpec job) {
     return validator.problemsOf(job);
   }
@@ -86,7 +93,8 @@ public final class Submitter {
     if (!DataRules.needsRunner(job)) {
       return Optional.empty();
     }
-    Draft draft = draft(Probe.standInFor(job, RunnerPlanner.image(settings)), Origin.LOCAL);
+    JobSpec standIn = Probe.standInFor(job, RunnerPlanner.image(settings));
+    Draft draft = draft(new Order(standIn, standIn, Origin.LOCAL));
     try {
       StoreAccess access = StoreAccess.of(stores, true, draft);
       LaunchPlanner.Planned planned = plan(draft.asProbe(), access);
@@ -98,17 +106,18 @@ public final class Submitter {
     }
   }
 
-  public List<Value> dryRun(JobSpec job, Origin origin) {
-    try (Draft draft = draft(job, origin)) {
-      return session(job)
+  public List<Value> dryRun(Order order) {
+    try (Draft draft = draft(order)) {
+      return session(order.job())
           .plan(plan(draft, StoreAccess.of(stores, false, draft)).launch())
           .resources();
     }
   }
 
-  public JobId submit(JobSpec job, Origin origin) {
-    boolean repeatable = origin.request().isPresent();
-    try (Draft draft = draft(job, origin)) {
+  public JobId submit(Order order) {
+    JobSpec job = order.job();
+    boolean repeatable = order.origin().request().isPresent();
+    try (Draft draft = draft(order)) {
       LaunchPlanner.Planned planned = plan(draft, StoreAccess.of(stores, true, draft));
       JobRecord record =
           JobRecord.of(
@@ -118,7 +127,7 @@ public final class Submitter {
                   job.numNodes(),
                   job.labels(),
                   planned.launch().resultsDir())
-              .withOrigin(origin)
+              .withOrigin(order.origin())
               .withSpec(planned.spec());
       // First of all, so that no job can exist of which this machine has no trace.
       if (repeatable) {
@@ -155,7 +164,9 @@ public final class Submitter {
     }
   }
 
-  private Draft draft(JobSpec job, Origin origin) {
+  private Draft draft(Order order) {
+    JobSpec job = order.job();
+    Origin origin = order.origin();
     refuse(problemsOf(job));
     ActionResolver.Resolved resolved = resolver.resolve(job);
     refuse(validator.allProblemsOf(resolved.job()));
@@ -167,7 +178,7 @@ public final class Submitter {
             .orElseGet(() -> unusedId(name));
     return new Draft(
         id,
-        job,
+        order.asked(),
         origin,
         resolved,
         session(job).place(id, job),

@@ -5,7 +5,7 @@ import dev.taorun.spi.Rendezvous;
 import dev.taorun.spi.Topology;
 
 /** The launcher {@code none}: ranks get no variables and wait for nobody. */
-final class NoLauncher implements DistributedLauncher {
+public final class NoLauncher implements DistributedLauncher {
   @Override
   public String id() {
     return "none";

@@ -1,10 +1,13 @@
 package dev.taorun.internal.plugin;
 
 import dev.taorun.internal.transfer.FileStorage;
+import dev.taorun.model.PluginInfo;
 import dev.taorun.spi.DistributedLauncher;
+import dev.taorun.spi.JobPolicy;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.Plugin;
 import dev.taorun.spi.StorageBackend;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -14,26 +17,93 @@ import java.util.stream.Stream;
 public record Plugins(
     Registry<Platform> platforms,
     Registry<DistributedLauncher> launchers,
-    Registry<StorageBackend> storage) {
-  /** Of each kind, takes those given; if none was, those that ServiceLoader finds. */
-  public static Plugins of(
-      List<Platform> platforms, List<DistributedLauncher> launchers, List<StorageBackend> storage) {
-    return new Plugins(
-        new Registry<>("platform", gather(Platform.class, platforms, List.of())),
-        new Registry<>(
-            "launcher", gather(DistributedLauncher.class, launchers, List.of(new NoLauncher()))),
-        new Registry<>(
-            "storage backend", gather(StorageBackend.class, storage, List.of(new FileStorage()))));
+    Registry<StorageBackend> storage,
+    Registry<JobPolicy> policies,
+    PluginFolders folders)
+    implements AutoCloseable {
+  /** What the embedding program has named itself. */
+  public record Given(
+      List<Platform> platforms,
+      List<DistributedLauncher> launchers,
+      List<StorageBackend> storage,
+      List<JobPolicy> policies) {}
+
+  /**
+   * Of each kind, takes those given; if none was, those that are installed. Installed policies
+   * apply either way.
+   */
+  public static Plugins of(Given given, Settings settings) {
+    PluginFolders folders =
+        PluginFolders.under(
+            settings
+                .variable("TAORUN_PLUGINS")
+                .map(Path::of)
+                .orElse(settings.home().resolve("plugins"))
+                .toAbsolutePath());
+    Plugins plugins =
+        new Plugins(
+            new Registry<>(
+                "platform", gather(Platform.class, given.platforms(), List.of(), folders)),
+            new Registry<>(
+                "launcher",
+                gather(
+                    DistributedLauncher.class,
+                    given.launchers(),
+                    List.of(new NoLauncher()),
+                    folders)),
+            new Registry<>(
+                "storage",
+                gather(StorageBackend.class, given.storage(), List.of(new FileStorage()), folders)),
+            new Registry<>("policy", gather(JobPolicy.class, List.of(), given.policies(), folders)),
+            folders);
+    plugins
+        .broken()
+        .forEach(
+            plugin ->
+                settings
+                    .notices()
+                    .accept(
+                        "The plugin "
+                            + plugin.origin()
+                            + " is left out: "
+                            + plugin.problem().orElse("")));
+    return plugins;
+  }
+
+  public Stream<Registry<? extends Plugin>> registries() {
+    return Stream.of(platforms, launchers, storage, policies);
   }
 
   public Stream<Plugin> all() {
-    return Stream.of(platforms, launchers, storage)
-        .<Plugin>flatMap(registry -> registry.all().stream());
+    return registries().<Plugin>flatMap(registry -> registry.all().stream());
   }
 
-  private static <T> List<T> gather(Class<T> service, List<T> given, List<T> builtIn) {
-    List<T> plugins = new ArrayList<>(builtIn);
-    (given.isEmpty() ? ServiceLoader.load(service) : given).forEach(plugins::add);
+  public List<PluginInfo> broken() {
+    return Stream.concat(
+            folders.broken().stream(),
+            registries().flatMap(registry -> registry.leftOut().stream()))
+        .toList();
+  }
+
+  public List<PluginInfo> describe() {
+    return Stream.concat(
+            registries().flatMap(registry -> registry.inUse().stream()), broken().stream())
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    folders.close();
+  }
+
+  private static <T extends Plugin> List<T> gather(
+      Class<T> service, List<T> given, List<T> always, PluginFolders folders) {
+    List<T> plugins = new ArrayList<>(always);
+    plugins.addAll(given);
+    if (given.isEmpty()) {
+      ServiceLoader.load(service).forEach(plugins::add);
+      plugins.addAll(folders.provide(service));
+    }
     return plugins;
   }
 }

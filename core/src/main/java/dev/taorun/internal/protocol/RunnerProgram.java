@@ -5,10 +5,19 @@ public interface RunnerProgram {
   /** Where an image that already holds the runner has its jars. */
   String INSTALLED_JARS = "/opt/taorun/lib";
 
+  /** Where such an image has the folders of its plugins. */
+  String INSTALLED_PLUGINS = "/opt/taorun/plugins";
+
+  /** Where a fetched bundle lies in the scratch folder. */
+  String UNPACKED_BUNDLE = "runner/lib";
+
+  /** The plugins' place in a bundle. */
+  String BUNDLED_PLUGINS = "plugins";
+
   /** The secret variable that holds the URL of the runner's bundle. */
   String BUNDLE_URL_VARIABLE = "TAORUN_BUNDLE_URL";
 
-  /** Takes the paths of the plan and of the scratch folder. */
+  /** Takes the paths of the plan, of the scratch folder, and of any plugins' folders. */
   Class<?> mainClass();
 
   /**

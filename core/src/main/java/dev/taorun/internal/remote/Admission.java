@@ -1,9 +1,12 @@
 package dev.taorun.internal.remote;
 
-import dev.taorun.InvalidInputException;
+import static java.util.stream.Collectors.joining;
+
 import dev.taorun.NotAllowedException;
+import dev.taorun.internal.format.JobWriter;
 import dev.taorun.internal.plan.Parents;
 import dev.taorun.internal.plan.Submitter;
+import dev.taorun.internal.plugin.Policies;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.internal.tracking.Scope;
 import dev.taorun.internal.tracking.TrackedJob;
@@ -13,55 +16,64 @@ import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Target;
 import dev.taorun.model.Value;
+import dev.taorun.spi.JobPolicy;
 import dev.taorun.spi.Origin;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
- * The one way in for a caller's jobs: each is held to the caller's limits, validated, and given its
- * owner.
+ * The one way in for a caller's jobs. Each is held to the caller's limits, passed through the
+ * policies, validated, and given its owner. What a policy adds is the operator's doing, and so not
+ * limited.
  */
 public record Admission(Host host, Caller caller, Jobs jobs) {
+  private static final Policies.Witness SILENT = (policy, before, after) -> {};
+
   /**
    * Everything that is wrong with the job.
    *
-   * @throws NotAllowedException if it goes beyond the caller's limits
+   * @throws NotAllowedException if it goes beyond the caller's limits, or a policy refuses it
    */
-  public List<Problem> problemsOf(JobSpec job) {
-    rules().ifPresent(rules -> refuse(rules.ofCore(job)));
-    List<Problem> problems = submitterOf(job).problemsOf(placed(job));
-    if (problems.isEmpty()) {
-      rules().ifPresent(rules -> refuse(rules.ofPlatform(job)));
-    }
-    return problems;
+  public List<Problem> problemsOf(JobSpec asked) {
+    JobSpec job = admit(asked);
+    return submitterOf(job).problemsOf(job);
   }
 
-  public List<Value> dryRun(JobSpec job) {
-    JobSpec admitted = admit(job);
-    return submitterOf(admitted).dryRun(admitted, new Origin(owner(), Optional.empty()));
+  public List<Value> dryRun(JobSpec asked) {
+    JobSpec job = admit(asked, this::tellOfChanges);
+    return submitterOf(job)
+        .dryRun(new Submitter.Order(asked, job, new Origin(owner(), Optional.empty())));
   }
 
-  public JobId submit(JobSpec job) {
-    JobSpec admitted = admit(job);
-    return submitterOf(admitted).submit(admitted, new Origin(owner(), Optional.empty()));
+  public JobId submit(JobSpec asked) {
+    JobSpec job = admit(asked);
+    return submitterOf(job)
+        .submit(new Submitter.Order(asked, job, new Origin(owner(), Optional.empty())));
   }
 
-  public JobId submit(JobSpec job, String key) {
-    JobSpec admitted = admit(job);
-    Origin.Request request = KeyedSubmits.requestOf(owner(), key, job);
+  public JobId submit(JobSpec asked, String key) {
+    JobSpec job = admit(asked);
+    Origin.Request request = KeyedSubmits.requestOf(owner(), key, asked);
     List<Target> targets =
-        jobs.scope()
-            .map(Scope::targets)
-            .orElseGet(() -> List.of(jobs.sessions().targetOf(admitted)));
+        jobs.scope().map(Scope::targets).orElseGet(() -> List.of(jobs.sessions().targetOf(job)));
     return host.keyedSubmits()
         .submit(
             request,
             targets.stream().map(jobs.sessions()::open).toList(),
             () ->
-                submitterOf(admitted).submit(admitted, new Origin(owner(), Optional.of(request))));
+                submitterOf(job)
+                    .submit(
+                        new Submitter.Order(
+                            asked, job, new Origin(owner(), Optional.of(request)))));
+  }
+
+  /** The job as it would run. It is not validated yet. */
+  public JobSpec admit(JobSpec asked) {
+    return admit(asked, SILENT);
   }
 
   public Submitter submitterOf(JobSpec job) {
@@ -77,14 +89,28 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
         new Parents(id -> parent.apply(id).view().status(), id -> parent.apply(id).storedJob()));
   }
 
-  private JobSpec admit(JobSpec job) {
-    if (caller.isRemote()) {
-      List<Problem> problems = problemsOf(job);
-      if (!problems.isEmpty()) {
-        throw new InvalidInputException(problems);
-      }
-    }
+  private JobSpec admit(JobSpec asked, Policies.Witness witness) {
+    rules().ifPresent(rules -> refuse(rules.beyondLimits(asked)));
+    JobSpec job =
+        new Policies(host.plugins(), host.settings()).apply(placed(asked), caller, witness);
+    // Or the caller would never find the job again.
+    rules().ifPresent(rules -> refuse(rules.outOfSight(job)));
     return placed(job);
+  }
+
+  private void tellOfChanges(JobPolicy policy, JobSpec before, JobSpec after) {
+    Value.Mapping was = JobWriter.writeWhole(before);
+    Value.Mapping is = JobWriter.writeWhole(after);
+    String keys =
+        Stream.of(was, is)
+            .flatMap(job -> job.entries().keySet().stream())
+            .distinct()
+            .filter(key -> !was.get(key).equals(is.get(key)))
+            .sorted()
+            .collect(joining(", "));
+    if (!keys.isEmpty()) {
+      jobs.settings().notices().accept("The policy '" + policy.id() + "' has set " + keys + ".");
+    }
   }
 
   private JobSpec placed(JobSpec job) {

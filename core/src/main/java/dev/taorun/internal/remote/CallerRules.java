@@ -1,11 +1,13 @@
 package dev.taorun.internal.remote;
 
+import dev.taorun.InvalidInputException;
 import dev.taorun.internal.plugin.Registry;
 import dev.taorun.model.Caller;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Target;
 import dev.taorun.spi.Capability;
+import dev.taorun.spi.Option;
 import dev.taorun.spi.Platform;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,8 +22,7 @@ public record CallerRules(
     Caller caller, Registry<Platform> platforms, Target defaultTarget, List<String> namespaces) {
   private static final String HOSTS = "would use the server's ";
 
-  /** The limits that hold on every platform. */
-  public List<Problem> ofCore(JobSpec job) {
+  public List<Problem> beyondLimits(JobSpec job) {
     List<Problem> problems = new ArrayList<>();
     job.workdir()
         .ifPresent(
@@ -48,6 +49,14 @@ public record CallerRules(
     refuseFiles("results_root", job.resultsRoot().stream(), problems);
     refuseFiles("input_cache", job.inputCache().stream(), problems);
     refuseFiles("resume_from", job.resumeFrom().stream(), problems);
+    problems.addAll(outOfSight(job));
+    problems.addAll(ofPlatform(job));
+    return problems;
+  }
+
+  /** What would put the job where the caller does not look. */
+  public List<Problem> outOfSight(JobSpec job) {
+    List<Problem> problems = new ArrayList<>();
     job.namespace()
         .filter(name -> !namespaces.contains(name))
         .ifPresent(
@@ -62,9 +71,17 @@ public record CallerRules(
     return problems;
   }
 
-  /** The platform's own limits, for a job that is valid. */
-  public List<Problem> ofPlatform(JobSpec job) {
-    return platforms.get(defaultTarget.platform()).vet(job, caller);
+  private List<Problem> ofPlatform(JobSpec job) {
+    Platform platform = platforms.get(defaultTarget.platform());
+    for (Option<?> option : platform.options()) {
+      try {
+        option.read(job, platform.id());
+      } catch (IllegalArgumentException e) {
+        throw new InvalidInputException(
+            "options." + platform.id() + "." + option.name(), String.valueOf(e.getMessage()));
+      }
+    }
+    return platform.vet(job, caller);
   }
 
   private static void refuseFiles(String field, Stream<String> uris, List<Problem> problems) {

@@ -103,6 +103,7 @@ public final class Host implements AutoCloseable {
       callerStores.close();
     }
     sessions.close();
+    plugins.close();
   }
 
   private Jobs remoteJobs(Scope scope, Map<String, String> secrets, Consumer<String> notices) {

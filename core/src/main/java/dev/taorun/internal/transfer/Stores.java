@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Opens one store per backend, when a location first needs it, and closes them all. */
@@ -91,14 +92,30 @@ public final class Stores implements AutoCloseable {
 
   public Optional<Location> defaultResultsRoot() {
     return backends.stream()
-        .flatMap(backend -> backend.defaultResultsRoot(context).stream())
+        .flatMap(
+            backend ->
+                askOfAll(backend, () -> backend.defaultResultsRoot(context))
+                    .flatMap(root -> root)
+                    .stream())
         .findFirst();
   }
 
   public Variables jobVariables() {
     return backends.stream()
-        .map(backend -> backend.jobVariables(context))
+        .flatMap(backend -> askOfAll(backend, () -> backend.jobVariables(context)).stream())
         .reduce(Variables.NONE, Variables::and);
+  }
+
+  /**
+   * For what every job asks of every backend, so that a broken one stops only the jobs that use it.
+   */
+  private <T> Optional<T> askOfAll(StorageBackend backend, Supplier<T> question) {
+    try {
+      return Optional.of(question.get());
+    } catch (RuntimeException e) {
+      context.notice("The storage plugin '" + backend.id() + "' failed, and is passed over: " + e);
+      return Optional.empty();
+    }
   }
 
   public List<StoredObject> list(Location folder) {

@@ -5,7 +5,8 @@ import java.nio.file.Path;
 /** The distribution archive, unpacked as a user would. */
 public final class Product {
   public static final Path PROJECT = Path.of(System.getProperty("project.root"));
-  public static final String FOLDER_NAME = "taorun-" + System.getProperty("project.version");
+  public static final String VERSION = System.getProperty("project.version");
+  public static final String FOLDER_NAME = "taorun-" + VERSION;
   public static final Path ARCHIVE = PROJECT.resolve("cli/target/" + FOLDER_NAME + ".tar.gz");
   public static final Path INSTALLED = unpack();
 
@@ -13,6 +14,30 @@ public final class Product {
 
   public static String example(String name) {
     return PROJECT.resolve("examples").resolve(name).toString();
+  }
+
+  /** Commits today's files to a new git repository, since the project's own may lack them. */
+  public static Path repositoryIn(Path folder) {
+    Child.run(
+            "sh",
+            "-ec",
+            "mkdir -p \"$2\"; tar -cC \"$1\" --exclude=target --exclude=.git . | tar -xC \"$2\"; git init -q \"$2\"",
+            "-",
+            PROJECT.toString(),
+            folder.toString())
+        .ok();
+    commitAll(folder);
+    return folder;
+  }
+
+  public static void commitAll(Path repository) {
+    Child.run(
+            "sh",
+            "-ec",
+            "cd \"$1\"; git add -A; git -c user.name=test -c user.email=test@example.com commit -qm test",
+            "-",
+            repository.toString())
+        .ok();
   }
 
   private static Path unpack() {

@@ -73,6 +73,13 @@ public record User(Path home, Map<String, String> environment) {
     }
   }
 
+  /** Runs bash text, with the product on the PATH, up to its first failure. */
+  public Run bash(String script) {
+    return Child.run(
+        with("PATH", Product.INSTALLED.resolve("bin") + ":" + environment.get("PATH"))
+            .shell(List.of("bash", "-o", "pipefail", "-ec", script)));
+  }
+
   /** Submits, and returns the id. */
   public String submit(String... arguments) {
     return taorun(Stream.concat(Stream.of("submit"), Stream.of(arguments)).toArray(String[]::new))

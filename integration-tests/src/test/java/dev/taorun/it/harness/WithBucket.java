@@ -65,6 +65,17 @@ public abstract class WithBucket extends OnCluster {
     return uri;
   }
 
+  /** Stores the text in a new bucket that anyone may read, and returns its URL. */
+  protected String publish(String key, String content) {
+    String policy =
+        """
+        {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::%s/*"}]}""";
+    s3.createBucket(request -> request.bucket(namespace));
+    s3.putBucketPolicy(request -> request.bucket(namespace).policy(policy.formatted(namespace)));
+    s3.putObject(request -> request.bucket(namespace).key(key), RequestBody.fromString(content));
+    return cluster.environment().get("S3_ENDPOINT_URL") + "/" + namespace + "/" + key;
+  }
+
   protected String get(String uri) {
     assertThat(sizes(uri)).as(uri).containsKey("");
     return s3.getObjectAsBytes(request -> request.bucket(BUCKET).key(keyOf(uri))).asUtf8String();

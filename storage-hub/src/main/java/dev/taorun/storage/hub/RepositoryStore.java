@@ -7,6 +7,7 @@ import dev.taorun.StorageException;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Content;
+import dev.taorun.spi.Deadline;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StorageContext;
 import dev.taorun.spi.StoredObject;
@@ -16,6 +17,7 @@ import java.io.OutputStream;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -23,14 +25,19 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** A store of versioned repositories, each of which is listed whole, once. */
+/** A store of versioned repositories, each of which is listed whole. */
 abstract class RepositoryStore implements StorageBackend.Store {
   static final String SHA256 = "SHA-256:";
 
   /** The SHA-1 by which git names a file's content. */
   static final String GIT_BLOB = "SHA-1:";
 
-  private final Map<Location, List<StoredObject>> listings = new ConcurrentHashMap<>();
+  /** A server keeps its stores open, while branches move and signed URLs expire. */
+  private static final Duration LISTING_REUSE = Duration.ofMinutes(2);
+
+  private final Map<Location, Listing> listings = new ConcurrentHashMap<>();
+
+  private record Listing(List<StoredObject> files, Deadline staleAt) {}
 
   /** The repository that holds the location. */
   abstract Location repositoryOf(Location location);
@@ -71,7 +78,13 @@ abstract class RepositoryStore implements StorageBackend.Store {
   }
 
   private Stream<StoredObject> filesAround(Location location) {
-    return listings.computeIfAbsent(repositoryOf(location), this::fetchListing).stream();
+    listings.values().removeIf(listing -> listing.staleAt().hasPassed());
+    return listings
+        .computeIfAbsent(
+            repositoryOf(location),
+            repository -> new Listing(fetchListing(repository), Deadline.after(LISTING_REUSE)))
+        .files()
+        .stream();
   }
 
   /** The value at a path of keys in a service's reply. */

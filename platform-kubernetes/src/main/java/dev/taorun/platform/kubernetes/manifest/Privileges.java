@@ -46,7 +46,10 @@ public final class Privileges {
         .entries()
         .forEach(
             (key, value) -> {
-              if (!OPEN.contains(key) && !value.isNull()) {
+              // A misspelt key is refused later, with a better message.
+              if (!OPEN.contains(key)
+                  && !value.isNull()
+                  && KubernetesOptions.ALL.stream().anyMatch(option -> option.name().equals(key))) {
                 require(
                     caller,
                     OPTIONS + key,

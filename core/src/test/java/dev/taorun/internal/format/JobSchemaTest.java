@@ -1,0 +1,15 @@
+package dev.taorun.internal.format;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class JobSchemaTest {
+  @Test
+  void itHasExactlyTheKeysThatAreRead() {
+    assertThat(
+            Values.mapping(Fields.of(JobSchema.of(List.of())).get("properties")).entries().keySet())
+        .isEqualTo(JobReader.knownKeys());
+  }
+}

@@ -1,0 +1,61 @@
+package dev.taorun.it;
+
+import dev.taorun.it.harness.WithBucket;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
+import dev.taorun.spi.Platform;
+import dev.taorun.spi.Plugin;
+import dev.taorun.spi.StorageBackend;
+import dev.taorun.testkit.PlatformContract;
+import dev.taorun.testkit.StorageBackendContract;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.UUID;
+import org.junit.jupiter.api.Nested;
+
+/** The providers that need the real cluster. */
+class ContractsIT extends WithBucket {
+  private static <T extends Plugin> T installed(Class<T> service, String id) {
+    return ServiceLoader.load(service).stream()
+        .map(ServiceLoader.Provider::get)
+        .filter(plugin -> plugin.id().equals(id))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  @Nested
+  class Kubernetes extends PlatformContract {
+    @Override
+    protected Platform plugin() {
+      return installed(Platform.class, "kubernetes");
+    }
+
+    @Override
+    protected Map<String, String> environment() {
+      return user.environment();
+    }
+
+    @Override
+    protected JobSpec.Builder job() {
+      return JobSpec.builder().image(base);
+    }
+  }
+
+  @Nested
+  class S3 extends StorageBackendContract {
+    @Override
+    protected StorageBackend plugin() {
+      return installed(StorageBackend.class, "s3");
+    }
+
+    @Override
+    protected Map<String, String> environment() {
+      return user.environment();
+    }
+
+    @Override
+    protected Location newFolder() {
+      return Location.parse(uri(UUID.randomUUID().toString()));
+    }
+  }
+}

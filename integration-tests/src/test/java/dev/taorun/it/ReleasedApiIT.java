@@ -1,0 +1,139 @@
+package dev.taorun.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.taorun.it.harness.Child;
+import dev.taorun.it.harness.Maven;
+import dev.taorun.it.harness.Product;
+import japicmp.cmp.JApiCmpArchive;
+import japicmp.cmp.JarArchiveComparator;
+import japicmp.cmp.JarArchiveComparatorOptions;
+import japicmp.config.Options;
+import japicmp.model.JApiClass;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Holds the exported classes to those of the release that {@code config/released-commit} names. */
+class ReleasedApiIT {
+  private static final List<String> EXPORTING_MODULES = List.of("core", "http", "testkit");
+  private static final Pattern EXPORTED =
+      Pattern.compile("dev\\.taorun(\\.(model|spi|http|testkit))?\\.[^.]+");
+
+  @TempDir Path folder;
+
+  @Test
+  void nothingThatWasReleasedIsBroken() throws IOException {
+    Optional<String> release =
+        Files.readAllLines(Product.PROJECT.resolve("config/released-commit")).stream()
+            .map(String::strip)
+            .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+            .findFirst();
+    if (release.isEmpty()) {
+      String none = "config/released-commit names no release, so there is no API to compare with";
+      System.out.println(none);
+      Assumptions.abort(none);
+    }
+    assertThat(breaksSince(Product.PROJECT, release.orElseThrow()))
+        .as("changes that break programs written against %s", release.get())
+        .isEmpty();
+  }
+
+  @Test
+  void aRemovedMethodIsABreakAndAnAddedOrInternalOneIsNone() throws IOException {
+    Path repository = Product.repositoryIn(folder.resolve("repository"));
+    Path sources = repository.resolve("core/src/main/java/dev/taorun");
+    addMember(sources.resolve("model/JobId.java"), "public void removedSince() {}");
+    addMember(sources.resolve("internal/history/History.java"), "public void internal() {}");
+    // So this build has both lost and gained a default method.
+    Child.run(
+            "sh",
+            "-c",
+            "find \"$1\" -name '*.java' -exec sed -i 's/remoteUse/renamedSince/' {} +",
+            "-",
+            repository.toString())
+        .ok();
+    Product.commitAll(repository);
+
+    assertThat(breaksSince(repository, "HEAD"))
+        .containsExactlyInAnyOrder(
+            "dev.taorun.model.JobId.removedSince: METHOD_REMOVED",
+            "dev.taorun.spi.StorageBackend.renamedSince: METHOD_REMOVED");
+  }
+
+  private static void addMember(Path source, String member) throws IOException {
+    Files.writeString(source, Files.readString(source).replaceFirst("}\\s*\\z", member + "}"));
+  }
+
+  private List<String> breaksSince(Path repository, String commit) throws IOException {
+    Path baseline = Files.createDirectory(folder.resolve("baseline"));
+    Child.run(
+            "bash",
+            "-o",
+            "pipefail",
+            "-c",
+            "git -C \"$1\" archive \"$2\" | tar -xC \"$3\"",
+            "-",
+            repository.toString(),
+            commit,
+            baseline.toString())
+        .ok();
+    Maven.run(
+            baseline,
+            "-Dquick",
+            "-Dmaven.test.skip",
+            "-am",
+            "-pl",
+            String.join(",", EXPORTING_MODULES),
+            "package")
+        .ok();
+
+    Options options = Options.newDefault();
+    options.setIgnoreMissingClasses(true);
+    return new JarArchiveComparator(JarArchiveComparatorOptions.of(options))
+        .compare(jarsOf(baseline), jarsOf(Product.PROJECT)).stream()
+            .filter(type -> EXPORTED.matcher(type.getFullyQualifiedName()).matches())
+            .filter(type -> !type.isBinaryCompatible() || !type.isSourceCompatible())
+            .flatMap(ReleasedApiIT::describe)
+            .toList();
+  }
+
+  private static Stream<String> describe(JApiClass type) {
+    String name = type.getFullyQualifiedName();
+    List<String> members =
+        Stream.of(
+                type.getMethods().stream()
+                    .flatMap(method -> breaks(name + "." + method.getName(), method)),
+                type.getConstructors().stream()
+                    .flatMap(constructor -> breaks(name + ".new", constructor)),
+                type.getFields().stream()
+                    .flatMap(field -> breaks(name + "." + field.getName(), field)),
+                breaks(name, type))
+            .flatMap(Function.identity())
+            .toList();
+    return members.isEmpty() ? Stream.of(name + ": a supertype has changed") : members.stream();
+  }
+
+  private static Stream<String> breaks(String name, japicmp.model.JApiCompatibility member) {
+    return member.getCompatibilityChanges().stream()
+        .filter(change -> !change.isBinaryCompatible() || !change.isSourceCompatible())
+        .map(change -> name + ": " + change.getType());
+  }
+
+  private static List<JApiCmpArchive> jarsOf(Path project) throws IOException {
+    List<JApiCmpArchive> jars = new ArrayList<>();
+    for (String module : EXPORTING_MODULES) {
+      jars.add(new JApiCmpArchive(Maven.jarOf(project, module).toFile(), Product.VERSION));
+    }
+    return jars;
+  }
+}
