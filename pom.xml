@@ -206,6 +206,12 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.14.1</version>
+          <configuration>
+            <compilerArgs>
+              <!-- Each concatenation would otherwise be linked at its first use, which slows every start. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
+          </configuration>
           <executions>
             <execution>
               <id>default-testCompile</id>
@@ -316,7 +322,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <showWarnings>true</showWarnings>
-                  <compilerArgs>
+                  <compilerArgs combine.children="append">
                     <arg>-Werror</arg>
                     <arg>-Xlint:all,-processing,-serial,-requires-automatic,-classfile,-module</arg>
                     <arg>-XDcompilePolicy=simple</arg>

@@ -18,6 +18,10 @@
       <source>src/dist/job.schema.json</source>
     </file>
     <file>
+      <source>src/dist/classes.list</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
       <source>src/dist/THIRD-PARTY.md</source>
     </file>
     <file>

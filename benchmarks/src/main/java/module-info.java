@@ -6,4 +6,5 @@ module dev.taorun.benchmarks {
   requires dev.taorun.core;
   requires java.management;
   requires java.net.http;
+  requires jdk.httpserver;
 }

@@ -172,8 +172,12 @@ class TaorunTest {
   }
 
   @Test
-  void twoPluginsWithOneIdAreRefused() {
-    assertThatThrownBy(() -> platform.facade(home, Map.of()).platform(new FakePlatform()).build())
-        .hasMessageContaining("Two plugins are the platform 'fake'");
+  void ofTwoPluginsWithOneIdTheSecondIsLeftOutAndNamed() {
+    try (Taorun taorun = platform.facade(home, Map.of()).platform(new FakePlatform()).build()) {
+      assertThat(taorun.plugins().stream().flatMap(plugin -> plugin.problem().stream()))
+          .singleElement()
+          .asString()
+          .contains("the platform id 'fake'");
+    }
   }
 }

@@ -6,13 +6,19 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 
 /** One benchmark's namespace and folder, and a shell that is set up for both. */
 final class Lab implements AutoCloseable {
   static final String BASE_IMAGE = "images.test/base:1";
+
+  private static final Duration PATIENCE = Duration.ofMinutes(30);
 
   private final String name;
   private final String namespace;
@@ -27,6 +33,8 @@ final class Lab implements AutoCloseable {
         "KUBECONFIG",
         Files.copy(Path.of(System.getenv("KUBECONFIG")), folder.resolve("kubeconfig")).toString());
     environment.put("NAMESPACE", namespace);
+    environment.put(
+        "TAORUN_RESULTS_ROOT", "s3://" + environment.get("S3_BUCKET_NAME") + "/" + namespace);
     environment.put("TAORUN_HOME", folder.resolve("home").toString());
     sh(
         "kubectl create namespace $NAMESPACE && kubectl config set-context --current --namespace $NAMESPACE");
@@ -54,6 +62,11 @@ final class Lab implements AutoCloseable {
     try {
       Path errors = Files.createTempFile(folder, "stderr", ".txt");
       Process process = shell(script).redirectError(errors.toFile()).start();
+      var unused =
+          process
+              .onExit()
+              .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
+              .exceptionally(late -> process.destroyForcibly());
       String output = new String(process.getInputStream().readAllBytes(), UTF_8);
       if (process.onExit().join().exitValue() != 0) {
         throw new IllegalStateException(script + " failed:\n" + output + Files.readString(errors));
@@ -63,6 +76,38 @@ final class Lab implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  double seconds(String script) {
+    long start = System.nanoTime();
+    sh(script);
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  /** Lets Jobs be made that start no pod, which would take the cores from what is measured. */
+  void forbidPods() {
+    sh(
+        "kubectl create quota no-pods --hard pods=0; until [ \"$(kubectl get quota no-pods -o jsonpath={.status.used})\" ]; do sleep 0.2; done");
+  }
+
+  /** Jobs then have no Secret, as hand-written ones have none. */
+  void dropKeys() {
+    environment.keySet().removeAll(Set.of("ACCESS_KEY", "SECRET_KEY"));
+  }
+
+  /** The store's own count of requests so far, by anyone. It renews that every 10 s. */
+  long storeRequests() {
+    return sum(
+        sh("sleep 11; curl -fsS \"$S3_ENDPOINT_URL/minio/v2/metrics/cluster\""),
+        "minio_s3_requests_total\\{.*");
+  }
+
+  private static long sum(String metrics, String pattern) {
+    return metrics
+        .lines()
+        .filter(line -> line.matches(pattern))
+        .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+        .sum();
   }
 
   void write(String file, String content) {
@@ -77,18 +122,14 @@ final class Lab implements AutoCloseable {
    * The API server's own count of the reads of Jobs, pods, events and Secrets so far, by anyone.
    */
   long apiReads() {
-    return sh("kubectl get --raw /metrics")
-        .lines()
-        .filter(
-            line ->
-                line.matches(
-                    "apiserver_request_total\\{.*resource=\"(jobs|pods|events|secrets)\".*verb=\"(GET|LIST|CONNECT)\".*"))
-        .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' '))))
-        .sum();
+    return sum(
+        sh("kubectl get --raw /metrics"),
+        "apiserver_request_total\\{.*resource=\"(jobs|pods|events|secrets)\".*verb=\"(GET|LIST|CONNECT)\".*");
   }
 
-  void report(String finding) {
-    System.out.printf("%-10s %s%n", name, finding);
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency of its own.
+  void report(String format, Object... values) {
+    System.out.printf("%-10s %s%n", name, String.format(Locale.ROOT, format, values));
   }
 
   @Override

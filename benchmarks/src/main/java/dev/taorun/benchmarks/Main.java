@@ -17,6 +17,18 @@ public final class Main {
 
   public static void main(String[] args) throws IOException, InterruptedException {
     Map<String, Benchmark> all = new LinkedHashMap<>();
+    all.put("status", lab -> new Commands(lab).status());
+    all.put("submit", lab -> new Commands(lab).submit());
+    all.put("run", lab -> new Commands(lab).run());
+    all.put("torchrun", lab -> new FirstAllReduce(lab).run());
+    all.put("data", lab -> new Commands(lab).smallData());
+    all.put("large", lab -> new Transfers(lab, 1, "1G").run());
+    all.put("small", lab -> new Transfers(lab, 10_000, "32K").run());
+    all.put("logs", lab -> new Commands(lab).logs());
+    all.put("sweep", lab -> new ManySubmits(lab).run());
+    all.put("list", lab -> new ListScale(lab).run());
+    all.put("ranks", lab -> new RankScale(lab).run());
+    all.put("runner", lab -> new RunnerScale(lab).run());
     all.put("server", lab -> new ServerLoad(lab).run());
     List<String> chosen = args.length == 0 ? List.copyOf(all.keySet()) : List.of(args);
     if (!all.keySet().containsAll(chosen)) {

@@ -12,7 +12,6 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
@@ -57,19 +56,15 @@ final class ServerLoad {
       long few = window(JOBS);
       long many = window(READERS);
       lab.report(
-          String.format(
-              Locale.ROOT,
-              "API requests with %d readers / with %d: %.2f; %d errors; %d followers got %d lines; peak memory %s",
-              READERS,
-              JOBS,
-              (double) many / few,
-              errors.get(),
-              FOLLOWERS,
-              logLines.get(),
-              lab.sh(
-                  "awk '/VmHWM/ {print int($2 / 1024), \"MiB\"}' /proc/"
-                      + server.pid()
-                      + "/status")));
+          "API requests with %d readers / with %d: %.2f; %d errors; %d followers got %d lines; peak memory %s",
+          READERS,
+          JOBS,
+          (double) many / few,
+          errors.get(),
+          FOLLOWERS,
+          logLines.get(),
+          lab.sh(
+              "awk '/VmHWM/ {print int($2 / 1024), \"MiB\"}' /proc/" + server.pid() + "/status"));
     } finally {
       server.destroy();
       server.waitFor();
@@ -107,13 +102,12 @@ final class ServerLoad {
             .toList();
     long requests = lab.apiReads() - before;
     lab.report(
-        "%d readers: %d replies, median %d ms, 99th percentile %d ms, %d API requests"
-            .formatted(
-                readers,
-                times.size(),
-                times.get(times.size() / 2),
-                times.get(times.size() * 99 / 100),
-                requests));
+        "%d readers: %d replies, median %d ms, 99th percentile %d ms, %d API requests",
+        readers,
+        times.size(),
+        times.get(times.size() / 2),
+        times.get(times.size() * 99 / 100),
+        requests);
     return requests;
   }
 

@@ -9,6 +9,9 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
+    WarmUp.start();
+    // No flag has these types, and picocli would load each.
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     String terminals = System.getProperty("taorun.terminals", "");
     Terminal terminal =
         new Terminal(

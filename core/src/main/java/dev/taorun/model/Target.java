@@ -2,6 +2,7 @@ package dev.taorun.model;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -15,6 +16,20 @@ import java.util.stream.Stream;
 public record Target(String platform, Optional<String> context, Optional<String> namespace) {
   public static Target of(String platform) {
     return new Target(platform, Optional.empty(), Optional.empty());
+  }
+
+  // Written out, because linking a record's own would cost every command some 20 ms.
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Target that
+        && platform.equals(that.platform)
+        && context.equals(that.context)
+        && namespace.equals(that.namespace);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(platform, context, namespace);
   }
 
   @Override

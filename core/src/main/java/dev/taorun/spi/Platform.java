@@ -53,6 +53,12 @@ public interface Platform extends Plugin {
     /** Where the ranks of this job would run. Contacts nothing. */
     Placement place(JobId id, JobSpec job);
 
+    /**
+     * A hint that this valid job will be submitted once it is planned, so that the session can
+     * connect meanwhile. It must neither block nor throw.
+     */
+    default void expectSubmit(JobSpec job) {}
+
     /** Works out what to create. Contacts nothing. */
     Plan plan(Launch launch);
 

@@ -34,7 +34,7 @@ class ArchiveIT {
       List<String> jars =
           files
               .map(jar -> jar.getFileName().toString())
-              .filter(jar -> !jar.startsWith("taorun-"))
+              .filter(jar -> jar.endsWith(".jar") && !jar.startsWith("taorun-"))
               .toList();
       assertThat(jars)
           .allMatch(

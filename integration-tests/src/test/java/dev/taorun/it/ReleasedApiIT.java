@@ -10,6 +10,7 @@ import japicmp.cmp.JarArchiveComparator;
 import japicmp.cmp.JarArchiveComparatorOptions;
 import japicmp.config.Options;
 import japicmp.model.JApiClass;
+import japicmp.model.JApiCompatibility;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -123,7 +124,7 @@ class ReleasedApiIT {
     return members.isEmpty() ? Stream.of(name + ": a supertype has changed") : members.stream();
   }
 
-  private static Stream<String> breaks(String name, japicmp.model.JApiCompatibility member) {
+  private static Stream<String> breaks(String name, JApiCompatibility member) {
     return member.getCompatibilityChanges().stream()
         .filter(change -> !change.isBinaryCompatible() || !change.isSourceCompatible())
         .map(change -> name + ": " + change.getType());

@@ -12,16 +12,30 @@ import java.nio.file.StandardCopyOption;
 final class AtomicFiles {
   private AtomicFiles() {}
 
-  /** The file is readable by its owner alone. */
+  /** Gives a finished draft its name. */
+  interface Naming {
+    boolean name(Path draft) throws IOException;
+  }
+
   static void write(Path file, byte[] content) throws IOException {
-    Path folder = Files.createDirectories(requireNonNull(file.getParent()));
-    Path draft = Files.createTempFile(folder, ".", ".tmp");
+    write(
+        requireNonNull(file.getParent()),
+        content,
+        draft -> {
+          Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+          return true;
+        });
+  }
+
+  /** The file is readable by its owner alone. Returns what the naming does. */
+  static boolean write(Path folder, byte[] content, Naming naming) throws IOException {
+    Path draft = Files.createTempFile(Files.createDirectories(folder), ".", ".tmp");
     try {
       try (FileOutputStream output = new FileOutputStream(draft.toFile())) {
         output.write(content);
         output.getFD().sync();
       }
-      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+      return naming.name(draft);
     } finally {
       Files.deleteIfExists(draft);
     }

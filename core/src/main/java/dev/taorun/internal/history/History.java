@@ -11,6 +11,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,15 +72,24 @@ public final class History {
 
   /** Returns false, and writes nothing, if the id is taken. */
   public boolean create(JobRecord record) {
-    return locked(
-        () -> {
-          Path file = fileOf(records, record.id());
-          if (Files.exists(file)) {
-            return false;
-          }
-          AtomicFiles.write(file, Records.encode(RecordFormat.encode(record)));
-          return true;
-        });
+    Path file = fileOf(records, record.id());
+    try {
+      // The lock covers only the naming, so that submits need not wait for each other's disk.
+      return AtomicFiles.write(
+          records,
+          Records.encode(RecordFormat.encode(record)),
+          draft ->
+              locked(
+                  () -> {
+                    if (Files.exists(file)) {
+                      return false;
+                    }
+                    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+                    return true;
+                  }));
+    } catch (IOException e) {
+      throw unusable(e);
+    }
   }
 
   /** Changes the stored record, or the given one if none is stored, and returns the result. */

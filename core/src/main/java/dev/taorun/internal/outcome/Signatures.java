@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 
 /** The table of {@code signatures.txt}. */
 public final class Signatures {
@@ -16,6 +16,10 @@ public final class Signatures {
   public static final String EXCEPTION =
       "(^|[[:cntrl:]]|]: |\" |instance of ')([A-Za-z_][A-Za-z0-9_]*(\\.|::))*[A-Za-z0-9_]*(Error|Exception|_error)(:|'|$)";
 
+  private static final Pattern SPECIAL = Pattern.compile("[^\\w /:]");
+  private static final Pattern OR = Pattern.compile(";;");
+  private static final Pattern AND = Pattern.compile("&&");
+  private static final Pattern COLUMN = Pattern.compile("\\|");
   private static final List<Signature> TABLE =
       Bash.script(Signatures.class.getResourceAsStream("signatures.txt"))
           .lines()
@@ -34,9 +38,13 @@ public final class Signatures {
   record Signature(
       Kind kind, String condition, List<List<String>> alternatives, String suggestion) {
     boolean fits(String lowerCaseLine, Observation job) {
-      return alternatives.stream()
-              .anyMatch(texts -> texts.stream().allMatch(lowerCaseLine::contains))
-          && appliesTo(job);
+      for (List<String> texts : alternatives) {
+        if (lowerCaseLine.contains(texts.get(0))
+            && texts.stream().allMatch(lowerCaseLine::contains)) {
+          return appliesTo(job);
+        }
+      }
+      return false;
     }
 
     private boolean appliesTo(Observation job) {
@@ -51,7 +59,13 @@ public final class Signatures {
 
   static Optional<Signature> find(String line, Observation job) {
     String lowerCase = line.toLowerCase(Locale.ROOT);
-    return TABLE.stream().filter(signature -> signature.fits(lowerCase, job)).findFirst();
+    // Plain loops: every line of every failed rank comes through here.
+    for (Signature signature : TABLE) {
+      if (signature.fits(lowerCase, job)) {
+        return Optional.of(signature);
+      }
+    }
+    return Optional.empty();
   }
 
   /** For grep -iE: the lines that only blame a peer. */
@@ -71,16 +85,16 @@ public final class Signatures {
         .map(
             texts ->
                 texts.stream()
-                    .map(text -> text.replaceAll("[^\\w /:]", "."))
+                    .map(text -> SPECIAL.matcher(text).replaceAll("."))
                     .collect(joining(".*")))
         .collect(joining("|"));
   }
 
   private static Signature parse(String row) {
-    List<String> cells = cells(row, "\\|");
+    List<String> cells = cells(row, COLUMN);
     List<List<String>> alternatives =
-        cells(cells.get(2).toLowerCase(Locale.ROOT), ";;").stream()
-            .map(texts -> cells(texts, "&&"))
+        cells(cells.get(2).toLowerCase(Locale.ROOT), OR).stream()
+            .map(texts -> cells(texts, AND))
             .toList();
     return new Signature(
         Kind.valueOf(cells.get(0).toUpperCase(Locale.ROOT)),
@@ -89,7 +103,7 @@ public final class Signatures {
         cells.get(3));
   }
 
-  private static List<String> cells(String text, String separator) {
-    return Stream.of(text.split(separator)).map(String::strip).toList();
+  private static List<String> cells(String text, Pattern separator) {
+    return separator.splitAsStream(text).map(String::strip).toList();
   }
 }

@@ -118,6 +118,7 @@ public final class Submitter {
     JobSpec job = order.job();
     boolean repeatable = order.origin().request().isPresent();
     try (Draft draft = draft(order)) {
+      session(job).expectSubmit(draft.job());
       LaunchPlanner.Planned planned = plan(draft, StoreAccess.of(stores, true, draft));
       JobRecord record =
           JobRecord.of(

@@ -178,6 +178,11 @@ final class MirroredSession implements Platform.Session, Changes {
   }
 
   @Override
+  public void expectSubmit(JobSpec job) {
+    platform.expectSubmit(job);
+  }
+
+  @Override
   public Platform.Plan plan(Launch launch) {
     Platform.Plan plan = platform.plan(launch);
     return new Platform.Plan() {

@@ -26,6 +26,9 @@ public record User(Path home, Map<String, String> environment) {
             System.getenv("PATH"),
             "JAVA_HOME",
             System.getProperty("java.home"),
+            // One class archive serves all, since each takes seconds to make.
+            "XDG_CACHE_HOME",
+            Product.PROJECT.resolve("integration-tests/target/cache").toString(),
             "AWS_EC2_METADATA_DISABLED",
             "true"));
   }

@@ -24,6 +24,7 @@ import dev.taorun.platform.kubernetes.observe.JobSecrets;
 import dev.taorun.platform.kubernetes.observe.JobWatch;
 import dev.taorun.platform.kubernetes.observe.NamespaceWatch;
 import dev.taorun.platform.kubernetes.preflight.ClusterChecks;
+import dev.taorun.platform.kubernetes.submit.ClusterFacts;
 import dev.taorun.platform.kubernetes.submit.JobCanceler;
 import dev.taorun.platform.kubernetes.submit.KubernetesPlan;
 import dev.taorun.spi.Changes;
@@ -45,6 +46,7 @@ final class KubernetesSession implements Platform.Session {
 
   private final PlatformContext context;
   private final ClusterChoice choice;
+  private final ClusterFacts facts = new ClusterFacts(this::client);
   private @Nullable KubeClient client;
 
   KubernetesSession(PlatformContext context) {
@@ -69,9 +71,14 @@ final class KubernetesSession implements Platform.Session {
   }
 
   @Override
+  public void expectSubmit(JobSpec job) {
+    facts.readAhead(job);
+  }
+
+  @Override
   public Platform.Plan plan(Launch launch) {
     return new KubernetesPlan(
-        Manifests.of(launch, choice.namespace()), launch, this::client, context::notice);
+        Manifests.of(launch, choice.namespace()), launch, this::client, facts, context::notice);
   }
 
   @Override

@@ -10,9 +10,11 @@ import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.HostnameVerifier;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.X509TrustManager;
+import okhttp3.ConnectionPool;
 import okhttp3.Credentials;
 import okhttp3.OkHttpClient;
 import okhttp3.Protocol;
@@ -23,6 +25,11 @@ final class HttpClients {
   private static final Duration READ_TIMEOUT = Duration.ofSeconds(30);
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(60);
 
+  /**
+   * Enough for calls that are made side by side, each of which would otherwise cost a handshake.
+   */
+  private static final int IDLE_CONNECTIONS = 32;
+
   private HttpClients() {}
 
   static OkHttpClient build(Endpoint endpoint, Optional<TlsIdentity> certificate)
@@ -31,6 +38,7 @@ final class HttpClients {
         new OkHttpClient.Builder()
             // One connection per stream, so that a stalled log cannot hold up other calls.
             .protocols(List.of(Protocol.HTTP_1_1))
+            .connectionPool(new ConnectionPool(IDLE_CONNECTIONS, 1, TimeUnit.MINUTES))
             .followRedirects(false)
             .connectTimeout(CONNECT_TIMEOUT)
             .readTimeout(READ_TIMEOUT)

@@ -25,6 +25,7 @@ public final class KubeJson {
   private static final Gson GSON =
       new GsonBuilder()
           .disableHtmlEscaping()
+          .registerTypeAdapterFactory(new LazyAdapters())
           .registerTypeAdapter(OffsetDateTime.class, new JSON.OffsetDateTimeTypeAdapter())
           .registerTypeAdapter(byte[].class, new JSON.ByteArrayAdapter())
           .create();

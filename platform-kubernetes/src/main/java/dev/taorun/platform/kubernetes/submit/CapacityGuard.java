@@ -34,11 +34,11 @@ public record CapacityGuard(KubeClient client) {
     return job.gpuCount() > 0 && new KubernetesOptions(job).checksCapacity();
   }
 
-  void enforce(JobSpec job, Consumer<String> notices) {
+  static void enforce(JobSpec job, ClusterFacts facts, Consumer<String> notices) {
     if (!appliesTo(job)) {
       return;
     }
-    Optional<Capacity> capacity = read();
+    Optional<Capacity> capacity = facts.capacity();
     if (capacity.isEmpty()) {
       notices.accept(CANNOT_LIST);
     }

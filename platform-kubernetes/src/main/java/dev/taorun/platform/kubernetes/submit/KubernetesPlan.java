@@ -45,12 +45,15 @@ public final class KubernetesPlan implements Platform.Plan {
   private final Optional<Origin.Request> request;
   private final Consumer<String> notices;
   private final Supplier<KubeClient> connection;
+  private final ClusterFacts facts;
 
   public KubernetesPlan(
       Manifests manifests,
       Launch launch,
       Supplier<KubeClient> connection,
+      ClusterFacts facts,
       Consumer<String> notices) {
+    this.facts = facts;
     this.job = launch.job();
     this.request = launch.origin().request();
     this.notices = notices;
@@ -70,20 +73,22 @@ public final class KubernetesPlan implements Platform.Plan {
   public void submit() {
     KubeClient client = connection.get();
     if (manifests.hasSidecar()) {
-      ServerVersion.of(client.version())
+      facts
+          .version()
           .require(
               ServerVersion.OLDEST_SIDECAR_MINOR,
               "A job that moves data",
               "remove its inputs, outputs and keep_logs");
     } else if (manifests.isMultiNode()) {
-      ServerVersion.of(client.version())
+      facts
+          .version()
           .require(
               ServerVersion.OLDEST_MULTI_NODE_MINOR,
               "A job on several nodes",
               "run it with --nodes 1");
     }
     new Prerequisites(client, notices).enforce(job);
-    new CapacityGuard(client).enforce(job, notices);
+    CapacityGuard.enforce(job, facts, notices);
     V1Job created = createJob(client);
     Map<String, String> marks = KubeJson.map(created.getMetadata().getAnnotations());
     if (request.isPresent()

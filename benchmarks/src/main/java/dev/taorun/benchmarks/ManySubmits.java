@@ -1,0 +1,60 @@
+package dev.taorun.benchmarks;
+
+import dev.taorun.Taorun;
+import dev.taorun.model.JobSpec;
+import dev.taorun.spi.Parallel;
+import java.util.Collections;
+import java.util.Map;
+import java.util.function.DoubleSupplier;
+
+/** A sweep from a Java program, which is timed as a whole process too. */
+record ManySubmits(Lab lab) {
+  private static final int JOBS = 200;
+  private static final int THREADS = 8;
+
+  public static void main(String[] args) {
+    sweep(System.getenv());
+  }
+
+  private static void sweep(Map<String, String> environment) {
+    JobSpec job = JobSpec.builder().image(Lab.BASE_IMAGE).command("true").build();
+    try (Taorun taorun = Taorun.builder().environment(environment).build()) {
+      Parallel.forEach(Collections.nCopies(JOBS, job), THREADS, taorun::submit);
+    }
+  }
+
+  void run() {
+    lab.dropKeys();
+    lab.forbidPods();
+    lab.sh(
+        "taorun submit --dry-run --image "
+            + Lab.BASE_IMAGE
+            + " --set name=peer -- true >one.yaml;"
+            + " for n in $(seq "
+            + JOBS
+            + "); do sed -E \"s/peer-[a-z0-9]{5}/peer-$n/g\" one.yaml; echo ---; done >all.yaml");
+    DoubleSupplier kubectl = () -> counted(() -> lab.sh("kubectl create -f all.yaml"));
+    new Comparison(lab, "200 submits in a running JVM / kubectl create", 5)
+        .of(() -> counted(() -> sweep(lab.environment())), kubectl);
+    lab.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+    new Comparison(lab, "the same in a new JVM", 5)
+        .of(
+            () ->
+                counted(
+                    () ->
+                        lab.sh(
+                            "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC "
+                                + ManySubmits.class.getName())),
+            kubectl);
+  }
+
+  private double counted(Runnable submits) {
+    long start = System.nanoTime();
+    submits.run();
+    double seconds = (System.nanoTime() - start) / 1e9;
+    lab.sh("[ $(kubectl get jobs -o name | wc -l) = " + JOBS + " ]");
+    lab.sh(
+        "kubectl delete --raw \"/apis/batch/v1/namespaces/$NAMESPACE/jobs?propagationPolicy=Background\" >/dev/null; sleep 3");
+    return seconds;
+  }
+}
