@@ -4,7 +4,6 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.taorun.benchmarks {
   requires dev.taorun.core;
-  requires java.management;
   requires java.net.http;
   requires jdk.httpserver;
 }

@@ -34,7 +34,7 @@ record Commands(Lab lab) {
         " --set \"inputs={/data/rows.csv: '$TAORUN_RESULTS_ROOT/rows.csv'}\" --set 'outputs=[/results/]'";
     String run = "taorun run --gpus 0" + IMAGE;
     String command = " -- 'mkdir -p /results; echo done >/results/file'";
-    new Comparison(lab, "run with an input and an output / with no data", 11)
+    new Comparison(lab, "run with an input and an output / with no data", 15)
         .of(() -> afterQuiet(run + data + command), () -> afterQuiet(run + command));
   }
 
@@ -57,7 +57,7 @@ record Commands(Lab lab) {
                 + " taorun wait $id >&2; kubectl logs job/$id"
                 + count
                 + " >&2 && exec echo $id; done; false");
-    new Comparison(lab, "1,000,000 lines / kubectl logs", 7)
+    new Comparison(lab, "1,000,000 lines / kubectl logs", 3)
         .of("taorun logs " + id + count, "kubectl logs job/" + id + count);
     lab.report(
         "ten times the lines: %s",

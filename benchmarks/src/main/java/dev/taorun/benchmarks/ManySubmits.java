@@ -4,7 +4,6 @@ import dev.taorun.Taorun;
 import dev.taorun.model.JobSpec;
 import dev.taorun.spi.Parallel;
 import java.util.Collections;
-import java.util.Map;
 import java.util.function.DoubleSupplier;
 
 /** A sweep from a Java program, which is timed as a whole process too. */
@@ -13,14 +12,14 @@ record ManySubmits(Lab lab) {
   private static final int THREADS = 8;
 
   public static void main(String[] args) {
-    sweep(System.getenv());
+    try (Taorun taorun = Taorun.builder().build()) {
+      sweep(taorun);
+    }
   }
 
-  private static void sweep(Map<String, String> environment) {
+  private static void sweep(Taorun taorun) {
     JobSpec job = JobSpec.builder().image(Lab.BASE_IMAGE).command("true").build();
-    try (Taorun taorun = Taorun.builder().environment(environment).build()) {
-      Parallel.forEach(Collections.nCopies(JOBS, job), THREADS, taorun::submit);
-    }
+    Parallel.forEach(Collections.nCopies(JOBS, job), THREADS, taorun::submit);
   }
 
   void run() {
@@ -34,10 +33,12 @@ record ManySubmits(Lab lab) {
             + JOBS
             + "); do sed -E \"s/peer-[a-z0-9]{5}/peer-$n/g\" one.yaml; echo ---; done >all.yaml");
     DoubleSupplier kubectl = () -> counted(() -> lab.sh("kubectl create -f all.yaml"));
-    new Comparison(lab, "200 submits in a running JVM / kubectl create", 5)
-        .of(() -> counted(() -> sweep(lab.environment())), kubectl);
+    try (Taorun taorun = Taorun.builder().environment(lab.environment()).build()) {
+      new Comparison(lab, "200 submits through an open facade / kubectl create", 9)
+          .of(() -> counted(() -> sweep(taorun)), kubectl);
+    }
     lab.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-    new Comparison(lab, "the same in a new JVM", 5)
+    new Comparison(lab, "the same with the start of a JVM", 3)
         .of(
             () ->
                 counted(

@@ -93,7 +93,7 @@ final class InputStager {
   }
 
   private void download(List<Downloader.Item> items) {
-    new Downloader(context.stores(), retry, items, this::report).run();
+    new Downloader(context.stores(), retry, items, this::report).inLittleMemory().run();
   }
 
   private List<Downloader.Item> itemsOf(RunnerPlan.Input input) {

@@ -76,7 +76,7 @@ final class Restorer {
                         items.add(new Downloader.Item(object, scratch, place, isMounted(place)))));
     if (!items.isEmpty()) {
       context.control().say("restoring the outputs: " + InputStager.summary(items));
-      new Downloader(context.stores(), retry, items, progress -> {}).run();
+      new Downloader(context.stores(), retry, items, progress -> {}).inLittleMemory().run();
     }
     try {
       for (Downloader.Item item : items) {

@@ -13,7 +13,7 @@ import java.util.function.BooleanSupplier;
  * runs, and a last upload however it ends. It keeps no state that a restart would need.
  */
 final class Runner {
-  private static final Duration POLL = Duration.ofMillis(40);
+  private static final Duration POLL = Duration.ofMillis(20);
 
   /** After SIGTERM, a wrapper that is silent for this long is dead. */
   private static final Duration SILENCE_AFTER_SIGTERM = Duration.ofSeconds(3);

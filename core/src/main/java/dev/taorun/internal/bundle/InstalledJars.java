@@ -1,6 +1,7 @@
 package dev.taorun.internal.bundle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 
 import dev.taorun.TaorunException;
 import dev.taorun.spi.IoErrors;
@@ -11,14 +12,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.CodeSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import org.jspecify.annotations.Nullable;
 
 /** Finds, among the jars that this program runs from, those that some classes need. */
 public final class InstalledJars {
@@ -32,24 +37,46 @@ public final class InstalledJars {
   /** The jar, or folder of classes, of each class, and the libraries that those list. */
   public static List<Path> neededBy(List<Class<?>> classes) {
     Set<Path> needed = new LinkedHashSet<>();
+    Map<@Nullable Path, Map<String, Path>> candidatesByFolder = new HashMap<>();
     try {
       for (Class<?> type : classes) {
         Path home = homeOf(type);
         needed.add(home);
-        List<Path> candidates = candidates(home);
-        for (String library : librariesOf(home)) {
-          // The embedding program may have chosen another version, or left an optional one out.
-          candidates.stream()
-              .filter(
-                  jar -> artifactOf(String.valueOf(jar.getFileName())).equals(artifactOf(library)))
-              .findFirst()
-              .ifPresent(needed::add);
+        Map<String, Path> byArtifact = candidatesByFolder.get(home.getParent());
+        if (byArtifact == null) {
+          byArtifact =
+              candidates(home).stream()
+                  .collect(
+                      toMap(
+                          jar -> artifactOf(String.valueOf(jar.getFileName())),
+                          jar -> jar,
+                          (first, later) -> first));
+          candidatesByFolder.put(home.getParent(), byArtifact);
         }
+        // The embedding program may have chosen another version, or left an optional one out.
+        librariesOf(home).stream()
+            .map(InstalledJars::artifactOf)
+            .map(byArtifact::get)
+            .filter(Objects::nonNull)
+            .forEach(needed::add);
       }
     } catch (IOException e) {
-      throw new TaorunException("Cannot read taorun's own jars: " + IoErrors.describe(e), e);
+      throw unreadable(e);
     }
     return List.copyOf(needed);
+  }
+
+  /** The jar, or folder of classes, without its libraries. */
+  public static Path jarOf(Class<?> type) {
+    try {
+      return homeOf(type);
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+  }
+
+  private static TaorunException unreadable(IOException cause) {
+    return new TaorunException("Cannot read taorun's own jars: " + IoErrors.describe(cause), cause);
   }
 
   private static Path homeOf(Class<?> type) throws IOException {

@@ -125,7 +125,7 @@ final class RunnerPlanner {
                 access.runnerVariables(
                     locations, new Site(containers, draft.placement().ownIdentity())));
     Launch.Program program =
-        new RunnerProcess(draft, access, customImage.isPresent())
+        new RunnerProcess(draft, access, customImage.isPresent(), settings.cache())
             .plan(plan, locations, root.filter(unused -> !onVolume), variables);
     return new Planned(
         new PlannedLaunch.PlannedSidecar(image(settings), program, mounts),

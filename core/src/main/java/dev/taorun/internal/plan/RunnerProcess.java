@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.taorun.InvalidInputException;
 import dev.taorun.TaorunException;
-import dev.taorun.internal.bundle.Archive;
 import dev.taorun.internal.bundle.InstalledJars;
+import dev.taorun.internal.bundle.RunnerBundle;
 import dev.taorun.internal.plugin.Isolation;
 import dev.taorun.internal.plugin.PluginLoader;
 import dev.taorun.internal.protocol.ResultsLayout;
@@ -33,14 +33,34 @@ import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /** How the runner's Java process is started, and how its jars get to it. */
-record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
+record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage, Path cache) {
   private static final List<String> JAVA_OPTIONS =
       List.of(
           "-XX:+UseSerialGC",
           "-XX:-UsePerfData",
           "-Xmx256m",
           "-XX:+ExitOnOutOfMemoryError",
-          "-Dslf4j.internal.verbosity=ERROR");
+          "-Dslf4j.internal.verbosity=ERROR",
+          "-XX:+IgnoreUnrecognizedVMOptions",
+          "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:-C1ProfileCalls",
+          "-XX:-C1ProfileVirtualCalls",
+          "-XX:-C1ProfileInlinedCalls",
+          "-XX:-C1ProfileBranches",
+          "-XX:-C1ProfileCheckcasts");
+
+  /**
+   * Only the second compiler gives digests and ciphers the processor's own instructions. On all
+   * else it costs a runner more than it saves, and so does profiling for it.
+   */
+  private List<String> javaOptions() {
+    String directives =
+        draft.ship(
+            "runner/compilers.json", resource(RunnerProcess.class, "compilers.json"), false, false);
+    return Stream.concat(
+            JAVA_OPTIONS.stream(), Stream.of("-XX:CompilerDirectivesFile=" + directives))
+        .toList();
+  }
 
   /**
    * The locations are all that it will touch. The root is one in which the client can store its
@@ -64,11 +84,20 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
             .flatMap(backend -> Isolation.loaderOf(backend).stream())
             .distinct()
             .toList();
-    List<Class<?>> classes = new ArrayList<>(List.of(runner.mainClass(), RunnerPlan.class));
+    List<Class<?>> classes = new ArrayList<>(List.of(RunnerPlan.class));
     backends.stream()
         .filter(backend -> Isolation.loaderOf(backend).isEmpty())
         .forEach(backend -> classes.add(backend.getClass()));
-    List<Path> jars = InstalledJars.neededBy(classes);
+    // The runner's own libraries only unpack archives, and are a sixth of what a pod would fetch.
+    if (plan.inputs().stream().anyMatch(RunnerPlan.Input::unpack)) {
+      classes.add(runner.mainClass());
+    }
+    List<Path> jars =
+        Stream.concat(
+                Stream.of(InstalledJars.jarOf(runner.mainClass())),
+                InstalledJars.neededBy(classes).stream())
+            .distinct()
+            .toList();
     if (draft.can(Capability.CONTAINERS)) {
       return inContainer(runner, jars, plugins, arguments, root, variables);
     }
@@ -90,12 +119,12 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
                     "This job moves data, and the runner is not installed. Add the taorun-runner module."));
   }
 
-  private static Launch.Program onThisMachine(
+  private Launch.Program onThisMachine(
       RunnerProgram runner, List<Path> jars, List<String> arguments, Variables variables) {
     List<String> command =
         new ArrayList<>(
             List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
-    command.addAll(JAVA_OPTIONS);
+    command.addAll(javaOptions());
     command.addAll(
         List.of(
             "-cp",
@@ -115,7 +144,7 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
     Map<String, String> secret = new LinkedHashMap<>(variables.secret());
     String digest = "none";
     if (root.isPresent()) {
-      digest = draft.attach(Archive.ofClassPath(jars, plugins)).sha256();
+      digest = draft.attach(RunnerBundle.of(jars, plugins, cache.resolve("bundles"))).sha256();
       access
           .temporaryUrl(ResultsLayout.blob(root.get(), digest))
           .ifPresent(url -> secret.put(RunnerProgram.BUNDLE_URL_VARIABLE, url));
@@ -131,11 +160,12 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
     // one.
     boolean bundled = !plugins.isEmpty() && secret.containsKey(RunnerProgram.BUNDLE_URL_VARIABLE);
     String bootstrap = runner.bootstrapClass().getName().replace('.', '/') + ".class";
-    draft.ship("runner/" + bootstrap, classFile(runner.bootstrapClass(), bootstrap), false, false);
+    draft.ship(
+        "runner/" + bootstrap, resource(runner.bootstrapClass(), "/" + bootstrap), false, false);
     String script =
         String.join(
             "\n",
-            "options=(" + Bash.words(JAVA_OPTIONS) + ")",
+            "options=(" + Bash.words(javaOptions()) + ")",
             "installed=" + Bash.quote(bundled ? "" : RunnerProgram.INSTALLED_JARS),
             "bootstrap=(-cp "
                 + Bash.words(
@@ -163,8 +193,8 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage) {
     return new PlannedLaunch.PlannedProgram(command, variables.plain(), secret);
   }
 
-  private static byte[] classFile(Class<?> type, String path) {
-    try (InputStream bytes = requireNonNull(type.getResourceAsStream("/" + path))) {
+  private static byte[] resource(Class<?> type, String path) {
+    try (InputStream bytes = requireNonNull(type.getResourceAsStream(path))) {
       return bytes.readAllBytes();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

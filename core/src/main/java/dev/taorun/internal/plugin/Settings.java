@@ -12,6 +12,14 @@ public record Settings(Map<String, String> environment, Path home, Consumer<Stri
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
   }
 
+  /** For what is safe to lose. The launcher script keeps its class archives there too. */
+  public Path cache() {
+    return variable("XDG_CACHE_HOME")
+        .or(() -> variable("HOME").map(user -> user + "/.cache"))
+        .map(folder -> Path.of(folder, "taorun"))
+        .orElse(home.resolve("cache"));
+  }
+
   @Override
   public String toString() {
     return "Settings[" + home + "]";

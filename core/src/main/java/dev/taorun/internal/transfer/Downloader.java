@@ -43,6 +43,7 @@ public final class Downloader {
   private final AtomicLong bytesDone = new AtomicLong();
   private final List<Item> items;
   private final long totalBytes;
+  private boolean flushing;
 
   /**
    * One file to fetch.
@@ -64,6 +65,15 @@ public final class Downloader {
     this.items = items;
     this.onProgress = onProgress;
     this.totalBytes = items.stream().mapToLong(item -> item.object().size()).sum();
+  }
+
+  /**
+   * Writes large files out as they arrive, since unwritten pages count against a container's
+   * memory.
+   */
+  public Downloader inLittleMemory() {
+    flushing = true;
+    return this;
   }
 
   /** Returns how many of the files were there already. */
@@ -131,8 +141,7 @@ public final class Downloader {
               LinkOption.NOFOLLOW_LINKS)) {
         AtomicLong copied = new AtomicLong();
         retry.run(() -> copy(range, file, copied));
-        if (range.length() == RANGE_BYTES) {
-          // Unwritten pages count against a container's memory.
+        if (flushing && range.length() == RANGE_BYTES) {
           file.force(false);
         }
         if (transfer.rangesLeft().decrementAndGet() > 0) {

@@ -8,16 +8,19 @@ import dev.taorun.spi.Parallel;
 import dev.taorun.spi.StoredObject;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
 import software.amazon.awssdk.checksums.SdkChecksum;
@@ -29,17 +32,50 @@ import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
 
 /**
- * Compares a downloaded copy with its object. The ETag is tried first, since it needs no request:
- * it is the MD5 of the content, or of its parts' MD5s, unless the object is encrypted.
+ * Compares a downloaded copy with its object. A large one of ours has a quick checksum. Else the
+ * ETag is tried first, since it needs no request: it is the MD5 of the content, or of its parts'
+ * MD5s, unless the object is encrypted.
  */
 record Checksums(S3Client client, StoredObject object, Content copy) {
   private static final Pattern MD5_TAG = Pattern.compile("\"?(\\p{XDigit}{32})(?:-(\\d{1,5}))?\"?");
   private static final int THREADS = Math.min(4, Runtime.getRuntime().availableProcessors() + 1);
   private static final int BUFFER_BYTES = 128 << 10;
 
+  /**
+   * The metadata key of a large object's CRC32C, which is ten times as quick to check as its ETag.
+   */
+  private static final String OWN_CRC = "taorun-crc32c";
+
+  /** Below this, the request for the metadata would cost more than it saves. */
+  private static final long OWN_CRC_FROM = 2 << 20;
+
+  static Map<String, String> metadataFor(Content content) {
+    return content.size() < OWN_CRC_FROM ? Map.of() : Map.of(OWN_CRC, crcOf(content));
+  }
+
+  private static String crcOf(Content content) {
+    CRC32C checksum = new CRC32C();
+    byte[] buffer = new byte[BUFFER_BYTES];
+    try (InputStream input = content.open(0, content.size())) {
+      for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
+        checksum.update(buffer, 0, count);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Long.toHexString(checksum.getValue());
+  }
+
   boolean match() {
     Matcher tag = MD5_TAG.matcher(object.version().orElse(""));
     boolean couldBeMd5 = tag.matches();
+    // Only a match counts: a tool that rewrites an object may carry its metadata over.
+    if (object.size() >= OWN_CRC_FROM
+        && Optional.ofNullable(head(null).metadata().get(OWN_CRC))
+            .filter(stated -> stated.equals(crcOf(copy)))
+            .isPresent()) {
+      return true;
+    }
     if (couldBeMd5 && matchesTag(HexFormat.of().parseHex(tag.group(1)), tag.group(2))) {
       return true;
     }

@@ -7,6 +7,7 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -29,10 +30,12 @@ record S3Upload(S3Client client, Location location, Content content, boolean wit
 
   /** Returns the new object's ETag. */
   String run() {
+    Map<String, String> metadata = Checksums.metadataFor(content);
     if (content.size() <= PART_BYTES) {
       return client
           .putObject(
-              request -> request.bucket(location.authority()).key(location.path()),
+              request ->
+                  request.bucket(location.authority()).key(location.path()).metadata(metadata),
               body(0, content.size()))
           .eTag();
     }
@@ -43,6 +46,7 @@ record S3Upload(S3Client client, Location location, Content content, boolean wit
                     request
                         .bucket(location.authority())
                         .key(location.path())
+                        .metadata(metadata)
                         .checksumAlgorithm(algorithm()))
             .uploadId();
     try {

@@ -27,6 +27,13 @@ public final class PodLog {
 
   private static final Duration MAX_OUTAGE = Duration.ofMinutes(10);
   private static final Duration PAUSE = Duration.ofMillis(250);
+
+  /**
+   * A stream that ends by itself nearly always means that the container has, and someone waits for
+   * that.
+   */
+  private static final Duration PAUSE_AFTER_END = Duration.ofMillis(100);
+
   private static final int MAX_BREAKS = 5;
 
   /** The kubelet's whole answer, with HTTP 200, when the container has been removed. */
@@ -69,7 +76,9 @@ public final class PodLog {
   /** Returns true once the container has ended, and false if there is no more to be had. */
   private boolean follow(LogQuery query) {
     Deadline patience = Deadline.after(MAX_OUTAGE);
+    Duration pause;
     do {
+      pause = PAUSE;
       try {
         Optional<PodView> before = pod();
         if (before.isEmpty() || before.get().hasEnded(Instant.now())) {
@@ -80,12 +89,15 @@ public final class PodLog {
         if (end == StreamEnd.GONE) {
           return false;
         }
+        if (end == StreamEnd.FINISHED) {
+          pause = PAUSE_AFTER_END;
+        }
       } catch (PlatformException e) {
         if (!e.isUnreachable() || patience.hasPassed()) {
           throw e;
         }
       }
-    } while (Deadline.sleep(PAUSE));
+    } while (Deadline.sleep(pause));
     return false;
   }
 

@@ -16,6 +16,9 @@ final class HeadlessService {
 
   private static final int FIRST_PROBE_PORT = 47000;
 
+  private static final String BARRIER =
+      Bash.script(HeadlessService.class.getResourceAsStream("peer-barrier.sh"));
+
   private HeadlessService() {}
 
   static V1Service of(JobId id) {
@@ -33,13 +36,6 @@ final class HeadlessService {
   }
 
   static String peerBarrier(JobId id, int nodes) {
-    return "service="
-        + id
-        + " ports="
-        + PROBE_PORTS
-        + " nodes="
-        + nodes
-        + "\n"
-        + Bash.script(HeadlessService.class.getResourceAsStream("peer-barrier.sh"));
+    return "service=" + id + " ports=" + PROBE_PORTS + " nodes=" + nodes + "\n" + BARRIER;
   }
 }
