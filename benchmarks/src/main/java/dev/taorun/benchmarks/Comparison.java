@@ -16,9 +16,7 @@ record Comparison(Lab lab, String work, int rounds) {
   void of(DoubleSupplier us, DoubleSupplier them) {
     List<Double> ours = new ArrayList<>();
     List<Double> theirs = new ArrayList<>();
-    us.getAsDouble();
-    them.getAsDouble();
-    for (int round = 0; round < rounds; round++) {
+    for (int round = 0; round <= rounds; round++) {
       // Who goes second meets what the first has left the cluster to do.
       if (round % 2 == 0) {
         ours.add(us.getAsDouble());
@@ -28,6 +26,8 @@ record Comparison(Lab lab, String work, int rounds) {
         ours.add(us.getAsDouble());
       }
     }
+    ours.remove(0);
+    theirs.remove(0);
     lab.report(
         "%s: %.2f = %s / %s",
         work, median(ours) / median(theirs), describe(ours), describe(theirs));

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** One benchmark's namespace and folder, and a shell that is set up for both. */
@@ -62,13 +63,20 @@ final class Lab implements AutoCloseable {
     try {
       Path errors = Files.createTempFile(folder, "stderr", ".txt");
       Process process = shell(script).redirectError(errors.toFile()).start();
-      var unused =
+      CompletableFuture<Boolean> succeeded =
           process
               .onExit()
               .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
-              .exceptionally(late -> process.destroyForcibly());
+              .handle(
+                  (ended, late) -> {
+                    if (late != null) {
+                      process.descendants().forEach(ProcessHandle::destroyForcibly);
+                      process.destroyForcibly();
+                    }
+                    return late == null && ended.exitValue() == 0;
+                  });
       String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-      if (process.onExit().join().exitValue() != 0) {
+      if (!succeeded.join()) {
         throw new IllegalStateException(script + " failed:\n" + output + Files.readString(errors));
       }
       Files.delete(errors);
