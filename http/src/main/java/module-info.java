@@ -6,6 +6,7 @@ module dev.taorun.http {
   requires transitive dev.taorun.core;
   requires com.google.guice;
   requires io.javalin;
+  requires jdk.net;
   requires jakarta.inject;
   requires java.net.http;
   requires micrometer.core;

@@ -32,6 +32,7 @@ final class FakePlatform implements Platform, Platform.Session {
   final Map<Integer, List<String>> logs = new HashMap<>();
   final List<Launch> launches = new ArrayList<>();
   Runnable onSubmit = () -> {};
+  boolean logsAreDown;
 
   Taorun.Builder facade(Path home, Map<String, String> variables) {
     Map<String, String> environment = new HashMap<>(variables);
@@ -115,6 +116,9 @@ final class FakePlatform implements Platform, Platform.Session {
 
   @Override
   public boolean logs(JobId id, RankObservation rank, LogQuery query, LogSink sink) {
+    if (logsAreDown) {
+      throw PlatformException.unreachable("the node is busy", null);
+    }
     List<String> lines = logs.getOrDefault(rank.rank(), List.of());
     lines.stream()
         .skip(Math.max(0, lines.size() - query.tail().orElse(lines.size())))

@@ -70,6 +70,22 @@ class TaorunTest {
   }
 
   @Test
+  void aLogThatCouldNotBeReadAtTheEndIsSavedByTheNextLook() throws InterruptedException {
+    JobId id = taorun.submit(aJob().build());
+    platform.exit(id, 1);
+    platform.logs.put(0, List.of("KeyError: 'label'"));
+    platform.logsAreDown = true;
+    assertThat(taorun.status(id).state()).isEqualTo(JobState.ERROR);
+
+    platform.logsAreDown = false;
+    taorun.status(id);
+    platform.jobs.clear();
+    List<String> kept = new ArrayList<>();
+    taorun.logs(id, LogQuery.all(), line -> kept.add(line.text()));
+    assertThat(kept).containsExactly("KeyError: 'label'");
+  }
+
+  @Test
   void anOutcomeNeverChanges() {
     JobId id = taorun.submit(aJob().build());
     platform.exit(id, 3);

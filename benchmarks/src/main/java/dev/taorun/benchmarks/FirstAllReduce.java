@@ -38,7 +38,7 @@ record FirstAllReduce(Lab lab) {
                 "id=peer-"
                     + start
                     + "; start=$EPOCHREALTIME; sed s/JOB/$id/g peer.yaml | kubectl create -f - >&2"));
-      } else {
+      } else if (start % 4 == 1) {
         late.add(timeOf(withLateMaster()));
       }
     }

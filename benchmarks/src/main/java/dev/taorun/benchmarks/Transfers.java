@@ -5,7 +5,7 @@ package dev.taorun.benchmarks;
  * from the end of its command to the end of the job.
  */
 record Transfers(Lab lab, int files, String size) {
-  private static final int ROUNDS = 5;
+  private static final int ROUNDS = 3;
 
   void run() {
     lab.sh(

@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import dev.taorun.it.harness.Api;
+import dev.taorun.it.harness.Child;
 import dev.taorun.it.harness.Patiently;
+import dev.taorun.it.harness.Product;
 import dev.taorun.it.harness.Server;
 import dev.taorun.it.harness.WithServer;
 import dev.taorun.spi.Parallel;
@@ -29,6 +31,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ApiResilienceIT extends WithServer {
@@ -235,6 +238,72 @@ class ApiResilienceIT extends WithServer {
       server.as("bob").get("/v1/jobs").is(200);
       assertThat(user.taorun("serve", "--port", "" + server.url().getPort()).exits(3).err())
           .contains("Cannot listen");
+    }
+  }
+
+  /** Jetty gives up on an idle connection after 30 s. */
+  @Test
+  @Tag("slow")
+  void aFollowedLogOutlastsALongSilence() {
+    try (Server server = new Server(operator())) {
+      String job = server.as("ada").submit(body("command: echo before; sleep 70; echo after"));
+      assertThat(server.as("ada").get(job + "/logs?follow=true").is(200).body())
+          .isEqualTo("before\nafter\n");
+    }
+  }
+
+  @Test
+  void itServesFromTheModulePath() {
+    List<String> command =
+        List.of(
+            System.getProperty("java.home") + "/bin/java",
+            "-p",
+            Product.INSTALLED.resolve("lib").toString(),
+            "-m",
+            "dev.taorun.cli/dev.taorun.cli.Main",
+            "serve",
+            "--port",
+            "0");
+    try (Server server = new Server(new Child(operator().shell(command)))) {
+      Api ada = server.as("ada");
+      String job =
+          ada.submit(body("outputs: [/results/]\ncommand: echo made >/results/a\n" + ownKeys()));
+      ada.get(job + "/logs?follow=true").is(200);
+      assertThat(ada.get(job + "/results/results/a").is(200).body()).isEqualTo("made\n");
+      ada.get("/metrics").is(200);
+      ada.get("/").is(200);
+    }
+  }
+
+  @Test
+  void aHugeRecordAndAJobOfANewerFormatHarmNobodyElse() {
+    try (Server server = new Server(operator())) {
+      Api ada = server.as("ada");
+      String job = ada.submit(body("keep_logs: true\ncommand: sleep 600\n" + ownKeys()));
+      put(result(idOf(job), ".taorun/metrics.json"), new byte[3 << 20]);
+      assertThat(ada.get(job + "/metrics").is(409).body()).contains("over 2 MiB");
+
+      String newer = idOf(server.as("bob").submit(waiting("")));
+      kubectl("label", "job", newer, "taorun.dev/format-version=1000", "--overwrite").ok();
+      Patiently.until(
+          () ->
+              assertThat(server.as("bob").get("/v1/jobs").is(200).body())
+                  .doesNotContain("Pending"));
+      assertThat(ada.get("/v1/jobs").is(200).body()).contains(idOf(job));
+    }
+  }
+
+  @Test
+  void aKeyWhoseJobWasCanceledStartsNothingEvenWithoutItsReceipt() {
+    try (Server server = new Server(operator())) {
+      Api ada = server.as("ada").with("Idempotency-Key", "once");
+      String job = ada.submit(waiting(""));
+      server.as("ada").post(job + "/cancel", "").is(200);
+      Patiently.until(() -> assertThat(jobNames()).isEmpty());
+      user.bash("sleep 2; rm -r .taorun/requests").ok();
+
+      assertThat(ada.submit(waiting(""))).isEqualTo(job);
+      assertThat(jobNames()).isEmpty();
     }
   }
 }

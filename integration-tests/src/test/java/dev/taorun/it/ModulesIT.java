@@ -4,13 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.taorun.it.harness.Product;
+import dev.taorun.it.harness.Run;
+import dev.taorun.it.harness.User;
 import java.io.IOException;
 import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleFinder;
 import java.lang.module.ModuleReader;
 import java.lang.module.ModuleReference;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the packaged jars declare. */
 class ModulesIT {
@@ -60,5 +64,29 @@ class ModulesIT {
       }
     }
     assertThat(declared).isGreaterThanOrEqualTo(3);
+  }
+
+  @Test
+  void onTheModulePathAPluginKeepsItsOwnVersionOfOneOfOurLibraries(@TempDir Path home) {
+    User user = User.at(home).with("LIB", Product.INSTALLED.resolve("lib").toString());
+    user.write(
+        "Gson.java",
+        "package com.google.gson; public class Gson { public static String own() { return \"own-gson\"; } }");
+    user.write(
+        "Policy.java",
+        """
+        import dev.taorun.model.*;
+        public class Policy implements dev.taorun.spi.JobPolicy {
+          public String id() { return com.google.gson.Gson.own(); }
+          public JobSpec apply(JobSpec job, Caller who) { return job; }
+        }""");
+    user.write("classes/META-INF/services/dev.taorun.spi.JobPolicy", "Policy");
+    Run plugins =
+        user.bash(
+            """
+        PATH=$JAVA_HOME/bin:$PATH
+        javac -cp "$LIB"/taorun-core* -d classes *.java; mkdir -p .taorun/plugins/a; jar cf .taorun/plugins/a/a.jar -C classes .
+        java -p "$LIB" -m dev.taorun.cli/dev.taorun.cli.Main plugins""");
+    assertThat(plugins.ok().out()).containsPattern("own-gson +policy");
   }
 }

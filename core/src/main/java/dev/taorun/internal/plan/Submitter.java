@@ -1,6 +1,7 @@
 package dev.taorun.internal.plan;
 
 import dev.taorun.InvalidInputException;
+import dev.taorun.KeyReusedException;
 import dev.taorun.PlatformException;
 import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
@@ -132,7 +133,10 @@ public final class Submitter {
               .withSpec(planned.spec());
       // First of all, so that no job can exist of which this machine has no trace.
       if (repeatable) {
-        history.update(record, earlier -> earlier.outcome().isPresent() ? earlier : record);
+        // An earlier try may have been canceled since, and an ended job must not start again.
+        if (history.update(record, earlier -> retried(earlier, record)).outcome().isPresent()) {
+          return draft.id();
+        }
       } else if (!history.create(record)) {
         throw new TaorunException(
             "Another process has just taken the id " + draft.id() + "; submit again.");
@@ -163,6 +167,24 @@ public final class Submitter {
       }
       return draft.id();
     }
+  }
+
+  /** A keyed id is short enough for two keys to share one. */
+  private static JobRecord retried(JobRecord earlier, JobRecord again) {
+    if (!earlier
+        .origin()
+        .request()
+        .map(Origin.Request::key)
+        .equals(again.origin().request().map(Origin.Request::key))) {
+      throw new KeyReusedException();
+    }
+    if (earlier.outcome().isEmpty()) {
+      return again;
+    }
+    if (!earlier.origin().equals(again.origin())) {
+      throw new KeyReusedException();
+    }
+    return earlier;
   }
 
   private Draft draft(Order order) {

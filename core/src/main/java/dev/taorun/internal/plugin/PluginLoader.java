@@ -1,5 +1,7 @@
 package dev.taorun.internal.plugin;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.taorun.spi.Plugin;
 import java.io.IOException;
 import java.net.URL;
@@ -20,6 +22,15 @@ import java.util.zip.ZipFile;
 public final class PluginLoader extends URLClassLoader {
   private static final Set<String> SHARED_PACKAGES =
       Set.of("dev.taorun", "dev.taorun.model", "dev.taorun.spi");
+
+  /** The JDK's loader hands out the classes of the host's named modules as well. */
+  private static final Set<String> HOST_PACKAGES =
+      ModuleLayer.boot().modules().stream()
+          .filter(
+              module ->
+                  !module.getName().startsWith("java.") && !module.getName().startsWith("jdk."))
+          .flatMap(module -> module.getPackages().stream())
+          .collect(toSet());
 
   static {
     registerAsParallelCapable();
@@ -62,8 +73,16 @@ public final class PluginLoader extends URLClassLoader {
 
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-    return SHARED_PACKAGES.contains(name.substring(0, Math.max(0, name.lastIndexOf('.'))))
-        ? Class.forName(name, false, Plugin.class.getClassLoader())
-        : super.loadClass(name, resolve);
+    String packageName = name.substring(0, Math.max(0, name.lastIndexOf('.')));
+    if (SHARED_PACKAGES.contains(packageName)) {
+      return Class.forName(name, false, Plugin.class.getClassLoader());
+    }
+    if (!HOST_PACKAGES.contains(packageName)) {
+      return super.loadClass(name, resolve);
+    }
+    synchronized (getClassLoadingLock(name)) {
+      Class<?> loaded = findLoadedClass(name);
+      return loaded != null ? loaded : findClass(name);
+    }
   }
 }

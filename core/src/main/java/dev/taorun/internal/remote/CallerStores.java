@@ -7,7 +7,6 @@ import dev.taorun.spi.StorageBackend;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,9 +66,9 @@ public final class CallerStores implements AutoCloseable {
             environment(secrets),
             environment -> Stores.forRemoteCaller(backends, environment, host.notices()));
     if (leastRecentFirst.size() > MAX_OPEN) {
-      Iterator<Stores> oldest = leastRecentFirst.values().iterator();
-      oldest.next().close();
-      oldest.remove();
+      // Not closed, since a download may still be using it. Its connections idle out, and it is
+      // collected.
+      leastRecentFirst.remove(leastRecentFirst.keySet().iterator().next());
     }
     return stores;
   }

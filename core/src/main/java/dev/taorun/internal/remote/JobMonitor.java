@@ -11,6 +11,7 @@ import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.Target;
+import dev.taorun.spi.Deadline;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Parallel;
 import java.time.Duration;
@@ -20,6 +21,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -36,6 +38,12 @@ public final class JobMonitor implements Monitor {
   private final Map<Target, MirroredSession> mirrors = new LinkedHashMap<>();
   private final Set<Target> behind = ConcurrentHashMap.newKeySet();
   private final List<Thread> threads = new ArrayList<>();
+
+  private record Handled(Observation job, Optional<Deadline> retryAt) {
+    boolean covers(Observation now) {
+      return job.equals(now) && retryAt.filter(Deadline::hasPassed).isEmpty();
+    }
+  }
 
   /** The jobs are those of every remote caller. */
   public JobMonitor(Jobs jobs, Receipts receipts, Listener listener) {
@@ -66,7 +74,7 @@ public final class JobMonitor implements Monitor {
   }
 
   private void follow(Target target, MirroredSession mirror) {
-    Map<JobId, Observation> handled = new HashMap<>();
+    Map<JobId, Handled> handled = new HashMap<>();
     boolean failing = false;
     try {
       for (long tick = 0; ; Thread.sleep(PAUSE.toMillis())) {
@@ -90,13 +98,19 @@ public final class JobMonitor implements Monitor {
     }
   }
 
-  private void sweep(Target target, List<Observation> live, Map<JobId, Observation> handled) {
+  private void sweep(Target target, List<Observation> live, Map<JobId, Handled> handled) {
     Set<JobId> gone = new HashSet<>(handled.keySet());
     for (Observation job : live) {
       gone.remove(job.jobId());
-      if (job.origin().owner().isPresent() && !job.equals(handled.get(job.jobId()))) {
+      Handled before = handled.get(job.jobId());
+      if (job.origin().owner().isPresent() && (before == null || !before.covers(job))) {
         record(target, job);
-        handled.put(job.jobId(), job);
+        handled.put(
+            job.jobId(),
+            new Handled(
+                job,
+                Optional.of(Deadline.after(LONGEST_SLEEP))
+                    .filter(unused -> isUnsettled(job.jobId()))));
       }
     }
     // A job that was canceled can vanish between two looks.
@@ -105,6 +119,19 @@ public final class JobMonitor implements Monitor {
           handled.remove(id);
           recordEnd(target, id);
         });
+  }
+
+  /** Whether it has ended, and some of its evidence is still to be saved. */
+  private boolean isUnsettled(JobId id) {
+    try {
+      return jobs.history()
+          .find(id)
+          .flatMap(JobRecord::outcome)
+          .filter(outcome -> !outcome.settled())
+          .isPresent();
+    } catch (TaorunException unreadable) {
+      return false;
+    }
   }
 
   /** Also what another replica has submitted. */

@@ -126,10 +126,8 @@ final class MirroredSession implements Platform.Session, Changes {
               .filter(entry -> entry.getValue().changedAt > entry.getValue().seenAt)
               .map(Map.Entry::getKey)
               .toList();
-      if (listedAt < allChangedAt || changed.size() > MAX_SINGLE_READS) {
+      if (listedAt < allChangedAt || changed.size() > MAX_SINGLE_READS || !observeEach(changed)) {
         listAfresh();
-      } else {
-        changed.forEach(this::observe);
       }
       entries
           .keySet()
@@ -139,6 +137,19 @@ final class MirroredSession implements Platform.Session, Changes {
                       id, (unused, entry) -> isForgettable(entry) ? null : entry));
     }
     return entries.values().stream().flatMap(entry -> entry.seen.stream()).toList();
+  }
+
+  /** False if one is refused, as a job of a newer format is. A list leaves that out. */
+  private boolean observeEach(List<JobId> ids) {
+    try {
+      ids.forEach(this::observe);
+      return true;
+    } catch (PlatformException e) {
+      if (e.isUnreachable()) {
+        throw e;
+      }
+      return false;
+    }
   }
 
   private void listAfresh() {

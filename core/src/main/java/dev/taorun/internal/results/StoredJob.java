@@ -236,6 +236,7 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
 
   private <T> List<T> readAll(Location folder, BiFunction<byte[], Location, T> decoder) {
     List<StoredObject> records = List.copyOf(Sources.files(folder, stores.list(folder)).values());
+    stores.requireSmall(folder, records.stream().mapToLong(StoredObject::size).sum());
     return Parallel.map(
         records, PARALLEL_READS, object -> decoder.apply(stores.read(object), object.location()));
   }

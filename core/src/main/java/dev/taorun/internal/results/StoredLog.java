@@ -34,7 +34,7 @@ public record StoredLog(Stores stores, List<StoredObject> segments, boolean whol
     LineSplitter splitter = new LineSplitter(lines);
     try {
       for (int index = start.segment(); index < segments.size(); index++) {
-        byte[] bytes = stores.read(segments.get(index));
+        byte[] bytes = segment(index);
         int offset = index == start.segment() ? start.offset() : 0;
         splitter.readAll(new ByteArrayInputStream(bytes, offset, bytes.length - offset));
       }
@@ -42,6 +42,10 @@ public record StoredLog(Stores stores, List<StoredObject> segments, boolean whol
       throw new UncheckedIOException(e);
     }
     splitter.finish();
+  }
+
+  private byte[] segment(int index) {
+    return stores.readUpTo(segments.get(index), ResultsLayout.LOG_SEGMENT_BYTES);
   }
 
   private record Start(int segment, int offset) {}
@@ -52,7 +56,7 @@ public record StoredLog(Stores stores, List<StoredObject> segments, boolean whol
     }
     int newlines = 0;
     for (int index = segments.size() - 1; index >= 0; index--) {
-      byte[] bytes = stores.read(segments.get(index));
+      byte[] bytes = segment(index);
       // The log's last byte belongs to its last line, whether or not it is a newline.
       for (int i = bytes.length - (index == segments.size() - 1 ? 2 : 1); i >= 0; i--) {
         if (bytes[i] == '\n' && ++newlines == lineCount) {

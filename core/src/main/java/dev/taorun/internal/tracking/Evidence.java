@@ -41,6 +41,7 @@ final class Evidence {
 
   private final Platform.Session session;
   private final Observation job;
+  private volatile boolean missedAny;
 
   Evidence(Platform.Session session, Observation job) {
     this.session = session;
@@ -53,6 +54,11 @@ final class Evidence {
     return Parallel.map(readable, PARALLEL_READS, rank -> tail(rank, TAIL_LINES)).stream()
         .flatMap(Optional::stream)
         .toList();
+  }
+
+  /** Whether a log could not be read for a reason that may pass. */
+  boolean missedAny() {
+    return missedAny;
   }
 
   /** The tails as they may be stored: with the job's secrets masked, and long lines cut. */
@@ -170,7 +176,12 @@ final class Evidence {
   private boolean read(RankObservation rank, LogQuery query, LogSink sink) {
     try {
       return LiveLog.read(session, job, rank, query, sink, () -> {});
-    } catch (PlatformException | CancellationException e) {
+    } catch (PlatformException e) {
+      if (e.isUnreachable()) {
+        missedAny = true;
+      }
+      return false;
+    } catch (CancellationException e) {
       return false;
     }
   }

@@ -173,7 +173,7 @@ public final class TrackedJob {
   private JobRecord.Outcome outcomeOf(Observation job, JobStatus status) {
     Evidence evidence = new Evidence(session(), job);
     List<LogTail> tails = evidence.tails();
-    save(evidence, tails);
+    boolean saved = save(evidence, tails) && !evidence.missedAny();
     // Only from saved tails, whose secrets are masked, since the analysis is saved too.
     Optional<FailureAnalysis> analysis =
         status.state() == JobState.ERROR
@@ -202,7 +202,7 @@ public final class TrackedJob {
                         .filter(tail -> tail.rank() == 0)
                         .flatMap(tail -> tail.lines().stream())
                         .toList());
-    return new JobRecord.Outcome(told, Replicas.of(job, true), analysis, quiet);
+    return new JobRecord.Outcome(told, Replicas.of(job, true), analysis, quiet && saved);
   }
 
   private JobStatus withAttempts(JobStatus status, Observation job) {
@@ -410,14 +410,15 @@ public final class TrackedJob {
         () -> history.update(recordOf(job), record -> record.withCancelRequested(requested)));
   }
 
-  private void save(Evidence evidence, List<LogTail> tails) {
-    if (!jobs.sessions().capabilities(target).contains(Capability.DURABLE_LOGS)) {
-      tolerantly(
-          () -> {
-            history.saveTails(id, evidence.storable(tails));
-            return true;
-          });
-    }
+  /** Returns false if it is worth another try. */
+  private boolean save(Evidence evidence, List<LogTail> tails) {
+    return jobs.sessions().capabilities(target).contains(Capability.DURABLE_LOGS)
+        || tolerantly(
+                () -> {
+                  history.saveTails(id, evidence.storable(tails));
+                  return true;
+                })
+            .isPresent();
   }
 
   /** A full disk or a store that is down must not keep anyone from seeing or stopping a job. */

@@ -24,6 +24,8 @@ import java.util.stream.Stream;
 
 /** Opens one store per backend, when a location first needs it, and closes them all. */
 public final class Stores implements AutoCloseable {
+  private static final int MAX_REMOTE_RECORD_BYTES = 2 << 20;
+
   private final List<StorageBackend> backends;
   private final StorageContext context;
   private final Map<String, StorageBackend.Store> opened = new HashMap<>();
@@ -124,10 +126,25 @@ public final class Stores implements AutoCloseable {
     }
   }
 
-  /** Reads an object that fits in memory. */
-  public byte[] read(StoredObject object) {
-    try (InputStream input = of(object.location()).read(object, 0, object.size())) {
-      return input.readAllBytes();
+  /** A job can write its own records, and must not be able to fill a server's memory with them. */
+  public void requireSmall(Location what, long bytes) {
+    if (context.isForRemoteCaller() && bytes > MAX_REMOTE_RECORD_BYTES) {
+      throw StorageException.refused(
+          what + " is over 2 MiB, which is more than a server reads of a job's records", null);
+    }
+  }
+
+  /** Reads one of our records. */
+  public byte[] read(StoredObject record) {
+    requireSmall(record.location(), record.size());
+    return readUpTo(record, record.size());
+  }
+
+  /** Reads the start of an object. */
+  public byte[] readUpTo(StoredObject object, long limit) {
+    long length = Math.min(limit, object.size());
+    try (InputStream input = of(object.location()).read(object, 0, length)) {
+      return input.readNBytes(Math.toIntExact(length));
     } catch (IOException e) {
       throw StorageException.unreachable("Cannot read " + object + ": " + IoErrors.describe(e), e);
     }

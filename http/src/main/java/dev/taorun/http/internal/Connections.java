@@ -2,8 +2,13 @@ package dev.taorun.http.internal;
 
 import io.javalin.http.Context;
 import java.io.IOException;
+import java.net.StandardSocketOptions;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SocketChannel;
+import jdk.net.ExtendedSocketOptions;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.io.SelectorManager;
 import org.eclipse.jetty.util.BufferUtil;
 
 /**
@@ -12,6 +17,24 @@ import org.eclipse.jetty.util.BufferUtil;
  */
 final class Connections {
   private Connections() {}
+
+  /** Finds out that a caller has vanished without a word, whose silent log would stay open. */
+  static final class KeepAlive implements SelectorManager.AcceptListener {
+    private static final int IDLE_SECONDS = 60;
+
+    @Override
+    public void onAccepting(SelectableChannel accepted) {
+      SocketChannel socket = (SocketChannel) accepted;
+      try {
+        socket.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
+        if (socket.supportedOptions().contains(ExtendedSocketOptions.TCP_KEEPIDLE)) {
+          socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, IDLE_SECONDS);
+        }
+      } catch (IOException alreadyClosed) {
+        return;
+      }
+    }
+  }
 
   static EndPoint of(Context context) {
     return ServletContextRequest.getServletContextRequest(context.req())

@@ -144,6 +144,7 @@ public final class Service {
     } else {
       connector = new ServerConnector(server, new HttpConnectionFactory(http));
     }
+    connector.addEventListener(new Connections.KeepAlive());
     connector.setHost(settings.host());
     connector.setPort(settings.port());
     connector.setAcceptQueueSize(MAX_THREADS);

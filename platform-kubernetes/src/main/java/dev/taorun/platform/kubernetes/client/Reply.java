@@ -3,8 +3,10 @@ package dev.taorun.platform.kubernetes.client;
 import com.google.gson.JsonParseException;
 import dev.taorun.platform.kubernetes.json.KubeJson;
 import io.kubernetes.client.openapi.models.V1Status;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.Channels;
 import java.time.Duration;
 import java.util.Optional;
 import okhttp3.Call;
@@ -32,6 +34,18 @@ public final class Reply implements AutoCloseable {
 
   public InputStream body() {
     return response.body().byteStream();
+  }
+
+  /** The body, whose reads an interrupt ends, as it does not those of a socket. */
+  public InputStream interruptibleBody() {
+    return Channels.newInputStream(
+        Channels.newChannel(
+            new FilterInputStream(body()) {
+              @Override
+              public void close() {
+                abort();
+              }
+            }));
   }
 
   Optional<Duration> retryAfter() {

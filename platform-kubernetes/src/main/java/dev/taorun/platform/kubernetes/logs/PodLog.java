@@ -125,7 +125,7 @@ public final class PodLog {
         throw KubeClient.refusal(reply);
       }
       LineSplitter lines = new LineSplitter(this::pass);
-      InputStream body = reply.body();
+      InputStream body = follow ? reply.interruptibleBody() : reply.body();
       while (lines.readFrom(body)) {
         sink.flush();
       }

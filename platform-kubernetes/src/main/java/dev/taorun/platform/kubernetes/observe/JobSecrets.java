@@ -15,7 +15,7 @@ import java.util.Optional;
 
 /** Reads a live job's secret variables back from its Secret. */
 public record JobSecrets(KubeClient client) {
-  /** Empty if the job has some, and they cannot be read. */
+  /** Empty if the job has some, and they may not be read. */
   public Optional<Map<String, String>> read(JobId id) {
     try {
       Optional<V1Job> job = client.job(id);
@@ -33,6 +33,9 @@ public record JobSecrets(KubeClient client) {
               V1Secret.class)
           .map(JobSecrets::variables);
     } catch (PlatformException e) {
+      if (e.isUnreachable()) {
+        throw e;
+      }
       return Optional.empty();
     }
   }

@@ -72,23 +72,7 @@ public final class KubernetesPlan implements Platform.Plan {
   @Override
   public void submit() {
     KubeClient client = connection.get();
-    if (manifests.hasSidecar()) {
-      facts
-          .version()
-          .require(
-              ServerVersion.OLDEST_SIDECAR_MINOR,
-              "A job that moves data",
-              "remove its inputs, outputs and keep_logs");
-    } else if (manifests.isMultiNode()) {
-      facts
-          .version()
-          .require(
-              ServerVersion.OLDEST_MULTI_NODE_MINOR,
-              "A job on several nodes",
-              "run it with --nodes 1");
-    }
-    new Prerequisites(client, notices).enforce(job);
-    CapacityGuard.enforce(job, facts, notices);
+    check(client);
     V1Job created = createJob(client);
     Map<String, String> marks = KubeJson.map(created.getMetadata().getAnnotations());
     if (request.isPresent()
@@ -125,10 +109,44 @@ public final class KubernetesPlan implements Platform.Plan {
           JsonObject.class);
     } catch (TaorunException e) {
       // After an outage, another try of the same request may have finished the Job, or can.
-      throw request.isPresent() && e instanceof PlatformException lost && lost.isUnreachable()
-          ? PlatformException.unanswered(String.valueOf(lost.getMessage()), lost)
-          : undo(client, e);
+      if (request.isPresent() && e instanceof PlatformException lost && lost.isUnreachable()) {
+        throw PlatformException.unanswered(String.valueOf(lost.getMessage()), lost);
+      }
+      // A quota refuses a duplicate before it is seen to be one.
+      if (request.isEmpty() || e instanceof KeyReusedException || !isFinished(client)) {
+        throw undo(client, e);
+      }
     }
+  }
+
+  private void check(KubeClient client) {
+    if (manifests.hasSidecar()) {
+      facts
+          .version()
+          .require(
+              ServerVersion.OLDEST_SIDECAR_MINOR,
+              "A job that moves data",
+              "remove its inputs, outputs and keep_logs");
+    } else if (manifests.isMultiNode()) {
+      facts
+          .version()
+          .require(
+              ServerVersion.OLDEST_MULTI_NODE_MINOR,
+              "A job on several nodes",
+              "run it with --nodes 1");
+    }
+    new Prerequisites(client, notices).enforce(job);
+    CapacityGuard.enforce(job, facts, notices);
+  }
+
+  private boolean isFinished(KubeClient client) {
+    return client
+        .job(manifests.id())
+        .filter(
+            made ->
+                !KubeJson.map(made.getMetadata().getAnnotations())
+                    .containsKey(Marks.SUBMITTING_ANNOTATION))
+        .isPresent();
   }
 
   /** Jobs of different names can race for one key. The one that made the claim has it. */

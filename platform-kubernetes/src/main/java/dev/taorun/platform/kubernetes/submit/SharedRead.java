@@ -5,40 +5,50 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** One read that all who ask within a few seconds share. A failure is told once, and not kept. */
+/**
+ * One read that all who ask within a few seconds share. A failure goes to those who waited for it,
+ * or else to the next who asks.
+ */
 final class SharedRead<T> {
   private static final Duration LIFE = Duration.ofSeconds(3);
 
   private final Supplier<T> read;
+  private volatile long reads;
   private Optional<T> value = Optional.empty();
-  private Optional<RuntimeException> untold = Optional.empty();
+  private Optional<RuntimeException> failure = Optional.empty();
   private Deadline staleAt = Deadline.after(Duration.ZERO);
 
   SharedRead(Supplier<T> read) {
     this.read = read;
   }
 
-  /** Reads unless the last read is fresh. Returns whether that has worked. */
-  synchronized boolean refresh() {
-    if (staleAt.hasPassed() || (value.isEmpty() && untold.isEmpty())) {
-      value = Optional.empty();
-      untold = Optional.empty();
+  /** Reads unless there is a fresh answer. Returns whether there is a value now. */
+  boolean refresh() {
+    return refresh(reads);
+  }
+
+  T get() {
+    long readsBefore = reads;
+    synchronized (this) {
+      if (refresh(readsBefore)) {
+        return value.orElseThrow();
+      }
+      staleAt = Deadline.after(Duration.ZERO);
+      throw failure.orElseThrow();
+    }
+  }
+
+  private synchronized boolean refresh(long readsBefore) {
+    if (reads == readsBefore && staleAt.hasPassed()) {
       try {
         value = Optional.of(read.get());
       } catch (RuntimeException e) {
-        untold = Optional.of(e);
+        value = Optional.empty();
+        failure = Optional.of(e);
       }
       staleAt = Deadline.after(LIFE);
+      reads = readsBefore + 1;
     }
     return value.isPresent();
-  }
-
-  synchronized T get() {
-    if (refresh()) {
-      return value.orElseThrow();
-    }
-    RuntimeException failure = untold.orElseThrow();
-    untold = Optional.empty();
-    throw failure;
   }
 }
