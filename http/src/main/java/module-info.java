@@ -13,6 +13,7 @@ module dev.taorun.http {
   requires micrometer.registry.prometheus;
 
   // For Guice and Micrometer, which as automatic modules cannot ask for them themselves.
+  requires com.google.common;
   requires java.logging;
   requires java.management;
 
