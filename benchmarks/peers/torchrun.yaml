@@ -1,12 +1,12 @@
-# JOB and SCRIPT are filled in.
+# NAME and SCRIPT are filled in.
 apiVersion: v1
 kind: Service
-metadata: {name: JOB}
-spec: {clusterIP: None, publishNotReadyAddresses: true, selector: {job-name: JOB}}
+metadata: {name: NAME}
+spec: {clusterIP: None, publishNotReadyAddresses: true, selector: {job-name: NAME}}
 ---
 apiVersion: batch/v1
 kind: Job
-metadata: {name: JOB}
+metadata: {name: NAME}
 spec:
   backoffLimit: 0
   completionMode: Indexed
@@ -15,7 +15,7 @@ spec:
   template:
     spec:
       restartPolicy: Never
-      subdomain: JOB
+      subdomain: NAME
       containers:
         - name: main
           image: images.test/torch:1
@@ -23,4 +23,4 @@ spec:
           command:
             - bash
             - -c
-            - echo "$TRAIN" >/tmp/train.py; torchrun --nnodes=2 --node-rank=$JOB_COMPLETION_INDEX --master-addr=JOB-0.JOB --master-port=29500 /tmp/train.py
+            - echo "$TRAIN" >/tmp/train.py; torchrun --nnodes=2 --node-rank=$JOB_COMPLETION_INDEX --master-addr=NAME-0.NAME --master-port=29500 /tmp/train.py

@@ -37,7 +37,7 @@ record FirstAllReduce(Lab lab) {
             timeOf(
                 "id=peer-"
                     + start
-                    + "; start=$EPOCHREALTIME; sed s/JOB/$id/g peer.yaml | kubectl create -f - >&2"));
+                    + "; start=$EPOCHREALTIME; sed s/NAME/$id/g peer.yaml | kubectl create -f - >&2"));
       } else if (start % 4 == 1) {
         late.add(timeOf(withLateMaster()));
       }
@@ -75,7 +75,7 @@ record FirstAllReduce(Lab lab) {
             submission
                 + "\n"
                 + """
-        kubectl wait --for condition=complete --timeout 5m job/$id >&2
+        kubectl wait --for condition=complete --timeout 2m job/$id >&2
         kubectl logs --tail -1 -l job-name=$id | awk -v start=$start '/^reduced/ && $2 > last {last = $2} END {if (last) print last - start}'"""));
   }
 
