@@ -271,7 +271,7 @@ class ApiResilienceIT extends WithServer {
       ada.get(job + "/logs?follow=true").is(200);
       assertThat(ada.get(job + "/results/results/a").is(200).body()).isEqualTo("made\n");
       ada.get("/metrics").is(200);
-      ada.get("/").is(200);
+      assertThat(user.bash("curl -fsS --noproxy '*' " + server.url()).ok().out()).contains("<html");
     }
   }
 
