@@ -122,13 +122,14 @@ final class Tables {
 
   static String results(List<Result> results) {
     return table(
-        List.of("PATH", "SIZE", "CHECKPOINT", "URI"),
+        List.of("PATH", "SIZE", "CHECKPOINT", "DELETED", "URI"),
         results,
         result ->
             List.of(
                 result.path(),
                 TransferProgress.formatBytes(result.size()),
                 result.checkpoint() ? "yes" : "-",
+                result.deleted() ? "yes" : "-",
                 result.uri().toString()));
   }
 

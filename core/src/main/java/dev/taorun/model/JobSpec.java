@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,18 +15,18 @@ import java.util.Optional;
  */
 public final class JobSpec {
   /** A copy that nobody else holds, and so never changes. */
-  private final Builder keys;
+  private final JobKeys keys;
 
   private JobSpec(Builder builder) {
-    keys = builder.copy();
+    keys = builder.keys.copy();
   }
 
   public static Builder builder() {
-    return new Builder();
+    return new Builder(new JobKeys());
   }
 
   public Builder toBuilder() {
-    return keys.copy();
+    return new Builder(keys.copy());
   }
 
   /** The start of the id. */
@@ -189,251 +187,219 @@ public final class JobSpec {
     return keys.inputCache;
   }
 
+  /**
+   * Whose files each rank gets back in a retry or a resume.
+   *
+   * @since 0.2.0
+   */
+  public Restore restore() {
+    return keys.restore;
+  }
+
+  /**
+   * Whether files that the job has deleted are deleted from the store, once no restore needs them.
+   *
+   * @since 0.2.0
+   */
+  public boolean pruneOutputs() {
+    return keys.pruneOutputs;
+  }
+
   /** Builds a {@link JobSpec}. */
   public static final class Builder {
-    private Optional<String> name = Optional.empty();
-    private Optional<String> image = Optional.empty();
-    private Optional<Command> command = Optional.empty();
-    private Optional<String> action = Optional.empty();
-    private int gpuCount = 1;
-    private int numNodes = 1;
-    private Optional<String> cpu = Optional.empty();
-    private Optional<String> memory = Optional.empty();
-    private Optional<String> disk = Optional.empty();
-    private Optional<String> shmSize = Optional.empty();
-    private Optional<Duration> timeout = Optional.empty();
-    private final Map<String, String> envVars = new LinkedHashMap<>();
-    private final List<String> secretEnv = new ArrayList<>();
-    private final Map<String, String> secrets = new LinkedHashMap<>();
-    private Optional<Path> workdir = Optional.empty();
-    private final Map<String, String> inputs = new LinkedHashMap<>();
-    private final List<Output> outputs = new ArrayList<>();
-    private Optional<String> resultsRoot = Optional.empty();
-    private boolean keepLogs;
-    private Optional<Duration> syncInterval = Optional.empty();
-    private Optional<Path> specFile = Optional.empty();
-    private Optional<Value.Mapping> spec = Optional.empty();
-    private Optional<String> specFormat = Optional.empty();
-    private Optional<JobId> parent = Optional.empty();
-    private final Map<String, String> labels = new LinkedHashMap<>();
-    private Optional<String> namespace = Optional.empty();
-    private Optional<String> imagePullSecret = Optional.empty();
-    private final Map<String, String> nodeSelector = new LinkedHashMap<>();
-    private Optional<String> platform = Optional.empty();
-    private String launcher = "torchrun";
-    private final Map<String, Value.Mapping> options = new LinkedHashMap<>();
-    private int retries;
-    private final List<String> resumeFrom = new ArrayList<>();
-    private Optional<String> inputCache = Optional.empty();
+    private final JobKeys keys;
 
-    private Builder() {}
-
-    private Builder copy() {
-      Builder copy = new Builder();
-      copy.name = name;
-      copy.image = image;
-      copy.command = command;
-      copy.action = action;
-      copy.gpuCount = gpuCount;
-      copy.numNodes = numNodes;
-      copy.cpu = cpu;
-      copy.memory = memory;
-      copy.disk = disk;
-      copy.shmSize = shmSize;
-      copy.timeout = timeout;
-      copy.envVars.putAll(envVars);
-      copy.secretEnv.addAll(secretEnv);
-      copy.secrets.putAll(secrets);
-      copy.workdir = workdir;
-      copy.inputs.putAll(inputs);
-      copy.outputs.addAll(outputs);
-      copy.resultsRoot = resultsRoot;
-      copy.keepLogs = keepLogs;
-      copy.syncInterval = syncInterval;
-      copy.specFile = specFile;
-      copy.spec = spec;
-      copy.specFormat = specFormat;
-      copy.parent = parent;
-      copy.labels.putAll(labels);
-      copy.namespace = namespace;
-      copy.imagePullSecret = imagePullSecret;
-      copy.nodeSelector.putAll(nodeSelector);
-      copy.platform = platform;
-      copy.launcher = launcher;
-      copy.options.putAll(options);
-      copy.retries = retries;
-      copy.resumeFrom.addAll(resumeFrom);
-      copy.inputCache = inputCache;
-      return copy;
+    private Builder(JobKeys keys) {
+      this.keys = keys;
     }
 
     public Builder name(String name) {
-      this.name = Optional.of(name);
+      keys.name = Optional.of(name);
       return this;
     }
 
     public Builder image(String image) {
-      this.image = Optional.of(image);
+      keys.image = Optional.of(image);
       return this;
     }
 
     public Builder command(Command command) {
-      this.command = Optional.of(command);
+      keys.command = Optional.of(command);
       return this;
     }
 
     public Builder action(String action) {
-      this.action = Optional.of(action);
+      keys.action = Optional.of(action);
       return this;
     }
 
     public Builder gpuCount(int gpuCount) {
-      this.gpuCount = gpuCount;
+      keys.gpuCount = gpuCount;
       return this;
     }
 
     public Builder numNodes(int numNodes) {
-      this.numNodes = numNodes;
+      keys.numNodes = numNodes;
       return this;
     }
 
     public Builder cpu(String cpu) {
-      this.cpu = Optional.of(cpu);
+      keys.cpu = Optional.of(cpu);
       return this;
     }
 
     public Builder memory(String memory) {
-      this.memory = Optional.of(memory);
+      keys.memory = Optional.of(memory);
       return this;
     }
 
     public Builder disk(String disk) {
-      this.disk = Optional.of(disk);
+      keys.disk = Optional.of(disk);
       return this;
     }
 
     public Builder shmSize(String shmSize) {
-      this.shmSize = Optional.of(shmSize);
+      keys.shmSize = Optional.of(shmSize);
       return this;
     }
 
     public Builder timeout(Duration timeout) {
-      this.timeout = Optional.of(timeout);
+      keys.timeout = Optional.of(timeout);
       return this;
     }
 
     public Builder envVar(String name, String value) {
-      envVars.put(requireNonNull(name), requireNonNull(value));
+      keys.envVars.put(requireNonNull(name), requireNonNull(value));
       return this;
     }
 
     public Builder secretEnv(String name) {
-      this.secretEnv.add(name);
+      keys.secretEnv.add(name);
       return this;
     }
 
     public Builder secret(String name, String value) {
-      secrets.put(requireNonNull(name), requireNonNull(value));
+      keys.secrets.put(requireNonNull(name), requireNonNull(value));
       return this;
     }
 
     public Builder workdir(Path workdir) {
-      this.workdir = Optional.of(workdir);
+      keys.workdir = Optional.of(workdir);
       return this;
     }
 
     public Builder input(String path, String uri) {
-      inputs.put(requireNonNull(path), requireNonNull(uri));
+      keys.inputs.put(requireNonNull(path), requireNonNull(uri));
       return this;
     }
 
     public Builder output(Output output) {
-      this.outputs.add(output);
+      keys.outputs.add(output);
       return this;
     }
 
     public Builder resultsRoot(String resultsRoot) {
-      this.resultsRoot = Optional.of(resultsRoot);
+      keys.resultsRoot = Optional.of(resultsRoot);
       return this;
     }
 
     public Builder keepLogs(boolean keepLogs) {
-      this.keepLogs = keepLogs;
+      keys.keepLogs = keepLogs;
       return this;
     }
 
     public Builder syncInterval(Duration syncInterval) {
-      this.syncInterval = Optional.of(syncInterval);
+      keys.syncInterval = Optional.of(syncInterval);
       return this;
     }
 
     public Builder specFile(Path specFile) {
-      this.specFile = Optional.of(specFile);
+      keys.specFile = Optional.of(specFile);
       return this;
     }
 
     public Builder spec(Value.Mapping spec) {
-      this.spec = Optional.of(spec);
+      keys.spec = Optional.of(spec);
       return this;
     }
 
     public Builder specFormat(String specFormat) {
-      this.specFormat = Optional.of(specFormat);
+      keys.specFormat = Optional.of(specFormat);
       return this;
     }
 
     public Builder parent(JobId parent) {
-      this.parent = Optional.of(parent);
+      keys.parent = Optional.of(parent);
       return this;
     }
 
     public Builder label(String key, String value) {
-      labels.put(requireNonNull(key), requireNonNull(value));
+      keys.labels.put(requireNonNull(key), requireNonNull(value));
       return this;
     }
 
     public Builder namespace(String namespace) {
-      this.namespace = Optional.of(namespace);
+      keys.namespace = Optional.of(namespace);
       return this;
     }
 
     public Builder imagePullSecret(String imagePullSecret) {
-      this.imagePullSecret = Optional.of(imagePullSecret);
+      keys.imagePullSecret = Optional.of(imagePullSecret);
       return this;
     }
 
     public Builder nodeSelector(String key, String value) {
-      nodeSelector.put(requireNonNull(key), requireNonNull(value));
+      keys.nodeSelector.put(requireNonNull(key), requireNonNull(value));
       return this;
     }
 
     public Builder platform(String platform) {
-      this.platform = Optional.of(platform);
+      keys.platform = Optional.of(platform);
       return this;
     }
 
     public Builder launcher(String launcher) {
-      this.launcher = requireNonNull(launcher);
+      keys.launcher = requireNonNull(launcher);
       return this;
     }
 
     public Builder options(String pluginId, Value.Mapping block) {
-      options.put(requireNonNull(pluginId), requireNonNull(block));
+      keys.options.put(requireNonNull(pluginId), requireNonNull(block));
       return this;
     }
 
     public Builder retries(int retries) {
-      this.retries = retries;
+      keys.retries = retries;
       return this;
     }
 
     public Builder resumeFrom(String resultsDir) {
-      this.resumeFrom.add(resultsDir);
+      keys.resumeFrom.add(resultsDir);
       return this;
     }
 
     public Builder inputCache(String uri) {
-      this.inputCache = Optional.of(uri);
+      keys.inputCache = Optional.of(uri);
+      return this;
+    }
+
+    /**
+     * Sets {@link JobSpec#restore}.
+     *
+     * @since 0.2.0
+     */
+    public Builder restore(Restore restore) {
+      keys.restore = requireNonNull(restore);
+      return this;
+    }
+
+    /**
+     * Sets {@link JobSpec#pruneOutputs}.
+     *
+     * @since 0.2.0
+     */
+    public Builder pruneOutputs(boolean pruneOutputs) {
+      keys.pruneOutputs = pruneOutputs;
       return this;
     }
 
@@ -461,7 +427,7 @@ public final class JobSpec {
     public Builder option(String pluginId, String key, String value) {
       return options(
           pluginId,
-          options.getOrDefault(pluginId, Value.emptyMapping()).with(key, Value.of(value)));
+          keys.options.getOrDefault(pluginId, Value.emptyMapping()).with(key, Value.of(value)));
     }
 
     public JobSpec build() {

@@ -9,12 +9,14 @@ public final class Result {
   private final Location uri;
   private final long size;
   private final boolean checkpoint;
+  private final boolean deleted;
 
   private Result(Builder builder) {
     path = builder.path;
     uri = builder.uri;
     size = builder.size;
     checkpoint = builder.checkpoint;
+    deleted = builder.deleted;
   }
 
   public static Builder builder(String path, Location uri, long size) {
@@ -39,18 +41,28 @@ public final class Result {
     return checkpoint;
   }
 
+  /**
+   * Whether the job has deleted it. It is still in the store, but no retry or resume gets it back.
+   *
+   * @since 0.2.0
+   */
+  public boolean deleted() {
+    return deleted;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Result that
         && path.equals(that.path)
         && uri.equals(that.uri)
         && size == that.size
-        && checkpoint == that.checkpoint;
+        && checkpoint == that.checkpoint
+        && deleted == that.deleted;
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(path, uri, size, checkpoint);
+    return Objects.hash(path, uri, size, checkpoint, deleted);
   }
 
   @Override
@@ -64,6 +76,7 @@ public final class Result {
     private final Location uri;
     private final long size;
     private boolean checkpoint;
+    private boolean deleted;
 
     private Builder(String path, Location uri, long size) {
       this.path = path;
@@ -73,6 +86,16 @@ public final class Result {
 
     public Builder checkpoint(boolean checkpoint) {
       this.checkpoint = checkpoint;
+      return this;
+    }
+
+    /**
+     * Sets {@link Result#deleted}.
+     *
+     * @since 0.2.0
+     */
+    public Builder deleted(boolean deleted) {
+      this.deleted = deleted;
       return this;
     }
 

@@ -3,6 +3,7 @@ package dev.taorun.runner;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.Location;
@@ -78,6 +79,7 @@ class InputStagerTest {
             Optional.empty(),
             List.of(input),
             List.of(),
+            OutputRules.UNTOLD,
             Optional.empty(),
             List.of(),
             Optional.empty(),

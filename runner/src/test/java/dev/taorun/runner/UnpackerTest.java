@@ -3,6 +3,7 @@ package dev.taorun.runner;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.Stores;
 import java.io.IOException;
@@ -45,6 +46,7 @@ class UnpackerTest {
             Optional.empty(),
             List.of(),
             List.of(),
+            OutputRules.UNTOLD,
             Optional.empty(),
             List.of(),
             Optional.empty(),

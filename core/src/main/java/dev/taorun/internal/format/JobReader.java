@@ -5,6 +5,7 @@ import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Output;
 import dev.taorun.model.Problem;
+import dev.taorun.model.Restore;
 import dev.taorun.model.Value;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -48,6 +49,8 @@ public final class JobReader {
     key("timeout", Values::duration, job::timeout);
     key("retries", Values::integer, job::retries);
     key("resume_from", JobReader::oneOrMany, folders -> folders.forEach(job::resumeFrom));
+    key("restore", value -> Restore.parse(Values.text(value)), job::restore);
+    key("prune_outputs", Values::flag, job::pruneOutputs);
     key("input_cache", Values::text, job::inputCache);
     mapKey("env_vars", Values::text, job::envVar);
     key("secret_env", JobReader::oneOrMany, names -> names.forEach(job::secretEnv));

@@ -3,6 +3,7 @@ package dev.taorun.internal.format;
 import dev.taorun.model.Command;
 import dev.taorun.model.Durations;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.Restore;
 import dev.taorun.model.Value;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -33,6 +34,13 @@ public final class JobWriter {
     Fields fields = Fields.create().putText("name", job.name()).putText("image", job.image());
     job.command().ifPresent(command -> fields.put("command", command(command, secrets)));
     job.spec().ifPresent(spec -> fields.put("spec", secrets.mask(spec)));
+    // Defaults are left out, so that a digest of a released job file stays what it was.
+    if (job.restore() != Restore.MERGED) {
+      fields.put("restore", job.restore().toString());
+    }
+    if (job.pruneOutputs()) {
+      fields.put("prune_outputs", Value.of(true));
+    }
     return fields
         .putText("action", job.action())
         .putText("spec_file", job.specFile().map(Path::toAbsolutePath))

@@ -69,6 +69,7 @@ public final class StatusFormat {
         .put("uri", result.uri().toString())
         .put("size", result.size())
         .put("checkpoint", Value.of(result.checkpoint()))
+        .put("deleted", Value.of(result.deleted()))
         .toValue();
   }
 

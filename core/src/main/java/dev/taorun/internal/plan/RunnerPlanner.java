@@ -6,6 +6,7 @@ import dev.taorun.internal.bundle.Archive;
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.model.JobSpec;
@@ -103,6 +104,7 @@ final class RunnerPlanner {
                         root.orElseThrow(), draft.attach(Archive.of(folder)).sha256())),
             data.inputs(),
             data.outputs(),
+            OutputRules.of(job),
             cache,
             resumed,
             group,

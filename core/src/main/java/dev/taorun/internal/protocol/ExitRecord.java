@@ -24,6 +24,10 @@ public record ExitRecord(
   /** A rank's exit code when its command succeeded and its outputs were not stored. */
   public static final int ONLY_UPLOAD_FAILED = 74;
 
+  public boolean succeeded() {
+    return !stopped && exitCode.orElse(1) == 0;
+  }
+
   public byte[] encode() {
     return Records.encode(
         ResultsLayout.versioned()

@@ -26,6 +26,7 @@ public record RunnerPlan(
     Optional<Location> workdir,
     List<Input> inputs,
     List<Upload> outputs,
+    OutputRules outputRules,
     Optional<Location> inputCache,
     List<Location> resumeFrom,
     Optional<Group> group,
@@ -124,6 +125,7 @@ public record RunnerPlan(
             .putText("input_cache", inputCache)
             .putList("resume_from", resumeFrom, folder -> Value.of(folder.toString()))
             .put("group", group.map(Group::encode).orElse(Value.ofNull()))
+            .put("output_rules", outputRules.encode())
             .put("records", Value.ofTexts(records))
             .put("probe", Value.of(probe))
             .putList("inputs", inputs, Input::encode)
@@ -157,6 +159,7 @@ public record RunnerPlan(
                                 StoredOutput.decode(upload.get("output")),
                                 isFolder(upload)))
                     .toList(),
+                fields.find("output_rules").map(OutputRules::decode).orElse(OutputRules.UNTOLD),
                 fields.findText("input_cache").map(Location::parse),
                 fields.list("resume_from", folder -> Location.parse(Values.text(folder))),
                 fields.find("group").map(Group::decode),

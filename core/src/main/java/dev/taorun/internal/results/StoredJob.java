@@ -66,7 +66,11 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
               List<ExitRecord> exits =
                   readAll(inNewestAttempt().layout.exitRecords(), ExitRecord::decode);
               exits.forEach(exit -> job.rank(rankOf(manifest.id(), exit)));
+              // A cancel that came after the last rank had finished has stopped nothing.
+              boolean complete =
+                  exits.stream().filter(ExitRecord::succeeded).count() == manifest.numNodes();
               stat(layout.cancelMark())
+                  .filter(unused -> !complete)
                   .ifPresent(
                       mark ->
                           mark.modifiedAt()

@@ -20,6 +20,8 @@ properties:
   timeout: {type: [string, integer], description: "The longest that the command may run in one attempt, such as 12h"}
   retries: {type: integer, minimum: 0, maximum: 100, default: 0, description: How often to start again after the loss of a pod or a node}
   resume_from: {type: [string, array], items: {type: string}, description: The results folders of earlier jobs whose outputs are restored first}
+  restore: {enum: [merged, own, rank0], default: merged, description: Whose files each rank gets back in a retry or a resume}
+  prune_outputs: {type: boolean, default: false, description: Delete from the store what the job has deleted}
   env_vars: {type: object, additionalProperties: *scalar, description: Variables for the job}
   secret_env: {type: [string, array], items: {type: string}, description: Names of secret variables whose values come from the submitter's environment}
   secrets: {type: object, additionalProperties: *scalar, description: Secret variables with their values}

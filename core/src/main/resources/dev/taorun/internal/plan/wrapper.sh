@@ -26,6 +26,9 @@ _taorun_conclude() { :; }
 _taorun_before_command() { :; }
 _taorun_after_command() { :; }
 
+# Called when the command has exited 0 of its own accord. A job may replace it with a check.
+_taorun_on_success() { :; }
+
 # REASON MESSAGE
 _taorun_tell() {
   echo "taorun: $2"
@@ -112,6 +115,7 @@ _taorun_run() {
   # Or Kubernetes would count an evicted rank that saved and left as having finished its work.
   [[ $_taorun_cause && $_taorun_code == 0 ]] &&
     _taorun_fail 143 Stopped 'the command was told to stop, so its exit code 0 does not count as success'
+  ((_taorun_code != 0)) || _taorun_on_success
   _taorun_exit "$_taorun_code"
 }
 

@@ -199,8 +199,8 @@ components:
         evidence: {type: array, items: {type: object, required: [rank, line], properties: {rank: {type: integer}, line: {type: string}}}}
     Result:
       type: object
-      required: [path, uri, size, checkpoint]
-      properties: {path: {type: string}, uri: {type: string}, size: {type: integer}, checkpoint: {type: boolean}}
+      required: [path, uri, size, checkpoint, deleted]
+      properties: {path: {type: string}, uri: {type: string}, size: {type: integer}, checkpoint: {type: boolean}, deleted: {type: boolean}}
     Problem:
       type: object
       required: [type, title, status, detail, errors]

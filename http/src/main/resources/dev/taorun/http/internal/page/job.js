@@ -61,8 +61,9 @@ function keysForm(onGiven) {
 function storedPanels(id, signal) {
   const [metrics, results, alert] = [el('div'), el('div'), alertLine()];
   const complain = (failure) => put(alert, failure.message);
-  const rowOf = ({path, size, checkpoint}) => [
-    el('button', {class: 'quiet', 'data-key': path, onclick: () => download(id, path).catch(complain)}, path), sizeOf(size), checkpoint && 'checkpoint',
+  const rowOf = ({path, size, checkpoint, deleted}) => [
+    el('button', {class: 'quiet', 'data-key': path, onclick: () => download(id, path).catch(complain)}, path), sizeOf(size),
+    [checkpoint && 'checkpoint', deleted && 'deleted by the job'].filter(Boolean).join(', '),
   ];
   const drawMetrics = drawing(metrics, (epochs) => epochs.length > 0 && section('Metrics', plots(epochs)));
   const drawResults = drawing(results, (files) => {

@@ -1,0 +1,41 @@
+package dev.taorun.internal.protocol;
+
+import dev.taorun.internal.format.Fields;
+import dev.taorun.internal.format.Values;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Restore;
+import dev.taorun.model.Value;
+
+/**
+ * How the ranks of a job keep their outputs and get them back.
+ *
+ * @param independent whether the ranks do not talk, so that each has a moment of its own
+ * @param prune whether files that the job has deleted are deleted from the store
+ */
+public record OutputRules(int ranks, boolean independent, Restore restore, boolean prune) {
+  /** For a plan from the first release, which expects every rank to get what rank 0 stored. */
+  public static final OutputRules UNTOLD = new OutputRules(1, true, Restore.RANK0, false);
+
+  public static OutputRules of(JobSpec job) {
+    return new OutputRules(
+        job.numNodes(), job.launcher().equals("none"), job.restore(), job.pruneOutputs());
+  }
+
+  Value encode() {
+    return Fields.create()
+        .put("ranks", ranks)
+        .put("independent", Value.of(independent))
+        .put("restore", restore.toString())
+        .put("prune", Value.of(prune))
+        .toValue();
+  }
+
+  static OutputRules decode(Value value) {
+    Fields fields = Fields.of(value);
+    return new OutputRules(
+        fields.integer("ranks"),
+        Values.flag(fields.get("independent")),
+        Restore.parse(fields.text("restore")),
+        Values.flag(fields.get("prune")));
+  }
+}

@@ -1,0 +1,90 @@
+package dev.taorun.model;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The values behind a {@link JobSpec} and its builder, with their defaults. */
+final class JobKeys {
+  Optional<String> name = Optional.empty();
+  Optional<String> image = Optional.empty();
+  Optional<Command> command = Optional.empty();
+  Optional<String> action = Optional.empty();
+  int gpuCount = 1;
+  int numNodes = 1;
+  Optional<String> cpu = Optional.empty();
+  Optional<String> memory = Optional.empty();
+  Optional<String> disk = Optional.empty();
+  Optional<String> shmSize = Optional.empty();
+  Optional<Duration> timeout = Optional.empty();
+  final Map<String, String> envVars = new LinkedHashMap<>();
+  final List<String> secretEnv = new ArrayList<>();
+  final Map<String, String> secrets = new LinkedHashMap<>();
+  Optional<Path> workdir = Optional.empty();
+  final Map<String, String> inputs = new LinkedHashMap<>();
+  final List<Output> outputs = new ArrayList<>();
+  Optional<String> resultsRoot = Optional.empty();
+  boolean keepLogs;
+  Optional<Duration> syncInterval = Optional.empty();
+  Optional<Path> specFile = Optional.empty();
+  Optional<Value.Mapping> spec = Optional.empty();
+  Optional<String> specFormat = Optional.empty();
+  Optional<JobId> parent = Optional.empty();
+  final Map<String, String> labels = new LinkedHashMap<>();
+  Optional<String> namespace = Optional.empty();
+  Optional<String> imagePullSecret = Optional.empty();
+  final Map<String, String> nodeSelector = new LinkedHashMap<>();
+  Optional<String> platform = Optional.empty();
+  String launcher = "torchrun";
+  final Map<String, Value.Mapping> options = new LinkedHashMap<>();
+  int retries;
+  final List<String> resumeFrom = new ArrayList<>();
+  Optional<String> inputCache = Optional.empty();
+  Restore restore = Restore.MERGED;
+  boolean pruneOutputs;
+
+  JobKeys copy() {
+    JobKeys copy = new JobKeys();
+    copy.name = name;
+    copy.image = image;
+    copy.command = command;
+    copy.action = action;
+    copy.gpuCount = gpuCount;
+    copy.numNodes = numNodes;
+    copy.cpu = cpu;
+    copy.memory = memory;
+    copy.disk = disk;
+    copy.shmSize = shmSize;
+    copy.timeout = timeout;
+    copy.envVars.putAll(envVars);
+    copy.secretEnv.addAll(secretEnv);
+    copy.secrets.putAll(secrets);
+    copy.workdir = workdir;
+    copy.inputs.putAll(inputs);
+    copy.outputs.addAll(outputs);
+    copy.resultsRoot = resultsRoot;
+    copy.keepLogs = keepLogs;
+    copy.syncInterval = syncInterval;
+    copy.specFile = specFile;
+    copy.spec = spec;
+    copy.specFormat = specFormat;
+    copy.parent = parent;
+    copy.labels.putAll(labels);
+    copy.namespace = namespace;
+    copy.imagePullSecret = imagePullSecret;
+    copy.nodeSelector.putAll(nodeSelector);
+    copy.platform = platform;
+    copy.launcher = launcher;
+    copy.options.putAll(options);
+    copy.retries = retries;
+    copy.resumeFrom.addAll(resumeFrom);
+    copy.inputCache = inputCache;
+    copy.restore = restore;
+    copy.pruneOutputs = pruneOutputs;
+    return copy;
+  }
+}
