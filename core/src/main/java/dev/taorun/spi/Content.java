@@ -11,6 +11,25 @@ public interface Content {
   /** The stream may throw unchecked before its last bytes, to call off a write. */
   InputStream open(long offset, long length) throws IOException;
 
+  /**
+   * The bytes of a stored object.
+   *
+   * @since 0.2.0
+   */
+  static Content of(StorageBackend.Store store, StoredObject object) {
+    return new Content() {
+      @Override
+      public long size() {
+        return object.size();
+      }
+
+      @Override
+      public InputStream open(long offset, long length) {
+        return store.read(object, offset, length);
+      }
+    };
+  }
+
   static Content of(byte[] bytes) {
     return new Content() {
       @Override

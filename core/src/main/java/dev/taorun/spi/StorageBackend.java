@@ -70,6 +70,16 @@ public interface StorageBackend extends Plugin {
           "Cannot write " + location + ": that store is read-only", null);
     }
 
+    /**
+     * Copies an object of this store, as whole as {@link #write} writes. A store that can copy by
+     * itself overrides this, since checkpoints are copied before they are replaced.
+     *
+     * @since 0.2.0
+     */
+    default void copy(StoredObject source, Location target) {
+      write(target, Content.of(this, source));
+    }
+
     /** Harmless if there is no such object. */
     default void delete(Location location) {
       throw StorageException.refused(

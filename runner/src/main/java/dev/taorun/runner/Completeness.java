@@ -2,15 +2,25 @@ package dev.taorun.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Collections;
 import java.util.regex.Pattern;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
 
 /** What a file's own format says of whether it was written to its end. */
 enum Completeness {
   WHOLE,
   CUT_SHORT,
+  /** The format is known, and shows no fault, but could not show every one. */
+  PLAUSIBLE,
   UNKNOWN;
 
   private static final int ZIP_START = 0x04034b50;
@@ -39,6 +49,34 @@ enum Completeness {
     return safetensors ? ofSafetensors(file, (int) headerBytes) : UNKNOWN;
   }
 
+  /**
+   * For a file of the size of its stored copy. If it was overwritten in place, its end is there
+   * from the start, and only a zip's checksums can tell whether all of it is new.
+   */
+  static Completeness ofOverwritten(Snapshot file) throws IOException {
+    Completeness byEnd = of(file);
+    if (byEnd != WHOLE) {
+      return byEnd;
+    }
+    try (ZipFile zip = new ZipFile(file.path().toFile())) {
+      for (ZipEntry entry : Collections.list(zip.entries())) {
+        try (CheckedInputStream input =
+            new CheckedInputStream(zip.getInputStream(entry), new CRC32())) {
+          input.transferTo(OutputStream.nullOutputStream());
+          if (input.getChecksum().getValue() != entry.getCrc()) {
+            // PyTorch can be told to leave the checksums out.
+            return entry.getCrc() == 0 ? PLAUSIBLE : CUT_SHORT;
+          }
+        } catch (ZipException | EOFException e) {
+          return CUT_SHORT;
+        }
+      }
+      return WHOLE;
+    } catch (IOException | IllegalArgumentException e) {
+      return PLAUSIBLE;
+    }
+  }
+
   /** A zip is whole if it ends with its directory's closing record. */
   private static Completeness ofZip(Snapshot file) throws IOException {
     int length = (int) Math.min(file.size(), ZIP_END_BYTES + MAX_ZIP_COMMENT_BYTES);
@@ -47,7 +85,8 @@ enum Completeness {
       if (tail.getInt(at) == ZIP_END
           && at + ZIP_END_BYTES + Short.toUnsignedInt(tail.getShort(at + ZIP_END_BYTES - 2))
               == tail.remaining()) {
-        return WHOLE;
+        // A shard of torch.distributed.checkpoint is a row of zips, and more may be to come.
+        return file.path().toString().endsWith(".distcp") ? PLAUSIBLE : WHOLE;
       }
     }
     return CUT_SHORT;

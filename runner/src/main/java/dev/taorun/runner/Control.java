@@ -2,6 +2,7 @@ package dev.taorun.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.taorun.internal.protocol.Inventory;
 import dev.taorun.runner.attempts.Member;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.IoErrors;
@@ -25,13 +26,24 @@ import java.util.regex.Pattern;
  * <pre>
  * From the wrapper   started    it has begun
  *                    log        all that the rank has printed
- *                    stopping   the command was sent SIGTERM
+ *                    running    the command has started
+ *                    census     the files that are open for writing, as asked for in census-wanted
+ *                    stopping   the command was sent SIGTERM; it holds a census from just before
+ *                    killing    what is left was sent SIGKILL; it holds a census too
+ *                    ended      the command has ended, though processes of it may live on
  *                    report     its words on a failure
  *                    exit       "RANK_CODE CAUSE COMMAND_CODE"; the log is whole by then
  * From the runner    messages   lines for the job's log
  *                    ready      the inputs are in place; it holds how much of the messages came before
  *                    failed     why they are not
+ *                    attempt    the attempt's number
+ *                    halt       the command is to stop, and why
+ *                    awaited    an output that some process still writes after the command's end
+ *                    released   none does any more
+ *                    crashed    the unexpected failure of one of its threads
  *                    done       the last upload is over: empty, or why it failed
+ *                    reserve    room on the disk, which the wrapper frees for the files that follow
+ *                    restored-own, restored-foreign: its own notes, for after a restart
  * From each          wrapper-heartbeat, runner-heartbeat: rewritten every second
  *
  * With retries, each start of the wrapper is a round, and each later one has a folder round-N:
@@ -39,13 +51,15 @@ import java.util.regex.Pattern;
  *                    signalled  the pod was sent SIGTERM; in the first round's folder
  * From the runner    staged     the inputs are in place, and the peers are awaited
  *                    master     rank 0's address
- *                    halt       the command is to stop
  *                    verdict    retry, complete or a reason, and a line on why; it comes before done
- *                    attempt, member: its own notes, for after a restart
+ *                    member     its own note, for after a restart
  * </pre>
  */
 record Control(Path root, int round) {
   private static final Duration HEARTBEAT = Duration.ofSeconds(1);
+  private static final Duration CENSUS_PATIENCE = Duration.ofSeconds(3);
+  private static final Duration CENSUS_POLL = Duration.ofMillis(5);
+  private static final int RESERVE_BYTES = 256 << 10;
   private static final Pattern EXIT = Pattern.compile("(\\d+) (\\w+) (\\d+)\n");
 
   /**
@@ -96,14 +110,15 @@ record Control(Path root, int round) {
     return Files.exists(root.resolve("signalled"));
   }
 
-  /** Whatever is newer than this was written by the command. Empty in the first round. */
-  Optional<Instant> firstAwaitedAt() {
-    return new Control(root).modifiedAt("awaiting").filter(unused -> !isFirstRound());
+  /** Whatever has changed since was written by the command. */
+  Optional<Instant> readySince() {
+    return modifiedAt("ready");
   }
 
   /** A rank whose container never started was stopped; one that fell silent was killed. */
   boolean wasStopped(Optional<Exit> exit) {
-    return exit.map(Exit::stopped).orElse(isStopping() || startedAt().isEmpty());
+    return crash().isEmpty()
+        && exit.map(Exit::stopped).orElse(isStopping() || startedAt().isEmpty());
   }
 
   OptionalInt attempt() {
@@ -132,8 +147,88 @@ record Control(Path root, int round) {
     publish("master", address);
   }
 
-  void halt() {
-    publish("halt", "");
+  synchronized void halt(String why) {
+    publish("halt", why);
+  }
+
+  /** Stops the command, which must not go on training with nobody to store its work. */
+  synchronized void crash(Throwable failure) {
+    failure.printStackTrace();
+    if (crash().isEmpty()) {
+      String why = "the runner failed: " + Failures.describe(failure);
+      publish("crashed", why);
+      halt(why);
+    }
+  }
+
+  Optional<String> crash() {
+    return Optional.of(read("crashed")).filter(why -> !why.isEmpty());
+  }
+
+  /** Asks the wrapper for one. Empty if it cannot take any, is dead, or the disk is full. */
+  Optional<String> census() {
+    if (!Files.exists(folder().resolve("census")) || wrapperIsSilentFor(CENSUS_PATIENCE)) {
+      return Optional.empty();
+    }
+    String token = Long.toString(System.nanoTime());
+    if (!tryToPublish("census-wanted", token + "\n")) {
+      return Optional.empty();
+    }
+    Deadline patience = Deadline.after(CENSUS_PATIENCE);
+    while (!patience.hasPassed() && Deadline.sleep(CENSUS_POLL)) {
+      String census = read("census");
+      if (census.endsWith("\n" + token + "\n")) {
+        return Optional.of(census);
+      }
+    }
+    return Optional.empty();
+  }
+
+  String openAtTerm() {
+    return read("stopping");
+  }
+
+  String openAtKill() {
+    return read("killing");
+  }
+
+  Optional<Instant> stoppingSince() {
+    return modifiedAt("stopping");
+  }
+
+  boolean hasEnded() {
+    return Files.exists(folder().resolve("ended"));
+  }
+
+  /** For a wrapper that was killed, the last time that it was heard. */
+  Optional<Instant> endedAt() {
+    return modifiedAt("ended")
+        .or(
+            () ->
+                modifiedAt("wrapper-heartbeat")
+                    .filter(unused -> wrapperIsSilentFor(CENSUS_PATIENCE)));
+  }
+
+  void await(String output) {
+    tryToPublish("awaited", output.replace('\n', ' '));
+  }
+
+  void release() {
+    tryToPublish("released", "");
+  }
+
+  void restored(Restored restored) {
+    publish("restored-own", new String(restored.own().encode(), UTF_8));
+    publish("restored-foreign", new String(restored.foreign().encode(), UTF_8));
+  }
+
+  Restored restored() {
+    return new Restored(inventory("restored-own"), inventory("restored-foreign"));
+  }
+
+  private Inventory inventory(String name) {
+    String lines = read(name);
+    return lines.isEmpty() ? Inventory.empty() : Inventory.decode(lines.getBytes(UTF_8), name);
   }
 
   void verdict(String word, String why) {
@@ -181,6 +276,7 @@ record Control(Path root, int round) {
   }
 
   void ready() {
+    tryToPublish("reserve", " ".repeat(RESERVE_BYTES));
     publish("ready", Integer.toString(read("messages").length()));
   }
 
@@ -192,13 +288,12 @@ record Control(Path root, int round) {
     publish("done", failure.orElse(""));
   }
 
-  /** Fails whichever wait the wrapper is in, or comes to next. */
-  void giveUp(String why) {
-    boolean commandRuns = isReady();
-    if (!commandRuns) {
-      failed(why);
-    }
-    done(Optional.of(why).filter(unused -> commandRuns));
+  /** For a runner that can do no more. Fails whichever wait the wrapper is in, or comes to next. */
+  void giveUp(Throwable failure) {
+    crash(failure);
+    done(
+        Optional.of("nothing more was uploaded, so the outputs are incomplete")
+            .filter(unused -> isReady()));
   }
 
   synchronized void say(String message) {
@@ -244,6 +339,16 @@ record Control(Path root, int round) {
             }
           } while (Deadline.sleep(HEARTBEAT));
         });
+  }
+
+  /** For what the rank can do without while its disk is full. */
+  private boolean tryToPublish(String name, String text) {
+    try {
+      publish(name, text);
+      return true;
+    } catch (UncheckedIOException e) {
+      return false;
+    }
   }
 
   private void publish(String name, String text) {

@@ -59,6 +59,7 @@ final class Coordinator implements Attempts {
   private volatile boolean givenUp;
   private volatile boolean ownFailure;
   private volatile boolean over;
+  private volatile boolean stopped;
 
   private Deadline nextBeat = Deadline.after(Duration.ZERO);
   private Deadline leaseOfLastBeat = Deadline.after(Duration.ZERO);
@@ -127,7 +128,7 @@ final class Coordinator implements Attempts {
 
   @Override
   public OptionalInt last() throws InterruptedException {
-    await(() -> me.phase() != Phase.STANDBY || isSignalled() || patience.hasPassed());
+    await(() -> me.phase() != Phase.STANDBY || isSignalled() || isHopeless());
     return current();
   }
 
@@ -147,13 +148,14 @@ final class Coordinator implements Attempts {
   @Override
   public boolean conclude(Facts.Outcome ending) throws InterruptedException {
     outcome = Optional.of(ending);
-    await(() -> isDecided() || isSignalled() || patience.hasPassed());
+    await(() -> isDecided() || isSignalled() || isHopeless());
     // A pod that must leave first tells its peers, who would otherwise wait out its silence.
     Deadline leaving = Deadline.after(TIME_TO_LEAVE);
     await(
         () ->
             isDecided()
                 || !(published.phase().isActive() || me.phase().isActive())
+                || stopped
                 || leaving.hasPassed());
     over = true;
     successor.ifPresent(
@@ -185,6 +187,10 @@ final class Coordinator implements Attempts {
 
   private boolean isDecided() {
     return successor.isPresent() || published.phase().isFinal();
+  }
+
+  private boolean isHopeless() {
+    return stopped || patience.hasPassed();
   }
 
   private boolean isSignalled() {
@@ -219,6 +225,8 @@ final class Coordinator implements Attempts {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    } finally {
+      stopped = true;
     }
   }
 
@@ -272,7 +280,7 @@ final class Coordinator implements Attempts {
     me = next;
     quickLooks = Deadline.after(QUICK_PERIOD);
     if (next.phase().isStopping() || next.phase().isFinal()) {
-      control.halt();
+      control.halt(next.note());
     }
   }
 

@@ -2,98 +2,182 @@ package dev.taorun.runner;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.taorun.internal.protocol.OutputPaths;
+import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.FileNames;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.FileVisitResult;
+import java.nio.file.FileVisitor;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.NotLinkException;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What one output holds at one moment. Links are never followed, so a loop cannot trap the scan and
- * a link cannot bring in other files.
+ * What a rank's outputs hold at one moment, by paths that start with an output's name. Links are
+ * never followed, so a loop cannot trap the scan and a link cannot bring in other files. What
+ * cannot be read is noted, and costs nothing else.
  */
-final class OutputScan extends SimpleFileVisitor<Path> {
-  private final Path root;
-  private final Path rootInJob;
+final class OutputScan {
   private final Map<String, OutputFile> files = new HashMap<>();
-  private final Map<String, String> links = new HashMap<>();
+  private final Map<String, Stamp> folders = new HashMap<>();
+  private final Map<String, OutputLink> links = new HashMap<>();
+  private final Map<String, String> unreadable = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
 
   /** A regular file, and what its attributes were. */
   record OutputFile(Path path, Stamp stamp) {}
 
-  private OutputScan(Path root, Path rootInJob) {
-    this.root = root;
-    this.rootInJob = rootInJob;
-  }
+  /** A link within its output, with a relative target. */
+  record OutputLink(String target, Stamp stamp) {}
 
-  /** The job may know the root by another absolute path, which its absolute links then use. */
-  static OutputScan of(Path root, Path rootInJob) throws IOException {
-    OutputScan scan = new OutputScan(root, rootInJob);
-    Files.walkFileTree(root, scan);
+  static OutputScan of(RankContext context) {
+    OutputScan scan = new OutputScan();
+    for (RunnerPlan.Upload output : context.plan().outputs()) {
+      Path root = context.pathOf(output.place());
+      Path rootInJob = output.path().startsWith("/") ? FileNames.path(output.path()) : root;
+      try {
+        Files.walkFileTree(root, scan.new Visitor(output.output().name(), root, rootInJob));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
     return scan;
   }
 
-  /** By their names within the output. An output that is itself a file has the empty name. */
   Map<String, OutputFile> files() {
     return files;
   }
 
-  /** Relative targets, by the links' names. */
-  Map<String, String> links() {
+  Map<String, Stamp> folders() {
+    return folders;
+  }
+
+  Map<String, OutputLink> links() {
     return links;
+  }
+
+  /** Why each of these paths cannot be stored. */
+  Map<String, String> unreadable() {
+    return unreadable;
   }
 
   List<String> warnings() {
     return warnings;
   }
 
-  @Override
-  public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-    String name = FileNames.name(root.relativize(file));
-    if (attributes.isRegularFile()) {
-      files.put(name, new OutputFile(file, Stamp.of(attributes)));
-    } else if (attributes.isSymbolicLink()) {
+  /** Whether the path is known to be gone, and not merely hidden in an unreadable folder. */
+  boolean lacks(String path) {
+    return !files.containsKey(path)
+        && !folders.containsKey(path)
+        && !links.containsKey(path)
+        && OutputPaths.upFrom(path).noneMatch(unreadable::containsKey);
+  }
+
+  /** The job may know the root by another absolute path, which its absolute links then use. */
+  private final class Visitor implements FileVisitor<Path> {
+    private final String output;
+    private final Path root;
+    private final Path rootInJob;
+
+    Visitor(String output, Path root, Path rootInJob) {
+      this.output = output;
+      this.root = root;
+      this.rootInJob = rootInJob;
+    }
+
+    @Override
+    public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+      Optional<Stamp> stamp = look(folder);
+      stamp.ifPresent(found -> folders.put(pathOf(folder), found));
+      return stamp.isPresent() ? FileVisitResult.CONTINUE : FileVisitResult.SKIP_SUBTREE;
+    }
+
+    @Override
+    public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+      if (attributes.isRegularFile()) {
+        look(file).ifPresent(stamp -> files.put(pathOf(file), new OutputFile(file, stamp)));
+      } else if (attributes.isSymbolicLink()) {
+        look(file).ifPresent(stamp -> addLink(file, stamp));
+      }
+      return FileVisitResult.CONTINUE;
+    }
+
+    /** The job may delete or replace a file between its listing and its visit. */
+    @Override
+    public FileVisitResult visitFileFailed(Path file, IOException failure) {
+      if (!(failure instanceof NoSuchFileException
+          || failure instanceof NotDirectoryException
+          || failure instanceof NotLinkException)) {
+        unreadable.put(pathOf(file), Failures.reasonOf(failure));
+      }
+      return FileVisitResult.CONTINUE;
+    }
+
+    @Override
+    public FileVisitResult postVisitDirectory(Path folder, @Nullable IOException failure) {
+      return failure == null ? FileVisitResult.CONTINUE : visitFileFailed(folder, failure);
+    }
+
+    private Optional<Stamp> look(Path path) {
+      Path relative = root.relativize(path);
+      if (!FileNames.path(FileNames.name(relative)).equals(relative)) {
+        // Two such names can read the same as text, so the bytes are shown.
+        unreadable.put(
+            output + "/" + root.toUri().relativize(path.toUri()).getRawPath(),
+            "its name is not UTF-8");
+        return Optional.empty();
+      }
       try {
-        addLink(name, file);
+        return Stamp.of(path);
       } catch (IOException e) {
-        return visitFileFailed(file, e);
+        visitFileFailed(path, e);
+        return Optional.empty();
       }
     }
-    return FileVisitResult.CONTINUE;
-  }
 
-  /** The job may delete a file between its listing and its visit. */
-  @Override
-  public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
-    return failure instanceof NoSuchFileException
-        ? FileVisitResult.CONTINUE
-        : super.visitFileFailed(file, failure);
-  }
-
-  private void addLink(String name, Path link) throws IOException {
-    Path folder = requireNonNull(link.getParent());
-    Path written = Files.readSymbolicLink(link);
-    Path target = folder.resolve(written).normalize();
-    if (written.isAbsolute() && target.startsWith(rootInJob)) {
-      target = root.resolve(rootInJob.relativize(target)).normalize();
+    private String pathOf(Path file) {
+      return file.equals(root) ? output : output + "/" + FileNames.name(root.relativize(file));
     }
-    String described =
-        "the link " + FileNames.name(rootInJob.resolve(root.relativize(link))) + " is not stored: ";
-    if (name.isEmpty() || !target.startsWith(root)) {
-      warnings.add(described + "it points outside its output");
-    } else if (!Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
-      warnings.add(described + "it points to nothing");
-    } else {
-      links.put(name, target.equals(folder) ? "." : FileNames.name(folder.relativize(target)));
+
+    private void addLink(Path link, Stamp stamp) {
+      Path written;
+      try {
+        written = Files.readSymbolicLink(link);
+      } catch (IOException e) {
+        visitFileFailed(link, e);
+        return;
+      }
+      Path folder = requireNonNull(link.getParent());
+      Path target = folder.resolve(written).normalize();
+      if (written.isAbsolute() && target.startsWith(rootInJob)) {
+        target = root.resolve(rootInJob.relativize(target)).normalize();
+      }
+      String described =
+          "the link "
+              + FileNames.name(rootInJob.resolve(root.relativize(link)))
+              + " is not stored: ";
+      if (link.equals(root) || !target.startsWith(root)) {
+        warnings.add(described + "it points outside its output");
+        return;
+      }
+      if (Files.notExists(target, LinkOption.NOFOLLOW_LINKS)) {
+        warnings.add(described + "it points to nothing");
+      }
+      String relative = target.equals(folder) ? "." : FileNames.name(folder.relativize(target));
+      links.put(pathOf(link), new OutputLink(relative, stamp));
     }
   }
 }

@@ -1,264 +1,257 @@
 package dev.taorun.runner;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 
-import dev.taorun.StorageException;
-import dev.taorun.internal.protocol.LinkList;
-import dev.taorun.internal.protocol.ResultsLayout;
-import dev.taorun.internal.protocol.RunnerPlan;
-import dev.taorun.internal.transfer.FileNames;
+import dev.taorun.TaorunException;
+import dev.taorun.internal.protocol.Entry;
+import dev.taorun.internal.protocol.Inventory;
+import dev.taorun.internal.protocol.OutputPaths;
+import dev.taorun.internal.protocol.OutputRules;
+import dev.taorun.internal.protocol.Removal;
+import dev.taorun.internal.protocol.Sighting;
+import dev.taorun.internal.protocol.Timeline;
 import dev.taorun.internal.transfer.Retry;
-import dev.taorun.model.Location;
 import dev.taorun.model.TransferProgress;
-import dev.taorun.spi.Parallel;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Uploads what has changed in a rank's outputs. A pass that finds no change asks the store nothing.
+ * Uploads what has changed in a rank's outputs, and then lists what the rank holds. On one node, a
+ * pass that finds no change asks the store nothing.
  */
 final class OutputUploader {
-  static final String PARTIAL_SUFFIX = ".partial";
-
-  private static final int THREADS = 16;
-
-  /** For a file that something still changes after the command has ended. */
-  private static final int LAST_TRIES = 5;
+  /** In the last pass this many files are listed before the rest, in case time runs out. */
+  private static final int URGENT_FILES = 200;
 
   private final RankContext context;
-  private final ResultsLayout layout;
-  private final Restorer restorer;
+  private final Watchers watchers;
+  private final Shelf shelf;
+  private final ListUploader lists;
   private final Runnable requireRight;
-  private final Map<Location, Stored> stored = new ConcurrentHashMap<>();
-  private Map<String, String> storedLinks = Map.of();
-  private Optional<OutputScan.OutputFile> statusFile = Optional.empty();
-  private boolean mustRecall;
+  private Optional<Ledger> ledger = Optional.empty();
 
-  /** A stored copy. Of one from before a restart, only the size is known. */
-  private record Stored(Stamp stamp, long fingerprint) {}
+  /** What looks at the job's disk between two passes. */
+  record Watchers(
+      StoreClock clock, Writers writers, PendingFiles pending, Supplier<List<Removal>> removals) {}
 
-  private record Candidate(Location location, OutputScan.OutputFile file) {}
+  /**
+   * What a pass found.
+   *
+   * @param leftOut why each of these paths could not be stored
+   */
+  record Report(OutputScan scan, Inventory stored, SortedMap<String, String> leftOut) {}
 
   /**
    * Makes an uploader.
    *
-   * @param mayHaveStored whether an earlier runner or attempt may have stored some of the outputs
    * @param requireRight throws once this attempt may write no more
    */
   OutputUploader(
       RankContext context,
-      ResultsLayout layout,
-      boolean mayHaveStored,
-      Restorer restorer,
+      Watchers watchers,
+      Shelf shelf,
+      ListUploader lists,
       Runnable requireRight) {
-    this.restorer = restorer;
-    this.requireRight = requireRight;
     this.context = context;
-    this.layout = layout;
-    this.mustRecall = mayHaveStored;
+    this.watchers = watchers;
+    this.shelf = shelf;
+    this.lists = lists;
+    this.requireRight = requireRight;
   }
 
-  /** TAO's status file, as the last pass saw it; the newest, if there are several. */
-  Optional<OutputScan.OutputFile> statusFile() {
-    return statusFile;
+  /** Lists what the rank started with, unless that is done. */
+  Ledger begin(Retry retry) {
+    if (ledger.isEmpty()) {
+      Restored restored = context.control().restored();
+      Inventory own = retry.call(() -> lists.begin(restored.own()));
+      OutputRules rules = context.plan().outputRules();
+      ledger =
+          Optional.of(
+              new Ledger(
+                  context.rank(), rules.ranks() > 1, watchers.clock(), own, restored.foreign()));
+    }
+    return ledger.get();
   }
 
-  void upload(UploadPolicy.Phase phase, Retry retry) {
-    if (mustRecall) {
-      retry.run(this::recall);
-      mustRecall = false;
-    }
-    List<Candidate> all = new ArrayList<>();
-    Map<String, String> links = new HashMap<>();
-    context.plan().outputs().forEach(output -> scan(output, phase, all, links));
-
-    statusFile =
-        all.stream()
-            .map(Candidate::file)
-            .filter(file -> file.path().endsWith("status.json"))
-            .max(comparing(file -> file.stamp().modifiedAt()));
-
-    // Newest first: when time runs out, the latest checkpoint matters most.
-    List<Candidate> changed =
-        all.stream()
-            .filter(this::hasChanged)
-            .sorted(comparing((Candidate file) -> file.file().stamp().modifiedAt()).reversed())
-            .toList();
-    Queue<RuntimeException> failures = new ConcurrentLinkedQueue<>();
-    Parallel.forEach(
-        changed, THREADS, candidate -> uploadOrNote(candidate, phase, retry, failures));
-    // After the files, so that no stored link points to a file that is not stored yet.
-    if (!links.equals(storedLinks)) {
-      retry.run(requireRight);
-      retry.run(
-          () -> context.stores().write(layout.links(context.rank()), new LinkList(links).encode()));
-      storedLinks = links;
-    }
-    if (!failures.isEmpty()) {
-      throw failures.element();
-    }
-    if (phase != UploadPolicy.Phase.RUNNING && !context.plan().outputs().isEmpty()) {
-      long bytes = all.stream().mapToLong(candidate -> candidate.file().stamp().size()).sum();
-      context
-          .control()
-          .say("outputs are stored: " + new TransferProgress(all.size(), all.size(), bytes, bytes));
-    }
+  /**
+   * Makes one pass.
+   *
+   * @param time the moment that it stands for, which has just gone by; or {@link Timeline#END}
+   */
+  Report upload(UploadPolicy.Phase phase, long time, Retry retry) {
+    return new Pass(begin(retry), phase, time, retry).run();
   }
 
-  private void scan(
-      RunnerPlan.Upload output,
-      UploadPolicy.Phase phase,
-      List<Candidate> files,
-      Map<String, String> links) {
-    Path root = context.pathOf(output.place());
-    Location destination = layout.destination(output.output(), context.rank());
-    OutputScan scan;
-    try {
-      scan =
-          OutputScan.of(root, output.path().startsWith("/") ? FileNames.path(output.path()) : root);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    scan.files()
-        .forEach(
-            (name, file) ->
-                files.add(
-                    new Candidate(name.isEmpty() ? destination : destination.resolve(name), file)));
-    scan.links()
-        .forEach(
-            (name, target) -> {
-              if (context.rank() == 0
-                  || !restorer.hasRestoredLink(output.output().name() + "/" + name, target)) {
-                links.put(
-                    ResultsLayout.pathOf(output.output(), context.rank()) + "/" + name, target);
-              }
-            });
-    if (phase != UploadPolicy.Phase.RUNNING) {
-      scan.warnings().forEach(context.control()::say);
-      if (scan.files().isEmpty() && context.rank() == 0) {
-        context.control().say("the command wrote nothing to the output " + output.path());
-      }
-    }
-  }
+  private final class Pass {
+    private final Ledger ledger;
+    private final UploadPolicy.Phase phase;
+    private final long time;
+    private final Retry retry;
+    private final long scannedAt = watchers.clock().now();
+    private final List<Removal> removals = watchers.removals().get();
+    private final OutputScan scan = OutputScan.of(context);
+    private final SortedMap<String, String> leftOut = new TreeMap<>(scan.unreadable());
+    private final List<Sighting.Mark> pending = new ArrayList<>();
+    private final Set<String> unstored = new HashSet<>();
 
-  private boolean hasChanged(Candidate candidate) {
-    Stored copy = stored.get(candidate.location());
-    return (copy == null || !copy.stamp().equals(candidate.file().stamp()))
-        && !restorer.isAlreadyStored(candidate.file());
-  }
+    Pass(Ledger ledger, UploadPolicy.Phase phase, long time, Retry retry) {
+      this.ledger = ledger;
+      this.phase = phase;
+      this.time = time;
+      this.retry = retry;
+    }
 
-  /** One bad file must not cost the others. A store that is gone ends the pass. */
-  private void uploadOrNote(
-      Candidate candidate,
-      UploadPolicy.Phase phase,
-      Retry retry,
-      Queue<RuntimeException> failures) {
-    try {
-      for (int tries = 1;
-          !retry.call(() -> upload(candidate, phase)) && phase != UploadPolicy.Phase.RUNNING;
-          tries++) {
-        if (tries == LAST_TRIES) {
-          throw StorageException.refused(
-              "Cannot store " + candidate.location() + ": some process keeps changing the file",
-              null);
+    Report run() {
+      // Newest first: when time runs out, the latest checkpoint matters most.
+      List<String> newestFirst =
+          scan.files().keySet().stream()
+              .filter(this::needsUpload)
+              .sorted(comparing((String path) -> stampOf(path).changedAt()).reversed())
+              .toList();
+      List<String> changed =
+          Stream.concat(
+                  newestFirst.stream().filter(OutputPaths::isCheckpoint),
+                  newestFirst.stream().filter(path -> !OutputPaths.isCheckpoint(path)))
+              .toList();
+      Optional<TaorunException> outage;
+      try (UploadBatch batch = new UploadBatch(scan, changed, retry)) {
+        vacateKeys();
+        if (!changed.isEmpty()) {
+          uploadAll(changed, batch);
         }
+        outage = batch.outage();
       }
-    } catch (StorageException e) {
-      if (e.isUnreachable()) {
-        throw e;
+      if (outage.isPresent()) {
+        throw outage.get();
       }
-      failures.add(e);
-    } catch (UncheckedIOException e) {
-      failures.add(e);
+      list(time, watchers.pending().after(pending, unstored::contains));
+      if (phase != UploadPolicy.Phase.RUNNING) {
+        sumUp();
+      }
+      return new Report(scan, ledger.inventory(), leftOut);
     }
-  }
 
-  /** Returns false if the file changed under the upload, which then stored nothing. */
-  private boolean upload(Candidate candidate, UploadPolicy.Phase phase) {
-    try (Snapshot file = Snapshot.open(candidate.file().path())) {
-      UploadPolicy.Action action =
-          UploadPolicy.decide(describe(file, stored.get(candidate.location())), phase);
-      if (action == UploadPolicy.Action.WAIT) {
-        return true;
-      }
-      Location own = candidate.location();
-      Location location =
-          action == UploadPolicy.Action.STORE
-              ? own
-              : new Location(own.scheme(), own.authority(), own.path() + PARTIAL_SUFFIX);
-      if (!write(location, file)) {
-        return false;
-      }
-      if (action == UploadPolicy.Action.STORE) {
-        stored.put(own, new Stored(file.stamp(), file.fingerprint()));
-      } else {
-        context.control().say("a file may be half-written, so it is stored as " + location);
-      }
-      return true;
-    } catch (NoSuchFileException e) {
-      // The job has deleted it since the scan.
-      return true;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    /**
+     * A write through a memory map need not change a file's times, so the last pass trusts none.
+     */
+    private boolean needsUpload(String path) {
+      return !ledger.isUnchanged(path, stampOf(path))
+          || ledger
+              .own(path)
+              .filter(entry -> entry.state() == Entry.State.PRESENT)
+              .filter(
+                  entry ->
+                      entry.file().flatMap(Entry.File::origin).isPresent()
+                          || (entry.age() == 0
+                              && wasOpen(entry)
+                              && phase != UploadPolicy.Phase.RUNNING))
+              .isPresent();
     }
-  }
 
-  private boolean write(Location location, Snapshot file) throws IOException {
-    requireRight.run();
-    try {
-      context.stores().of(location).write(location, file.checkedBy(requireRight));
-      return true;
-    } catch (StorageException | UncheckedIOException e) {
-      if (file.hasChanged()) {
-        return false;
+    private void vacateKeys() {
+      for (Entry displaced : ledger.displacedBy(scan)) {
+        retry.run(requireRight);
+        retry.run(() -> shelf.vacate(displaced));
+        ledger.forget(displaced.path());
       }
-      throw e;
     }
-  }
 
-  private static UploadPolicy.Change describe(Snapshot file, @Nullable Stored copy)
-      throws IOException {
-    long storedSize = copy == null ? 0 : copy.stamp().size();
-    boolean appended =
-        copy != null
-            && storedSize > 0
-            && file.size() > storedSize
-            && file.fingerprintAt(storedSize) == copy.fingerprint();
-    Duration age = Duration.between(file.stamp().modifiedAt(), Instant.now());
-    return new UploadPolicy.Change(
-        file.size(),
-        age.isNegative() ? Duration.ZERO : age,
-        Completeness.of(file),
-        storedSize,
-        appended);
-  }
+    private void uploadAll(List<String> changed, UploadBatch batch) {
+      long overwritten =
+          changed.stream()
+              .filter(path -> OutputPaths.isCheckpoint(path) && ledger.own(path).isPresent())
+              .count();
+      // One rank alone needs the way back only for a save that overwrites several files.
+      boolean holds =
+          context.plan().outputRules().together() || overwritten > 1 || lists.isUnsettled();
+      FileUploader uploader =
+          new FileUploader(
+              context, ledger, shelf, phase, watchers.writers().look(), holds, requireRight);
+      int urgent =
+          (int) Math.max(URGENT_FILES, changed.stream().filter(OutputPaths::isCheckpoint).count());
+      if (time != Timeline.END
+          || changed.size() <= urgent
+          || !OutputPaths.isCheckpoint(changed.get(0))) {
+        batch.upload(changed, uploader).forEach(this::note);
+        return;
+      }
+      batch.upload(changed.subList(0, urgent), uploader).forEach(this::note);
+      if (batch.outage().isEmpty()) {
+        list(watchers.clock().now(), pending);
+        batch.upload(changed.subList(urgent, changed.size()), uploader).forEach(this::note);
+      }
+    }
 
-  /** Learns the sizes of what an earlier life of this runner stored, so as to protect it still. */
-  private void recall() {
-    for (RunnerPlan.Upload output : context.plan().outputs()) {
-      Location destination = layout.destination(output.output(), context.rank());
-      Stream.concat(
-              context.stores().list(destination).stream(),
-              context.stores().of(destination).stat(destination).stream())
+    private void note(String path, FileUploader.Outcome outcome) {
+      if (outcome instanceof FileUploader.Stored stored) {
+        Entry entry = stored.entry();
+        ledger.put(entry);
+        boolean isLog = OutputPaths.isLog(path) || (entry.isGrowing() && !wasOpen(entry));
+        if (!isLog && (wasOpen(entry) || entry.changedAt() > time)) {
+          pending.add(new Sighting.Mark(path, entry.changedAt()));
+        }
+        return;
+      }
+      if (outcome instanceof FileUploader.Failed failed) {
+        leftOut.put(path, failed.why());
+      } else if (outcome instanceof FileUploader.Changed && phase != UploadPolicy.Phase.RUNNING) {
+        leftOut.put(path, "some process keeps changing it");
+      }
+      // A restored file is still where the restore found it.
+      if (!(outcome instanceof FileUploader.Vanished) && !ledger.isUnchanged(path, stampOf(path))) {
+        unstored.add(path);
+        pending.add(new Sighting.Mark(path, watchers.clock().of(stampOf(path).changedAt())));
+      }
+    }
+
+    private void list(long until, List<Sighting.Mark> awaited) {
+      ledger.update(scan, scannedAt, removals, unstored);
+      lists.publish(
+          ledger,
+          until,
+          awaited,
+          until == Timeline.END && phase == UploadPolicy.Phase.SUCCEEDED,
+          retry);
+    }
+
+    private void sumUp() {
+      Control control = context.control();
+      scan.warnings().forEach(control::say);
+      context.plan().outputs().stream()
+          .filter(unused -> context.rank() == 0)
+          .filter(
+              output ->
+                  scan.files().keySet().stream()
+                      .noneMatch(path -> (path + "/").startsWith(output.output().name() + "/")))
           .forEach(
-              object ->
-                  stored.put(
-                      object.location(),
-                      new Stored(new Stamp(object.size(), Instant.EPOCH, 0), -1)));
+              output -> control.say("the command wrote nothing to the output " + output.path()));
+      List<Map.Entry<String, OutputScan.OutputFile>> stored =
+          scan.files().entrySet().stream()
+              .filter(file -> !unstored.contains(file.getKey()))
+              .toList();
+      long bytes = stored.stream().mapToLong(file -> file.getValue().stamp().size()).sum();
+      control.say(
+          (leftOut.isEmpty() && unstored.isEmpty()
+                  ? "outputs are stored: "
+                  : "the other outputs are stored: ")
+              + new TransferProgress(stored.size(), stored.size(), bytes, bytes));
     }
+
+    private Stamp stampOf(String path) {
+      return requireNonNull(scan.files().get(path)).stamp();
+    }
+  }
+
+  private static boolean wasOpen(Entry entry) {
+    return entry.file().filter(file -> file.growth() == Entry.Growth.OPEN).isPresent();
   }
 }

@@ -1,150 +1,187 @@
 package dev.taorun.runner;
 
+import dev.taorun.internal.protocol.Entry;
+import dev.taorun.internal.protocol.Inventory;
+import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.ResultsLayout;
-import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.results.Placed;
+import dev.taorun.internal.results.Recovery;
 import dev.taorun.internal.results.StoredJob;
+import dev.taorun.internal.results.StoredLists;
+import dev.taorun.internal.results.TreeWriter;
 import dev.taorun.internal.transfer.Downloader;
+import dev.taorun.internal.transfer.Fingerprints;
 import dev.taorun.internal.transfer.Retry;
 import dev.taorun.internal.transfer.SafeFolder;
+import dev.taorun.model.Location;
 import dev.taorun.spi.StoredObject;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 
-/** Gives a rank the outputs that rank 0 has stored, in earlier jobs or attempts, links included. */
+/** Gives a rank what the outputs held at one moment, in an earlier job or an earlier attempt. */
 final class Restorer {
+  /** About 200,000 files, whose lists and listings fit the runner's heap. */
+  private static final long MAX_LIST_BYTES = 48 << 20;
+
   private final RankContext context;
-  private final SafeFolder scratch;
-  private final Set<OutputScan.OutputFile> alreadyStored = ConcurrentHashMap.newKeySet();
-  private final Map<String, String> links = new ConcurrentHashMap<>();
+  private final OutputRules rules;
 
   Restorer(RankContext context) {
     this.context = context;
-    this.scratch = new SafeFolder(context.scratch());
+    this.rules = context.plan().outputRules();
   }
 
-  /** For a job that resumes others. */
+  /** For a job that resumes others. A pod that replaces a lost one waits for its own job's turn. */
   void restoreEarlierJobs() {
-    if (!context.plan().resumeFrom().isEmpty()) {
+    if (!context.plan().resumeFrom().isEmpty() && !context.patiently().call(this::hasRunBefore)) {
       restore(Optional.empty());
     }
   }
 
-  /**
-   * For a later attempt. What the earlier one left here goes first, so that all ranks see the same.
-   */
+  private boolean hasRunBefore() {
+    ResultsLayout own = context.results().orElseThrow();
+    return new StoredLists(context.stores(), own).ofRank(context.rank()).findAny().isPresent()
+        && !new StoredJob(context.stores(), own).lostAttempts().isEmpty();
+  }
+
+  /** For a later attempt. What the earlier one left here goes first, so that all ranks agree. */
   void restoreOwnJob() {
-    context.control().firstAwaitedAt().ifPresent(this::deleteWrittenAfter);
+    new Leftovers(context).delete();
     restore(context.results());
   }
 
-  /** Whether it is an unchanged copy of a file that this rank need not upload. */
-  boolean isAlreadyStored(OutputScan.OutputFile file) {
-    return alreadyStored.contains(file);
-  }
-
-  /** Whether this link, named as in a download of rank 0, was restored. */
-  boolean hasRestoredLink(String name, String target) {
-    return target.equals(links.get(name));
-  }
-
   private void restore(Optional<ResultsLayout> own) {
+    if (context.plan().outputs().isEmpty()) {
+      return;
+    }
     Retry retry = context.patiently();
-    Map<String, StoredObject> files = new TreeMap<>();
-    Set<StoredObject> ofThisJob = new HashSet<>();
-    links.clear();
-    context.plan().resumeFrom().forEach(folder -> overlay(new ResultsLayout(folder), files, retry));
-    own.ifPresent(results -> ofThisJob.addAll(overlay(results, files, retry)));
-    List<Downloader.Item> items = new ArrayList<>();
-    files.forEach(
-        (name, object) ->
-            placeOf(name)
-                .ifPresent(
-                    place ->
-                        items.add(new Downloader.Item(object, scratch, place, isMounted(place)))));
+    Optional<Recovery> ownJob = own.map(layout -> recover(layout, retry));
+    SortedMap<String, Placed> tree = treeOver(ownJob, retry);
+    tree.keySet().removeIf(path -> placeOf(path).isEmpty());
+    // Judged by the path within the outputs, since the scratch folder holds much else.
+    tree.values()
+        .removeIf(
+            placed ->
+                placed.entry().body() instanceof Entry.Link link
+                    && !SafeFolder.staysInside(placed.path(), link.target()));
+    TreeWriter writer =
+        TreeWriter.of(
+            new SafeFolder(context.scratch()),
+            tree.values().stream()
+                .map(placed -> placed.at(placeOf(placed.path()).orElseThrow()))
+                .toList(),
+            context.control()::say);
+    List<Downloader.Item> items = writer.downloads(this::isMounted);
     if (!items.isEmpty()) {
       context.control().say("restoring the outputs: " + InputStager.summary(items));
       new Downloader(context.stores(), retry, items, progress -> {}).inLittleMemory().run();
     }
+    writer.finish();
     try {
-      for (Downloader.Item item : items) {
-        Path file = context.pathOf(item.name());
-        // Rank 0 stores an earlier job's files again, so that this job's folder is whole.
-        if (context.rank() > 0 || ofThisJob.contains(item.object())) {
-          Stamp.of(file)
-              .ifPresent(stamp -> alreadyStored.add(new OutputScan.OutputFile(file, stamp)));
-        }
-      }
-      for (Map.Entry<String, String> link : links.entrySet()) {
-        Optional<String> place = placeOf(link.getKey());
-        if (place.isPresent() && SafeFolder.staysInside(link.getKey(), link.getValue())) {
-          scratch.link(place.get(), link.getValue());
-        }
-      }
+      context
+          .control()
+          .restored(account(tree, ownJob.map(Recovery::ownRest).orElseGet(TreeMap::new)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    context.control().say("outputs are restored: " + InputStager.summary(items));
+    context
+        .control()
+        .say(
+            items.isEmpty()
+                ? "no outputs had been stored whole, so there is nothing to restore"
+                : "outputs are restored: " + InputStager.summary(items));
   }
 
-  /** Lays one job's files and links over those found so far, and returns its files. */
-  private Collection<StoredObject> overlay(
-      ResultsLayout results, Map<String, StoredObject> files, Retry retry) {
-    StoredJob job = new StoredJob(context.stores(), results);
-    SortedMap<String, StoredObject> stored = retry.call(job::files);
-    stored.keySet().removeIf(name -> name.endsWith(OutputUploader.PARTIAL_SUFFIX));
-    links.keySet().removeAll(stored.keySet());
-    links.putAll(retry.call(job::links));
-    files.putAll(stored);
-    files.keySet().removeAll(links.keySet());
-    return stored.values();
+  /** A later job wins, and speaks for the jobs that it resumed, whose files it may have deleted. */
+  private SortedMap<String, Placed> treeOver(Optional<Recovery> ownJob, Retry retry) {
+    SortedMap<String, Placed> tree = new TreeMap<>();
+    Set<Location> accounted = new HashSet<>();
+    ownJob.ifPresent(recovery -> layUnder(tree, accounted, recovery));
+    List<Location> earlier = new ArrayList<>(context.plan().resumeFrom());
+    Collections.reverse(earlier);
+    for (Location folder : earlier) {
+      if (!accounted.contains(folder)) {
+        layUnder(tree, accounted, recover(new ResultsLayout(folder), retry));
+      }
+    }
+    return tree;
   }
 
-  /** Where a stored name belongs, if it is within one of this job's outputs. */
-  private Optional<String> placeOf(String name) {
+  private void layUnder(
+      SortedMap<String, Placed> tree, Set<Location> accounted, Recovery recovery) {
+    recovery.tree().forEach(tree::putIfAbsent);
+    accounted.addAll(recovery.resumedFrom());
+    if (!recovery.missing().isEmpty()) {
+      context
+          .control()
+          .say(
+              "%d files cannot be restored, since they were deleted from the store. One is %s"
+                  .formatted(recovery.missing().size(), recovery.missing().get(0)));
+    }
+  }
+
+  private Recovery recover(ResultsLayout layout, Retry retry) {
+    StoredJob job = new StoredJob(context.stores(), layout);
+    return retry.call(() -> Recovery.of(job, context.rank(), rules.restore(), MAX_LIST_BYTES));
+  }
+
+  /** A file is stored by the rank that wrote it, or by rank 0 if the job has no such rank now. */
+  private Restored account(SortedMap<String, Placed> tree, SortedMap<String, Entry> ownRest)
+      throws IOException {
+    SortedMap<String, Entry> own = new TreeMap<>(ownRest);
+    own.keySet().removeIf(path -> placeOf(path).isEmpty());
+    SortedMap<String, Entry> foreign = new TreeMap<>();
+    Shelf shelf = new Shelf(context, context.results().orElseThrow());
+    for (Placed placed : tree.values()) {
+      Path onDisk = context.pathOf(placeOf(placed.path()).orElseThrow());
+      Optional<Stamp> stamp = Stamp.of(onDisk);
+      if (stamp.isPresent()) {
+        Entry entry = placed.entry().restored(placed.path(), stamp.get().digest());
+        if (placed.object().isPresent()) {
+          entry = entry.with(asFound(placed, onDisk, stamp.get(), shelf.keyOf(placed.path())));
+        }
+        int keeper = placed.rank() < rules.ranks() ? placed.rank() : 0;
+        (keeper == context.rank() ? own : foreign).put(placed.path(), entry);
+      }
+    }
+    return new Restored(new Inventory(own, List.of()), new Inventory(foreign, List.of()));
+  }
+
+  /** Unless the rank's own key holds exactly this, the file notes its origin until it does. */
+  private static Entry.File asFound(Placed placed, Path onDisk, Stamp stamp, Location key)
+      throws IOException {
+    Entry.File listed = placed.entry().file().orElseThrow();
+    StoredObject object = placed.object().orElseThrow();
+    boolean atHome = object.location().equals(key) && object.size() == stamp.size();
+    return new Entry.File(
+        stamp.size(),
+        listed.executable(),
+        listed.version().isEmpty() ? FileUploader.newVersion() : listed.version(),
+        Fingerprints.of(onDisk, stamp.size()),
+        listed.growth(),
+        atHome ? Optional.empty() : Optional.of(object.location()));
+  }
+
+  /** Where a path belongs in the scratch folder, if it is within one of this job's outputs. */
+  private Optional<String> placeOf(String path) {
     return context.plan().outputs().stream()
-        .filter(
-            output ->
-                output.folder()
-                    ? name.startsWith(output.output().name() + "/")
-                    : name.equals(output.output().name()))
-        .filter(output -> SafeFolder.isSafe(name))
+        .filter(output -> (path + "/").startsWith(output.output().name() + "/"))
+        .filter(output -> SafeFolder.isSafe(path))
         .findFirst()
-        .map(output -> output.place() + name.substring(output.output().name().length()));
+        .map(output -> output.place() + path.substring(output.output().name().length()));
   }
 
   private boolean isMounted(String place) {
     return context.plan().inputs().stream()
         .anyMatch(input -> input.mounted() && input.place().equals(place));
-  }
-
-  private void deleteWrittenAfter(Instant start) {
-    List<Path> inputs =
-        context.plan().inputs().stream().map(input -> context.pathOf(input.place())).toList();
-    try {
-      for (RunnerPlan.Upload output : context.plan().outputs()) {
-        Path root = context.pathOf(output.place());
-        for (OutputScan.OutputFile file : OutputScan.of(root, root).files().values()) {
-          if (file.stamp().modifiedAt().isAfter(start)
-              && inputs.stream().noneMatch(file.path()::startsWith)) {
-            Files.deleteIfExists(file.path());
-          }
-        }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

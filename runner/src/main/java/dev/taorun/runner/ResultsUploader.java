@@ -1,24 +1,35 @@
 package dev.taorun.runner;
 
+import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
+import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.ExitRecord;
+import dev.taorun.internal.protocol.Inventory;
 import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.Timeline;
 import dev.taorun.internal.transfer.Retry;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.SortedMap;
 import java.util.stream.Stream;
 
 /** Stores all that one rank leaves: its outputs, its log and, last, its exit record. */
 final class ResultsUploader {
+  private static final int MAX_NAMED_IN_LOG = 100;
+  private static final int MAX_NAMED_IN_STATUS = 3;
+  private static final int MAX_NAME_LENGTH = 300;
+
   private final RankContext context;
   private final ResultsLayout layout;
   private final OutputUploader outputs;
   private final ProgressUploader progress;
+  private final SetbackWatch setbacks;
   private final LogUploader log;
   private boolean failing;
 
@@ -27,14 +38,23 @@ final class ResultsUploader {
     this.layout = layout;
     this.outputs = outputs;
     this.progress = new ProgressUploader(context, layout);
+    this.setbacks = new SetbackWatch(context, layout);
     this.log = new LogUploader(context, layout);
   }
 
+  /** One try, as the command starts. The first pass tries again. */
+  void listStart() {
+    if (hasOutputs()) {
+      attempt(() -> outputs.begin(Retry.NEVER)).ifPresent(System.err::println);
+    }
+  }
+
   /** One try, while the command runs. What fails is tried again the next time. */
-  void uploadChanges() {
-    Optional<String> failure =
-        attempt(() -> uploadOutputs(UploadPolicy.Phase.RUNNING, Retry.NEVER))
-            .or(() -> attempt(() -> log.upload(Retry.NEVER)));
+  void uploadChanges(long time) {
+    Optional<String> lostOutputs =
+        attempt(() -> uploadOutputs(UploadPolicy.Phase.RUNNING, time, Retry.NEVER));
+    Optional<String> lostLog = attempt(() -> log.upload(Retry.NEVER));
+    Optional<String> failure = lostOutputs.or(() -> lostLog);
     failure
         .filter(unused -> !failing)
         .ifPresent(
@@ -49,7 +69,7 @@ final class ResultsUploader {
   Optional<String> uploadAll(UploadPolicy.Phase phase, Optional<Control.Exit> exit) {
     Instant finishedAt = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     Retry patiently = context.patiently();
-    Optional<String> lostOutputs = attempt(() -> uploadOutputs(phase, patiently));
+    Optional<String> lostOutputs = attempt(() -> uploadOutputs(phase, Timeline.END, patiently));
     context.control().appendLateMessagesToLog();
     // The patience is spent once; after that the log and the record get one try each.
     Optional<String> lostLog =
@@ -62,34 +82,80 @@ final class ResultsUploader {
             () ->
                 forRecord.run(
                     () -> context.stores().write(layout.exitRecord(context.rank()), record)));
-    return failure.or(() -> lostRecord).map(why -> "the last upload failed. " + why);
+    return failure
+        .or(() -> lostRecord)
+        .map(why -> "the last upload failed, so the outputs are incomplete. " + why);
   }
 
-  private void uploadOutputs(UploadPolicy.Phase phase, Retry retry) {
+  private boolean hasOutputs() {
+    return !context.plan().outputs().isEmpty();
+  }
+
+  private void uploadOutputs(UploadPolicy.Phase phase, long time, Retry retry) {
     // Before that the command has not run, and an output folder may hold half of an input.
-    if (context.control().isReady()) {
-      outputs.upload(phase, retry);
-      outputs
-          .statusFile()
-          .filter(unused -> context.rank() == 0)
-          .ifPresent(file -> progress.upload(file, retry));
+    if (!context.control().isReady()) {
+      return;
     }
+    Optional<OutputUploader.Report> report =
+        hasOutputs() ? Optional.of(outputs.upload(phase, time, retry)) : Optional.empty();
+    if (context.rank() == 0) {
+      report.stream()
+          .flatMap(found -> found.scan().files().values().stream())
+          .filter(file -> file.path().endsWith("status.json"))
+          .max(comparing(file -> file.stamp().modifiedAt()))
+          .ifPresent(file -> progress.upload(file, retry));
+      Inventory stored = report.map(OutputUploader.Report::stored).orElseGet(Inventory::empty);
+      attempt(() -> setbacks.check(stored)).ifPresent(System.err::println);
+    }
+    report.ifPresent(found -> requireNoneLeftOut(found.leftOut(), phase));
+  }
+
+  private void requireNoneLeftOut(SortedMap<String, String> leftOut, UploadPolicy.Phase phase) {
+    if (leftOut.isEmpty()) {
+      return;
+    }
+    List<String> named =
+        leftOut.entrySet().stream()
+            .limit(MAX_NAMED_IN_LOG)
+            .map(file -> shortened(file.getKey()) + " (" + shortened(file.getValue()) + ")")
+            .toList();
+    if (phase != UploadPolicy.Phase.RUNNING) {
+      named.forEach(file -> context.control().say("left out: " + file));
+    }
+    int unnamed = leftOut.size() - MAX_NAMED_IN_STATUS;
+    throw StorageException.refused(
+        named.stream().limit(MAX_NAMED_IN_STATUS).collect(joining(", ", "Left out: ", ""))
+            + (unnamed > 0 ? ", and " + unnamed + " more" : "")
+            + ". All else is stored",
+        null);
+  }
+
+  /** Kubernetes keeps only 4 KiB of a container's last words. */
+  private static String shortened(String text) {
+    return text.length() <= MAX_NAME_LENGTH
+        ? text
+        : text.substring(0, MAX_NAME_LENGTH / 2)
+            + "..."
+            + text.substring(text.length() - MAX_NAME_LENGTH / 2);
   }
 
   private ExitRecord recordOf(
       Optional<Control.Exit> exit, Optional<String> failure, Instant finishedAt) {
+    Optional<String> crash = context.control().crash();
     OptionalInt code =
         exit.stream()
             .mapToInt(
                 ended ->
-                    ended.code() == 0 && failure.isPresent()
+                    crash.isPresent() || (ended.code() == 0 && failure.isPresent())
                         ? ExitRecord.ONLY_UPLOAD_FAILED
                         : ended.code())
             .findFirst();
     String report =
-        Stream.concat(
-                exit.map(Control.Exit::report).stream(),
-                failure.map(why -> "UploadFailed: " + why).stream())
+        Stream.of(
+                exit.map(Control.Exit::report),
+                crash.map(why -> "RunnerFailed: " + why),
+                failure.map(why -> "UploadFailed: the outputs are incomplete. " + why))
+            .flatMap(Optional::stream)
             .collect(joining("\n"))
             .strip();
     boolean stopped = context.control().wasStopped(exit);
@@ -98,11 +164,15 @@ final class ResultsUploader {
     return new ExitRecord(context.rank(), code, stopped, report, startedAt, finishedAt);
   }
 
-  private static Optional<String> attempt(Runnable upload) {
+  private Optional<String> attempt(Runnable upload) {
     try {
       upload.run();
       return Optional.empty();
     } catch (TaorunException | UncheckedIOException e) {
+      return Optional.of(Failures.describe(e));
+    } catch (RuntimeException | LinkageError e) {
+      // The log and the exit record may still get through, and tell of it.
+      context.control().crash(e);
       return Optional.of(Failures.describe(e));
     }
   }

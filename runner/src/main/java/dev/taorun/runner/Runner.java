@@ -1,9 +1,13 @@
 package dev.taorun.runner;
 
+import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.Timeline;
 import dev.taorun.runner.attempts.Facts;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.Parallel;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
@@ -18,7 +22,13 @@ final class Runner {
   /** After SIGTERM, a wrapper that is silent for this long is dead. */
   private static final Duration SILENCE_AFTER_SIGTERM = Duration.ofSeconds(3);
 
-  private static final int KILLED_EXIT_CODE = 137;
+  /** A pass looks this long after its moment, so that it sees a save which began just then. */
+  private static final Duration SETTLING = Duration.ofMillis(60);
+
+  /** A shell reports a death by a signal as this plus the signal's number. */
+  private static final int BY_SIGNAL = 128;
+
+  private static final int BY_SIGKILL = 137;
 
   private final RankContext context;
   private final Control control;
@@ -26,6 +36,10 @@ final class Runner {
   private final boolean restarted;
   private final Attempts attempts;
   private final Restorer restorer;
+  private final StoreClock clock = new StoreClock();
+  private final FolderWatch folders;
+  private final OutputUploader.Watchers watchers;
+  private final List<Thread> threads = new ArrayList<>();
   private Optional<ResultsUploader> uploader = Optional.empty();
 
   Runner(RankContext context, BooleanSupplier terminated) {
@@ -40,6 +54,10 @@ final class Runner {
             .<Attempts>map(group -> Coordinator.start(context, group, terminated))
             .orElseGet(() -> new SoleAttempt(context));
     this.restorer = new Restorer(context);
+    this.folders = new FolderWatch(context, clock);
+    this.watchers =
+        new OutputUploader.Watchers(
+            clock, new Writers(context), new PendingFiles(control::say), folders::removals);
   }
 
   /** Returns whether the wrapper starts again, for a new attempt. */
@@ -49,10 +67,14 @@ final class Runner {
     }
     // On a thread, so that a cancel need not wait for a long download.
     Thread preparing = Parallel.daemon("inputs", new Preparation(context, attempts, restorer));
+    threads.add(
+        Parallel.daemon(
+            "writers", new WriterWatch(context, watchers.writers(), watchers.pending())));
     uploadUntilExit();
     Optional<Control.Exit> exit = control.exit();
     Optional<String> failure =
         uploaderFor(attempts.last()).flatMap(results -> results.uploadAll(phaseAfter(exit), exit));
+    threads.forEach(Thread::interrupt);
     boolean again = attempts.conclude(outcomeOf(exit, failure));
     if (again) {
       preparing.interrupt();
@@ -62,19 +84,58 @@ final class Runner {
     return again;
   }
 
+  /** Passes fall on whole multiples of the interval, so that all ranks look at the same moments. */
   private void uploadUntilExit() {
-    Deadline nextUpload = Deadline.after(restarted ? Duration.ZERO : context.plan().syncInterval());
+    long interval = context.plan().syncInterval().toMillis();
+    long nextPass = restarted ? clock.now() : nextMultiple(interval);
+    boolean started = false;
     boolean stopSeen = false;
     while (control.exit().isEmpty()
         && !(terminated.getAsBoolean() && control.wrapperIsSilentFor(SILENCE_AFTER_SIGTERM))
         && Deadline.sleep(POLL)) {
-      boolean stopIsNew = !stopSeen && (control.isStopping() || terminated.getAsBoolean());
-      stopSeen |= stopIsNew;
-      if (stopIsNew || nextUpload.hasPassed()) {
-        uploaderFor(attempts.current()).ifPresent(ResultsUploader::uploadChanges);
-        nextUpload = Deadline.after(context.plan().syncInterval());
+      if (!started && control.isReady()) {
+        started = true;
+        onStart();
+        nextPass = restarted ? clock.now() : nextMultiple(interval);
+      }
+      if (!stopSeen && (control.isStopping() || terminated.getAsBoolean())) {
+        stopSeen = true;
+        nextPass = clock.now();
+      }
+      long wait = nextPass + SETTLING.toMillis() - clock.now();
+      // The second case is a clock that was set back.
+      if (wait <= 0 || wait > 2 * interval) {
+        long time = Math.min(nextPass, clock.now());
+        uploaderFor(attempts.current()).ifPresent(results -> results.uploadChanges(time));
+        readClock();
+        nextPass = nextMultiple(interval);
       }
     }
+  }
+
+  private long nextMultiple(long interval) {
+    return (clock.now() / interval + 1) * interval;
+  }
+
+  private void onStart() {
+    if (context.rank() == 0 && sharesOutputs()) {
+      threads.add(Parallel.daemon("folders", folders));
+    }
+    readClock();
+    uploaderFor(attempts.current()).ifPresent(ResultsUploader::listStart);
+  }
+
+  private boolean sharesOutputs() {
+    return context.plan().outputRules().ranks() > 1 && !context.plan().outputs().isEmpty();
+  }
+
+  private void readClock() {
+    threads.removeIf(thread -> !thread.isAlive());
+    context
+        .results()
+        .filter(unused -> sharesOutputs())
+        .flatMap(results -> clock.readIfDue(context.stores(), results.clock(context.rank())))
+        .ifPresent(refinement -> threads.add(Parallel.daemon("clock", refinement)));
   }
 
   private Optional<ResultsUploader> uploaderFor(OptionalInt attempt) {
@@ -83,38 +144,46 @@ final class Runner {
     }
     if (uploader.isEmpty()) {
       uploader =
-          context
-              .results()
-              .map(results -> results.inAttempt(attempt.getAsInt()))
-              .map(
-                  layout ->
-                      new ResultsUploader(
-                          context,
-                          layout,
-                          new OutputUploader(
-                              context,
-                              layout,
-                              restarted || layout.attempt() > 1,
-                              restorer,
-                              attempts::requireRightToWrite)));
+          context.results().map(results -> uploaderTo(results.inAttempt(attempt.getAsInt())));
     }
     return uploader;
+  }
+
+  private ResultsUploader uploaderTo(ResultsLayout layout) {
+    Shelf shelf = new Shelf(context, layout);
+    Timeline.Run run =
+        new Timeline.Run(
+            context.rank(),
+            layout.attempt(),
+            clock.now(),
+            context.plan().outputRules(),
+            shelf.outputs(),
+            context.plan().resumeFrom());
+    Runnable requireRight = attempts::requireRightToWrite;
+    ListUploader lists = new ListUploader(context, layout, run, restarted, requireRight);
+    return new ResultsUploader(
+        context, layout, new OutputUploader(context, watchers, shelf, lists, requireRight));
   }
 
   private Facts.Outcome outcomeOf(Optional<Control.Exit> exit, Optional<String> uploadFailure) {
     if (control.wasStopped(exit)) {
       return Facts.Outcome.STOPPED;
     }
-    return uploadFailure.isEmpty() && exit.filter(ended -> ended.code() == 0).isPresent()
+    return uploadFailure.isEmpty()
+            && control.crash().isEmpty()
+            && exit.filter(ended -> ended.code() == 0).isPresent()
         ? Facts.Outcome.SUCCESS
         : Facts.Outcome.FAILURE;
   }
 
-  private static UploadPolicy.Phase phaseAfter(Optional<Control.Exit> exit) {
-    return switch (exit.map(Control.Exit::commandCode).orElse(KILLED_EXIT_CODE)) {
-      case 0 -> UploadPolicy.Phase.EXITED_CLEANLY;
-      case KILLED_EXIT_CODE -> UploadPolicy.Phase.KILLED;
-      default -> UploadPolicy.Phase.FAILED;
-    };
+  private UploadPolicy.Phase phaseAfter(Optional<Control.Exit> exit) {
+    int code = exit.map(Control.Exit::commandCode).orElse(BY_SIGKILL);
+    if (control.isStopping() && code != BY_SIGKILL) {
+      return UploadPolicy.Phase.STOPPED;
+    }
+    if (code == 0) {
+      return UploadPolicy.Phase.SUCCEEDED;
+    }
+    return code > BY_SIGNAL ? UploadPolicy.Phase.KILLED : UploadPolicy.Phase.FAILED;
   }
 }

@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -40,6 +39,7 @@ public final class RunnerMain {
                   terminated.set(true);
                   awaitQuietly(finished);
                 }));
+    Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> first.current().crash(failure));
     first.startHeartbeat();
     try {
       if (!first.current().isDone()) {
@@ -50,9 +50,8 @@ public final class RunnerMain {
             first,
             terminated::get);
       }
-    } catch (IOException | RuntimeException | LinkageError | ServiceConfigurationError e) {
-      e.printStackTrace();
-      first.current().giveUp("the runner failed: " + Failures.describe(e));
+    } catch (IOException | RuntimeException | Error e) {
+      first.current().giveUp(e);
     } finally {
       finished.countDown();
     }

@@ -1,6 +1,7 @@
 package dev.taorun.runner;
 
 import dev.taorun.internal.transfer.FileContent;
+import dev.taorun.internal.transfer.Fingerprints;
 import dev.taorun.spi.Content;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -12,15 +13,12 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.zip.CRC32C;
 
 /**
  * An open file, up to the size that it had when it was opened. If those bytes change while they are
  * read, the read fails before its end, so that the store keeps what it had.
  */
 final class Snapshot implements Content, AutoCloseable {
-  private static final int SAMPLE_BYTES = 4096;
-
   private final Path path;
   private final FileChannel channel;
   private final Stamp stamp;
@@ -60,31 +58,23 @@ final class Snapshot implements Content, AutoCloseable {
     return fingerprint;
   }
 
-  /**
-   * A checksum of both ends of the first {@code size} bytes: enough to tell appending from
-   * rewriting.
-   */
+  Path path() {
+    return path;
+  }
+
   long fingerprintAt(long size) throws IOException {
-    CRC32C checksum = new CRC32C();
-    int length = (int) Math.min(SAMPLE_BYTES, size);
-    checksum.update(bytesAt(0, length));
-    checksum.update(bytesAt(size - length, length));
-    return checksum.getValue();
+    return Fingerprints.of(channel, size);
   }
 
   /** Fewer bytes if the file ends sooner. */
   ByteBuffer bytesAt(long offset, int length) throws IOException {
-    ByteBuffer bytes = ByteBuffer.allocate(length);
-    int count = 0;
-    while (count >= 0 && bytes.hasRemaining()) {
-      count = channel.read(bytes, offset + bytes.position());
-    }
-    return bytes.flip();
+    return Fingerprints.bytesAt(channel, offset, length);
   }
 
   /** Growth is no change, and neither is another file's taking the name. */
   boolean hasChanged() throws IOException {
-    Optional<Stamp> now = Stamp.of(path).filter(current -> current.identity() == stamp.identity());
+    Optional<Stamp> now =
+        Stamp.of(path).filter(current -> current.identity().equals(stamp.identity()));
     if (now.equals(Optional.of(stamp))) {
       return false;
     }

@@ -72,6 +72,10 @@ public final class Fields {
     return Values.integer(get(key));
   }
 
+  public long number(String key) {
+    return Values.number(get(key));
+  }
+
   public Optional<String> findText(String key) {
     return find(key).map(Values::text);
   }

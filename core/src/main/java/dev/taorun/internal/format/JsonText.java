@@ -9,9 +9,11 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.PrettyPrinter;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.MinimalPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import dev.taorun.model.Value;
 import java.io.IOException;
@@ -137,13 +139,23 @@ public final class JsonText {
 
   /** Indented, with no newline at the end. */
   public static String write(Value value) {
+    DefaultIndenter indenter = new DefaultIndenter("  ", "\n");
+    return write(
+        value,
+        new DefaultPrettyPrinter(SEPARATORS)
+            .withObjectIndenter(indenter)
+            .withArrayIndenter(indenter));
+  }
+
+  /** On one line, with no newline at the end. */
+  public static String writeLine(Value value) {
+    return write(value, new MinimalPrettyPrinter());
+  }
+
+  private static String write(Value value, PrettyPrinter layout) {
     StringWriter text = new StringWriter();
     try (JsonGenerator generator = FACTORY.createGenerator(text)) {
-      DefaultIndenter indenter = new DefaultIndenter("  ", "\n");
-      generator.setPrettyPrinter(
-          new DefaultPrettyPrinter(SEPARATORS)
-              .withObjectIndenter(indenter)
-              .withArrayIndenter(indenter));
+      generator.setPrettyPrinter(layout);
       write(value, generator);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -21,6 +21,11 @@ public record OutputRules(int ranks, boolean independent, Restore restore, boole
         job.numNodes(), job.launcher().equals("none"), job.restore(), job.pruneOutputs());
   }
 
+  /** Whether a restore takes several ranks back to one moment. */
+  public boolean together() {
+    return ranks > 1 && !independent;
+  }
+
   Value encode() {
     return Fields.create()
         .put("ranks", ranks)

@@ -5,7 +5,9 @@ import dev.taorun.internal.format.Records;
 import dev.taorun.model.JobId;
 import dev.taorun.model.Location;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -49,18 +51,54 @@ public record ResultsLayout(Location folder, int attempt) {
     return relativePath.startsWith(OURS + "/");
   }
 
-  /**
-   * The output's path in a download. Ranks above 0 have a folder each, so none overwrites another.
-   */
-  public static String pathOf(StoredOutput output, int rank) {
-    return (rank == 0 ? "" : "rank-" + rank + "/") + output.name();
+  /** The path in a download. Ranks above 0 have a folder each, so none overwrites another. */
+  public static String pathOf(String path, int rank) {
+    return (rank == 0 ? "" : "rank-" + rank + "/") + path;
   }
 
   public Location destination(StoredOutput output, int rank) {
     return output
         .uri()
         .filter(uri -> rank == 0)
-        .orElseGet(() -> folder.resolve(pathOf(output, rank)));
+        .orElseGet(() -> folder.resolve(pathOf(output.name(), rank)));
+  }
+
+  /** Where a rank stores the file at this path, unless the path is in none of the outputs. */
+  public Optional<Location> destination(List<StoredOutput> outputs, int rank, String path) {
+    String[] parts = path.split("/", 2);
+    return outputs.stream()
+        .filter(output -> output.name().equals(parts[0]))
+        .findFirst()
+        .map(output -> destination(output, rank))
+        .map(top -> parts.length == 1 ? top : top.resolve(parts[1]));
+  }
+
+  /** The timelines and inventories of every attempt. */
+  public Location lists() {
+    return record("lists/");
+  }
+
+  public Location timeline(int rank) {
+    return lists().resolve("attempt-" + attempt + "/rank-" + rank + ".json");
+  }
+
+  public Location inventory(int rank, int number) {
+    return lists().resolve("attempt-" + attempt + "/rank-" + rank + "-" + number + ".jsonl");
+  }
+
+  /** Copies of a rank's objects from before they were replaced, each named by its version. */
+  public Location held(int rank) {
+    return record("held/rank-" + rank + "/");
+  }
+
+  /** An empty object, whose time tells a rank what the store's clock says. */
+  public Location clock(int rank) {
+    return record("clocks/rank-" + rank);
+  }
+
+  /** Present if the attempt did not continue from where the one before had stopped. */
+  public Location setback() {
+    return ofAttempt().resolve("setback.json");
   }
 
   public Location manifest() {

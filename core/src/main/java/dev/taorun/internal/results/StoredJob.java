@@ -7,6 +7,7 @@ import dev.taorun.internal.protocol.JobManifest;
 import dev.taorun.internal.protocol.LinkList;
 import dev.taorun.internal.protocol.LostAttemptRecord;
 import dev.taorun.internal.protocol.MetricsHistory;
+import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.StoredOutput;
 import dev.taorun.internal.protocol.TrainingState;
@@ -26,9 +27,7 @@ import dev.taorun.spi.Content;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.RankObservation;
-import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StoredObject;
-import java.io.InputStream;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -47,8 +46,6 @@ import java.util.regex.Pattern;
  */
 public record StoredJob(Stores stores, ResultsLayout layout) {
   private static final int PARALLEL_READS = 16;
-  private static final Pattern CHECKPOINT =
-      Pattern.compile("\\.(pth|pth\\.tar|pt|ckpt|tlt|etlt|hdf5|safetensors|onnx|engine|trt)$");
 
   public StoredJob(Stores stores, Location folder) {
     this(stores, new ResultsLayout(folder));
@@ -131,25 +128,10 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
     String target =
         Optional.ofNullable(links().get(path))
             .filter(found -> SafeFolder.staysInside(path, found))
-            .map(
-                found ->
-                    FileNames.name(
-                        FileNames.path(path).resolveSibling(FileNames.path(found)).normalize()))
+            .map(found -> OutputPaths.resolveLink(path, found))
             .orElse(path);
     return Optional.ofNullable(files().get(target))
-        .map(object -> new ObjectContent(stores.of(object.location()), object));
-  }
-
-  private record ObjectContent(StorageBackend.Store store, StoredObject object) implements Content {
-    @Override
-    public long size() {
-      return object.size();
-    }
-
-    @Override
-    public InputStream open(long offset, long length) {
-      return store.read(object, offset, length);
-    }
+        .map(object -> Content.of(stores.of(object.location()), object));
   }
 
   public TrainingState trainingState() {
@@ -189,17 +171,7 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   }
 
   public List<Result> results() {
-    return describe(files());
-  }
-
-  static List<Result> describe(SortedMap<String, StoredObject> files) {
-    return files.entrySet().stream()
-        .map(
-            file ->
-                Result.builder(file.getKey(), file.getValue().location(), file.getValue().size())
-                    .checkpoint(CHECKPOINT.matcher(file.getKey()).find())
-                    .build())
-        .toList();
+    return ResultTree.byRank(this).results();
   }
 
   /** The output files, by their paths in a download. */
@@ -234,7 +206,7 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
         .map(object -> JobManifest.decode(stores.read(object), object.location()));
   }
 
-  private Optional<StoredObject> stat(Location location) {
+  Optional<StoredObject> stat(Location location) {
     return location.isFolder() ? Optional.empty() : stores.of(location).stat(location);
   }
 

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 
 /**
  * Downloads objects side by side, large ones in ranges. A file gets its name only once its size and
- * checksum are right, and then bears the object's time, by which a later run knows it.
+ * checksum are right, and then bears its item's time, by which a later run knows it.
  */
 public final class Downloader {
   private static final int THREADS = 16;
@@ -49,8 +49,21 @@ public final class Downloader {
    * One file to fetch.
    *
    * @param inPlace whether the file is a mount point, which can be filled but not replaced
+   * @param modifiedAt the time that the file is given
+   * @param fingerprint tells it from an earlier download with the same size and time
    */
-  public record Item(StoredObject object, SafeFolder folder, String name, boolean inPlace) {}
+  public record Item(
+      StoredObject object,
+      SafeFolder folder,
+      String name,
+      boolean inPlace,
+      Optional<Instant> modifiedAt,
+      Optional<Long> fingerprint) {
+    /** A file that bears its object's time. */
+    public Item(StoredObject object, SafeFolder folder, String name, boolean inPlace) {
+      this(object, folder, name, inPlace, object.modifiedAt(), Optional.empty());
+    }
+  }
 
   /** A file under way. */
   private record Transfer(Item item, Path target, Path draft, AtomicLong rangesLeft) {}
@@ -93,7 +106,7 @@ public final class Downloader {
   private Optional<Transfer> plan(Item item) {
     try {
       Path target = item.folder().prepare(item.name());
-      if (isCurrent(target, item.object())) {
+      if (isCurrent(target, item)) {
         filesDone.incrementAndGet();
         bytesDone.addAndGet(item.object().size());
         return Optional.empty();
@@ -109,13 +122,15 @@ public final class Downloader {
     }
   }
 
-  private static boolean isCurrent(Path file, StoredObject object) throws IOException {
-    if (object.modifiedAt().isEmpty() || !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+  private static boolean isCurrent(Path file, Item item) throws IOException {
+    if (item.modifiedAt().isEmpty() || !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
       return false;
     }
-
-    return Files.size(file) == object.size()
-        && Files.getLastModifiedTime(file).toMillis() == object.modifiedAt().get().toEpochMilli();
+    long size = item.object().size();
+    return Files.size(file) == size
+        && Files.getLastModifiedTime(file).toMillis() == item.modifiedAt().get().toEpochMilli()
+        && (item.fingerprint().isEmpty()
+            || item.fingerprint().get() == Fingerprints.of(file, size));
   }
 
   private static long rangeCount(Item item) {
@@ -212,7 +227,7 @@ public final class Downloader {
   }
 
   private void publish(Transfer transfer) throws IOException {
-    Optional<Instant> modified = transfer.item().object().modifiedAt();
+    Optional<Instant> modified = transfer.item().modifiedAt();
     if (modified.isPresent()) {
       Files.setLastModifiedTime(transfer.draft(), FileTime.from(modified.get()));
     }

@@ -13,8 +13,10 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
@@ -127,12 +129,25 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
       }
       try (InputStream input = content.open(0, content.size())) {
         Files.copy(input, draft);
+        removeEmptyFolders(file);
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
       } finally {
         Files.deleteIfExists(draft);
       }
     } catch (IOException e) {
       throw failure("write", location, e);
+    }
+  }
+
+  /** Folders are only implied by their files, so one whose files are gone is not in the way. */
+  private static void removeEmptyFolders(Path top) throws IOException {
+    if (Files.isDirectory(top, LinkOption.NOFOLLOW_LINKS)) {
+      try (DirectoryStream<Path> children = Files.newDirectoryStream(top)) {
+        for (Path child : children) {
+          removeEmptyFolders(child);
+        }
+      }
+      Files.delete(top);
     }
   }
 

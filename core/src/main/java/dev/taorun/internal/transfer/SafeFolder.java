@@ -7,6 +7,8 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -55,6 +57,16 @@ public final class SafeFolder {
     Path link = prepare(name);
     Files.deleteIfExists(link);
     Files.createSymbolicLink(link, FileNames.path(target));
+  }
+
+  /** Lets whoever may read the file run it. Does nothing where files have no run bits. */
+  public void makeExecutable(String name) throws IOException {
+    PosixFileAttributeView view =
+        Files.getFileAttributeView(prepare(name), PosixFileAttributeView.class);
+    if (view != null) {
+      String mode = PosixFilePermissions.toString(view.readAttributes().permissions());
+      view.setPermissions(PosixFilePermissions.fromString(mode.replaceAll("r(.)-", "r$1x")));
+    }
   }
 
   private void makeFolder(Path folder) throws IOException {

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** Opens one store per backend, when a location first needs it, and closes them all. */
 public final class Stores implements AutoCloseable {
-  private static final int MAX_REMOTE_RECORD_BYTES = 2 << 20;
+  private static final int MAX_REMOTE_RECORD_MEBIBYTES = 2;
 
   private final List<StorageBackend> backends;
   private final StorageContext context;
@@ -128,9 +128,17 @@ public final class Stores implements AutoCloseable {
 
   /** A job can write its own records, and must not be able to fill a server's memory with them. */
   public void requireSmall(Location what, long bytes) {
-    if (context.isForRemoteCaller() && bytes > MAX_REMOTE_RECORD_BYTES) {
+    requireSmall(what, bytes, MAX_REMOTE_RECORD_MEBIBYTES);
+  }
+
+  public void requireSmall(Location what, long bytes, int mebibytes) {
+    if (context.isForRemoteCaller() && bytes > (long) mebibytes << 20) {
       throw StorageException.refused(
-          what + " is over 2 MiB, which is more than a server reads of a job's records", null);
+          what
+              + " is over "
+              + mebibytes
+              + " MiB, which is more than a server reads of a job's records",
+          null);
     }
   }
 
@@ -152,6 +160,16 @@ public final class Stores implements AutoCloseable {
 
   public void write(Location location, byte[] content) {
     of(location).write(location, Content.of(content));
+  }
+
+  /** Within one store, no byte passes through this process if the store can help it. */
+  public void copy(StoredObject source, Location target) {
+    StorageBackend.Store from = of(source.location());
+    if (from.equals(of(target))) {
+      from.copy(source, target);
+    } else {
+      of(target).write(target, Content.of(from, source));
+    }
   }
 
   /** Finds out by writing, which is the only way to know. */

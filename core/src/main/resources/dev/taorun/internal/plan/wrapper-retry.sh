@@ -7,8 +7,6 @@ _taorun_first_control=$_taorun_control
 _taorun_control+=${_taorun_round:+/round-$_taorun_round}
 
 _taorun_on_signal() { : >"$_taorun_first_control/signalled"; }
-_taorun_on_beat() { [[ -e $_taorun_control/halt ]] && kill -XCPU $$; }
-trap '_taorun_stop halt' XCPU
 
 # SECONDS MESSAGE
 _taorun_await_peers() {

@@ -13,10 +13,47 @@ _taorun_tee() {
   : >"$_taorun_control/log-closed"
 }
 
+# Prints the files that any process has open for writing, and then the processes; see Census.java.
+_taorun_census() {
+  _taorun_open=()
+  for _taorun_file in /proc/[0-9]*/fd/*; do
+    [[ -f $_taorun_file ]] && { read -r _ && read -r _ _taorun_flags; } <"${_taorun_file%/fd/*}/fdinfo/${_taorun_file##*/}" &&
+      [[ $_taorun_flags == *[12] && ! $_taorun_file -ef $_taorun_control/log ]] && _taorun_open+=("$_taorun_file")
+  done
+  ((${#_taorun_open[@]} == 0)) || stat -L -c '%n %d:%i' "${_taorun_open[@]}"
+  echo /proc/[0-9]*/fd/1
+}
+
+# The pause is a read that times out, since starting sleep 40 times a second would cost too much.
+_taorun_answer_censuses() {
+  ((BASH_VERSINFO[0] > 3)) && [[ -d /proc/$$/fdinfo ]] && stat -L -c %i / && exec 6<> <(:) || return
+  : >"$_taorun_control/census"
+  while kill -0 $$; do
+    read -r _taorun_wanted <"$_taorun_control/census-wanted"
+    if [[ $_taorun_wanted != "$_taorun_answered" ]]; then
+      _taorun_answered=$_taorun_wanted
+      printf '%s\n%s\n' "$(_taorun_census)" "$_taorun_wanted" >"$_taorun_control/census"
+    fi
+    read -rt 0.025 <&6
+  done
+}
+
+# FILE. Bounded, since a file on a dead network mount would block it for ever.
+_taorun_note_census() {
+  if [[ $_taorun_running && -e $_taorun_control/census ]]; then
+    read -r -d '' -t 2 _taorun_line < <(_taorun_census)
+  else
+    _taorun_line=
+  fi
+  echo "$_taorun_line" >>"$_taorun_control/$1"
+}
+
 _taorun_beat() {
+  _taorun_answer_censuses &
   while kill -0 $$; do
     echo "$SECONDS" >"$_taorun_control/wrapper-heartbeat"
-    _taorun_on_beat
+    [[ -e $_taorun_control/halt ]] && kill -XCPU $$
+    [[ -e $_taorun_control/running && ! -e $_taorun_control/ended ]] && _taorun_relay >&8
     _taorun_pause 1
   done
 }
@@ -27,10 +64,12 @@ _taorun_attach() {
     echo "taorun: cannot write to $_taorun_control"
     exit 1
   }
+  exec 7<"$_taorun_control/messages" 8>&1
+  trap '_taorun_stop halt "$(<"$_taorun_control/halt")"' XCPU
   _taorun_spawn _taorun_beat >/dev/null
   _taorun_beater=$!
   disown -a
-  exec 7<"$_taorun_control/messages" 8>&1 > >(trap '' TERM INT; _taorun_tee "$_taorun_control/log")
+  exec > >(trap '' TERM INT; _taorun_tee "$_taorun_control/log")
 }
 
 _taorun_relay() {
@@ -72,13 +111,31 @@ _taorun_each_copy() {
   done
 }
 
-# A copy counts only if the file did not change while it was made.
+# Tells the runner which file the copy is of; see CopiedOutput.java. Any third word is added.
+_taorun_note_source() {
+  _taorun_identity=$(stat -L -c %d:%i "$1")
+  echo "${_taorun_identity:-unknown} $3" >"$2.taorun-source"
+}
+
+# An unchanged copy keeps its place, so that the runner does not upload it again.
+_taorun_take_draft() {
+  if cmp -s "$1.taorun-draft" "$1"; then rm -f "$1.taorun-draft"; else mv -f "$1.taorun-draft" "$1"; fi
+}
+
+# A copy of a file that is being written is marked so before it appears, and is made again.
 _taorun_copy_if_changed() {
   [[ -f $1 && $1 -nt $2.taorun-copied ]] || return
   : >"$2.taorun-began"
-  cp -pH "$1" "$2.taorun-draft" && [[ ! $1 -nt $2.taorun-began ]] &&
-    mv -f "$2.taorun-draft" "$2" && mv -f "$2.taorun-began" "$2.taorun-copied"
+  _taorun_identity=$(stat -L -c %d:%i "$1")
+  cp -pH "$1" "$2.taorun-draft" || return
+  if [[ $(_taorun_census) == *" ${_taorun_identity:-unknown}"$'\n'* || $1 -nt $2.taorun-began ]]; then
+    _taorun_note_source "$1" "$2" open && _taorun_take_draft "$2"
+  else
+    _taorun_take_draft "$2" && _taorun_note_source "$1" "$2" && mv -f "$2.taorun-began" "$2.taorun-copied"
+  fi
 }
+
+_taorun_note_source_of_old_copy() { _taorun_note_source "$1" "$2" open; }
 
 # What the runner has restored takes the place of what an earlier attempt left.
 _taorun_copy_back() {
@@ -87,8 +144,16 @@ _taorun_copy_back() {
 }
 
 _taorun_copy_at_last() {
-  [[ ! -e $1 ]] || { cp -pRH "$1" "$2.taorun-last" && mv -f "$2.taorun-last" "$2"; } 2>&1 ||
-    _taorun_blame UploadFailed "the output $1 could not be copied for the runner"
+  rm -rf "$2.taorun-draft"
+  if [[ ! -e $1 ]]; then
+    # Before the command has run, the copy may be what the runner has restored.
+    [[ ! -e $_taorun_control/running ]] || rm -rf "$2"
+  elif { cp -pRH "$1" "$2.taorun-draft" && _taorun_take_draft "$2"; } 2>&1; then
+    _taorun_note_source "$1" "$2"
+  else
+    rm -rf "$2.taorun-draft"
+    _taorun_blame UploadFailed "the outputs are incomplete: $1 could not be copied for the runner"
+  fi
 }
 
 # SECONDS
@@ -105,7 +170,36 @@ _taorun_watch_outputs() {
   disown -a
 }
 
-_taorun_on_stop() { : >"$_taorun_control/stopping"; }
+_taorun_on_start() {
+  : >"$_taorun_control/running"
+  read -r _taorun_line <"$_taorun_control/attempt"
+  export TAORUN_ATTEMPT=${_taorun_line:-1}
+}
+
+_taorun_on_stop() { _taorun_note_census stopping; }
+_taorun_on_kill() { _taorun_note_census killing; }
+
+# Lets a save that outlives the command finish, for as long as a stopped command would have. The
+# runner knows which open files are outputs, and answers within 3 s unless it is dead.
+_taorun_await_writers() {
+  : >"$_taorun_control/reserve"
+  if [[ $_taorun_copier ]]; then
+    kill -KILL -- "-$_taorun_copier"
+    _taorun_each_copy _taorun_note_source_of_old_copy
+  fi
+  : >"$_taorun_control/ended"
+  [[ -e $_taorun_control/census ]] || return
+  [[ $_taorun_cause ]] || _taorun_deadline=$((SECONDS + _taorun_kill_after))
+  _taorun_heard=$SECONDS _taorun_awaited=
+  until [[ -e $_taorun_control/released ]] || ((SECONDS >= _taorun_deadline)); do
+    if [[ -z $_taorun_awaited && -e $_taorun_control/awaited ]]; then
+      _taorun_awaited=$(<"$_taorun_control/awaited")
+      echo "taorun: the command has ended, but a process still writes $_taorun_awaited. It has $((_taorun_deadline - SECONDS))s to finish"
+    fi
+    [[ $_taorun_awaited ]] || ((SECONDS - _taorun_heard <= 3)) || break
+    _taorun_pause 0.02
+  done
+}
 
 # EXIT_CODE. Kubernetes ignores a sidecar's exit code, so a failed upload must fail this container.
 _taorun_exit() {
@@ -128,8 +222,9 @@ _taorun_exit() {
     :
   elif ! _taorun_await_runner 'done'; then
     _taorun_blame RunnerLost 'the runner has been silent for 2 minutes, so the outputs may not be stored'
-  elif [[ -s $_taorun_control/done ]]; then
-    _taorun_blame UploadFailed "$(<"$_taorun_control/done")"
+  else
+    [[ -s $_taorun_control/crashed ]] && _taorun_status=0 && _taorun_blame RunnerFailed "$(<"$_taorun_control/crashed")"
+    [[ -s $_taorun_control/done ]] && _taorun_blame UploadFailed "$(<"$_taorun_control/done")"
   fi
   _taorun_conclude
   exit "$_taorun_status"

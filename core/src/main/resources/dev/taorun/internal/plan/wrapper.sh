@@ -13,13 +13,15 @@ else
   _taorun_pause() { read -rt "$1" <> <(:) || :; }
 fi
 
-# A job with a runner replaces these two; see wrapper-runner.sh.
+# A job with a runner replaces these five; see wrapper-runner.sh.
 _taorun_exit() { exit "$1"; }
+_taorun_on_start() { :; }
 _taorun_on_stop() { :; }
+_taorun_on_kill() { :; }
+_taorun_await_writers() { :; }
 
-# A job with retries replaces these three; see wrapper-retry.sh.
+# A job with retries replaces these two; see wrapper-retry.sh.
 _taorun_on_signal() { :; }
-_taorun_on_beat() { :; }
 _taorun_conclude() { :; }
 
 # A job on several nodes may replace these two; see wrapper-victim.sh.
@@ -55,15 +57,70 @@ _taorun_after() {
   "${@:2}"
 }
 
-# CAUSE. Always SIGTERM, since TAO takes SIGINT for success.
+# Finds the command's processes, with those that it started in groups of their own, as torchrun
+# does. Sets _taorun_family, and the sums _taorun_ticks of processor time and _taorun_written of bytes.
+_taorun_find_family() {
+  _taorun_family=() _taorun_parents=() _taorun_groups=() _taorun_times=() _taorun_ticks=0 _taorun_written=0
+  for _taorun_file in /proc/[0-9]*/stat; do
+    read -r _taorun_line <"$_taorun_file" || continue
+    _taorun_pid=${_taorun_line%% *}
+    set -- ${_taorun_line##*) }
+    _taorun_parents[_taorun_pid]=$2 _taorun_groups[_taorun_pid]=$3 _taorun_times[_taorun_pid]=$((${12} + ${13} + ${14} + ${15}))
+    # A process that waits for a disk is at work.
+    [[ $1 == D ]] && ((_taorun_times[_taorun_pid] += 100))
+  done
+  for _taorun_pid in "${!_taorun_parents[@]}"; do
+    _taorun_above=$_taorun_pid
+    while ((_taorun_above > 1 && _taorun_groups[_taorun_above] != _taorun_group)); do
+      _taorun_above=${_taorun_parents[_taorun_above]}
+    done
+    ((_taorun_above > 1)) || continue
+    _taorun_family+=("$_taorun_pid") _taorun_bytes=0
+    { read -r _ && read -r _ _taorun_bytes; } <"/proc/$_taorun_pid/io"
+    ((_taorun_ticks += _taorun_times[_taorun_pid], _taorun_written += _taorun_bytes))
+  done
+}
+
+# WHY
+_taorun_kill() {
+  [[ $_taorun_running ]] && echo "taorun: killing the command, since $1"
+  _taorun_on_kill
+  _taorun_find_family
+  kill -KILL -- "-$_taorun_group" "${_taorun_family[@]}"
+}
+
+# The client finds this line in the log's tail, and shows it in the status.
+_taorun_announce_stop() {
+  _taorun_at=$(export TZ=UTC0; printf -v _taorun_at '%(%s)T' -1 && printf ' (%(%T)T UTC)' $((_taorun_at + _taorun_deadline - SECONDS)))
+  echo "taorun: stopping the command, since $_taorun_why. It is killed in $((_taorun_deadline - SECONDS))s$_taorun_at, or once it has done nothing for 20s"
+}
+
+# A handler of SIGTERM can deadlock, as Lightning's does, and would keep the GPUs idle to the end.
+# Work is 5% of a core, or any write. Where there is no /proc, the command has all its time.
+_taorun_kill_if_idle() {
+  _taorun_idle=0 _taorun_count=0
+  _taorun_find_family
+  while ((_taorun_idle++ < 20)); do
+    _taorun_ticks_before=$_taorun_ticks _taorun_written_before=$_taorun_written
+    _taorun_pause 1
+    _taorun_find_family
+    ((${#_taorun_family[@]} == 0 || _taorun_ticks - _taorun_ticks_before >= 5 || _taorun_written != _taorun_written_before)) && _taorun_idle=0
+    ((++_taorun_count % 15)) || _taorun_announce_stop
+  done
+  _taorun_kill 'it has done nothing for 20s'
+}
+
+# CAUSE WHY. Always SIGTERM, since TAO takes SIGINT for success.
 _taorun_stop() {
   _taorun_woken=1
   [[ $_taorun_cause ]] && return
-  _taorun_cause=$1
+  _taorun_cause=$1 _taorun_why=$2 _taorun_deadline=$((SECONDS + _taorun_kill_after))
   [[ $_taorun_group ]] || _taorun_exit 143
-  kill -TERM -- "-$_taorun_group"
+  [[ $_taorun_running ]] && _taorun_announce_stop
   _taorun_on_stop
-  _taorun_spawn _taorun_after "$_taorun_kill_after" kill -KILL -- "-$_taorun_group"
+  kill -TERM -- "-$_taorun_group"
+  _taorun_spawn _taorun_after "$_taorun_kill_after" _taorun_kill 'its time to stop is over'
+  [[ $_taorun_running ]] && _taorun_spawn _taorun_kill_if_idle
 }
 
 _taorun_end_children() {
@@ -83,8 +140,10 @@ _taorun_supervise() {
   _taorun_patience=20
   [[ $_taorun_cause ]] && _taorun_patience=$((_taorun_kill_after * 20))
   while kill -0 -- "-$_taorun_group" && ((_taorun_patience-- > 0)); do _taorun_pause 0.05; done
+  [[ $_taorun_running ]] && _taorun_await_writers
+  kill -0 -- "-$_taorun_group" && _taorun_on_kill
   kill -KILL -- "-$_taorun_group"
-  _taorun_group=
+  _taorun_group= _taorun_running=
   _taorun_end_children
 }
 
@@ -107,6 +166,8 @@ _taorun_exec() { exec -- "$@" 2>&1 7<&- 8>&- 9>&-; }
 # SECONDS MESSAGE COMMAND...
 _taorun_run() {
   _taorun_before_command
+  _taorun_on_start
+  _taorun_running=1
   _taorun_supervise "$1" _taorun_exec "${@:3}"
   _taorun_after_command
   [[ $_taorun_cause == timeout ]] && _taorun_fail 124 Timeout "$2"
@@ -122,7 +183,8 @@ _taorun_run() {
 # The client leaves this line out, and knows by its absence that the log's start was rotated away.
 echo 'taorun: the log begins'
 
-_taorun_cause= _taorun_group=
-trap '_taorun_on_signal; _taorun_stop signal' TERM INT
-trap '_taorun_stop timeout' VTALRM
+export TAORUN_ATTEMPT=1
+_taorun_cause= _taorun_group= _taorun_running=
+trap '_taorun_on_signal; _taorun_stop signal "the rank was told to stop, as by a cancel, an eviction or a failed peer"' TERM INT
+trap '_taorun_stop timeout "it ran past its timeout"' VTALRM
 trap _taorun_end_children EXIT

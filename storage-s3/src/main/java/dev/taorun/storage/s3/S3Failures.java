@@ -26,6 +26,9 @@ final class S3Failures {
   private static final Set<String> PASSING =
       Set.of("RequestTimeout", "IncompleteBody", "NoSuchUpload", "BadDigest");
 
+  /** A full store may still take smaller objects, so this is no outage. */
+  private static final int INSUFFICIENT_STORAGE = 507;
+
   private S3Failures() {}
 
   /** The action reads as in "Cannot read s3://bucket/key". */
@@ -65,7 +68,10 @@ final class S3Failures {
               + ". Check ACCESS_KEY and SECRET_KEY, or renew the AWS login.",
           failure);
     }
-    if (failure.statusCode() >= 500 || failure.isThrottlingException() || PASSING.contains(code)) {
+    boolean full = failure.statusCode() == INSUFFICIENT_STORAGE;
+    if ((failure.statusCode() >= 500 && !full)
+        || failure.isThrottlingException()
+        || PASSING.contains(code)) {
       return StorageException.unreachable(prefix + said, failure);
     }
     String fix =

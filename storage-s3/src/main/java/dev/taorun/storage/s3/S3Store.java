@@ -202,6 +202,12 @@ final class S3Store implements StorageBackend.Store {
   }
 
   @Override
+  public void copy(StoredObject source, Location target) {
+    S3Failures.translating(
+        "copy", source.location(), () -> new S3Copy(client, source, target).run());
+  }
+
+  @Override
   public void delete(Location location) {
     S3Failures.translating(
         "delete",

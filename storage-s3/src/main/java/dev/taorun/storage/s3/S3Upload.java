@@ -2,15 +2,11 @@ package dev.taorun.storage.s3;
 
 import dev.taorun.model.Location;
 import dev.taorun.spi.Content;
-import dev.taorun.spi.Parallel;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.ChecksumAlgorithm;
@@ -25,8 +21,6 @@ import software.amazon.awssdk.services.s3.model.UploadPartResponse;
  */
 record S3Upload(S3Client client, Location location, Content content, boolean withChecksums) {
   private static final long PART_BYTES = 32 << 20;
-  private static final int MAX_PARTS = 10_000;
-  private static final int PARALLEL_PARTS = 5;
 
   /** Returns the new object's ETag. */
   String run() {
@@ -39,41 +33,11 @@ record S3Upload(S3Client client, Location location, Content content, boolean wit
               body(0, content.size()))
           .eTag();
     }
-    String id =
-        client
-            .createMultipartUpload(
-                request ->
-                    request
-                        .bucket(location.authority())
-                        .key(location.path())
-                        .metadata(metadata)
-                        .checksumAlgorithm(algorithm()))
-            .uploadId();
-    try {
-      long partBytes = Math.max(PART_BYTES, (content.size() + MAX_PARTS - 1) / MAX_PARTS);
-      List<Integer> numbers =
-          IntStream.rangeClosed(1, (int) ((content.size() + partBytes - 1) / partBytes))
-              .boxed()
-              .toList();
-      List<CompletedPart> parts =
-          Parallel.map(numbers, PARALLEL_PARTS, number -> uploadPart(id, number, partBytes));
-      return client
-          .completeMultipartUpload(
-              request ->
-                  request
-                      .bucket(location.authority())
-                      .key(location.path())
-                      .uploadId(id)
-                      .multipartUpload(upload -> upload.parts(parts)))
-          .eTag();
-    } catch (RuntimeException e) {
-      abort(id, e);
-      throw e;
-    }
+    return new Multipart(client, location, metadata, algorithm())
+        .write(content.size(), PART_BYTES, this::uploadPart);
   }
 
-  private CompletedPart uploadPart(String id, int number, long partBytes) {
-    long offset = (number - 1) * partBytes;
+  private CompletedPart uploadPart(String id, int number, long offset, long length) {
     UploadPartResponse part =
         client.uploadPart(
             request ->
@@ -83,22 +47,12 @@ record S3Upload(S3Client client, Location location, Content content, boolean wit
                     .uploadId(id)
                     .partNumber(number)
                     .checksumAlgorithm(algorithm()),
-            body(offset, Math.min(partBytes, content.size() - offset)));
+            body(offset, length));
     return CompletedPart.builder()
         .partNumber(number)
         .eTag(part.eTag())
         .checksumCRC32(withChecksums ? part.checksumCRC32() : null)
         .build();
-  }
-
-  /** Parts that are left behind are billed, and no listing shows them. */
-  private void abort(String id, RuntimeException failure) {
-    try {
-      client.abortMultipartUpload(
-          request -> request.bucket(location.authority()).key(location.path()).uploadId(id));
-    } catch (SdkException e) {
-      failure.addSuppressed(e);
-    }
   }
 
   private @Nullable ChecksumAlgorithm algorithm() {

@@ -1,0 +1,96 @@
+package dev.taorun.internal.protocol;
+
+import dev.taorun.model.Location;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * A file, link or folder in one rank's outputs.
+ *
+ * @param path the output's name, then the path within it
+ * @param modifiedAt the time that the job sees on it
+ * @param changedAt when it was last written, in milliseconds on the store's clock
+ * @param age the number of restores that it has been through since it was written
+ * @param stamp a digest of its attributes on the rank's disk, by which the runner sees a change
+ */
+public record Entry(
+    String path, Body body, Instant modifiedAt, long changedAt, int age, State state, long stamp) {
+  /** What is at the path. */
+  public sealed interface Body {}
+
+  /**
+   * A stored file.
+   *
+   * @param version names its content. It stays the same while the file is only appended to
+   * @param fingerprint see {@code Fingerprints}
+   * @param origin where a restore found it, until it has been stored under its own key
+   */
+  public record File(
+      long size,
+      boolean executable,
+      String version,
+      long fingerprint,
+      Growth growth,
+      Optional<Location> origin)
+      implements Body {}
+
+  /** A symbolic link, whose target is relative to its folder. */
+  public record Link(String target) implements Body {}
+
+  /** A folder, which may be empty. */
+  public record Folder() implements Body {}
+
+  /** Whether a file was still growing when it was stored. The names are stored. */
+  public enum Growth {
+    NONE,
+    /** It was closed, and had only been appended to since the copy before. */
+    APPENDED,
+    /** Its writer still had it open. */
+    OPEN
+  }
+
+  /** Where the entry stands with the job. The names are stored. */
+  public enum State {
+    PRESENT,
+    /** The rank wrote it in an earlier attempt, and was not given it back. */
+    KEPT,
+    /** It is gone from the job, though its object is still in the store. */
+    DELETED
+  }
+
+  public Optional<File> file() {
+    return body instanceof File file ? Optional.of(file) : Optional.empty();
+  }
+
+  public boolean isFolder() {
+    return body instanceof Folder;
+  }
+
+  public boolean isDeleted() {
+    return state == State.DELETED;
+  }
+
+  public boolean isGrowing() {
+    return body instanceof File file && file.growth() != Growth.NONE;
+  }
+
+  /** The path that it points to, if it is a link. */
+  public Optional<String> target() {
+    return body instanceof Link link
+        ? Optional.of(OutputPaths.resolveLink(path, link.target()))
+        : Optional.empty();
+  }
+
+  public Entry in(State newState) {
+    return new Entry(path, body, modifiedAt, changedAt, age, newState, stamp);
+  }
+
+  public Entry with(Body newBody) {
+    return new Entry(path, newBody, modifiedAt, changedAt, age, state, stamp);
+  }
+
+  /** The entry after one more restore, which has put it at this path with this stamp. */
+  public Entry restored(String newPath, long newStamp) {
+    return new Entry(newPath, body, modifiedAt, changedAt, age + 1, State.PRESENT, newStamp);
+  }
+}

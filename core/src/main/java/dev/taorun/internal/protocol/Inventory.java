@@ -1,0 +1,129 @@
+package dev.taorun.internal.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.taorun.TaorunException;
+import dev.taorun.internal.format.Fields;
+import dev.taorun.internal.format.JsonText;
+import dev.taorun.internal.format.Records;
+import dev.taorun.internal.format.Values;
+import dev.taorun.model.Location;
+import dev.taorun.model.Value;
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStreamReader;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What one rank had stored after one pass. It is kept as JSON Lines, so that a list of 100,000
+ * files is never in memory as one JSON tree.
+ *
+ * @param entries by their paths
+ */
+public record Inventory(SortedMap<String, Entry> entries, List<Removal> removals) {
+  public static Inventory empty() {
+    return new Inventory(new TreeMap<>(), List.of());
+  }
+
+  public boolean isEmpty() {
+    return entries.isEmpty() && removals.isEmpty();
+  }
+
+  public byte[] encode() {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    Stream.concat(
+            Stream.concat(
+                Stream.of(ResultsLayout.versioned()), removals.stream().map(Inventory::encode)),
+            entries.values().stream().map(Inventory::encode))
+        .forEach(
+            line -> bytes.writeBytes((JsonText.writeLine(line.toValue()) + "\n").getBytes(UTF_8)));
+    return bytes.toByteArray();
+  }
+
+  /** Throws {@link TaorunException} if it is damaged or of a newer format. */
+  public static Inventory decode(byte[] bytes, String source) {
+    Iterator<String> lines =
+        new BufferedReader(new InputStreamReader(new ByteArrayInputStream(bytes), UTF_8))
+            .lines()
+            .iterator();
+    return Records.decode(
+        (lines.hasNext() ? lines.next() : "").getBytes(UTF_8),
+        source,
+        ResultsLayout.FORMAT_VERSION,
+        header -> decode(lines));
+  }
+
+  private static Inventory decode(Iterator<String> lines) {
+    SortedMap<String, Entry> entries = new TreeMap<>();
+    List<Removal> removals = new ArrayList<>();
+    while (lines.hasNext()) {
+      Fields line = Fields.of(JsonText.read(lines.next()).root());
+      if (line.find("removed").isPresent()) {
+        removals.add(
+            new Removal(line.text("removed"), line.number("at"), line.findText("moved_to")));
+      } else {
+        Entry entry = decodeEntry(line);
+        entries.put(entry.path(), entry);
+      }
+    }
+    return new Inventory(entries, removals);
+  }
+
+  private static Fields encode(Removal removal) {
+    return Fields.create()
+        .put("removed", removal.path())
+        .put("at", removal.at())
+        .putText("moved_to", removal.movedTo());
+  }
+
+  private static Fields encode(Entry entry) {
+    Fields line =
+        Fields.create()
+            .put("path", entry.path())
+            .put("modified_at", entry.modifiedAt().toString())
+            .put("changed_at", entry.changedAt())
+            .put("age", entry.age())
+            .put("state", entry.state().name())
+            .put("stamp", entry.stamp());
+    if (entry.body() instanceof Entry.File file) {
+      line.put("size", file.size())
+          .put("executable", Value.of(file.executable()))
+          .put("version", file.version())
+          .put("fingerprint", file.fingerprint())
+          .put("growth", file.growth().name())
+          .putText("origin", file.origin());
+    } else if (entry.body() instanceof Entry.Link link) {
+      line.put("target", link.target());
+    }
+    return line;
+  }
+
+  private static Entry decodeEntry(Fields line) {
+    Optional<Entry.Body> file =
+        line.findText("version")
+            .map(
+                version ->
+                    new Entry.File(
+                        line.number("size"),
+                        Values.flag(line.get("executable")),
+                        version,
+                        line.number("fingerprint"),
+                        Entry.Growth.valueOf(line.text("growth")),
+                        line.findText("origin").map(Location::parse)));
+    return new Entry(
+        line.text("path"),
+        file.or(() -> line.findText("target").map(Entry.Link::new)).orElseGet(Entry.Folder::new),
+        line.instant("modified_at"),
+        line.number("changed_at"),
+        line.integer("age"),
+        Entry.State.valueOf(line.text("state")),
+        line.number("stamp"));
+  }
+}

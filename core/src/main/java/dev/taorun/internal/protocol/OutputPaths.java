@@ -1,0 +1,60 @@
+package dev.taorun.internal.protocol;
+
+import dev.taorun.internal.transfer.FileNames;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Works on paths such as {@code results/ckpt/last.pt}, which start with an output's name. */
+public final class OutputPaths {
+  private static final Pattern MODEL_FILE =
+      Pattern.compile(
+          "\\.(pth|pth\\.tar|pt|ckpt|tlt|etlt|hdf5|safetensors|distcp|onnx|engine|trt)\\z");
+  private static final Pattern CHECKPOINT_WORD =
+      Pattern.compile("(?i)shard|ckpt|checkpoint|\\.metadata\\z");
+  private static final Pattern LOG = Pattern.compile("\\.(log|out|err|jsonl)\\z|tfevents");
+  private static final Pattern TEXT = Pattern.compile("\\.(txt|csv|tsv)\\z");
+  private static final Pattern NUMBER = Pattern.compile("\\d+");
+
+  private OutputPaths() {}
+
+  /** Whether it has the extension of a checkpoint or of an exported model. */
+  public static boolean isModelFile(String path) {
+    return MODEL_FILE.matcher(path).find();
+  }
+
+  /** Whether its name, or that of a folder within the output, says that it is part of a save. */
+  public static boolean isCheckpoint(String path) {
+    return !isLog(path)
+        && (isModelFile(path)
+            || CHECKPOINT_WORD.matcher(path.substring(path.indexOf('/') + 1)).find());
+  }
+
+  public static boolean isLog(String path) {
+    String name = nameOf(path);
+    return LOG.matcher(name).find()
+        || (TEXT.matcher(name).find() && !CHECKPOINT_WORD.matcher(name).find());
+  }
+
+  /** The path with its numbers masked, which is the same for all shards and steps of a save. */
+  public static String shapeOf(String path) {
+    return NUMBER.matcher(path).replaceAll("#");
+  }
+
+  public static String nameOf(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  /** Empty for an output itself. */
+  public static String folderOf(String path) {
+    return path.substring(0, Math.max(0, path.lastIndexOf('/')));
+  }
+
+  /** The path, and then each folder above it. */
+  public static Stream<String> upFrom(String path) {
+    return Stream.iterate(path, found -> !found.isEmpty(), OutputPaths::folderOf);
+  }
+
+  public static String resolveLink(String link, String target) {
+    return FileNames.name(FileNames.path(link).resolveSibling(FileNames.path(target)).normalize());
+  }
+}

@@ -1,0 +1,49 @@
+package dev.taorun.internal.protocol;
+
+import dev.taorun.internal.format.Fields;
+import dev.taorun.model.Value;
+import java.util.List;
+
+/**
+ * Says that an {@link Inventory} is what a rank's outputs held from one time until another, logs
+ * aside. Times are milliseconds on the store's clock.
+ *
+ * @param inventory its number within the rank's attempt; 0 is what the rank started with
+ * @param recent the newest stored files, checkpoints first: enough to tell a save that was caught
+ *     half way without reading the inventory
+ * @param pending the files that the inventory does not have as they stood
+ */
+public record Sighting(
+    int inventory, long from, long until, List<Mark> recent, List<Mark> pending) {
+  /** A file, and when it was last written. */
+  public record Mark(String path, long changedAt) {
+    private Value encode() {
+      return Fields.create().put("path", path).put("changed_at", changedAt).toValue();
+    }
+
+    private static Mark decode(Value value) {
+      Fields fields = Fields.of(value);
+      return new Mark(fields.text("path"), fields.number("changed_at"));
+    }
+  }
+
+  Value encode() {
+    return Fields.create()
+        .put("inventory", inventory)
+        .put("from", from)
+        .put("until", until)
+        .putList("recent", recent, Mark::encode)
+        .putList("pending", pending, Mark::encode)
+        .toValue();
+  }
+
+  static Sighting decode(Value value) {
+    Fields fields = Fields.of(value);
+    return new Sighting(
+        fields.integer("inventory"),
+        fields.number("from"),
+        fields.number("until"),
+        fields.list("recent", Mark::decode),
+        fields.list("pending", Mark::decode));
+  }
+}

@@ -1,0 +1,136 @@
+package dev.taorun.internal.protocol;
+
+import dev.taorun.internal.format.Fields;
+import dev.taorun.internal.format.Records;
+import dev.taorun.internal.format.Values;
+import dev.taorun.model.Location;
+import dev.taorun.model.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What one rank's outputs have held during one attempt, as far back as a restore can need.
+ *
+ * @param settled the newest moment that the rank knows to be fit for a restore. What only earlier
+ *     moments need may have been deleted
+ * @param succeeded whether the command has exited 0 of its own accord
+ * @param sightings the oldest first; never empty
+ */
+public record Timeline(Run run, long settled, boolean succeeded, List<Sighting> sightings) {
+  /** The time of what a rank starts with. */
+  public static final long START = 0;
+
+  /** The time until which a rank's last list holds. */
+  public static final long END = Long.MAX_VALUE;
+
+  /** Bounds what is kept while no moment is fit, as when saves come faster than uploads. */
+  private static final int MAX_UNFIT_SIGHTINGS = 10;
+
+  /**
+   * Whose timeline it is.
+   *
+   * @param resumedFrom the earlier jobs whose outputs the job started with
+   */
+  public record Run(
+      int rank,
+      int attempt,
+      long startedAt,
+      OutputRules rules,
+      List<StoredOutput> outputs,
+      List<Location> resumedFrom) {
+    public boolean startedEmpty() {
+      return attempt == 1 && resumedFrom.isEmpty();
+    }
+  }
+
+  public static Timeline begin(Run run, List<Sighting.Mark> restored) {
+    return new Timeline(
+        run, START, false, List.of(new Sighting(0, START, START, restored, List.of())));
+  }
+
+  public int rank() {
+    return run.rank();
+  }
+
+  public Sighting newest() {
+    return sightings.get(sightings.size() - 1);
+  }
+
+  /** Whether the rank's last upload is over. */
+  public boolean hasEnded() {
+    return newest().until() == END;
+  }
+
+  /** The first sighting that reaches this time, or the newest if none does. */
+  public Sighting at(long time) {
+    return sightings.stream().filter(seen -> seen.until() >= time).findFirst().orElse(newest());
+  }
+
+  /** A sighting that only confirms the newest one makes that one longer. */
+  public Timeline and(Sighting seen, boolean hasSucceeded) {
+    Sighting last = newest();
+    List<Sighting> all = new ArrayList<>(sightings);
+    long until = Math.max(seen.until(), last.until());
+    if (seen.inventory() == last.inventory() && seen.pending().equals(last.pending())) {
+      all.set(
+          all.size() - 1,
+          new Sighting(last.inventory(), last.from(), until, last.recent(), last.pending()));
+    } else {
+      all.add(new Sighting(seen.inventory(), seen.from(), until, seen.recent(), seen.pending()));
+    }
+    return new Timeline(run, settled, hasSucceeded, all);
+  }
+
+  /**
+   * Drops the sightings that no restore can choose.
+   *
+   * @param fit the newest moment that is fit for a restore
+   * @param judged the newest moment that all ranks have reached. Those after {@code fit} are unfit
+   */
+  public Timeline settledAt(long fit, long judged) {
+    int first = sightings.indexOf(at(fit));
+    int rest = Math.max(first + 1, sightings.indexOf(at(judged)) - MAX_UNFIT_SIGHTINGS);
+    return new Timeline(
+        run,
+        fit,
+        succeeded,
+        Stream.concat(Stream.of(sightings.get(first)), sightings.stream().skip(rest)).toList());
+  }
+
+  public byte[] encode() {
+    return Records.encode(
+        ResultsLayout.versioned()
+            .put("rank", run.rank())
+            .put("attempt", run.attempt())
+            .put("started_at", run.startedAt())
+            .put("rules", run.rules().encode())
+            .putList("outputs", run.outputs(), StoredOutput::encode)
+            .putList("resumed_from", run.resumedFrom(), folder -> Value.of(folder.toString()))
+            .put("settled", settled)
+            .put("succeeded", Value.of(succeeded))
+            .putList("sightings", sightings, Sighting::encode));
+  }
+
+  public static Timeline decode(byte[] json, Location source) {
+    return Records.decode(json, source.toString(), ResultsLayout.FORMAT_VERSION, Timeline::decode);
+  }
+
+  private static Timeline decode(Fields fields) {
+    List<Sighting> sightings = fields.list("sightings", Sighting::decode);
+    if (sightings.isEmpty()) {
+      throw new IllegalArgumentException("'sightings' is empty");
+    }
+    return new Timeline(
+        new Run(
+            fields.integer("rank"),
+            fields.integer("attempt"),
+            fields.number("started_at"),
+            OutputRules.decode(fields.get("rules")),
+            fields.list("outputs", StoredOutput::decode),
+            fields.list("resumed_from", folder -> Location.parse(Values.text(folder)))),
+        fields.number("settled"),
+        Values.flag(fields.get("succeeded")),
+        sightings);
+  }
+}

@@ -1,0 +1,216 @@
+package dev.taorun.internal.results;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.taorun.StorageException;
+import dev.taorun.internal.protocol.Entry;
+import dev.taorun.internal.protocol.Inventory;
+import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.StoredOutput;
+import dev.taorun.internal.protocol.Timeline;
+import dev.taorun.model.Location;
+import dev.taorun.model.Restore;
+import dev.taorun.spi.Parallel;
+import dev.taorun.spi.StoredObject;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What one job's folder gives back to a rank.
+ *
+ * @param tree by path
+ * @param missing the paths of listed files whose objects somebody has deleted from the store
+ * @param ownRest the rank's own listed files, as {@code KEPT} or {@code DELETED}
+ * @param resumedFrom the earlier jobs whose outputs are accounted for in this one's
+ */
+public record Recovery(
+    SortedMap<String, Placed> tree,
+    List<String> missing,
+    SortedMap<String, Entry> ownRest,
+    List<Location> resumedFrom) {
+  private static final int PARALLEL_READS = 16;
+
+  /** The suffix of a file that was stored beside its whole copy, since it may be torn. */
+  public static final String PARTIAL_SUFFIX = ".partial";
+
+  /**
+   * Works it out from the job's lists. A job without lists gives rank 0's files, as they are.
+   *
+   * @param maxListBytes a bound on the lists that are held in memory
+   */
+  public static Recovery of(StoredJob job, int viewer, Restore restore, long maxListBytes) {
+    return StoredLists.read(
+        job.stores(),
+        job.layout(),
+        lists ->
+            lists.attempts().isEmpty()
+                ? unlisted(job)
+                : new Reader(job, lists, viewer, restore).read(maxListBytes));
+  }
+
+  private static Recovery unlisted(StoredJob job) {
+    SortedMap<String, Placed> tree = new TreeMap<>();
+    job.files().forEach((path, object) -> tree.put(path, Placed.unlisted(path, object)));
+    tree.keySet().removeIf(path -> path.endsWith(PARTIAL_SUFFIX));
+    job.links().forEach((path, target) -> tree.put(path, Placed.link(path, target)));
+    tree.keySet().removeIf(ResultsLayout::isOfLaterRank);
+    return new Recovery(tree, List.of(), new TreeMap<>(), List.of());
+  }
+
+  /** A rank's timeline, and the moment of it that is restored. */
+  private record Source(Timeline timeline, Moment moment) {
+    Timeline.Run run() {
+      return timeline.run();
+    }
+  }
+
+  private record Reader(StoredJob job, StoredLists lists, int viewer, Restore restore) {
+    Recovery read(long maxListBytes) {
+      Map<Integer, Source> sources = sources();
+      sources
+          .keySet()
+          .removeIf(rank -> rank != viewer && !SharedDisk.isGiven(rank, viewer, restore));
+      requireFewEnough(sources, maxListBytes);
+      Map<Integer, Inventory> inventories = new TreeMap<>();
+      Parallel.map(List.copyOf(sources.values()), PARALLEL_READS, this::heldBy)
+          .forEach(held -> inventories.put(held.getKey(), held.getValue()));
+      SharedDisk disk = new SharedDisk(inventories);
+
+      Map<Location, StoredObject> objects = new HashMap<>();
+      Parallel.map(List.copyOf(sources.values()), PARALLEL_READS, this::objectsOf)
+          .forEach(some -> some.forEach(object -> objects.put(object.location(), object)));
+      SortedMap<String, Placed> tree = new TreeMap<>();
+      List<String> missing = new ArrayList<>();
+      for (Placed placed :
+          Parallel.map(
+              List.copyOf(disk.seenBy(viewer, restore).values()),
+              PARALLEL_READS,
+              item -> place(item, sources, objects))) {
+        if (placed.entry().file().isPresent() && placed.object().isEmpty()) {
+          missing.add(placed.path());
+        } else {
+          tree.put(placed.path(), placed);
+        }
+      }
+      return new Recovery(
+          tree,
+          missing,
+          Optional.ofNullable(sources.get(viewer))
+              .map(own -> restOf(own, disk))
+              .orElseGet(TreeMap::new),
+          sources.values().stream().flatMap(one -> one.run().resumedFrom().stream()).toList());
+    }
+
+    /**
+     * The newest attempt counts in which every rank has listed what it started with. A rank that
+     * never came to list anything has no part in an attempt that started empty.
+     */
+    private Map<Integer, Source> sources() {
+      Map<Integer, Source> sources = new TreeMap<>();
+      for (int attempt : lists.attempts()) {
+        List<Timeline> ranks = lists.timelinesOf(attempt);
+        Timeline.Run any = ranks.get(0).run();
+        if (any.rules().independent()) {
+          ranks.forEach(rank -> sources.putIfAbsent(rank.rank(), alone(rank, rank.settled())));
+        } else if (ranks.size() >= any.rules().ranks() || any.startedEmpty()) {
+          long settled = ranks.stream().mapToLong(Timeline::settled).max().orElseThrow();
+          Moment together = Moment.choose(ranks, settled);
+          return ranks.stream()
+              .collect(
+                  toMap(
+                      Timeline::rank,
+                      rank ->
+                          restore == Restore.RANK0
+                              ? alone(rank, settled)
+                              : new Source(rank, together)));
+        }
+      }
+      return sources;
+    }
+
+    private static Source alone(Timeline rank, long settled) {
+      return new Source(rank, Moment.choose(List.of(rank), settled));
+    }
+
+    private void requireFewEnough(Map<Integer, Source> sources, long maxListBytes) {
+      long bytes =
+          sources.values().stream()
+              .mapToLong(one -> lists.bytesOf(one.run(), one.timeline().newest().inventory()))
+              .sum();
+      if (bytes > maxListBytes && restore == Restore.MERGED && sources.size() > 1) {
+        throw StorageException.refused(
+            "the ranks of "
+                + job.layout().folder()
+                + " stored too many files for each to get them all. Resume it with --set restore=own",
+            null);
+      }
+    }
+
+    private Map.Entry<Integer, Inventory> heldBy(Source source) {
+      int rank = source.run().rank();
+      return Map.entry(
+          rank, source.moment().heldBy(rank, number -> lists.inventory(source.run(), number)));
+    }
+
+    private List<StoredObject> objectsOf(Source source) {
+      int rank = source.run().rank();
+      List<StoredObject> objects = new ArrayList<>(job.stores().list(job.layout().held(rank)));
+      for (StoredOutput output : source.run().outputs()) {
+        Location top = job.layout().destination(output, rank);
+        objects.addAll(job.stores().list(top));
+        job.stat(top).ifPresent(objects::add);
+      }
+      return objects;
+    }
+
+    /** A held copy is there once the object under the file's own key has been replaced. */
+    private Placed place(
+        SharedDisk.Item item, Map<Integer, Source> sources, Map<Location, StoredObject> objects) {
+      ResultsLayout layout = job.layout();
+      Optional<StoredObject> object =
+          item.entry()
+              .file()
+              .flatMap(
+                  file ->
+                      Optional.ofNullable(
+                              objects.get(layout.held(item.rank()).resolve(file.version())))
+                          .filter(held -> held.size() >= file.size())
+                          .or(() -> file.origin().flatMap(job::stat))
+                          .or(
+                              () ->
+                                  Optional.ofNullable(sources.get(item.rank()))
+                                      .flatMap(
+                                          source ->
+                                              layout.destination(
+                                                  source.run().outputs(),
+                                                  item.rank(),
+                                                  item.entry().path()))
+                                      .map(objects::get)));
+      return new Placed(item.path(), item.rank(), item.entry(), object);
+    }
+
+    /** What was stored only after the moment counts as deleted, like what was deleted before it. */
+    private SortedMap<String, Entry> restOf(Source own, SharedDisk disk) {
+      SortedMap<String, Entry> rest = new TreeMap<>();
+      Stream.concat(
+              lists
+                  .inventory(own.run(), own.timeline().newest().inventory())
+                  .entries()
+                  .values()
+                  .stream()
+                  .map(entry -> entry.in(Entry.State.DELETED)),
+              disk.itemsOf(viewer)
+                  .filter(item -> item.path().equals(item.entry().path()))
+                  .map(item -> item.entry().restored(item.path(), 0).in(Entry.State.KEPT)))
+          .filter(entry -> entry.file().isPresent())
+          .forEach(entry -> rest.put(entry.path(), entry));
+      return rest;
+    }
+  }
+}

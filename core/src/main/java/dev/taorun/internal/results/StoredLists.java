@@ -1,0 +1,149 @@
+package dev.taorun.internal.results;
+
+import static java.util.Comparator.comparingInt;
+import static java.util.Comparator.reverseOrder;
+import static java.util.stream.Collectors.toMap;
+
+import dev.taorun.StorageException;
+import dev.taorun.internal.protocol.Inventory;
+import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.Timeline;
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.spi.Parallel;
+import dev.taorun.spi.StoredObject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** One listing of the timelines and inventories that a job's ranks have stored. */
+public final class StoredLists {
+  private static final Pattern NAME =
+      Pattern.compile("attempt-(\\d{1,9})/rank-(\\d{1,9})(?:\\.json|-(\\d{1,9})\\.jsonl)");
+  private static final int PARALLEL_READS = 16;
+  private static final int TRIES = 4;
+
+  /** Lists grow with the number of files, so a server reads more of them than of other records. */
+  private static final int MAX_REMOTE_MEBIBYTES = 32;
+
+  private final Stores stores;
+  private final List<Listed> listed = new ArrayList<>();
+
+  /**
+   * One stored list.
+   *
+   * @param inventory its number; empty for a timeline
+   */
+  public record Listed(int attempt, int rank, OptionalInt inventory, StoredObject object) {}
+
+  public StoredLists(Stores stores, ResultsLayout layout) {
+    this.stores = stores;
+    for (StoredObject object : stores.list(layout.lists())) {
+      Matcher name = NAME.matcher(layout.lists().relativize(object.location()));
+      if (name.matches()) {
+        listed.add(
+            new Listed(
+                Integer.parseInt(name.group(1)),
+                Integer.parseInt(name.group(2)),
+                Stream.ofNullable(name.group(3)).mapToInt(Integer::parseInt).findFirst(),
+                object));
+      }
+    }
+  }
+
+  /** A running job replaces and deletes its lists, so a reader that meets that starts again. */
+  public static <T> T read(Stores stores, ResultsLayout layout, Function<StoredLists, T> reader) {
+    for (int tries = 1; ; tries++) {
+      StoredLists lists = new StoredLists(stores, layout);
+      try {
+        return reader.apply(lists);
+      } catch (StorageException e) {
+        if (e.isUnreachable() || tries == TRIES) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  public Stream<Listed> ofRank(int rank) {
+    return listed.stream().filter(list -> list.rank() == rank);
+  }
+
+  /** The attempts that have a timeline, the newest first. */
+  List<Integer> attempts() {
+    return timelines().map(Listed::attempt).distinct().sorted(reverseOrder()).toList();
+  }
+
+  public List<Timeline> timelinesOf(int attempt) {
+    return Parallel.map(
+        timelines().filter(list -> list.attempt() == attempt).toList(),
+        PARALLEL_READS,
+        list -> Timeline.decode(bytesOf(list), list.object().location()));
+  }
+
+  /** Number 0 is not stored for a rank that started with nothing. */
+  public Inventory inventory(Timeline.Run run, int number) {
+    Optional<Listed> found = find(run, number);
+    if (found.isEmpty() && number > 0) {
+      throw StorageException.refused(
+          "List %d of rank %d in attempt %d is missing from .taorun/lists/"
+              .formatted(number, run.rank(), run.attempt()),
+          null);
+    }
+    return found.map(this::decode).orElseGet(Inventory::empty);
+  }
+
+  /** The size of an inventory as it is stored. */
+  long bytesOf(Timeline.Run run, int number) {
+    return find(run, number).map(list -> list.object().size()).orElse(0L);
+  }
+
+  /** What each rank listed last, whatever the other ranks held then. */
+  Map<Integer, Inventory> newestInventories() {
+    Map<Integer, Listed> newest =
+        listed.stream()
+            .filter(list -> list.inventory().isPresent())
+            .collect(
+                toMap(
+                    Listed::rank,
+                    list -> list,
+                    BinaryOperator.maxBy(
+                        comparingInt(Listed::attempt)
+                            .thenComparingInt(list -> list.inventory().orElseThrow()))));
+    List<Listed> lists = List.copyOf(newest.values());
+    long bytes = lists.stream().mapToLong(list -> list.object().size()).sum();
+    lists.forEach(
+        list -> stores.requireSmall(list.object().location(), bytes, MAX_REMOTE_MEBIBYTES));
+    Map<Integer, Inventory> inventories = new TreeMap<>();
+    Parallel.map(lists, PARALLEL_READS, list -> Map.entry(list.rank(), decode(list)))
+        .forEach(read -> inventories.put(read.getKey(), read.getValue()));
+    return inventories;
+  }
+
+  private Optional<Listed> find(Timeline.Run run, int number) {
+    return ofRank(run.rank())
+        .filter(list -> list.attempt() == run.attempt())
+        .filter(list -> list.inventory().equals(OptionalInt.of(number)))
+        .findFirst();
+  }
+
+  private Stream<Listed> timelines() {
+    return listed.stream().filter(list -> list.inventory().isEmpty());
+  }
+
+  private Inventory decode(Listed list) {
+    return Inventory.decode(bytesOf(list), list.object().toString());
+  }
+
+  private byte[] bytesOf(Listed list) {
+    stores.requireSmall(list.object().location(), list.object().size(), MAX_REMOTE_MEBIBYTES);
+    return stores.readUpTo(list.object(), list.object().size());
+  }
+}

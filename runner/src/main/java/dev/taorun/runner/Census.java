@@ -1,0 +1,45 @@
+package dev.taorun.runner;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * The files that the job's processes have open for writing, as the wrapper reports them from {@code
+ * /proc}. The runner cannot look for itself, since it is in another container.
+ *
+ * @param writers the ids of the processes, by the file's {@link Stamp#identity}
+ * @param processes the ids of all that live
+ */
+record Census(Map<String, Set<String>> writers, Set<String> processes) {
+  static final Census NOBODY = new Census(Map.of(), Set.of());
+
+  private static final Pattern OPEN_FILE =
+      Pattern.compile("(?m)^/proc/(\\d+)/fd/\\d+ (\\d+:\\d+)$");
+  private static final Pattern PROCESS = Pattern.compile("/proc/(\\d+)/");
+
+  static Census parse(String report) {
+    return new Census(
+        OPEN_FILE
+            .matcher(report)
+            .results()
+            .collect(groupingBy(file -> file.group(2), mapping(file -> file.group(1), toSet()))),
+        PROCESS.matcher(report).results().map(process -> process.group(1)).collect(toSet()));
+  }
+
+  boolean isOpen(String identity) {
+    return writers.containsKey(identity);
+  }
+
+  /** The files that were open at this census, and whose writers have all died by a later one. */
+  Set<String> abandonedBy(Census later) {
+    return writers.entrySet().stream()
+        .filter(file -> file.getValue().stream().noneMatch(later.processes()::contains))
+        .map(Map.Entry::getKey)
+        .collect(toSet());
+  }
+}

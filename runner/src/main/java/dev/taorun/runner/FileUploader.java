@@ -1,0 +1,152 @@
+package dev.taorun.runner;
+
+import dev.taorun.StorageException;
+import dev.taorun.internal.protocol.Entry;
+import dev.taorun.internal.protocol.OutputPaths;
+import dev.taorun.internal.results.Recovery;
+import dev.taorun.model.Location;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Stores one changed file of a pass, if {@link UploadPolicy} lets it. Safe for many threads, which
+ * only read the ledger.
+ *
+ * @param holds whether objects are copied before they are replaced
+ * @param requireRight throws once this attempt may write no more
+ */
+record FileUploader(
+    RankContext context,
+    Ledger ledger,
+    Shelf shelf,
+    UploadPolicy.Phase phase,
+    Writers.Knowledge writers,
+    boolean holds,
+    Runnable requireRight) {
+  /** What came of a file. */
+  sealed interface Outcome {}
+
+  /** It is stored under its own key. */
+  record Stored(Entry entry) implements Outcome {}
+
+  /** It was left for a later pass, or stored as {@code .partial}. */
+  record Doubted() implements Outcome {}
+
+  /** It changed under the upload, which then stored nothing. */
+  record Changed() implements Outcome {}
+
+  record Vanished() implements Outcome {}
+
+  record Failed(String why) implements Outcome {}
+
+  /**
+   * Uploads it.
+   *
+   * @param counted the file as it was before the census, which says nothing of a later change
+   */
+  Outcome upload(String path, Snapshot file, Stamp counted) throws IOException {
+    UploadPolicy.Change change = describe(path, file, counted);
+    Location key = shelf.keyOf(path);
+    UploadPolicy.Action action = UploadPolicy.decide(change, phase);
+    if (action == UploadPolicy.Action.WAIT) {
+      return new Doubted();
+    }
+    requireRight.run();
+    if (action == UploadPolicy.Action.STORE_AS_PARTIAL) {
+      Location aside =
+          new Location(key.scheme(), key.authority(), key.path() + Recovery.PARTIAL_SUFFIX);
+      if (!write(aside, file)) {
+        return new Changed();
+      }
+      context.control().say(path + " may be half-written, so it is stored as " + aside);
+      return new Doubted();
+    }
+    Optional<Entry> replaced = ledger.own(path).filter(entry -> entry.file().isPresent());
+    boolean grew = change.appended() && !change.isCheckpoint();
+    Optional<String> continued =
+        replaced
+            .filter(entry -> grew && entry.state() == Entry.State.PRESENT)
+            .flatMap(Entry::file)
+            .filter(before -> before.origin().isEmpty())
+            .map(Entry.File::version);
+    if (holds && continued.isEmpty()) {
+      replaced.ifPresent(shelf::hold);
+    }
+    if (!write(key, file)) {
+      return new Changed();
+    }
+    Entry.File stored =
+        new Entry.File(
+            file.size(),
+            file.stamp().executable(),
+            continued.orElseGet(FileUploader::newVersion),
+            file.fingerprint(),
+            growthOf(change, grew),
+            Optional.empty());
+    // A restored file that only moves to this job's own key is no new write.
+    return new Stored(
+        replaced
+            .filter(entry -> entry.stamp() == file.stamp().digest() && entry.age() > 0)
+            .map(entry -> entry.with(stored))
+            .orElseGet(() -> ledger.entryOf(path, stored, file.stamp())));
+  }
+
+  static String newVersion() {
+    return HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+  }
+
+  private static Entry.Growth growthOf(UploadPolicy.Change change, boolean grew) {
+    if (change.writer().leftItOpen() && change.completeness() != Completeness.WHOLE) {
+      return Entry.Growth.OPEN;
+    }
+    return grew ? Entry.Growth.APPENDED : Entry.Growth.NONE;
+  }
+
+  private UploadPolicy.Change describe(String path, Snapshot file, Stamp counted)
+      throws IOException {
+    Optional<Entry> entry = ledger.copyOf(path);
+    Optional<Entry.File> copy = entry.flatMap(Entry::file);
+    long storedSize = copy.map(Entry.File::size).orElse(-1L);
+    boolean appended =
+        copy.isPresent()
+            && file.size() > storedSize
+            && (storedSize > 0 || OutputPaths.isLog(path))
+            && file.fingerprintAt(storedSize) == copy.get().fingerprint();
+    UploadPolicy.Writer writer = writers.writerOf(path, file.stamp());
+    Duration age =
+        Duration.between(
+            file.stamp().modifiedAt(), context.control().endedAt().orElseGet(Instant::now));
+    return new UploadPolicy.Change(
+        path,
+        file.size(),
+        age.isNegative() ? Duration.ZERO : age,
+        file.size() == storedSize ? Completeness.ofOverwritten(file) : Completeness.of(file),
+        writer == UploadPolicy.Writer.CLOSED && !file.stamp().equals(counted)
+            ? UploadPolicy.Writer.UNKNOWN
+            : writer,
+        copy.map(
+            found ->
+                new UploadPolicy.Copy(
+                    found.size(),
+                    found.growth() != Entry.Growth.OPEN,
+                    entry.orElseThrow().age() > 0)),
+        appended);
+  }
+
+  private boolean write(Location location, Snapshot file) throws IOException {
+    try {
+      context.stores().of(location).write(location, file.checkedBy(requireRight));
+      return true;
+    } catch (StorageException | UncheckedIOException e) {
+      if (file.hasChanged()) {
+        return false;
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,180 @@
+package dev.taorun.runner;
+
+import dev.taorun.internal.protocol.Entry;
+import dev.taorun.internal.protocol.Inventory;
+import dev.taorun.internal.protocol.OutputPaths;
+import dev.taorun.internal.protocol.Removal;
+import dev.taorun.internal.protocol.Timeline;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What one rank has stored, kept in step with its disk. Does no I/O. For one thread. */
+final class Ledger {
+  private final int rank;
+  private final boolean hasPeers;
+  private final StoreClock clock;
+  private final NavigableMap<String, Entry> entries;
+  private final SortedMap<String, Removal> removals = new TreeMap<>();
+
+  /** What a restore gave this rank of the others' files. They store those. */
+  private final Map<String, Entry> foreign;
+
+  private long lastScan = Timeline.START;
+  private boolean changed;
+
+  Ledger(int rank, boolean hasPeers, StoreClock clock, Inventory own, Inventory foreign) {
+    this.rank = rank;
+    this.hasPeers = hasPeers;
+    this.clock = clock;
+    this.entries = new TreeMap<>(own.entries());
+    this.foreign = new HashMap<>(foreign.entries());
+    own.removals().forEach(removal -> removals.put(removal.path(), removal));
+  }
+
+  /** A view, which later changes show in. */
+  Inventory inventory() {
+    return new Inventory(entries, List.copyOf(removals.values()));
+  }
+
+  /** Whether the inventory has changed since {@link #listed}. */
+  boolean hasChanged() {
+    return changed;
+  }
+
+  void listed() {
+    changed = false;
+  }
+
+  Optional<Entry> own(String path) {
+    return Optional.ofNullable(entries.get(path));
+  }
+
+  /** The stored copy that a file at this path would take the place of. */
+  Optional<Entry> copyOf(String path) {
+    return own(path)
+        .filter(entry -> entry.state() == Entry.State.PRESENT)
+        .or(() -> Optional.ofNullable(foreign.get(path)))
+        .or(() -> own(path))
+        .filter(entry -> entry.file().isPresent());
+  }
+
+  /** Whether the path is as it was when it was listed, by this rank or by another. */
+  boolean isUnchanged(String path, Stamp stamp) {
+    return Stream.of(entries, foreign)
+        .flatMap(known -> Stream.ofNullable(known.get(path)))
+        .anyMatch(entry -> !entry.isDeleted() && entry.stamp() == stamp.digest());
+  }
+
+  void put(Entry entry) {
+    changed |= !entry.equals(entries.put(entry.path(), entry));
+  }
+
+  void forget(String path) {
+    changed |= entries.remove(path) != null;
+  }
+
+  /** The stored files whose keys a store must give up: a file cannot also be a folder. */
+  List<Entry> displacedBy(OutputScan scan) {
+    return entries.values().stream()
+        .filter(entry -> entry.file().isPresent() && !scan.files().containsKey(entry.path()))
+        .filter(
+            entry ->
+                scan.folders().containsKey(entry.path())
+                    || OutputPaths.upFrom(entry.path())
+                        .anyMatch(
+                            path ->
+                                scan.files().containsKey(path) || scan.links().containsKey(path)))
+        .toList();
+  }
+
+  /**
+   * Notes all that a scan shows but the files, which must have been put by now.
+   *
+   * @param watched the removals of folders whose times are known
+   * @param unstored the files that are on the disk, and not stored whole
+   */
+  void update(OutputScan scan, long scannedAt, Collection<Removal> watched, Set<String> unstored) {
+    watched.forEach(this::note);
+    Stream.concat(entries.values().stream(), foreign.values().stream())
+        .filter(entry -> entry.state() == Entry.State.PRESENT && scan.lacks(entry.path()))
+        .toList()
+        .forEach(entry -> noteGone(entry, scan));
+    scan.folders()
+        .forEach(
+            (path, stamp) -> {
+              if (!isUnchanged(path, stamp)) {
+                put(entryOf(path, new Entry.Folder(), stamp));
+              }
+            });
+    scan.links().forEach((path, link) -> updateLink(path, link, scan, unstored));
+    lastScan = scannedAt;
+  }
+
+  Entry entryOf(String path, Entry.Body body, Stamp stamp) {
+    return new Entry(
+        path,
+        body,
+        stamp.modifiedAt(),
+        clock.of(stamp.changedAt()),
+        0,
+        Entry.State.PRESENT,
+        stamp.digest());
+  }
+
+  /** A link stays as it last stood until what it now points to is stored whole. */
+  private void updateLink(
+      String path, OutputScan.OutputLink link, OutputScan scan, Set<String> unstored) {
+    String target = OutputPaths.resolveLink(path, link.target());
+    boolean dangles =
+        scan.lacks(target) && OutputPaths.upFrom(target).noneMatch(scan.links()::containsKey);
+    boolean awaited =
+        !path.startsWith(target + "/")
+            && unstored.stream()
+                .filter(file -> OutputPaths.upFrom(file).anyMatch(target::equals))
+                .anyMatch(file -> copyOf(file).filter(copy -> !copy.isDeleted()).isEmpty());
+    if (dangles && own(path).flatMap(Entry::target).equals(Optional.of(target))) {
+      forget(path);
+    } else if (!dangles && !awaited && !isUnchanged(path, link.stamp())) {
+      put(entryOf(path, new Entry.Link(link.target()), link.stamp()));
+    }
+  }
+
+  /**
+   * Rank 0 deletes for all ranks, as scripts have it do. Any rank deletes what it was given by a
+   * restore, which the others hold too.
+   */
+  private void noteGone(Entry entry, OutputScan scan) {
+    String path = entry.path();
+    String folder = OutputPaths.folderOf(path);
+    boolean wentWithItsFolder = !folder.isEmpty() && scan.lacks(folder);
+    if (hasPeers && !wentWithItsFolder && (rank == 0 || entry.age() > 0)) {
+      note(rank == 0 ? new Removal(path, lastScan, Optional.empty()) : Removal.ofRestored(path));
+    }
+    foreign.remove(path);
+    own(path)
+        .ifPresent(
+            own -> {
+              if (own.file().isPresent()) {
+                put(own.in(Entry.State.DELETED));
+              } else {
+                forget(path);
+              }
+            });
+  }
+
+  private void note(Removal removal) {
+    Removal known = removals.get(removal.path());
+    if (known == null || (known.at() <= removal.at() && !known.equals(removal))) {
+      removals.put(removal.path(), removal);
+      changed = true;
+    }
+  }
+}

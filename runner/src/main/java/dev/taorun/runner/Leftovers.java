@@ -1,0 +1,82 @@
+package dev.taorun.runner;
+
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.transfer.FileNames;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * What earlier attempts wrote or restored in the outputs of a pod that has outlived them. The
+ * inputs and the workdir's files are not staged again, and so they stay.
+ */
+final class Leftovers {
+  private final RankContext context;
+  private final List<Path> inputs;
+  private final Instant firstStart;
+  private final Restored restoredFirst;
+
+  Leftovers(RankContext context) {
+    this.context = context;
+    this.inputs =
+        context.plan().inputs().stream().map(input -> context.pathOf(input.place())).toList();
+    Control first = new Control(context.control().root());
+    this.firstStart = first.readySince().orElse(Instant.MAX);
+    this.restoredFirst = first.restored();
+  }
+
+  void delete() {
+    for (RunnerPlan.Upload output : context.plan().outputs()) {
+      Path root = context.pathOf(output.place());
+      // An output folder may be a mount point, so only what is in it goes.
+      if (output.folder()) {
+        deleteWithin(root, output.output().name());
+      } else {
+        delete(root, output.output().name());
+      }
+    }
+  }
+
+  /** Returns whether the folder is empty now. */
+  private boolean deleteWithin(Path folder, String path) {
+    boolean empty = true;
+    try (DirectoryStream<Path> children = Files.newDirectoryStream(folder)) {
+      for (Path child : children) {
+        empty &= delete(child, path + "/" + FileNames.name(folder.relativize(child)));
+      }
+      return empty;
+    } catch (IOException e) {
+      return leave(path, e);
+    }
+  }
+
+  /** Returns whether it is gone. */
+  private boolean delete(Path file, String path) {
+    try {
+      boolean leftOver =
+          Stamp.of(file).filter(stamp -> !stamp.changedAt().isBefore(firstStart)).isPresent()
+              || restoredFirst.own().entries().containsKey(path)
+              || restoredFirst.foreign().entries().containsKey(path);
+      if (inputs.contains(file)
+          || (Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS) && !deleteWithin(file, path))
+          || !leftOver) {
+        return false;
+      }
+      Files.deleteIfExists(file);
+      return true;
+    } catch (IOException e) {
+      return leave(path, e);
+    }
+  }
+
+  private boolean leave(String path, IOException failure) {
+    context
+        .control()
+        .say(path + " stays as the last attempt left it: " + Failures.reasonOf(failure));
+    return false;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.taorun.runner;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.partitioningBy;
+
+import dev.taorun.internal.protocol.Entry;
+import dev.taorun.internal.protocol.Inventory;
+import dev.taorun.internal.protocol.OutputPaths;
+import dev.taorun.internal.protocol.Removal;
+import dev.taorun.internal.protocol.Sighting;
+import dev.taorun.internal.protocol.Timeline;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Sums an inventory up for the choice of a moment. Pure. */
+final class Sightings {
+  /** Enough for several saves of a node with 8 GPUs, and small enough to store in every pass. */
+  private static final int MAX_MARKS = 200;
+
+  private Sightings() {}
+
+  static Sighting of(int number, Inventory inventory, long until, List<Sighting.Mark> pending) {
+    long lastChange =
+        Stream.of(
+                atRest(inventory).map(Entry::changedAt),
+                inventory.removals().stream().map(Removal::at),
+                pending.stream().map(Sighting.Mark::changedAt))
+            .flatMap(times -> times)
+            .max(Long::compare)
+            .orElse(Timeline.START);
+    return new Sighting(
+        number, Math.min(lastChange, until), until, recentIn(inventory), newest(pending.stream()));
+  }
+
+  static List<Sighting.Mark> recentIn(Inventory inventory) {
+    return newest(
+        atRest(inventory)
+            .filter(entry -> entry.file().isPresent())
+            .map(entry -> new Sighting.Mark(entry.path(), entry.changedAt())));
+  }
+
+  private static Stream<Entry> atRest(Inventory inventory) {
+    return inventory.entries().values().stream()
+        .filter(entry -> entry.state() == Entry.State.PRESENT && !entry.isGrowing());
+  }
+
+  private static List<Sighting.Mark> newest(Stream<Sighting.Mark> marks) {
+    Map<Boolean, List<Sighting.Mark>> byKind =
+        marks.collect(partitioningBy(mark -> OutputPaths.isCheckpoint(mark.path())));
+    return Stream.of(true, false)
+        .flatMap(
+            checkpoints ->
+                byKind.getOrDefault(checkpoints, List.of()).stream()
+                    .sorted(
+                        comparing(Sighting.Mark::changedAt)
+                            .thenComparing(Sighting.Mark::path)
+                            .reversed()))
+        .limit(MAX_MARKS)
+        .toList();
+  }
+}

@@ -1,0 +1,122 @@
+package dev.taorun.runner;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.taorun.StorageException;
+import dev.taorun.TaorunException;
+import dev.taorun.internal.protocol.OutputPaths;
+import dev.taorun.internal.transfer.Retry;
+import dev.taorun.spi.Parallel;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Uploads the changed files of one pass side by side. One bad file does not cost the others, but a
+ * store that is gone ends the pass.
+ */
+final class UploadBatch implements AutoCloseable {
+  private static final int THREADS = 16;
+  private static final int MAX_PINNED = 256;
+
+  /** For a file that something still changes after the command has ended. */
+  private static final int LAST_TRIES = 5;
+
+  private final OutputScan scan;
+  private final Retry retry;
+
+  /** Opened at once, since the job may delete an old checkpoint before its turn comes. */
+  private final Map<String, Snapshot> pinned = new ConcurrentHashMap<>();
+
+  private volatile @Nullable TaorunException outage;
+
+  UploadBatch(OutputScan scan, List<String> paths, Retry retry) {
+    this.scan = scan;
+    this.retry = retry;
+    paths.stream().filter(OutputPaths::isCheckpoint).limit(MAX_PINNED).forEach(this::pin);
+  }
+
+  private void pin(String path) {
+    try {
+      pinned.put(path, Snapshot.open(fileAt(path).path()));
+    } catch (IOException e) {
+      // Its upload meets the same failure, and reports it.
+      return;
+    }
+  }
+
+  /** Returns what came of each file. */
+  Map<String, FileUploader.Outcome> upload(List<String> paths, FileUploader uploader) {
+    List<FileUploader.Outcome> outcomes =
+        Parallel.map(paths, THREADS, path -> outcomeOf(path, uploader));
+    Map<String, FileUploader.Outcome> byPath = new HashMap<>();
+    for (int i = 0; i < paths.size(); i++) {
+      byPath.put(paths.get(i), outcomes.get(i));
+    }
+    return byPath;
+  }
+
+  /** The failure that ended the pass, if one did. */
+  Optional<TaorunException> outage() {
+    return Optional.ofNullable(outage);
+  }
+
+  private FileUploader.Outcome outcomeOf(String path, FileUploader uploader) {
+    int tries = uploader.phase() == UploadPolicy.Phase.RUNNING ? 2 : LAST_TRIES;
+    try {
+      while (outage == null && tries-- > 0) {
+        FileUploader.Outcome outcome = retry.call(() -> tryOnce(path, uploader));
+        if (!(outcome instanceof FileUploader.Changed)) {
+          return outcome;
+        }
+      }
+      return new FileUploader.Changed();
+    } catch (TaorunException e) {
+      if (!(e instanceof StorageException storage) || storage.isUnreachable()) {
+        outage = e;
+      }
+      return new FileUploader.Failed(Failures.describe(e));
+    } catch (UncheckedIOException e) {
+      return new FileUploader.Failed(Failures.describe(e));
+    }
+  }
+
+  private FileUploader.Outcome tryOnce(String path, FileUploader uploader) {
+    OutputScan.OutputFile scanned = fileAt(path);
+    Snapshot early = pinned.remove(path);
+    try (Snapshot file = early == null ? Snapshot.open(scanned.path()) : early) {
+      return file.hasChanged()
+          ? new FileUploader.Changed()
+          : uploader.upload(path, file, scanned.stamp());
+    } catch (NoSuchFileException e) {
+      return new FileUploader.Vanished();
+    } catch (IOException e) {
+      // A file that has become a folder or a link has vanished too.
+      return Files.isDirectory(scanned.path()) || Files.isSymbolicLink(scanned.path())
+          ? new FileUploader.Vanished()
+          : new FileUploader.Failed(Failures.reasonOf(e));
+    }
+  }
+
+  private OutputScan.OutputFile fileAt(String path) {
+    return requireNonNull(scan.files().get(path));
+  }
+
+  @Override
+  public void close() {
+    for (Snapshot file : pinned.values()) {
+      try {
+        file.close();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+}

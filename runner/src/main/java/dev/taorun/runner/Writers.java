@@ -1,0 +1,81 @@
+package dev.taorun.runner;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Follows what happens to the processes that write the outputs, from one census to the next. */
+final class Writers {
+  /**
+   * A writer that SIGTERM ends may still flush its buffers. One that writes later has carried on.
+   */
+  private static final Duration TIME_TO_DIE = Duration.ofMillis(250);
+
+  /** If the command outlives a vanished writer by this long, that writer did not bring it down. */
+  private static final Duration SUSPICION = Duration.ofSeconds(5);
+
+  private final RankContext context;
+  private final Control control;
+  private final Map<String, Instant> abandonedAt = new HashMap<>();
+  private Census last = Census.NOBODY;
+
+  Writers(RankContext context) {
+    this.context = context;
+    this.control = context.control();
+  }
+
+  /** Empty if the wrapper is dead, or has no means to take one. */
+  synchronized Optional<Census> takeCensus() {
+    Optional<Census> census = control.census().map(Census::parse);
+    Instant now = Instant.now();
+    // A wrapper that does not answer has most likely been killed, with its whole container.
+    last.abandonedBy(census.orElse(Census.NOBODY)).forEach(file -> abandonedAt.put(file, now));
+    last = census.orElse(Census.NOBODY);
+    Instant forgotten = control.endedAt().orElse(now).minus(SUSPICION);
+    abandonedAt.values().removeIf(forgotten::isAfter);
+    return census;
+  }
+
+  /** Takes a census, and gathers all else that is known. */
+  synchronized Knowledge look() {
+    Optional<Census> open = takeCensus();
+    return new Knowledge(
+        open,
+        Census.parse(control.openAtTerm()),
+        control.stoppingSince().orElse(Instant.EPOCH),
+        Census.parse(control.openAtKill()),
+        Map.copyOf(abandonedAt),
+        CopiedOutput.notesOf(context));
+  }
+
+  /**
+   * What is known of all writers at one time.
+   *
+   * @param copies by their paths, the outputs that the wrapper copies for the runner
+   */
+  record Knowledge(
+      Optional<Census> open,
+      Census atTerm,
+      Instant termAt,
+      Census atKill,
+      Map<String, Instant> abandonedAt,
+      Map<String, CopiedOutput> copies) {
+    UploadPolicy.Writer writerOf(String path, Stamp stamp) {
+      CopiedOutput source = copies.getOrDefault(path, new CopiedOutput(stamp.identity(), false));
+      String file = source.identity();
+      if (source.wasOpen() || open.orElse(Census.NOBODY).isOpen(file)) {
+        return UploadPolicy.Writer.OPEN;
+      }
+      if (atKill.isOpen(file)
+          || (atTerm.isOpen(file) && stamp.modifiedAt().isBefore(termAt.plus(TIME_TO_DIE)))) {
+        return UploadPolicy.Writer.INTERRUPTED;
+      }
+      if (stamp.modifiedAt().isBefore(abandonedAt.getOrDefault(file, Instant.MIN))) {
+        return UploadPolicy.Writer.VANISHED;
+      }
+      return open.isPresent() ? UploadPolicy.Writer.CLOSED : UploadPolicy.Writer.UNKNOWN;
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package dev.taorun.storage.s3;
+
+import dev.taorun.model.Location;
+import dev.taorun.spi.Parallel;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.ChecksumAlgorithm;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+
+/** Puts one object together from parts that are written side by side. */
+record Multipart(
+    S3Client client,
+    Location location,
+    Map<String, String> metadata,
+    @Nullable ChecksumAlgorithm algorithm) {
+  private static final int MAX_PARTS = 10_000;
+  private static final int PARALLEL_PARTS = 5;
+
+  /** Writes one part, which is a range of the object. */
+  interface PartWriter {
+    CompletedPart write(String uploadId, int number, long offset, long length);
+  }
+
+  /** Returns the new object's ETag. */
+  String write(long size, long leastPartBytes, PartWriter writer) {
+    String id =
+        client
+            .createMultipartUpload(
+                request ->
+                    request
+                        .bucket(location.authority())
+                        .key(location.path())
+                        .metadata(metadata)
+                        .checksumAlgorithm(algorithm))
+            .uploadId();
+    try {
+      long partBytes = Math.max(leastPartBytes, (size + MAX_PARTS - 1) / MAX_PARTS);
+      List<CompletedPart> parts =
+          Parallel.map(
+              IntStream.rangeClosed(1, (int) ((size + partBytes - 1) / partBytes)).boxed().toList(),
+              PARALLEL_PARTS,
+              number -> {
+                long offset = (number - 1) * partBytes;
+                return writer.write(id, number, offset, Math.min(partBytes, size - offset));
+              });
+      return client
+          .completeMultipartUpload(
+              request ->
+                  request
+                      .bucket(location.authority())
+                      .key(location.path())
+                      .uploadId(id)
+                      .multipartUpload(upload -> upload.parts(parts)))
+          .eTag();
+    } catch (RuntimeException e) {
+      abort(id, e);
+      throw e;
+    }
+  }
+
+  /** Parts that are left behind are billed, and no listing shows them. */
+  private void abort(String id, RuntimeException failure) {
+    try {
+      client.abortMultipartUpload(
+          request -> request.bucket(location.authority()).key(location.path()).uploadId(id));
+    } catch (SdkException e) {
+      failure.addSuppressed(e);
+    }
+  }
+}
