@@ -6,7 +6,10 @@ import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
 import dev.taorun.internal.protocol.Removal;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.FileNames;
+import dev.taorun.spi.Parallel;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.ClosedWatchServiceException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystems;
@@ -18,25 +21,26 @@ import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Notes when rank 0 deletes or renames a folder in its outputs. The other ranks still hold their
  * shards of it, and a scan would miss a folder that came and went between two passes.
  */
-final class FolderWatch implements Runnable {
+final class FolderWatch implements AutoCloseable {
   /** The kernel limits watches per user, and the job and its neighbours need some too. */
   private static final int MAX_FOLDERS = 2000;
 
   private final RankContext context;
   private final StoreClock clock;
-  private final Map<WatchKey, Folder> watched = new HashMap<>();
+  private final Map<WatchKey, Folder> watched = new LinkedHashMap<>();
   private final Set<String> folders = new HashSet<>();
-  private final Map<String, Removal> removals = new ConcurrentHashMap<>();
+  private final Map<String, Removal> removals = new HashMap<>();
+  private Optional<WatchService> service = Optional.empty();
 
   private record Folder(String path, Path onDisk) {
     Folder child(Path name) {
@@ -49,33 +53,53 @@ final class FolderWatch implements Runnable {
     this.clock = clock;
   }
 
-  /** The latest of each path. */
-  List<Removal> removals() {
-    return List.copyOf(removals.values());
-  }
-
-  /** Runs until it is interrupted. */
-  @Override
-  public void run() {
-    try (WatchService service = FileSystems.getDefault().newWatchService()) {
+  /** Starts watching. It must come before the command's start, or the first folders are missed. */
+  synchronized void start() {
+    try {
+      WatchService opened = FileSystems.getDefault().newWatchService();
+      service = Optional.of(opened);
       for (RunnerPlan.Upload output : context.plan().outputs()) {
-        watch(service, new Folder(output.output().name(), context.pathOf(output.place())));
+        watch(opened, new Folder(output.output().name(), context.pathOf(output.place())));
       }
-      while (true) {
-        handle(service, service.take());
-      }
+      Parallel.daemon("folders", () -> follow(opened));
     } catch (IOException e) {
       context
           .control()
           .say(
               "folders that are deleted between two uploads will not be noticed: "
                   + Failures.describe(e));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
     }
   }
 
-  private void handle(WatchService service, WatchKey key) {
+  /** The latest of each path, with all events so far taken in. */
+  synchronized List<Removal> removals() {
+    service.ifPresent(open -> List.copyOf(watched.keySet()).forEach(key -> handle(open, key)));
+    return List.copyOf(removals.values());
+  }
+
+  private void follow(WatchService open) {
+    try {
+      while (true) {
+        handle(open, open.take());
+      }
+    } catch (ClosedWatchServiceException | InterruptedException e) {
+      // The attempt is over.
+      return;
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    try {
+      if (service.isPresent()) {
+        service.get().close();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private synchronized void handle(WatchService service, WatchKey key) {
     Folder parent = watched.get(key);
     for (WatchEvent<?> event : key.pollEvents()) {
       if (parent != null && event.context() instanceof Path name) {

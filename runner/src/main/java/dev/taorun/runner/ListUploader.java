@@ -65,9 +65,7 @@ final class ListUploader {
     if (!restored.isEmpty()) {
       write(layout.inventory(context.rank(), 0), restored.encode());
     }
-    if (rules.ranks() > 1 || !timeline.run().startedEmpty()) {
-      write(layout.timeline(context.rank()), timeline.encode());
-    }
+    write(layout.timeline(context.rank()), timeline.encode());
     return restored;
   }
 
@@ -98,15 +96,15 @@ final class ListUploader {
       lastInventory++;
       ledger.listed();
     }
-    Timeline before = timeline;
+    int sightings = timeline.sightings().size();
     timeline = timeline.and(Sightings.of(lastInventory, inventory, time, pending), succeeded);
-    boolean isNews = timeline.sightings().size() > before.sightings().size();
     // Peers need to hear even that nothing has changed, since silence is how a dead node looks.
-    if (isNews || !timelineIsStored || rules.together() || timeline.hasEnded()) {
-      timelineIsStored = false;
-      if (!rules.together()) {
-        settle(List.of(timeline));
-      }
+    timelineIsStored &= !rules.together() && !timeline.hasEnded() && timeline.sightings().size() == sightings;
+    if (!rules.together()) {
+      settle(List.of(timeline));
+      timelineIsStored &= timeline.sightings().size() == sightings;
+    }
+    if (!timelineIsStored) {
       retry.run(() -> write(layout.timeline(context.rank()), timeline.encode()));
       timelineIsStored = true;
       publishLinks(inventory, retry);

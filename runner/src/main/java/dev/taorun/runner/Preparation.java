@@ -10,7 +10,8 @@ import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 
 /** All that comes before the command. It ends by telling the wrapper to start, or why it cannot. */
-record Preparation(RankContext context, Attempts attempts, Restorer restorer) implements Runnable {
+record Preparation(RankContext context, Attempts attempts, Restorer restorer, Runnable beforeStart)
+    implements Runnable {
   @Override
   public void run() {
     Control control = context.control();
@@ -27,6 +28,7 @@ record Preparation(RankContext context, Attempts attempts, Restorer restorer) im
       }
       attempts.join();
       attempts.prepareStart(restorer::restoreOwnJob);
+      beforeStart.run();
       control.ready();
     } catch (InterruptedException | CancellationException e) {
       // The attempt was called off, and the wrapper has been told so.

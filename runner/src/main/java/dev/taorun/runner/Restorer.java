@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -65,7 +66,7 @@ final class Restorer {
     }
     Retry retry = context.patiently();
     Optional<Recovery> ownJob = own.map(layout -> recover(layout, retry));
-    SortedMap<String, Placed> tree = treeOver(ownJob, retry);
+    Map<String, Placed> tree = treeOver(ownJob, retry);
     tree.keySet().removeIf(path -> placeOf(path).isEmpty());
     // Judged by the path within the outputs, since the scratch folder holds much else.
     tree.values()
@@ -102,8 +103,8 @@ final class Restorer {
   }
 
   /** A later job wins, and speaks for the jobs that it resumed, whose files it may have deleted. */
-  private SortedMap<String, Placed> treeOver(Optional<Recovery> ownJob, Retry retry) {
-    SortedMap<String, Placed> tree = new TreeMap<>();
+  private Map<String, Placed> treeOver(Optional<Recovery> ownJob, Retry retry) {
+    Map<String, Placed> tree = new TreeMap<>();
     Set<Location> accounted = new HashSet<>();
     ownJob.ifPresent(recovery -> layUnder(tree, accounted, recovery));
     List<Location> earlier = new ArrayList<>(context.plan().resumeFrom());
@@ -116,8 +117,7 @@ final class Restorer {
     return tree;
   }
 
-  private void layUnder(
-      SortedMap<String, Placed> tree, Set<Location> accounted, Recovery recovery) {
+  private void layUnder(Map<String, Placed> tree, Set<Location> accounted, Recovery recovery) {
     recovery.tree().forEach(tree::putIfAbsent);
     accounted.addAll(recovery.resumedFrom());
     if (!recovery.missing().isEmpty()) {
@@ -135,7 +135,7 @@ final class Restorer {
   }
 
   /** A file is stored by the rank that wrote it, or by rank 0 if the job has no such rank now. */
-  private Restored account(SortedMap<String, Placed> tree, SortedMap<String, Entry> ownRest)
+  private Restored account(Map<String, Placed> tree, Map<String, Entry> ownRest)
       throws IOException {
     SortedMap<String, Entry> own = new TreeMap<>(ownRest);
     own.keySet().removeIf(path -> placeOf(path).isEmpty());

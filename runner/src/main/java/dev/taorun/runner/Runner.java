@@ -64,9 +64,11 @@ final class Runner {
   boolean run() throws InterruptedException {
     if (restarted) {
       control.say("the runner was restarted, and carries on");
+      watchOutputs();
     }
     // On a thread, so that a cancel need not wait for a long download.
-    Thread preparing = Parallel.daemon("inputs", new Preparation(context, attempts, restorer));
+    Thread preparing =
+        Parallel.daemon("inputs", new Preparation(context, attempts, restorer, this::watchOutputs));
     threads.add(
         Parallel.daemon(
             "writers", new WriterWatch(context, watchers.writers(), watchers.pending())));
@@ -75,6 +77,7 @@ final class Runner {
     Optional<String> failure =
         uploaderFor(attempts.last()).flatMap(results -> results.uploadAll(phaseAfter(exit), exit));
     threads.forEach(Thread::interrupt);
+    folders.close();
     boolean again = attempts.conclude(outcomeOf(exit, failure));
     if (again) {
       preparing.interrupt();
@@ -95,7 +98,8 @@ final class Runner {
         && Deadline.sleep(POLL)) {
       if (!started && control.isReady()) {
         started = true;
-        onStart();
+        readClock();
+        uploaderFor(attempts.current()).ifPresent(ResultsUploader::listStart);
         nextPass = restarted ? clock.now() : nextMultiple(interval);
       }
       if (!stopSeen && (control.isStopping() || terminated.getAsBoolean())) {
@@ -117,12 +121,10 @@ final class Runner {
     return (clock.now() / interval + 1) * interval;
   }
 
-  private void onStart() {
+  private void watchOutputs() {
     if (context.rank() == 0 && sharesOutputs()) {
-      threads.add(Parallel.daemon("folders", folders));
+      folders.start();
     }
-    readClock();
-    uploaderFor(attempts.current()).ifPresent(ResultsUploader::listStart);
   }
 
   private boolean sharesOutputs() {

@@ -90,7 +90,8 @@ final class Setbacks {
   private static Optional<Entry> newest(Stream<Entry> checkpoints) {
     return checkpoints.max(
         comparing((Entry entry) -> Counter.in(entry.path()).isPresent())
-            .thenComparingLong(Entry::changedAt));
+            .thenComparingLong(Entry::changedAt)
+            .thenComparingInt(entry -> Counter.in(entry.path()).map(Counter::value).orElse(0)));
   }
 
   /** The first few distinct values of the counter that the log names first. */

@@ -16,7 +16,8 @@ import java.util.Optional;
  * turned halves the doubt.
  */
 final class StoreClock {
-  private static final int PROBES = 6;
+  static final int PROBES = 6;
+
   private static final Duration LIFE_OF_A_READING = Duration.ofMinutes(10);
   private static final long SECOND = 1000;
 

@@ -16,13 +16,13 @@ final class UploadPolicy {
   /** Checkpoints of one model differ in size by less than this. */
   private static final double LEAST_SHARE_OF_COPY = 0.9;
 
-  /** The time in which a launcher notices that a worker has died, and exits. */
+  /** Without a census, a file that has changed within this time may still be open. */
   private static final Duration BRIEF_REST = Duration.ofSeconds(3);
 
   /** A write that began this shortly before a kill may have escaped every census. */
   private static final Duration BETWEEN_CENSUSES = Duration.ofMillis(1500);
 
-  /** Without a census, a file must be this old to count as closed. */
+  /** The same for a kill that no census came before. */
   private static final Duration REST = Duration.ofSeconds(10);
 
   /** After this long, even a doubtful file is taken to be as its writer meant it. */
@@ -45,7 +45,9 @@ final class UploadPolicy {
     OPEN,
     /** It had the file open when it was sent a signal, and wrote no more. */
     INTERRUPTED,
-    /** It had the file open at one census, and was gone at the next. It may have been killed. */
+    /**
+     * It had the file open at a recent census, and was gone at the next. It may have been killed.
+     */
     VANISHED,
     UNKNOWN;
 
@@ -123,7 +125,9 @@ final class UploadPolicy {
     boolean looksTorn = cutShort || file.shrank();
     return switch (phase) {
       case SUCCEEDED -> false;
-      case RUNNING -> isYoungerThan(looksTorn ? LONG_REST : restNeeded(file), file);
+      case RUNNING ->
+          file.writer() == Writer.VANISHED
+              || isYoungerThan(looksTorn ? LONG_REST : restNeeded(file), file);
       case STOPPED -> looksTorn;
       case FAILED -> looksTorn || file.writer() == Writer.VANISHED;
       case KILLED -> looksTorn || file.writer() == Writer.VANISHED || wasRewrittenJustNow(file);
@@ -131,8 +135,9 @@ final class UploadPolicy {
   }
 
   private static Duration restNeeded(Change file) {
-    boolean unseen = file.writer() == Writer.UNKNOWN && file.size() >= ONE_WRITE_BYTES;
-    return unseen || file.writer() == Writer.VANISHED ? BRIEF_REST : Duration.ZERO;
+    return file.writer() == Writer.UNKNOWN && file.size() >= ONE_WRITE_BYTES
+        ? BRIEF_REST
+        : Duration.ZERO;
   }
 
   private static boolean wasRewrittenJustNow(Change file) {

@@ -16,7 +16,7 @@ record WriterWatch(RankContext context, Writers writers, PendingFiles pending) i
   private static final Duration LEAST_PAUSE = Duration.ofMillis(250);
 
   /** A census of a job with thousands of open files is slow, and is then taken less often. */
-  private static final int PAUSE_PER_CENSUS = 10;
+  private static final int PAUSE_PER_CENSUS = 15;
 
   /** A monitor in the background holds its log open for ever, and the GPUs must not wait for it. */
   private static final Duration PATIENCE_WITH_LOGS = Duration.ofSeconds(5);

@@ -13,8 +13,11 @@ final class Writers {
    */
   private static final Duration TIME_TO_DIE = Duration.ofMillis(250);
 
-  /** If the command outlives a vanished writer by this long, that writer did not bring it down. */
-  private static final Duration SUSPICION = Duration.ofSeconds(5);
+  /** A launcher notices within this time that a worker has died, and exits. */
+  private static final Duration TIME_TO_FALL = Duration.ofSeconds(2);
+
+  /** A writer that vanished this shortly before the command's end may have brought it down. */
+  private static final Duration BEFORE_THE_END = Duration.ofSeconds(5);
 
   private final RankContext context;
   private final Control control;
@@ -33,7 +36,7 @@ final class Writers {
     // A wrapper that does not answer has most likely been killed, with its whole container.
     last.abandonedBy(census.orElse(Census.NOBODY)).forEach(file -> abandonedAt.put(file, now));
     last = census.orElse(Census.NOBODY);
-    Instant forgotten = control.endedAt().orElse(now).minus(SUSPICION);
+    Instant forgotten = control.endedAt().orElse(now).minus(BEFORE_THE_END);
     abandonedAt.values().removeIf(forgotten::isAfter);
     return census;
   }
@@ -41,12 +44,16 @@ final class Writers {
   /** Takes a census, and gathers all else that is known. */
   synchronized Knowledge look() {
     Optional<Census> open = takeCensus();
+    Map<String, Instant> suspects = new HashMap<>(abandonedAt);
+    if (control.endedAt().isEmpty()) {
+      suspects.values().removeIf(Instant.now().minus(TIME_TO_FALL)::isAfter);
+    }
     return new Knowledge(
         open,
         Census.parse(control.openAtTerm()),
         control.stoppingSince().orElse(Instant.EPOCH),
         Census.parse(control.openAtKill()),
-        Map.copyOf(abandonedAt),
+        suspects,
         CopiedOutput.notesOf(context));
   }
 

@@ -151,6 +151,24 @@ public abstract class StorageBackendContract extends PluginContract {
     }
   }
 
+  /**
+   * A runner copies a checkpoint before it replaces it.
+   *
+   * @since 0.2.0
+   */
+  @Test
+  public void aCopyKeepsItsContentWhenTheOriginalIsReplaced() {
+    assumeTrue(isWritable(), "the store is read-only");
+    Location folder = folderWith(Map.of(AWKWARD_NAME, "old"));
+    try (StorageBackend.Store store = open()) {
+      store.copy(store.stat(folder.resolve(AWKWARD_NAME)).orElseThrow(), folder.resolve("held/1"));
+      store.write(folder.resolve(AWKWARD_NAME), Content.of(bytes("newer")));
+
+      assertThat(read(store, store.stat(folder.resolve("held/1")).orElseThrow(), 0, 3))
+          .isEqualTo("old");
+    }
+  }
+
   @Test
   public void deletingTwiceIsHarmless() {
     assumeTrue(isWritable(), "the store is read-only");

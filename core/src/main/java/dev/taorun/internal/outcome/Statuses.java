@@ -34,7 +34,11 @@ public final class Statuses {
             .createdAt(job.createdAt());
     job.resultsDir().ifPresent(status::resultsDir);
     if (everyRank(job, Ranks::hasStarted)) {
-      latest(job, RankObservation::startedAt).ifPresent(status::startedAt);
+      // A replacement starts later than the job did.
+      (job.restartsTogether()
+              ? job.ranks().stream().flatMap(rank -> rank.startedAt().stream()).min(Instant::compareTo)
+              : latest(job, RankObservation::startedAt))
+          .ifPresent(status::startedAt);
     }
     if (state.hasEnded()) {
       Optional<Instant> byRanks =
@@ -54,6 +58,27 @@ public final class Statuses {
         .filter(found -> found.rank() == rank && Ranks.failedByItself(found))
         .map(Statuses::failure)
         .findFirst();
+  }
+
+  /** The status with this sentence after its message, unless the message has it already. */
+  public static JobStatus adding(JobStatus status, String sentence) {
+    return status.message().contains(sentence)
+        ? status
+        : status.toBuilder().message(status.message().replaceFirst("\\.$", "") + ". " + sentence).build();
+  }
+
+  /** A job has ended before its ranks have stopped, and those still hold their GPUs. */
+  public static JobStatus withStop(JobStatus status, Observation job) {
+    return job.ranks().stream()
+        .filter(rank -> status.state().hasEnded() && Ranks.isRunning(rank))
+        .flatMap(
+            rank ->
+                rank.waitingFor().stream()
+                    .filter(reason -> reason.code().equals(WrapperLines.STOPPING))
+                    .map(reason -> Ranks.name(List.of(rank.rank())) + ": " + reason))
+        .findFirst()
+        .map(stop -> adding(status, stop))
+        .orElse(status);
   }
 
   private static JobState stateOf(Observation job) {

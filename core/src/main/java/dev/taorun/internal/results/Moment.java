@@ -25,7 +25,7 @@ import java.util.function.IntFunction;
  */
 public record Moment(View fit, long judged, Optional<Cut> cut) {
   /**
-   * What looks like a broken save for this long, and in several views, is how the job writes. To go
+   * What looks like a broken save for this long is how the job writes. To go
    * on waiting for its end would lose all later work.
    */
   private static final Duration LONGEST_SAVE = Duration.ofMinutes(15);
@@ -55,9 +55,10 @@ public record Moment(View fit, long judged, Optional<Cut> cut) {
       Saves saves = new Saves(view, fit);
       List<Saves.Broken> broken = saves.broken();
       long time = view.time() == Timeline.END ? view.lastChange() : view.time();
+      // Several unfit views in a row count as one long save.
+      long began = unfit < VIEWS_OF_A_HABIT ? view.lastChange() : Math.max(fit.time(), startedAt);
       boolean habit =
-          unfit >= VIEWS_OF_A_HABIT
-              && time - Math.max(fit.time(), startedAt) > LONGEST_SAVE.toMillis()
+          time - began > LONGEST_SAVE.toMillis()
               && broken.stream().noneMatch(save -> save.overwrites() && save.pending());
       if (broken.isEmpty() || habit) {
         fit = view;

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 public record Recovery(
     SortedMap<String, Placed> tree,
     List<String> missing,
-    SortedMap<String, Entry> ownRest,
+    Map<String, Entry> ownRest,
     List<Location> resumedFrom) {
   private static final int PARALLEL_READS = 16;
 

@@ -1,6 +1,7 @@
 package dev.taorun.internal.results;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.internal.protocol.ExitRecord;
 import dev.taorun.internal.protocol.JobManifest;
@@ -84,12 +85,39 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
         .toList();
   }
 
+  /** Why this attempt trained from the start again, if it did. */
+  public Optional<String> setback() {
+    return stat(layout.setback())
+        .map(object -> LostAttemptRecord.decode(stores.read(object), object.location()).message());
+  }
+
+  /**
+   * The ranks of a job with outputs that began in the newest attempt, and never finished their last
+   * upload. Only for a job whose ranks have all stopped.
+   */
+  public List<Integer> unfinishedRanks() {
+    if (manifest().filter(job -> !job.outputs().isEmpty()).isEmpty()) {
+      return List.of();
+    }
+    ResultsLayout newest = inNewestAttempt().layout;
+    Set<Integer> finished =
+        readAll(newest.exitRecords(), ExitRecord::decode).stream().map(ExitRecord::rank).collect(toSet());
+    return new StoredLists(stores, layout)
+        .ranksIn(newest.attempt())
+        .filter(rank -> !finished.contains(rank))
+        .toList();
+  }
+
   public void record(LostAttempt lost) {
     stores.write(layout.lostAttempt(lost.attempt()), LostAttemptRecord.encode(lost));
   }
 
   public StoredJob inNewestAttempt() {
-    return new StoredJob(stores, layout.inAttempt(attemptAfter(lostAttempts())));
+    return inAttempt(attemptAfter(lostAttempts()));
+  }
+
+  public StoredJob inAttempt(int number) {
+    return new StoredJob(stores, layout.inAttempt(number));
   }
 
   public static int attemptAfter(List<LostAttempt> lost) {

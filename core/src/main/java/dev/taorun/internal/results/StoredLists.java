@@ -76,6 +76,11 @@ public final class StoredLists {
     return listed.stream().filter(list -> list.rank() == rank);
   }
 
+  /** The ranks that have a timeline in this attempt, in order. */
+  Stream<Integer> ranksIn(int attempt) {
+    return timelines().filter(list -> list.attempt() == attempt).map(Listed::rank).sorted();
+  }
+
   /** The attempts that have a timeline, the newest first. */
   List<Integer> attempts() {
     return timelines().map(Listed::attempt).distinct().sorted(reverseOrder()).toList();

@@ -6,7 +6,11 @@ import dev.taorun.PlatformException;
 import dev.taorun.internal.format.Secrets;
 import dev.taorun.internal.history.LogTail;
 import dev.taorun.internal.outcome.Ranks;
+import dev.taorun.internal.outcome.WrapperLines;
 import dev.taorun.model.LogQuery;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import dev.taorun.model.LogSink;
 import dev.taorun.model.Reason;
 import dev.taorun.spi.Observation;
@@ -34,13 +38,9 @@ final class Evidence {
   /** TAO prints this near its start when it gives up on the rendezvous, and may still exit 0. */
   private static final String TAO_FALLBACK = "[Multinode] Using default configs";
 
-  /** What the wrapper prints until the inputs are there. */
-  private static final Pattern STAGING =
-      Pattern.compile(
-          "taorun: (fetching .*|fetched .*|restoring the outputs.*|(attempt \\d+ waits for .*))");
-
   private final Platform.Session session;
   private final Observation job;
+  private final Map<Integer, List<String>> lastLines = new ConcurrentHashMap<>();
   private volatile boolean missedAny;
 
   Evidence(Platform.Session session, Observation job) {
@@ -82,35 +82,24 @@ final class Evidence {
     return new LogTail(tail.rank(), cut, tail.whole() && cut.equals(masked));
   }
 
-  /** The observation, with the ranks that still wait for their inputs marked so. */
-  Observation withStaging() {
-    if (!job.hasRunner()) {
-      return job;
-    }
+  /**
+   * The observation, with the ranks that wait for their inputs or are being stopped marked so. All
+   * ranks of a job without a runner stop alike, so its first one that runs speaks for them.
+   */
+  Observation withActivities() {
     Set<RankObservation> asked =
         job.ranks().stream()
             .filter(rank -> Ranks.hasLog(rank) && Ranks.isRunning(rank))
-            .limit(MAX_RANKS_ASKED_FOR_PROGRESS)
+            .limit(job.hasRunner() ? MAX_RANKS_ASKED_FOR_PROGRESS : 1)
             .collect(toSet());
     return job.withRanks(
         Parallel.map(
-            job.ranks(), PARALLEL_READS, rank -> asked.contains(rank) ? withStaging(rank) : rank));
+            job.ranks(), PARALLEL_READS, rank -> asked.contains(rank) ? withActivity(rank) : rank));
   }
 
-  private RankObservation withStaging(RankObservation rank) {
-    return tail(rank, 1).stream()
-        .flatMap(tail -> tail.lines().stream())
-        .map(STAGING::matcher)
-        .filter(Matcher::matches)
-        .map(
-            progress ->
-                rank.toBuilder()
-                    .waitingFor(
-                        new Reason(
-                            progress.group(2) == null ? "DownloadingInputs" : "Retrying",
-                            progress.group(1)))
-                    .build())
-        .findFirst()
+  private RankObservation withActivity(RankObservation rank) {
+    return WrapperLines.activity(lastLinesOf(rank))
+        .map(activity -> rank.toBuilder().waitingFor(activity).build())
         .orElse(rank);
   }
 
@@ -119,24 +108,39 @@ final class Evidence {
     return job.ranks().stream()
         .filter(rank -> rank.rank() == 0 && Ranks.hasLog(rank))
         .findFirst()
-        .flatMap(rank -> tail(rank, PROGRESS_LINES))
-        .map(LogTail::lines)
+        .map(this::lastLinesOf)
         .orElse(List.of());
   }
 
+  private List<String> lastLinesOf(RankObservation rank) {
+    List<String> known = lastLines.get(rank.rank());
+    if (known == null) {
+      known = tail(rank, PROGRESS_LINES).map(LogTail::lines).orElse(List.of());
+      lastLines.put(rank.rank(), known);
+    }
+    return known;
+  }
+
   /** What a user should know even though the job may have exited 0. */
-  Optional<String> warning(List<LogTail> tails) {
-    return Parallel.map(
-            tails,
-            PARALLEL_READS,
-            tail -> fellBack(tail) ? OptionalInt.of(tail.rank()) : OptionalInt.empty())
-        .stream()
-        .flatMapToInt(OptionalInt::stream)
-        .mapToObj(
-            rank ->
-                "Warning: TAO ignored the job's node and GPU counts on rank %d ('%s'); the cause is above that line in its log"
-                    .formatted(rank, TAO_FALLBACK))
-        .findFirst();
+  List<String> warnings(List<LogTail> tails) {
+    Optional<String> fallback =
+        Parallel.map(
+                tails,
+                PARALLEL_READS,
+                tail -> fellBack(tail) ? OptionalInt.of(tail.rank()) : OptionalInt.empty())
+            .stream()
+            .flatMapToInt(OptionalInt::stream)
+            .mapToObj(
+                rank ->
+                    "Warning: TAO ignored the job's node and GPU counts on rank %d ('%s'); the cause is above that line in its log"
+                        .formatted(rank, TAO_FALLBACK))
+            .findFirst();
+    Optional<String> halfWritten =
+        tails.stream()
+            .flatMap(tail -> WrapperLines.halfWritten(tail.lines()).stream())
+            .map(line -> "Warning: " + line)
+            .findFirst();
+    return Stream.concat(fallback.stream(), halfWritten.stream()).toList();
   }
 
   private boolean fellBack(LogTail tail) {

@@ -15,7 +15,10 @@ import dev.taorun.model.LogLine;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import dev.taorun.spi.Observation;
+import dev.taorun.internal.outcome.Ranks;
+import dev.taorun.internal.outcome.Statuses;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -103,7 +106,34 @@ record JobResults(Supplier<Stores> stores, boolean inContainers, Consumer<String
         .map(
             lost ->
                 status.toBuilder().attempt(StoredJob.attemptAfter(lost)).lostAttempts(lost).build())
+        .map(this::withSetback)
         .orElse(status);
+  }
+
+  private JobStatus withSetback(JobStatus status) {
+    int attempt = StoredJob.attemptAfter(status.lostAttempts());
+    return attempt == 1
+        ? status
+        : extra(status, job -> job.inAttempt(attempt).setback())
+            .flatMap(found -> found)
+            .map(why -> Statuses.adding(status, "In attempt " + attempt + " " + why))
+            .orElse(status);
+  }
+
+  /** Says so if the outputs are only partly stored. For a job whose ranks have all stopped. */
+  JobStatus withGaps(JobStatus status) {
+    return status.state() == JobState.COMPLETE
+        ? status
+        : extra(status, StoredJob::unfinishedRanks)
+            .filter(ranks -> !ranks.isEmpty())
+            .map(
+                ranks ->
+                    Statuses.adding(
+                        status,
+                        "The outputs are incomplete: "
+                            + Ranks.name(ranks).toLowerCase(Locale.ROOT)
+                            + " did not finish the last upload"))
+            .orElse(status);
   }
 
   /** A status is told without its extras, and without a complaint each time. */

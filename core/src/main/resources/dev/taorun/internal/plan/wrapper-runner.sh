@@ -13,15 +13,21 @@ _taorun_tee() {
   : >"$_taorun_control/log-closed"
 }
 
-# Prints the files that any process has open for writing, and then the processes; see Census.java.
+# Prints the files that processes have open for writing, and then the processes; see Census.java.
+# Those that were there before the command are left out, since a workstation has many.
 _taorun_census() {
-  _taorun_open=()
-  for _taorun_file in /proc/[0-9]*/fd/*; do
-    [[ -f $_taorun_file ]] && { read -r _ && read -r _ _taorun_flags; } <"${_taorun_file%/fd/*}/fdinfo/${_taorun_file##*/}" &&
-      [[ $_taorun_flags == *[12] && ! $_taorun_file -ef $_taorun_control/log ]] && _taorun_open+=("$_taorun_file")
+  _taorun_open=() _taorun_living=()
+  for _taorun_process in /proc/[0-9]*; do
+    [[ $_taorun_strangers == *" $_taorun_process "* ]] && continue
+    for _taorun_file in "$_taorun_process"/fd/*; do
+      [[ -f $_taorun_file ]] && { read -r _ && read -r _ _taorun_flags; } <"$_taorun_process/fdinfo/${_taorun_file##*/}" &&
+        [[ $_taorun_flags == *[12] && ! $_taorun_file -ef $_taorun_control/log ]] && _taorun_open+=("$_taorun_file")
+    done
+    # A process that has died has no descriptors, even before its parent has noticed.
+    [[ -h $_taorun_file ]] && _taorun_living+=("$_taorun_process/")
   done
   ((${#_taorun_open[@]} == 0)) || stat -L -c '%n %d:%i' "${_taorun_open[@]}"
-  echo /proc/[0-9]*/fd/1
+  echo "${_taorun_living[*]}"
 }
 
 # The pause is a read that times out, since starting sleep 40 times a second would cost too much.
@@ -65,6 +71,7 @@ _taorun_attach() {
     exit 1
   }
   exec 7<"$_taorun_control/messages" 8>&1
+  printf -v _taorun_strangers ' %s ' /proc/[0-9]*
   trap '_taorun_stop halt "$(<"$_taorun_control/halt")"' XCPU
   _taorun_spawn _taorun_beat >/dev/null
   _taorun_beater=$!

@@ -91,8 +91,8 @@ _taorun_kill() {
 
 # The client finds this line in the log's tail, and shows it in the status.
 _taorun_announce_stop() {
-  _taorun_at=$(export TZ=UTC0; printf -v _taorun_at '%(%s)T' -1 && printf ' (%(%T)T UTC)' $((_taorun_at + _taorun_deadline - SECONDS)))
-  echo "taorun: stopping the command, since $_taorun_why. It is killed in $((_taorun_deadline - SECONDS))s$_taorun_at, or once it has done nothing for 20s"
+  _taorun_at=$(export TZ=UTC0; printf -v _taorun_at '%(%s)T' -1 && printf ' at %(%T)T UTC' $((_taorun_at + _taorun_deadline - SECONDS)))
+  echo "taorun: stopping the command, since $_taorun_why. It is killed$_taorun_at (in $((_taorun_deadline - SECONDS))s), or once it has done nothing for 20s"
 }
 
 # A handler of SIGTERM can deadlock, as Lightning's does, and would keep the GPUs idle to the end.
