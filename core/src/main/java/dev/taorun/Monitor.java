@@ -13,7 +13,11 @@ public interface Monitor extends AutoCloseable {
   /** Hears of each caller's job that ends. */
   @FunctionalInterface
   interface Listener {
-    /** Called at least once for a job, also across restarts; again later, if it throws. */
+    /**
+     * Called at least once for a job, also across restarts; again later, for as long as it throws.
+     * A canceled job is told of once its ranks have stopped, and one that vanished with no outcome
+     * as {@link dev.taorun.model.JobState#UNKNOWN}.
+     */
     void onEnd(String owner, JobStatus status);
   }
 }

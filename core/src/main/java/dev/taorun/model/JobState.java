@@ -26,7 +26,10 @@ public enum JobState {
     return Stream.of(values()).filter(state -> state.word.equalsIgnoreCase(word)).findFirst();
   }
 
-  /** Whether this is an outcome, which never changes again. */
+  /**
+   * Whether this is an outcome. None changes again, but for a cancel that came too late: a job
+   * whose ranks turn out to have finished before the stop reached them is {@link #COMPLETE}.
+   */
   public boolean hasEnded() {
     return this == COMPLETE || this == ERROR || this == CANCELED;
   }

@@ -10,6 +10,16 @@ import java.time.Duration;
 public interface Changes {
   void changed(JobId id);
 
+  /**
+   * For a job that the platform has removed, with the last that it knew of it. A job can end and go
+   * between two looks, and this is then the only word of how it ended.
+   *
+   * @since 0.2.0
+   */
+  default void removed(Observation last) {
+    changed(last.jobId());
+  }
+
   /** For when changes may have been missed. */
   void anyMayHaveChanged();
 

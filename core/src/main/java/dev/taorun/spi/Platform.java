@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /**
  * A place where jobs run. Core hands it a finished {@link Launch} and derives every answer from its
@@ -108,7 +109,7 @@ public interface Platform extends Plugin {
 
     /**
      * Asks the job to stop, by SIGTERM, and returns while its GPUs may still be held. Harmless on a
-     * job that is stopping or gone.
+     * job that is stopping or gone. A job that has just completed should be left as it is.
      */
     void cancel(JobId id);
 
@@ -138,5 +139,24 @@ public interface Platform extends Plugin {
 
     /** Creates them. A failure leaves nothing, unless {@link PlatformException#mayHaveActed}. */
     void submit();
+
+    /**
+     * As {@link #submit}, for a job that may be canceled meanwhile. Core calls this one.
+     *
+     * <p>A platform should ask {@code canceled} once {@link Session#cancel} can reach the job, and
+     * before any rank can start. A cancel then comes either in time for the answer or in time to
+     * find the job. This default can only ask first, so core asks again afterwards.
+     *
+     * @return false if the job was canceled, by this answer or on the platform itself. Core then
+     *     calls {@link Session#cancel}, which removes whatever was created
+     * @since 0.2.0
+     */
+    default boolean submitUnless(BooleanSupplier canceled) {
+      if (canceled.getAsBoolean()) {
+        return false;
+      }
+      submit();
+      return true;
+    }
   }
 }

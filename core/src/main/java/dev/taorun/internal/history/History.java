@@ -7,7 +7,6 @@ import dev.taorun.model.JobId;
 import dev.taorun.spi.IoErrors;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -21,6 +20,8 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -29,6 +30,8 @@ import java.util.stream.Stream;
  */
 public final class History {
   private static final String SUFFIX = ".json";
+  private static final Pattern RECORD_NAME =
+      Pattern.compile("([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)\\.json");
 
   /** A file lock belongs to the whole JVM, so its threads must also take turns. */
   private static final Object JVM_LOCK = new Object();
@@ -54,20 +57,33 @@ public final class History {
   /** Every record. One that cannot be read is named in a notice, and hides no other. */
   public List<JobRecord> all() {
     List<JobRecord> all = new ArrayList<>();
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(records, "*" + SUFFIX)) {
-      for (Path file : files) {
-        try {
-          read(file, RecordFormat::decodeRecord).ifPresent(all::add);
-        } catch (TaorunException e) {
-          notices.accept(String.valueOf(e.getMessage()));
-        }
+    for (Path file : recordFiles()) {
+      try {
+        read(file, RecordFormat::decodeRecord).ifPresent(all::add);
+      } catch (TaorunException e) {
+        notices.accept(String.valueOf(e.getMessage()));
       }
+    }
+    return all;
+  }
+
+  /** The id of every record, without reading any. */
+  public List<JobId> ids() {
+    return recordFiles().stream()
+        .map(file -> RECORD_NAME.matcher(file.getFileName().toString()))
+        .filter(Matcher::matches)
+        .map(name -> new JobId(name.group(1)))
+        .toList();
+  }
+
+  private List<Path> recordFiles() {
+    try (Stream<Path> files = Files.list(records)) {
+      return files.filter(file -> file.toString().endsWith(SUFFIX)).toList();
     } catch (NoSuchFileException e) {
       return List.of();
     } catch (IOException e) {
       throw unusable(e);
     }
-    return all;
   }
 
   /** Returns false, and writes nothing, if the id is taken. */
@@ -106,8 +122,12 @@ public final class History {
         });
   }
 
-  public void delete(JobId id) {
-    locked(() -> Files.deleteIfExists(fileOf(records, id)));
+  /** Forgets a job whose submit has failed. One that was canceled meanwhile stays canceled. */
+  public void deleteUnlessCanceled(JobId id) {
+    locked(
+        () ->
+            find(id).filter(JobRecord::cancelRequested).isEmpty()
+                && Files.deleteIfExists(fileOf(records, id)));
   }
 
   public List<LogTail> tails(JobId id) {

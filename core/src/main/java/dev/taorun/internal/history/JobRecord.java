@@ -2,6 +2,7 @@ package dev.taorun.internal.history;
 
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobId;
+import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
 import dev.taorun.model.Replica;
@@ -19,8 +20,10 @@ import java.util.Optional;
  * What this machine remembers of one job.
  *
  * @param spec the job as submitted, less its secrets; empty if it was submitted elsewhere
+ * @param submitting whether its submit is not known to have finished, so that the platform may have
+ *     yet to create it
  * @param cancelRequested written before a cancel, so that a job which then vanishes is accounted
- *     for
+ *     for, and one that is still being submitted never starts
  */
 public record JobRecord(
     JobId id,
@@ -31,6 +34,7 @@ public record JobRecord(
     Optional<Location> resultsDir,
     Origin origin,
     Optional<Value> spec,
+    boolean submitting,
     boolean cancelRequested,
     Optional<Outcome> outcome) {
 
@@ -44,7 +48,24 @@ public record JobRecord(
       JobStatus status,
       List<Replica> replicas,
       Optional<FailureAnalysis> analysis,
-      boolean settled) {}
+      boolean settled) {
+    /**
+     * Whether the state may still change. Until its ranks have stopped, a canceled job can turn out
+     * to have finished before the stop reached it.
+     */
+    public boolean isProvisional() {
+      return !settled && status.state() == JobState.CANCELED;
+    }
+
+    /** Whether a later sight of this state takes the place of this outcome. */
+    public boolean yieldsTo(JobState later) {
+      return isProvisional() && later == JobState.COMPLETE;
+    }
+
+    public Outcome withSettled(boolean now) {
+      return new Outcome(status, replicas, analysis, now);
+    }
+  }
 
   public static JobRecord of(
       JobId id,
@@ -62,6 +83,7 @@ public record JobRecord(
         resultsDir,
         Origin.LOCAL,
         Optional.empty(),
+        false,
         false,
         Optional.empty());
   }
@@ -82,6 +104,7 @@ public record JobRecord(
         resultsDir,
         origin,
         spec,
+        submitting,
         cancelRequested,
         outcome);
   }
@@ -96,13 +119,39 @@ public record JobRecord(
         resultsDir,
         origin,
         Optional.of(spec),
+        submitting,
         cancelRequested,
         outcome);
   }
 
   public JobRecord withCancelRequested(boolean requested) {
     return new JobRecord(
-        id, target, createdAt, numNodes, labels, resultsDir, origin, spec, requested, outcome);
+        id,
+        target,
+        createdAt,
+        numNodes,
+        labels,
+        resultsDir,
+        origin,
+        spec,
+        submitting,
+        requested,
+        outcome);
+  }
+
+  public JobRecord withSubmitting(boolean underWay) {
+    return new JobRecord(
+        id,
+        target,
+        createdAt,
+        numNodes,
+        labels,
+        resultsDir,
+        origin,
+        spec,
+        underWay,
+        cancelRequested,
+        outcome);
   }
 
   public JobRecord withOutcome(Outcome outcome) {
@@ -115,6 +164,7 @@ public record JobRecord(
         resultsDir,
         origin,
         spec,
+        submitting,
         cancelRequested,
         Optional.of(outcome));
   }

@@ -31,6 +31,7 @@ final class RecordFormat {
             .putText("owner", record.origin().owner())
             .putText("request_key", record.origin().request().map(Origin.Request::key))
             .putText("request_digest", record.origin().request().map(Origin.Request::digest))
+            .put("submitting", Value.of(record.submitting()))
             .put("cancel_requested", Value.of(record.cancelRequested()));
     record.spec().ifPresent(spec -> fields.put("spec", spec));
     record.outcome().ifPresent(outcome -> fields.put("outcome", encode(outcome)));
@@ -61,6 +62,7 @@ final class RecordFormat {
                 .findText("request_key")
                 .map(key -> new Origin.Request(key, fields.text("request_digest")))),
         fields.find("spec"),
+        fields.find("submitting").map(Values::flag).orElse(false),
         Values.flag(fields.get("cancel_requested")),
         fields.find("outcome").map(Fields::of).map(RecordFormat::decodeOutcome));
   }

@@ -2,8 +2,6 @@ package dev.taorun.internal.plan;
 
 import dev.taorun.InvalidInputException;
 import dev.taorun.KeyReusedException;
-import dev.taorun.PlatformException;
-import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
@@ -13,7 +11,6 @@ import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
-import dev.taorun.model.Location;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Origin;
@@ -21,7 +18,6 @@ import dev.taorun.spi.Platform;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 
@@ -115,9 +111,9 @@ public final class Submitter {
     }
   }
 
+  /** A job that is canceled while this runs never starts, and its id is returned all the same. */
   public JobId submit(Order order) {
     JobSpec job = order.job();
-    boolean repeatable = order.origin().request().isPresent();
     try (Draft draft = draft(order)) {
       session(job).expectSubmit(draft.job());
       LaunchPlanner.Planned planned = plan(draft, StoreAccess.of(stores, true, draft));
@@ -130,43 +126,31 @@ public final class Submitter {
                   job.labels(),
                   planned.launch().resultsDir())
               .withOrigin(order.origin())
-              .withSpec(planned.spec());
+              .withSpec(planned.spec())
+              .withSubmitting(true);
       // First of all, so that no job can exist of which this machine has no trace.
-      if (repeatable) {
-        // An earlier try may have been canceled since, and an ended job must not start again.
-        if (history.update(record, earlier -> retried(earlier, record)).outcome().isPresent()) {
-          return draft.id();
-        }
-      } else if (!history.create(record)) {
-        throw new TaorunException(
-            "Another process has just taken the id " + draft.id() + "; submit again.");
-      }
-      Map<Location, byte[]> records = planned.records();
-      try {
-        // This write is also the proof that the results root is writable.
-        records.forEach(stores::write);
-        planned
-            .root()
-            .ifPresent(root -> draft.archives().forEach(archive -> archive.store(stores, root)));
-        session(job).plan(planned.launch()).submit();
-      } catch (TaorunException e) {
-        if (e instanceof PlatformException lost && lost.mayHaveActed()) {
-          throw PlatformException.unanswered(
-              e.getMessage()
-                  + "\nThe job may exist all the same: check with 'taorun status "
-                  + draft.id()
-                  + "'.",
-              e);
-        }
-        history.delete(draft.id());
-        // The records of a repeatable submit may also be those of another try, which has worked.
-        if (!repeatable && !(e instanceof StorageException storage && storage.isUnreachable())) {
-          records.keySet().forEach(stores::deleteIfAllowed);
-        }
-        throw e;
+      if (enter(record)) {
+        new Submission(record, planned, session(job), stores, history, settings.notices())
+            .carryOut(draft.archives());
       }
       return draft.id();
     }
+  }
+
+  /** Returns false if an earlier try has ended or was canceled, and so must not start again. */
+  private boolean enter(JobRecord record) {
+    if (record.origin().request().isPresent()) {
+      return !isOver(history.update(record, earlier -> retried(earlier, record)));
+    }
+    if (!history.create(record)) {
+      throw new TaorunException(
+          "Another process has just taken the id " + record.id() + "; submit again.");
+    }
+    return true;
+  }
+
+  private static boolean isOver(JobRecord record) {
+    return record.outcome().isPresent() || record.cancelRequested();
   }
 
   /** A keyed id is short enough for two keys to share one. */
@@ -178,7 +162,7 @@ public final class Submitter {
         .equals(again.origin().request().map(Origin.Request::key))) {
       throw new KeyReusedException();
     }
-    if (earlier.outcome().isEmpty()) {
+    if (!isOver(earlier)) {
       return again;
     }
     if (!earlier.origin().equals(again.origin())) {

@@ -1,34 +1,43 @@
 package dev.taorun.internal.remote;
 
 import dev.taorun.Monitor;
-import dev.taorun.TaorunException;
-import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.Receipts;
 import dev.taorun.model.JobId;
+import dev.taorun.model.JobStatus;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.DelayQueue;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
 /**
- * Tells a listener of each end, on a thread of its own. What was not told before a restart is told
- * after it.
+ * Tells a listener of each end, on a thread of its own, until the listener has taken it. An end
+ * gets its receipt only then, so one that was not told before a restart is told after it.
  */
 final class Announcer implements Runnable {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
-  private static final int MAX_TRIES = 12;
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
-  private final History history;
   private final Receipts receipts;
   private final Monitor.Listener listener;
-  private final Consumer<String> notices;
-  private final Set<JobId> pending = ConcurrentHashMap.newKeySet();
+  private final Guard guard;
+  private final Set<JobId> withoutReceipt = ConcurrentHashMap.newKeySet();
   private final DelayQueue<Try> queue = new DelayQueue<>();
 
-  private record Try(JobId id, int number, long dueNanos) implements Delayed {
+  /** One try to tell of an end, and the pause that follows if it fails. */
+  private record Try(String owner, JobStatus end, long dueNanos, Duration pause)
+      implements Delayed {
+    Try next() {
+      Duration doubled = pause.multipliedBy(2);
+      return new Try(
+          owner,
+          end,
+          System.nanoTime() + pause.toNanos(),
+          doubled.compareTo(LONGEST_PAUSE) < 0 ? doubled : LONGEST_PAUSE);
+    }
+
     @Override
     public long getDelay(TimeUnit unit) {
       return unit.convert(dueNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
@@ -36,34 +45,25 @@ final class Announcer implements Runnable {
 
     @Override
     public int compareTo(Delayed other) {
-      return Long.compare(getDelay(TimeUnit.NANOSECONDS), other.getDelay(TimeUnit.NANOSECONDS));
+      return Long.signum(dueNanos - ((Try) other).dueNanos);
     }
   }
 
-  Announcer(
-      History history, Receipts receipts, Monitor.Listener listener, Consumer<String> notices) {
-    this.history = history;
+  Announcer(Receipts receipts, Monitor.Listener listener, Guard guard) {
     this.receipts = receipts;
     this.listener = listener;
-    this.notices = notices;
+    this.guard = guard;
   }
 
-  /** Announces the job, if it has ended and that has not been told. */
-  void consider(JobId id) {
-    if (!receipts.wasAnnounced(id) && pending.add(id)) {
-      queue.add(new Try(id, 1, System.nanoTime()));
+  /** Does nothing for a job whose end has been told, or is waiting to be. */
+  void announce(String owner, JobStatus end) {
+    if (!receipts.wasAnnounced(end.jobId()) && withoutReceipt.add(end.jobId())) {
+      queue.add(new Try(owner, end, System.nanoTime(), FIRST_PAUSE));
     }
   }
 
   @Override
   public void run() {
-    try {
-      history.all().stream()
-          .filter(record -> record.origin().owner().isPresent() && record.outcome().isPresent())
-          .forEach(record -> consider(record.id()));
-    } catch (TaorunException e) {
-      notices.accept(String.valueOf(e.getMessage()));
-    }
     try {
       while (true) {
         attempt(queue.take());
@@ -74,39 +74,22 @@ final class Announcer implements Runnable {
   }
 
   private void attempt(Try next) {
-    try {
-      announce(next.id());
-      pending.remove(next.id());
-    } catch (RuntimeException e) {
-      boolean again = next.number() < MAX_TRIES;
-      notices.accept(
-          "The end of "
-              + next.id()
-              + " was not announced"
-              + (again ? "; trying again. " : " until the next start. ")
-              + e.getMessage());
-      if (again) {
-        queue.add(
-            new Try(
-                next.id(),
-                next.number() + 1,
-                System.nanoTime() + (FIRST_PAUSE.toNanos() << (next.number() - 1))));
+    JobId id = next.end().jobId();
+    // Another server with the same history may have told it meanwhile.
+    if (!receipts.wasAnnounced(id)) {
+      Optional<String> refusal = guard.failureOf(() -> listener.onEnd(next.owner(), next.end()));
+      if (refusal.isPresent()) {
+        queue.add(next.next());
+        guard.notice("The end of " + id + " was not announced; trying again. " + refusal.get());
+        return;
       }
     }
-  }
-
-  private void announce(JobId id) {
-    history
-        .find(id)
-        .filter(record -> !receipts.wasAnnounced(id))
-        .ifPresent(
-            record ->
-                record
-                    .outcome()
-                    .ifPresent(
-                        outcome -> {
-                          listener.onEnd(record.origin().owner().orElse(""), outcome.status());
-                          receipts.markAnnounced(id);
-                        }));
+    guard
+        .failureOf(() -> receipts.markAnnounced(id))
+        .ifPresentOrElse(
+            why ->
+                guard.notice(
+                    "The end of " + id + " will be announced again after a restart. " + why),
+            () -> withoutReceipt.remove(id));
   }
 }

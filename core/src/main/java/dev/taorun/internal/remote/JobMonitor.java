@@ -1,12 +1,9 @@
 package dev.taorun.internal.remote;
 
-import dev.taorun.JobNotFoundException;
+import static java.util.stream.Collectors.toMap;
+
 import dev.taorun.Monitor;
-import dev.taorun.PlatformException;
-import dev.taorun.TaorunException;
-import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.history.Receipts;
-import dev.taorun.internal.outcome.Statuses;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
@@ -16,8 +13,6 @@ import dev.taorun.spi.Observation;
 import dev.taorun.spi.Parallel;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,40 +20,41 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Records how callers' jobs end, before the platform removes them, and announces each end. */
+/**
+ * Records how callers' jobs end, before the platform removes them, and announces each end.
+ *
+ * <p>Events only make it look sooner. What it looks at is every job that the platform or the
+ * history has, so one that came and went unseen, or while no server ran, is found like any other.
+ */
 public final class JobMonitor implements Monitor {
-  private static final Duration LONGEST_SLEEP = Duration.ofSeconds(10);
+  private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
 
   /** Lets a burst of changes cost one look. */
   private static final Duration PAUSE = Duration.ofMillis(250);
 
+  private static final Duration HISTORY_INTERVAL = Duration.ofSeconds(5);
+
   private final Jobs jobs;
-  private final Receipts receipts;
-  private final Announcer announcer;
+  private final Guard guard;
   private final Map<Target, MirroredSession> mirrors = new LinkedHashMap<>();
   private final Set<Target> behind = ConcurrentHashMap.newKeySet();
   private final List<Thread> threads = new ArrayList<>();
 
-  private record Handled(Observation job, Optional<Deadline> retryAt) {
-    boolean covers(Observation now) {
-      return job.equals(now) && retryAt.filter(Deadline::hasPassed).isEmpty();
-    }
-  }
-
   /** The jobs are those of every remote caller. */
   public JobMonitor(Jobs jobs, Receipts receipts, Listener listener) {
     this.jobs = jobs;
-    this.receipts = receipts;
-    this.announcer = new Announcer(jobs.history(), receipts, listener, jobs.settings().notices());
+    this.guard = new Guard(jobs.settings().notices());
     for (Target target : jobs.scope().orElseThrow().targets()) {
       MirroredSession mirror = new MirroredSession(jobs.sessions().open(target));
       jobs.sessions().replace(target, mirror);
       mirrors.put(target, mirror);
       behind.add(target);
     }
-    mirrors.forEach(
-        (target, mirror) ->
-            threads.add(Parallel.daemon("taorun-monitor", () -> follow(target, mirror))));
+    Announcer announcer = new Announcer(receipts, listener, guard);
+    for (MirroredSession mirror : mirrors.values()) {
+      EndRecorder recorder = new EndRecorder(mirror, jobs, receipts, announcer);
+      threads.add(Parallel.daemon("taorun-monitor", new Follower(mirror, recorder)));
+    }
     threads.add(Parallel.daemon("taorun-announcer", announcer));
   }
 
@@ -73,92 +69,60 @@ public final class JobMonitor implements Monitor {
     mirrors.forEach((target, mirror) -> jobs.sessions().replace(target, mirror.detach()));
   }
 
-  private void follow(Target target, MirroredSession mirror) {
-    Map<JobId, Handled> handled = new HashMap<>();
-    boolean failing = false;
-    try {
-      for (long tick = 0; ; Thread.sleep(PAUSE.toMillis())) {
-        tick = mirror.awaitChange(tick, LONGEST_SLEEP);
-        try {
-          sweep(target, mirror.list(JobQuery.all()), handled);
-          behind.remove(target);
-          failing = false;
-        } catch (RuntimeException e) {
-          behind.add(target);
-          if (!failing) {
-            jobs.settings()
-                .notices()
-                .accept("Cannot watch " + target + "; trying on. " + e.getMessage());
+  private static boolean isOfCaller(Observation job) {
+    return job.origin().owner().isPresent();
+  }
+
+  /** Follows one target until it is interrupted. */
+  private final class Follower implements Runnable {
+    private final MirroredSession mirror;
+    private final EndRecorder recorder;
+    private final Agenda agenda;
+    private Deadline nextHistoryScan = Deadline.after(Duration.ZERO);
+
+    Follower(MirroredSession mirror, EndRecorder recorder) {
+      this.mirror = mirror;
+      this.recorder = recorder;
+      this.agenda = new Agenda(recorder, guard);
+    }
+
+    @Override
+    public void run() {
+      boolean failing = false;
+      try {
+        for (long tick = 0; ; Thread.sleep(PAUSE.toMillis())) {
+          tick = mirror.awaitChange(tick, LONGEST_SLEEP);
+          Optional<String> failure = guard.failureOf(this::sweep);
+          if (failure.isPresent()) {
+            behind.add(mirror.target());
+            if (!failing) {
+              guard.notice("Cannot watch " + mirror.target() + "; trying on. " + failure.get());
+            }
           }
-          failing = true;
+          failing = failure.isPresent();
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
+
+    private void sweep() {
+      Map<JobId, Observation> live =
+          mirror.list(JobQuery.all()).stream()
+              .filter(JobMonitor::isOfCaller)
+              .collect(toMap(Observation::jobId, job -> job));
+      behind.remove(mirror.target());
+      for (Observation last : mirror.takeLastWords()) {
+        if (isOfCaller(last)) {
+          recorder.remember(last);
+          agenda.reopen(last.jobId());
         }
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  private void sweep(Target target, List<Observation> live, Map<JobId, Handled> handled) {
-    Set<JobId> gone = new HashSet<>(handled.keySet());
-    for (Observation job : live) {
-      gone.remove(job.jobId());
-      Handled before = handled.get(job.jobId());
-      if (job.origin().owner().isPresent() && (before == null || !before.covers(job))) {
-        record(target, job);
-        handled.put(
-            job.jobId(),
-            new Handled(
-                job,
-                Optional.of(Deadline.after(LONGEST_SLEEP))
-                    .filter(unused -> isUnsettled(job.jobId()))));
+      if (nextHistoryScan.hasPassed()) {
+        nextHistoryScan = Deadline.after(HISTORY_INTERVAL);
+        guard.failureOf(() -> agenda.include(jobs.history().ids())).ifPresent(guard::notice);
       }
-    }
-    // A job that was canceled can vanish between two looks.
-    gone.forEach(
-        id -> {
-          handled.remove(id);
-          recordEnd(target, id);
-        });
-  }
-
-  /** Whether it has ended, and some of its evidence is still to be saved. */
-  private boolean isUnsettled(JobId id) {
-    try {
-      return jobs.history()
-          .find(id)
-          .flatMap(JobRecord::outcome)
-          .filter(outcome -> !outcome.settled())
-          .isPresent();
-    } catch (TaorunException unreadable) {
-      return false;
-    }
-  }
-
-  /** Also what another replica has submitted. */
-  private void record(Target target, Observation job) {
-    if (!job.submitIsUnfinished()) {
-      job.origin().request().ifPresent(request -> receipts.add(request, job.jobId()));
-    }
-    if (!jobs.history().knows(job.jobId())) {
-      jobs.history().create(JobRecord.of(job, target));
-    }
-    if (Statuses.of(job).state().hasEnded()) {
-      recordEnd(target, job.jobId());
-    }
-  }
-
-  /** One job's trouble must not keep the others from being recorded. */
-  private void recordEnd(Target target, JobId id) {
-    try {
-      jobs.on(target, id).recordOutcome();
-      announcer.consider(id);
-    } catch (JobNotFoundException e) {
-      // Its submit failed, and was undone.
-      return;
-    } catch (PlatformException e) {
-      throw e;
-    } catch (TaorunException e) {
-      jobs.settings().notices().accept("Cannot record how " + id + " ended. " + e.getMessage());
+      agenda.sweep(live);
     }
   }
 }

@@ -22,13 +22,17 @@ import dev.taorun.spi.Platform;
 import dev.taorun.spi.RankObservation;
 import dev.taorun.spi.Watch;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -47,6 +51,7 @@ final class MirroredSession implements Platform.Session, Changes {
 
   private final Platform.Session platform;
   private final Map<JobId, Entry> entries = new ConcurrentHashMap<>();
+  private final BlockingQueue<Observation> lastWords = new LinkedBlockingQueue<>();
   private final AtomicLong clock = new AtomicLong(1);
   private final Object listLock = new Object();
   private final Changes.Feed feed;
@@ -77,6 +82,21 @@ final class MirroredSession implements Platform.Session, Changes {
           return entry;
         });
     wakeWatchers();
+  }
+
+  @Override
+  public void removed(Observation last) {
+    if (last.verdict().isPresent()) {
+      lastWords.add(last);
+    }
+    changed(last.jobId());
+  }
+
+  /** The jobs that had ended when the platform removed them, since the last call. */
+  List<Observation> takeLastWords() {
+    List<Observation> taken = new ArrayList<>();
+    lastWords.drainTo(taken);
+    return taken;
   }
 
   @Override
@@ -206,6 +226,11 @@ final class MirroredSession implements Platform.Session, Changes {
       public void submit() {
         change(launch.id(), plan::submit);
       }
+
+      @Override
+      public boolean submitUnless(BooleanSupplier canceled) {
+        return changing(launch.id(), () -> plan.submitUnless(canceled));
+      }
     };
   }
 
@@ -266,14 +291,19 @@ final class MirroredSession implements Platform.Session, Changes {
     return platform;
   }
 
-  /** Whoever makes a change sees it next, however late the feed is. */
   private void change(JobId id, Runnable call) {
+    changing(
+        id,
+        () -> {
+          call.run();
+          return true;
+        });
+  }
+
+  /** Whoever makes a change sees it next, however late the feed is. */
+  private <T> T changing(JobId id, Supplier<T> call) {
     try {
-      asHost(
-          () -> {
-            call.run();
-            return true;
-          });
+      return asHost(call);
     } finally {
       changed(id);
     }

@@ -29,7 +29,6 @@ import dev.taorun.spi.Capability;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.RankObservation;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -37,12 +36,18 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
-/** One job, as the platform and the history know it together. The first outcome seen is final. */
+/**
+ * One job, as the platform and the history know it together. The first outcome seen is final,
+ * unless it is a {@link LateCancel}.
+ */
 public final class TrackedJob {
   private final Jobs jobs;
   private final History history;
   private final JobId id;
   private final Target target;
+
+  /** Whether the last {@link #observe} was empty only because the platform gave no answer. */
+  private volatile boolean platformIsSilent;
 
   TrackedJob(Jobs jobs, JobId id, Target target) {
     this.jobs = jobs;
@@ -51,8 +56,12 @@ public final class TrackedJob {
     this.target = target;
   }
 
-  /** What is known of a job at one moment. */
-  public record View(JobStatus status, List<Replica> replicas) {}
+  /**
+   * What is known of a job at one moment.
+   *
+   * @param isFinal whether it has ended, in a state that no later look can change
+   */
+  public record View(JobStatus status, List<Replica> replicas, boolean isFinal) {}
 
   JobId id() {
     return id;
@@ -82,7 +91,7 @@ public final class TrackedJob {
   }
 
   /** The answer that needs no platform: that of a job which has ended and left nothing to save. */
-  Optional<View> settledView() {
+  public Optional<View> settledView() {
     return outcome().filter(JobRecord.Outcome::settled).map(TrackedJob::viewOf);
   }
 
@@ -95,17 +104,10 @@ public final class TrackedJob {
                     .orElseGet(() -> interpret(Optional.empty())));
   }
 
-  /** Saves the outcome and the log tails, if the job has ended and they are not saved. */
-  public void recordOutcome() {
-    if (settledView().isEmpty()) {
-      interpret(observe());
-    }
-  }
-
   private View viewInFull(Observation seen) {
     Observation job = new Evidence(session(), seen).withStaging();
     View view = interpret(Optional.of(job));
-    return new View(withProgress(view.status(), job), view.replicas());
+    return new View(withProgress(view.status(), job), view.replicas(), view.isFinal());
   }
 
   /** An ended job's progress is part of its outcome already. */
@@ -124,18 +126,21 @@ public final class TrackedJob {
    */
   Optional<Observation> observe() {
     try {
-      return session().observe(id);
+      Optional<Observation> seen = session().observe(id);
+      platformIsSilent = false;
+      return seen;
     } catch (PlatformException | CredentialException e) {
       if (outcome().isEmpty()) {
         throw e;
       }
+      platformIsSilent = true;
       notice("Answering from the history. " + e.getMessage());
       return Optional.empty();
     }
   }
 
   /** Makes sense of an observation, and saves the outcome and the log tails if it shows an end. */
-  View interpret(Optional<Observation> observation) {
+  public View interpret(Optional<Observation> observation) {
     Optional<JobRecord> record = history.find(id);
     Optional<JobRecord.Outcome> known = record.flatMap(JobRecord::outcome);
     if (known.isPresent() && known.get().settled()) {
@@ -147,10 +152,15 @@ public final class TrackedJob {
               .or(this::recordFromResults)
               .orElseThrow(() -> new JobNotFoundException(id, session().target())));
     }
-    Observation job = observation.get();
-    JobStatus status = known.map(JobRecord.Outcome::status).orElseGet(() -> Statuses.of(job));
+    Observation job = LateCancel.overruledByRanks(observation.get());
+    JobStatus seen = Statuses.of(job);
+    JobStatus status =
+        known
+            .filter(first -> !first.yieldsTo(seen.state()))
+            .map(JobRecord.Outcome::status)
+            .orElse(seen);
     if (!status.state().hasEnded()) {
-      return new View(status, Replicas.of(job, false));
+      return new View(status, Replicas.of(job, false), false);
     }
     View ended = viewOf(conclude(recordOf(job), outcomeOf(job, status)));
     stopReplacements(job);
@@ -205,7 +215,7 @@ public final class TrackedJob {
     return new JobRecord.Outcome(told, Replicas.of(job, true), analysis, quiet && saved);
   }
 
-  private JobStatus withAttempts(JobStatus status, Observation job) {
+  JobStatus withAttempts(JobStatus status, Observation job) {
     return job.restartsTogether() ? results().withAttempts(status, true) : status;
   }
 
@@ -216,13 +226,16 @@ public final class TrackedJob {
   /** As {@link #interpret}, without asking the platform anything more. */
   JobStatus summarize(Optional<JobRecord> record, Optional<Observation> observation) {
     Optional<JobRecord.Outcome> known = record.flatMap(JobRecord::outcome);
-    if (known.isPresent()) {
+    if (known.isPresent() && !known.get().isProvisional()) {
       return known.get().status();
     }
     if (observation.isEmpty()) {
       return vanished(record.orElseThrow()).status();
     }
-    Observation job = observation.get();
+    Observation job = LateCancel.overruledByRanks(observation.get());
+    if (known.isPresent() && !LateCancel.hasCompleted(job)) {
+      return conclude(record.orElseThrow(), known.get()).status();
+    }
     JobStatus status =
         jobs.recent()
             .summaries()
@@ -234,10 +247,7 @@ public final class TrackedJob {
     return conclude(
             record.get(),
             new JobRecord.Outcome(
-                status,
-                Replicas.of(observation.get(), true),
-                Diagnosis.of(observation.get(), Map.of()),
-                false))
+                status, Replicas.of(job, true), Diagnosis.of(job, Map.of()), false))
         .status();
   }
 
@@ -290,48 +300,27 @@ public final class TrackedJob {
 
   /** Saves the logs, then stops the job. Does nothing to one that has ended. */
   public JobStatus cancel() {
-    Optional<View> settled = settledView();
-    if (settled.isPresent()) {
-      return settled.get().status();
-    }
-    Optional<Observation> observation = observe();
-    View before = interpret(observation);
-    if (observation.isEmpty() || before.status().state().hasEnded()) {
-      return before.status();
-    }
-    Observation job = observation.get();
-    Evidence evidence = new Evidence(session(), job);
-    save(evidence, evidence.tails());
-    // Now, since a remote caller's keys go with the job.
-    Optional<StoredJob> stored = job.resultsDir().flatMap(results()::at);
-    markCancelRequested(job, true);
-    try {
-      session().cancel(id);
-    } catch (PlatformException e) {
-      markCancelRequested(job, e.mayHaveActed());
-      throw e;
-    }
-    // After the cancel, so that a store which is down keeps no GPU busy.
-    stored.ifPresent(results()::markCanceled);
-    JobStatus.Builder canceled =
-        statusOf(recordOf(job), JobState.CANCELED, Statuses.CANCELED_MESSAGE)
-            .finishedAt(Instant.now().truncatedTo(ChronoUnit.SECONDS));
-    before.status().startedAt().ifPresent(canceled::startedAt);
-    return conclude(
-            recordOf(job),
-            new JobRecord.Outcome(
-                withAttempts(canceled.build(), job), before.replicas(), Optional.empty(), false))
-        .status();
+    return new Cancellation(this, history).run();
   }
 
   private View vanished(JobRecord record) {
     List<Replica> gone = Replicas.gone(id, record.numNodes());
     if (record.outcome().isPresent()) {
       JobRecord.Outcome known = record.outcome().get();
-      return new View(known.status(), Replicas.merge(known.replicas(), gone));
+      JobRecord.Outcome last =
+          new JobRecord.Outcome(
+              known.status(),
+              Replicas.merge(known.replicas(), gone),
+              known.analysis(),
+              !platformIsSilent);
+      return known.isProvisional()
+          ? viewOf(conclude(record, last))
+          : new View(last.status(), last.replicas(), true);
     }
     if (record.cancelRequested()) {
-      return new View(statusOf(record, JobState.CANCELED, Statuses.CANCELED_MESSAGE).build(), gone);
+      JobStatus canceled = statusOf(record, JobState.CANCELED, Statuses.CANCELED_MESSAGE).build();
+      return viewOf(
+          conclude(record, new JobRecord.Outcome(canceled, gone, Optional.empty(), true)));
     }
     Optional<Observation> stored =
         record
@@ -339,27 +328,32 @@ public final class TrackedJob {
             .flatMap(results()::observe)
             .filter(job -> Statuses.of(job).state().hasEnded());
     if (stored.isPresent()) {
-      return viewOf(
-          conclude(
-              record,
-              new JobRecord.Outcome(
-                  results()
-                      .withProgress(
-                          results().withAttempts(Statuses.of(stored.get()), false), List::of),
-                  Replicas.of(stored.get(), true),
-                  Optional.empty(),
-                  true)));
+      return viewOf(conclude(record, outcomeFromResults(stored.get())));
     }
     String message =
-        "The job is gone from "
-            + record.target()
-            + ", and nobody saw how it ended: it was deleted, or removed after its TTL";
-    return new View(statusOf(record, JobState.UNKNOWN, message).build(), gone);
+        record.submitting()
+            ? "The job is not on "
+                + record.target()
+                + ": its submit is still under way, or was cut off"
+            : "The job is gone from "
+                + record.target()
+                + ", and nobody saw how it ended: it was deleted, or removed after its TTL";
+    return new View(statusOf(record, JobState.UNKNOWN, message).build(), gone, false);
   }
 
-  private JobStatus.Builder statusOf(JobRecord record, JobState state, String message) {
+  /** The outcome of a job that its stored records show to have ended. */
+  JobRecord.Outcome outcomeFromResults(Observation stored) {
+    Observation job = LateCancel.overruledByRanks(stored);
+    return new JobRecord.Outcome(
+        results().withProgress(results().withAttempts(Statuses.of(job), false), List::of),
+        Replicas.of(job, true),
+        Optional.empty(),
+        true);
+  }
+
+  static JobStatus.Builder statusOf(JobRecord record, JobState state, String message) {
     JobStatus.Builder status =
-        JobStatus.builder(id, state, message)
+        JobStatus.builder(record.id(), state, message)
             .labels(record.labels())
             .createdAt(record.createdAt().truncatedTo(ChronoUnit.SECONDS));
     record.resultsDir().ifPresent(status::resultsDir);
@@ -379,7 +373,8 @@ public final class TrackedJob {
   }
 
   /** Stores the outcome, unless another was stored first, and returns the one that stands. */
-  private JobRecord.Outcome conclude(JobRecord record, JobRecord.Outcome seen) {
+  JobRecord.Outcome conclude(JobRecord record, JobRecord.Outcome apparent) {
+    JobRecord.Outcome seen = LateCancel.overruledByResults(apparent, this);
     UnaryOperator<JobRecord> change =
         stored ->
             stored.withOutcome(stored.outcome().map(first -> refined(first, seen)).orElse(seen));
@@ -389,7 +384,8 @@ public final class TrackedJob {
   }
 
   private static JobRecord.Outcome refined(JobRecord.Outcome first, JobRecord.Outcome later) {
-    if (first.settled() || first.status().state() != later.status().state()) {
+    JobState state = later.status().state();
+    if (first.settled() || (first.status().state() != state && !first.yieldsTo(state))) {
       return first;
     }
     // A later look knows more, unless the rank that was to blame has been removed since.
@@ -405,9 +401,9 @@ public final class TrackedJob {
         later.settled());
   }
 
-  private void markCancelRequested(Observation job, boolean requested) {
-    tolerantly(
-        () -> history.update(recordOf(job), record -> record.withCancelRequested(requested)));
+  void saveTails(Observation job) {
+    Evidence evidence = new Evidence(session(), job);
+    save(evidence, evidence.tails());
   }
 
   /** Returns false if it is worth another try. */
@@ -422,7 +418,7 @@ public final class TrackedJob {
   }
 
   /** A full disk or a store that is down must not keep anyone from seeing or stopping a job. */
-  private <T> Optional<T> tolerantly(Supplier<T> call) {
+  <T> Optional<T> tolerantly(Supplier<T> call) {
     try {
       return Optional.of(call.get());
     } catch (TaorunException e) {
@@ -435,11 +431,11 @@ public final class TrackedJob {
     return history.find(id).flatMap(JobRecord::outcome);
   }
 
-  private JobRecord recordOf(Observation job) {
+  JobRecord recordOf(Observation job) {
     return JobRecord.of(job, session().target());
   }
 
   private static View viewOf(JobRecord.Outcome outcome) {
-    return new View(outcome.status(), outcome.replicas());
+    return new View(outcome.status(), outcome.replicas(), !outcome.isProvisional());
   }
 }

@@ -37,6 +37,7 @@ import java.util.stream.Stream;
 record JobFolder(JobId id, Path path) {
   private static final int FORMAT_VERSION = 1;
   private static final String DESCRIPTION = "job.properties";
+  private static final String CANCELED = "canceled";
   private static final String LABEL_PREFIX = "label.";
 
   static List<JobId> idsIn(Path stateDirectory) throws IOException {
@@ -137,9 +138,13 @@ record JobFolder(JobId id, Path path) {
       job.rank(rank(rank).observe(createdAt));
     }
     // Read after the ranks, so that a rank which a cancel ended is never taken for a failure.
-    RankFolder.modifiedAt(path.resolve("canceled"))
+    RankFolder.modifiedAt(path.resolve(CANCELED))
         .ifPresent(time -> job.verdict(JobState.CANCELED).finishedAt(time));
     return Optional.of(job.build());
+  }
+
+  boolean isCanceled() {
+    return Files.exists(path.resolve(CANCELED));
   }
 
   /** Returns false if there is no such job. */
@@ -147,7 +152,7 @@ record JobFolder(JobId id, Path path) {
     if (!Files.isDirectory(path)) {
       return false;
     }
-    Files.write(path.resolve("canceled"), new byte[0]);
+    Files.write(path.resolve(CANCELED), new byte[0]);
     Files.write(path.resolve("stop"), new byte[0]);
     return true;
   }

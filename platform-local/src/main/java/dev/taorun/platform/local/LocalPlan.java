@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 /** The processes of one local job. */
 record LocalPlan(Launch launch, JobFolder folder, Map<String, String> environment)
@@ -37,10 +38,22 @@ record LocalPlan(Launch launch, JobFolder folder, Map<String, String> environmen
 
   @Override
   public void submit() {
+    submitUnless(() -> false);
+  }
+
+  /**
+   * A cancel can reach the job as soon as it has a folder, and no rank starts in a canceled one.
+   */
+  @Override
+  public boolean submitUnless(BooleanSupplier canceled) {
     try {
       folder.create(launch);
+      if (canceled.getAsBoolean()) {
+        folder.cancel();
+      }
       Supervisor.start(launch, folder, environment);
       folder.publish(launch);
+      return !folder.isCanceled();
     } catch (IOException e) {
       throw PlatformException.refused(
           "Could not start the job on this machine: " + IoErrors.describe(e) + folder.discard(), e);

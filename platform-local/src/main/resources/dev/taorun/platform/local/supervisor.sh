@@ -22,6 +22,12 @@ _taorun_end_runner() {
 # RANK_FOLDER JOB_FOLDER
 _taorun_supervise() {
   cd "$1/work" || exit
+  # A job that was canceled while it was being submitted never runs its command.
+  if [[ -e $2/canceled ]]; then
+    : >"$1/stopped"
+    echo 143 >"$1/exit"
+    return
+  fi
   _taorun_main >>"$1/log" 2>&1 &
   _taorun_rank=$!
   # Only a parent knows that a process id is still its child's, so nobody else sends the signal.

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import okhttp3.Call;
 import okhttp3.Request;
@@ -86,12 +87,18 @@ public final class KubeClient implements AutoCloseable {
   }
 
   public <T> T call(Operation operation, Class<T> type) {
-    return send(request(operation), 0, type).orElseThrow();
+    return send(request(operation), Set.of(), type).orElseThrow();
   }
 
   /** Empty if the answer has the given code, such as 404. */
   public <T> Optional<T> callUnless(int expectedCode, Operation operation, Class<T> type) {
-    return send(request(operation), expectedCode, type);
+    return callUnless(Set.of(expectedCode), operation, type);
+  }
+
+  /** Empty if the answer has any of the given codes. */
+  public <T> Optional<T> callUnless(
+      Set<Integer> expectedCodes, Operation operation, Class<T> type) {
+    return send(request(operation), expectedCodes, type);
   }
 
   /** Every item of a list, from all its pages. */
@@ -101,7 +108,7 @@ public final class KubeClient implements AutoCloseable {
     List<T> all = new ArrayList<>();
     Optional<Request> next = Optional.of(first);
     while (next.isPresent()) {
-      L page = send(next.get(), 0, type).orElseThrow();
+      L page = send(next.get(), Set.of(), type).orElseThrow();
       all.addAll(KubeJson.list(items.apply(page)));
       next =
           Optional.ofNullable(page.getMetadata())
@@ -142,13 +149,13 @@ public final class KubeClient implements AutoCloseable {
     transport.close();
   }
 
-  private <T> Optional<T> send(Request request, int expectedCode, Class<T> type) {
+  private <T> Optional<T> send(Request request, Set<Integer> expectedCodes, Class<T> type) {
     return transport.send(
         request,
         Optional.empty(),
         reply -> {
           try (reply) {
-            if (reply.code() == expectedCode) {
+            if (expectedCodes.contains(reply.code())) {
               return Optional.empty();
             }
             if (!reply.isSuccessful()) {

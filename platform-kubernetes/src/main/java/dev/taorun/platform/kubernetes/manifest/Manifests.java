@@ -1,5 +1,7 @@
 package dev.taorun.platform.kubernetes.manifest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
 import dev.taorun.spi.Launch;
@@ -105,11 +107,18 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
               job.getMetadata().putLabelsItem(Marks.QUEUE_LABEL, queue);
               jobSpec.suspend(true);
             });
+    Manifests manifests = new Manifests(launch.id(), job, List.copyOf(dependents));
+    // Its pods could not start without them, whoever creates the manifests.
     if (!dependents.isEmpty()) {
-      jobSpec.suspend(true);
-      job.getMetadata().putAnnotationsItem(Marks.SUBMITTING_ANNOTATION, "true");
+      manifests.hold();
     }
-    return new Manifests(launch.id(), job, List.copyOf(dependents));
+    return manifests;
+  }
+
+  /** Makes the Job one that starts no pod until its submit releases it. */
+  public void hold() {
+    requireNonNull(job.getSpec()).suspend(true);
+    job.getMetadata().putAnnotationsItem(Marks.SUBMITTING_ANNOTATION, "true");
   }
 
   /** The empty ConfigMap by which one Job holds a request's key, whatever its name. */

@@ -1,6 +1,5 @@
 package dev.taorun.platform.kubernetes.observe;
 
-import dev.taorun.TaorunException;
 import dev.taorun.platform.kubernetes.client.KubeClient;
 import dev.taorun.platform.kubernetes.client.Reply;
 import dev.taorun.spi.LineSplitter;
@@ -15,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one watch open and passes on its events. It never resumes from a resource version: a new
- * watch starts with the present state, so nothing is missed and no version can be too old.
+ * watch starts with the present state, so no version can be too old. That state does not show what
+ * was deleted while no watch was open, so {@code onBreak} comes at both ends of each gap.
  */
 final class ChangeFeed implements AutoCloseable {
   private static final Duration IDLE_LIMIT = Duration.ofMinutes(5);
@@ -67,11 +67,13 @@ final class ChangeFeed implements AutoCloseable {
     try (Reply opened = client.stream(watch, Map.of("watch", "true"), IDLE_LIMIT)) {
       reply = opened;
       if (opened.isSuccessful() && closed.getCount() > 0) {
+        onBreak.run();
         new LineSplitter(onEvent).readAll(opened.body());
       }
       onBreak.run();
-    } catch (IOException | TaorunException e) {
-      // The look that this prompts meets the same trouble, and reports it to the caller.
+    } catch (IOException | RuntimeException e) {
+      // The look that this prompts meets the same trouble and reports it, or makes up for the event
+      // that could not be read. Either way, the feed must go on.
       onBreak.run();
     }
   }

@@ -16,6 +16,7 @@ import dev.taorun.spi.Observation;
 import dev.taorun.spi.RankObservation;
 import io.kubernetes.client.openapi.models.CoreV1Event;
 import io.kubernetes.client.openapi.models.CoreV1EventList;
+import io.kubernetes.client.openapi.models.V1Job;
 import io.kubernetes.client.openapi.models.V1JobList;
 import io.kubernetes.client.openapi.models.V1PodList;
 import java.time.Instant;
@@ -53,6 +54,16 @@ public record JobObserver(KubeClient client) {
                 .of(snapshot)
                 .map(hold -> heldBy(hold, observation))
                 .orElse(observation));
+  }
+
+  /** Whether every rank has exited 0. The pods show that a moment before their Job does. */
+  public boolean hasCompleted(V1Job found) {
+    JobView job = new JobView(found);
+    return job.success().isPresent()
+        || Snapshot.of(job, podsOf(job.id()), Instant.now()).pods().stream()
+                .filter(PodView::hasSucceeded)
+                .count()
+            >= job.numNodes();
   }
 
   /** Ranks that have no node and no reason of their own wait for the same. */

@@ -1,15 +1,11 @@
 package dev.taorun.platform.kubernetes.observe;
 
-import com.google.gson.JsonObject;
 import dev.taorun.model.JobId;
 import dev.taorun.platform.kubernetes.client.KubeClient;
-import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Watch;
-import io.kubernetes.client.openapi.models.V1Job;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -28,7 +24,7 @@ public final class JobWatch implements Watch {
   private final JobObserver observer;
   private final JobId id;
   private final Semaphore changes = new Semaphore(0);
-  private final BlockingQueue<JobView> deleted = new LinkedBlockingQueue<>();
+  private final BlockingQueue<Observation> deleted = new LinkedBlockingQueue<>();
   private final List<ChangeFeed> feeds;
   private Optional<Observation> last = Optional.empty();
   private Deadline staleAt = Deadline.after(Duration.ZERO);
@@ -79,20 +75,13 @@ public final class JobWatch implements Watch {
     feeds.forEach(ChangeFeed::close);
   }
 
-  /** A Job can end and vanish between two looks. Its deletion event still tells how it ended. */
   private Optional<Observation> lastWord() throws InterruptedException {
     return Optional.ofNullable(deleted.poll(WAIT_FOR_LAST_WORD.toMillis(), TimeUnit.MILLISECONDS))
-        .map(job -> Snapshot.of(job, List.of(), Instant.now()).toObservation())
         .filter(observation -> observation.verdict().isPresent());
   }
 
   private void onJobEvent(String line) {
-    if (line.startsWith("{\"type\":\"DELETED\"")) {
-      deleted.add(
-          new JobView(
-              KubeJson.parse(
-                  KubeJson.parse(line, JsonObject.class).get("object").toString(), V1Job.class)));
-    }
+    LastWord.in(line).ifPresent(deleted::add);
     changes.release();
   }
 

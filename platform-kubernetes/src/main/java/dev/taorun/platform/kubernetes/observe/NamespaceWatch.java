@@ -9,7 +9,7 @@ import dev.taorun.spi.Changes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One watch on a namespace's Jobs and one on their pods, which name the jobs that change. */
@@ -38,13 +38,13 @@ public final class NamespaceWatch implements Changes.Feed {
                 .listNamespacedPod(client.namespace())
                 .labelSelector(Marks.FORMAT_LABEL)
                 .buildCall(null);
+    Consumer<String> onJobEvent =
+        line -> LastWord.in(line).ifPresentOrElse(changes::removed, () -> tell(line, changes));
     this.feeds =
-        Stream.of(jobs, pods)
-            .map(
-                watch ->
-                    ChangeFeed.start(
-                        client, watch, line -> tell(line, changes), changes::anyMayHaveChanged))
-            .toList();
+        List.of(
+            ChangeFeed.start(client, jobs, onJobEvent, changes::anyMayHaveChanged),
+            ChangeFeed.start(
+                client, pods, line -> tell(line, changes), changes::anyMayHaveChanged));
   }
 
   @Override

@@ -96,6 +96,13 @@ public record PodView(V1Pod pod) {
     return termination().isPresent() || !isActive(now);
   }
 
+  /** Whether the job's container has exited 0 in a pod that nothing is removing. */
+  boolean hasSucceeded() {
+    return !isBeingDeleted()
+        && failure().isEmpty()
+        && termination().filter(ended -> ended.getExitCode() == 0).isPresent();
+  }
+
   /** Whether the node was there to report the container's end, and so can serve its log. */
   public boolean canBeAsked() {
     return termination().isPresent();

@@ -4,16 +4,42 @@ import com.google.gson.JsonObject;
 import dev.taorun.model.JobId;
 import dev.taorun.platform.kubernetes.client.KubeClient;
 import dev.taorun.platform.kubernetes.manifest.Marks;
+import dev.taorun.platform.kubernetes.observe.JobObserver;
 import io.kubernetes.client.custom.V1Patch;
+import io.kubernetes.client.openapi.models.V1DeleteOptions;
+import io.kubernetes.client.openapi.models.V1Job;
+import io.kubernetes.client.openapi.models.V1Preconditions;
+import java.util.Optional;
+import java.util.Set;
 
 /** Ends Jobs. When one is deleted, Kubernetes removes all that it owns. */
 public record JobCanceler(KubeClient client) {
   private static final int NOT_FOUND = 404;
+  private static final int CONFLICT = 409;
 
-  /** Foreground deletion keeps the Job, and so its status, visible until its pods have stopped. */
+  /** A Job of many ranks can change all the time, and must still be stopped. */
+  private static final int MAX_CAREFUL_TRIES = 3;
+
+  private static final String CANCEL_MARK =
+      "{\"metadata\":{\"annotations\":{\"" + Marks.CANCELED_ANNOTATION + "\":\"true\"}}}";
+
+  /**
+   * A Job that has completed stays, since it may be the only evidence of that. So the deletion is
+   * of the very version that was seen to be incomplete.
+   */
   public void cancel(JobId id) {
-    patch(id, "{\"metadata\":{\"annotations\":{\"" + Marks.CANCELED_ANNOTATION + "\":\"true\"}}}");
-    delete(id, "Foreground");
+    for (int tries = 0; tries < MAX_CAREFUL_TRIES; tries++) {
+      Optional<V1Job> marked = patch(id, CANCEL_MARK);
+      if (marked.isEmpty() || new JobObserver(client).hasCompleted(marked.get())) {
+        return;
+      }
+      V1Preconditions unchanged =
+          new V1Preconditions().resourceVersion(marked.get().getMetadata().getResourceVersion());
+      if (delete(id, inForeground().preconditions(unchanged))) {
+        return;
+      }
+    }
+    delete(id, inForeground());
   }
 
   /**
@@ -23,26 +49,39 @@ public record JobCanceler(KubeClient client) {
     patch(id, "{\"spec\":{\"backoffLimit\":0}}");
   }
 
-  private void patch(JobId id, String json) {
-    client.callUnless(
+  /** Removes a Job that never started, at once and with no word of a cancel. */
+  void discard(JobId id) {
+    delete(id, new V1DeleteOptions().propagationPolicy("Background"));
+  }
+
+  /** Foreground deletion keeps the Job, and so its status, visible until its pods have stopped. */
+  private static V1DeleteOptions inForeground() {
+    return new V1DeleteOptions().propagationPolicy("Foreground");
+  }
+
+  private Optional<V1Job> patch(JobId id, String json) {
+    return client.callUnless(
         NOT_FOUND,
         () ->
             client
                 .batch()
                 .patchNamespacedJob(id.value(), client.namespace(), new V1Patch(json))
                 .buildCall(null),
-        JsonObject.class);
+        V1Job.class);
   }
 
-  void delete(JobId id, String propagation) {
-    client.callUnless(
-        NOT_FOUND,
-        () ->
-            client
-                .batch()
-                .deleteNamespacedJob(id.value(), client.namespace())
-                .propagationPolicy(propagation)
-                .buildCall(null),
-        JsonObject.class);
+  /** Returns false if the Job is gone, or fails the preconditions. */
+  private boolean delete(JobId id, V1DeleteOptions options) {
+    return client
+        .callUnless(
+            Set.of(NOT_FOUND, CONFLICT),
+            () ->
+                client
+                    .batch()
+                    .deleteNamespacedJob(id.value(), client.namespace())
+                    .body(options)
+                    .buildCall(null),
+            JsonObject.class)
+        .isPresent();
   }
 }

@@ -23,21 +23,25 @@ import io.kubernetes.client.custom.V1Patch;
 import io.kubernetes.client.openapi.apis.CoreV1Api;
 import io.kubernetes.client.openapi.models.V1ConfigMap;
 import io.kubernetes.client.openapi.models.V1Job;
+import io.kubernetes.client.openapi.models.V1ObjectMeta;
 import io.kubernetes.client.openapi.models.V1Secret;
 import io.kubernetes.client.openapi.models.V1Service;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Creates a job's manifests. The Job comes first, suspended if it has dependents, and is released
- * last: a client that dies midway leaves nothing that holds a GPU, and nothing without an owner.
+ * Creates a job's manifests. The Job comes first, suspended, and is released last. So a client that
+ * dies midway leaves nothing that holds a GPU and nothing without an owner, and a job that is
+ * canceled midway never has a pod.
  */
 public final class KubernetesPlan implements Platform.Plan {
 
+  private static final int NOT_FOUND = 404;
   private static final int CONFLICT = 409;
 
   private final Manifests manifests;
@@ -71,18 +75,26 @@ public final class KubernetesPlan implements Platform.Plan {
 
   @Override
   public void submit() {
+    if (!submitUnless(() -> false)) {
+      throw PlatformException.refused(
+          "Job " + manifests.id() + " was canceled while it was being submitted.");
+    }
+  }
+
+  @Override
+  public boolean submitUnless(BooleanSupplier canceled) {
     KubeClient client = connection.get();
     check(client);
+    manifests.hold();
     V1Job created = createJob(client);
     Map<String, String> marks = KubeJson.map(created.getMetadata().getAnnotations());
     if (request.isPresent()
         && !request.get().digest().equals(marks.get(Marks.REQUEST_DIGEST_ANNOTATION))) {
       throw new KeyReusedException();
     }
-    // Or another try of the same request has finished it.
-    if (manifests.dependents().isEmpty()
-        || (request.isPresent() && !marks.containsKey(Marks.SUBMITTING_ANNOTATION))) {
-      return;
+    // Another try of the same request has finished it.
+    if (request.isPresent() && !marks.containsKey(Marks.SUBMITTING_ANNOTATION)) {
+      return true;
     }
     try {
       manifests.adopt(requireNonNull(created.getMetadata().getUid()));
@@ -91,22 +103,7 @@ public final class KubernetesPlan implements Platform.Plan {
           manifests.dependents().size(),
           dependent -> create(client, dependent));
       request.ifPresent(own -> requireClaim(client, own));
-      // Only its queue may start a queued Job, also when a default queue took it unasked.
-      boolean queued =
-          KubeJson.map(created.getMetadata().getLabels()).containsKey(Marks.QUEUE_LABEL);
-      V1Patch release =
-          new V1Patch(
-              "{\"metadata\":{\"annotations\":{\""
-                  + Marks.SUBMITTING_ANNOTATION
-                  + "\":null}}"
-                  + (queued ? "}" : ",\"spec\":{\"suspend\":false}}"));
-      client.call(
-          () ->
-              client
-                  .batch()
-                  .patchNamespacedJob(manifests.id().value(), client.namespace(), release)
-                  .buildCall(null),
-          JsonObject.class);
+      return !canceled.getAsBoolean() && isWanted(release(client, created));
     } catch (TaorunException e) {
       // After an outage, another try of the same request may have finished the Job, or can.
       if (request.isPresent() && e instanceof PlatformException lost && lost.isUnreachable()) {
@@ -116,7 +113,34 @@ public final class KubernetesPlan implements Platform.Plan {
       if (request.isEmpty() || e instanceof KeyReusedException || !isFinished(client)) {
         throw undo(client, e);
       }
+      return true;
     }
+  }
+
+  /** Returns the Job as it then is, unless it is gone. */
+  private Optional<V1Job> release(KubeClient client, V1Job created) {
+    // Only its queue may start a queued Job, also when a default queue took it unasked.
+    boolean queued = KubeJson.map(created.getMetadata().getLabels()).containsKey(Marks.QUEUE_LABEL);
+    V1Patch release =
+        new V1Patch(
+            "{\"metadata\":{\"annotations\":{\""
+                + Marks.SUBMITTING_ANNOTATION
+                + "\":null}}"
+                + (queued ? "}" : ",\"spec\":{\"suspend\":false}}"));
+    return client.callUnless(
+        NOT_FOUND,
+        () ->
+            client
+                .batch()
+                .patchNamespacedJob(manifests.id().value(), client.namespace(), release)
+                .buildCall(null),
+        V1Job.class);
+  }
+
+  /** A cancel from another machine shows only in the Job: it is being deleted, or gone. */
+  private static boolean isWanted(Optional<V1Job> job) {
+    return job.isPresent()
+        && job.map(V1Job::getMetadata).map(V1ObjectMeta::getDeletionTimestamp).isEmpty();
   }
 
   private void check(KubeClient client) {
@@ -151,15 +175,21 @@ public final class KubernetesPlan implements Platform.Plan {
 
   /** Jobs of different names can race for one key. The one that made the claim has it. */
   private void requireClaim(KubeClient client, Origin.Request own) {
-    V1ConfigMap claim =
-        client.call(
+    Optional<V1ConfigMap> claim =
+        client.callUnless(
+            NOT_FOUND,
             () ->
                 client
                     .core()
                     .readNamespacedConfigMap(Manifests.claimName(own), client.namespace())
                     .buildCall(null),
             V1ConfigMap.class);
-    if (KubeJson.list(claim.getMetadata().getOwnerReferences()).stream()
+    if (claim.isEmpty()) {
+      // A claim goes with its Job. If that was this one, its release will tell of the cancel.
+      if (isWanted(client.job(manifests.id()))) {
+        throw conflict();
+      }
+    } else if (KubeJson.list(claim.get().getMetadata().getOwnerReferences()).stream()
         .noneMatch(owner -> manifests.id().value().equals(owner.getName()))) {
       throw new KeyReusedException();
     }
@@ -180,12 +210,12 @@ public final class KubernetesPlan implements Platform.Plan {
                     .buildCall(null),
             V1Job.class)
         .or(() -> client.job(manifests.id()))
-        .orElseThrow(
-            () ->
-                PlatformException.refused(
-                    "Kubernetes reported a conflict over the Job "
-                        + manifests.id()
-                        + "; submit again."));
+        .orElseThrow(this::conflict);
+  }
+
+  private PlatformException conflict() {
+    return PlatformException.refused(
+        "Kubernetes reported a conflict over the Job " + manifests.id() + "; submit again.");
   }
 
   private static void create(KubeClient client, KubernetesObject dependent) {
@@ -214,7 +244,7 @@ public final class KubernetesPlan implements Platform.Plan {
 
   private TaorunException undo(KubeClient client, TaorunException failure) {
     try {
-      new JobCanceler(client).delete(manifests.id(), "Background");
+      new JobCanceler(client).discard(manifests.id());
     } catch (TaorunException e) {
       failure.addSuppressed(e);
       return PlatformException.unanswered(

@@ -1,0 +1,96 @@
+package dev.taorun.internal.tracking;
+
+import dev.taorun.PlatformException;
+import dev.taorun.internal.history.History;
+import dev.taorun.internal.history.JobRecord;
+import dev.taorun.internal.outcome.Statuses;
+import dev.taorun.internal.results.StoredJob;
+import dev.taorun.model.JobState;
+import dev.taorun.model.JobStatus;
+import dev.taorun.spi.Observation;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+
+/** Stops one job, which may be on its way to the platform, or about to complete. */
+final class Cancellation {
+  private final TrackedJob job;
+  private final History history;
+
+  Cancellation(TrackedJob job, History history) {
+    this.job = job;
+    this.history = history;
+  }
+
+  /** Returns the status afterwards. A job that has ended is left as it is. */
+  JobStatus run() {
+    // Read before the platform is asked: only then does its "no such job" mean gone, or not yet.
+    Optional<JobRecord> underWay = history.find(job.id()).filter(JobRecord::submitting);
+    Optional<TrackedJob.View> settled = job.settledView();
+    if (settled.isPresent() && underWay.isEmpty()) {
+      return settled.get().status();
+    }
+    Optional<Observation> seen = job.observe();
+    TrackedJob.View before = job.interpret(seen);
+    JobState state = before.status().state();
+    if (state == JobState.COMPLETE || state == JobState.ERROR) {
+      return before.status();
+    }
+    if (seen.isEmpty()) {
+      return underWay.map(this::forestall).orElse(before.status());
+    }
+    // The history may call a job canceled that its submit went on to create.
+    return Statuses.of(seen.get()).state().hasEnded() ? before.status() : stop(seen.get(), before);
+  }
+
+  /**
+   * The submit creates the job and then reads the record, and this writes the record and then
+   * cancels the job. So at least one of the two sees what the other did.
+   */
+  private JobStatus forestall(JobRecord record) {
+    history.update(record, stored -> stored.withCancelRequested(true));
+    job.session().cancel(job.id());
+    record.resultsDir().flatMap(job.results()::at).ifPresent(job.results()::markCanceled);
+    return job.interpret(job.observe()).status();
+  }
+
+  private JobStatus stop(Observation live, TrackedJob.View before) {
+    job.saveTails(live);
+    // Now, since a remote caller's keys go with the job.
+    Optional<StoredJob> stored = live.resultsDir().flatMap(job.results()::at);
+    JobRecord record = job.recordOf(live);
+    markRequested(record, true);
+    try {
+      job.session().cancel(job.id());
+    } catch (PlatformException e) {
+      markRequested(record, e.mayHaveActed());
+      throw e;
+    }
+    Optional<Observation> completed =
+        job.tolerantly(() -> job.session().observe(job.id()))
+            .flatMap(after -> after)
+            .filter(LateCancel::hasCompleted);
+    if (completed.isPresent()) {
+      markRequested(record, false);
+      return job.interpret(completed).status();
+    }
+    // After the cancel, so that a store which is down keeps no GPU busy.
+    stored.ifPresent(job.results()::markCanceled);
+    JobStatus.Builder canceled =
+        TrackedJob.statusOf(record, JobState.CANCELED, Statuses.CANCELED_MESSAGE)
+            .finishedAt(Instant.now().truncatedTo(ChronoUnit.SECONDS));
+    before.status().startedAt().ifPresent(canceled::startedAt);
+    return job.conclude(
+            record,
+            new JobRecord.Outcome(
+                job.withAttempts(canceled.build(), live),
+                before.replicas(),
+                Optional.empty(),
+                false))
+        .status();
+  }
+
+  private void markRequested(JobRecord record, boolean requested) {
+    job.tolerantly(() -> history.update(record, stored -> stored.withCancelRequested(requested)));
+  }
+}
