@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * A job as it was typed: a YAML or JSON file with any overrides. Immutable. {@link Taorun#load}
@@ -30,22 +31,29 @@ public final class JobFile {
   private final Path baseDirectory;
   private final String sourceName;
   private final Map<String, Integer> lines;
+  private final UnaryOperator<JobSpec> completion;
 
   private JobFile(
-      Value.Mapping keys, Path baseDirectory, String sourceName, Map<String, Integer> lines) {
+      Value.Mapping keys,
+      Path baseDirectory,
+      String sourceName,
+      Map<String, Integer> lines,
+      UnaryOperator<JobSpec> completion) {
     this.keys = keys;
     this.baseDirectory = baseDirectory;
     this.sourceName = sourceName;
     this.lines = lines;
+    this.completion = completion;
   }
 
   /** A job with no keys, to be filled by {@link #with}. */
   public static JobFile empty() {
-    return of(Value.emptyMapping());
+    return of(Value.emptyMapping(), UnaryOperator.identity());
   }
 
-  static JobFile of(Value.Mapping keys) {
-    return new JobFile(keys, CURRENT_DIRECTORY, "", Map.of());
+  /** The completion adds what the keys do not show, after every override. */
+  static JobFile of(Value.Mapping keys, UnaryOperator<JobSpec> completion) {
+    return new JobFile(keys, CURRENT_DIRECTORY, "", Map.of(), completion);
   }
 
   /**
@@ -77,7 +85,8 @@ public final class JobFile {
       throw malformed(sourceName, e.line(), String.valueOf(e.getMessage()));
     }
     if (document.root() instanceof Value.Mapping keys) {
-      return new JobFile(keys, baseDirectory, sourceName, document.lines());
+      return new JobFile(
+          keys, baseDirectory, sourceName, document.lines(), UnaryOperator.identity());
     }
     String found = document.root().isNull() ? "is empty" : "is not a map of keys";
     throw malformed(
@@ -105,7 +114,11 @@ public final class JobFile {
         .keySet()
         .removeIf(path -> path.equals(dottedKey) || path.startsWith(dottedKey + "."));
     return new JobFile(
-        Overrides.apply(keys, dottedKey, value), baseDirectory, sourceName, stillFromFile);
+        Overrides.apply(keys, dottedKey, value),
+        baseDirectory,
+        sourceName,
+        stillFromFile,
+        completion);
   }
 
   /** Lays another job's keys over these. Maps are merged key by key; anything else is replaced. */
@@ -114,11 +127,13 @@ public final class JobFile {
         (Value.Mapping) SpecTree.merge(keys, changes.keys),
         baseDirectory,
         changes.sourceName,
-        changes.lines);
+        changes.lines,
+        job -> completion.apply(changes.completion.apply(job)));
   }
 
   JobReader.Result interpret() {
-    return JobReader.read(keys, baseDirectory);
+    JobReader.Result read = JobReader.read(keys, baseDirectory);
+    return new JobReader.Result(completion.apply(read.job()), read.problems());
   }
 
   /** The problem, with the line on which its key was typed. */

@@ -197,12 +197,14 @@ public final class Taorun implements AutoCloseable {
 
   /**
    * The job that continues an ended one from its outputs, to be changed if need be, loaded and
-   * submitted. Its secrets come from the environment.
+   * submitted. Its declared secrets come from the environment. What was only taken for a secret by
+   * its name comes back from this machine's history; a remote caller must give it again.
    *
    * @throws InvalidInputException if the job has not ended, or stored nothing
    */
   public JobFile resumption(JobId id) {
-    return JobFile.of(new Resumption(jobs.find(id)).keys());
+    Resumption next = Resumption.of(jobs, id);
+    return JobFile.of(next.keys(), next.completion());
   }
 
   public JobStatus status(JobId id) {
@@ -324,7 +326,8 @@ public final class Taorun implements AutoCloseable {
 
   /**
    * Asks the job to stop, and returns while its ranks may still be stopping. A job that has ended
-   * is left as it is.
+   * is left as it is, and one that is still being submitted never starts. If every rank turns out
+   * to have finished before the stop reached it, the job is {@link JobState#COMPLETE} after all.
    *
    * @return the status after the call
    */

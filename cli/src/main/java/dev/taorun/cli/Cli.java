@@ -84,7 +84,7 @@ record Cli(Terminal terminal, Map<String, String> environment) {
   private int execute(Subcommand subcommand, CommonOptions options, List<String> jobCommand)
       throws InterruptedException {
     if (!jobCommand.isEmpty() && !subcommand.takesJobCommand()) {
-      throw new InvalidInputException("--", "only 'run' and 'submit' take a command");
+      throw new InvalidInputException("--", "only 'run', 'submit' and 'resume' take a command");
     }
     try (Taorun taorun =
         options

@@ -5,9 +5,15 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(
+    customSynopsis = "taorun resume ID [flags] [-- COMMAND...]",
     description = "Submit a new job that starts from an ended one's outputs, and print its id.")
 final class ResumeCommand extends JobCommand {
   @Mixin JobChanges changes = new JobChanges();
+
+  @Override
+  public boolean takesJobCommand() {
+    return true;
+  }
 
   @Override
   int run(Invocation call, JobId id) {

@@ -1,6 +1,7 @@
 package dev.taorun.internal.bundle;
 
 import dev.taorun.InvalidInputException;
+import dev.taorun.internal.transfer.Digests;
 import dev.taorun.internal.transfer.FileNames;
 import dev.taorun.spi.IoErrors;
 import java.io.IOException;
@@ -39,6 +40,27 @@ public record Workdir(
 
   public long size() {
     return files.stream().mapToLong(Entry::size).sum();
+  }
+
+  /** The SHA-256 of all that is shipped. It is the same on every machine, whatever files' times. */
+  public String digest() {
+    StringBuilder listing = new StringBuilder();
+    try {
+      for (Entry file : files) {
+        String content = Digests.sha256(root.resolve(FileNames.path(file.path())));
+        listing.append(item(file.executable() ? "program" : "file", file.path(), content));
+      }
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+    links.forEach((path, target) -> listing.append(item("link", path, target)));
+    bareFolders.forEach(path -> listing.append(item("folder", path, "")));
+    return Digests.sha256(listing.toString());
+  }
+
+  /** No name holds a NUL, so no two listings read the same. */
+  private static String item(String kind, String path, String content) {
+    return String.join("\0", kind, path, content, "");
   }
 
   public byte[] read(Entry file) {

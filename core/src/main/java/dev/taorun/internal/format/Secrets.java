@@ -2,11 +2,13 @@ package dev.taorun.internal.format;
 
 import static java.util.Comparator.comparingInt;
 
+import dev.taorun.model.Command;
 import dev.taorun.model.Value;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** A job's secret variables, and the means to keep their values out of text. */
@@ -44,6 +46,15 @@ public final class Secrets {
 
   /** A spec with the secrets masked, and the texts under keys such as {@code encryption_key}. */
   public Value mask(Value spec) {
+    return mask(spec, SECRET_SPEC_KEY.asPredicate());
+  }
+
+  /** A spec with only these secrets masked, and nothing that is merely named like one. */
+  public Value maskKnown(Value spec) {
+    return mask(spec, key -> false);
+  }
+
+  private Value mask(Value spec, Predicate<String> isSecretKey) {
     if (spec instanceof Value.Mapping mapping) {
       Map<String, Value> entries = new LinkedHashMap<>();
       mapping
@@ -51,19 +62,27 @@ public final class Secrets {
           .forEach(
               (key, value) -> {
                 boolean secret =
-                    SECRET_SPEC_KEY.matcher(key).find()
+                    isSecretKey.test(key)
                         && value instanceof Value.Scalar scalar
                         && scalar.type() == Value.Type.STRING
                         && !scalar.text().isEmpty();
-                entries.put(key, secret ? Value.of(MASK) : mask(value));
+                entries.put(key, secret ? Value.of(MASK) : mask(value, isSecretKey));
               });
       return new Value.Mapping(entries);
     }
     if (spec instanceof Value.Sequence list) {
-      return new Value.Sequence(list.items().stream().map(this::mask).toList());
+      return new Value.Sequence(
+          list.items().stream().map(item -> mask(item, isSecretKey)).toList());
     }
     String text = ((Value.Scalar) spec).text();
     return appearIn(text) ? Value.of(mask(text)) : spec;
+  }
+
+  public Command mask(Command command) {
+    return command instanceof Command.Script script
+        ? new Command.Script(mask(script.text()))
+        : new Command.Arguments(
+            ((Command.Arguments) command).values().stream().map(this::mask).toList());
   }
 
   public String mask(String text) {

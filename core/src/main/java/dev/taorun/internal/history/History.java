@@ -125,9 +125,33 @@ public final class History {
   /** Forgets a job whose submit has failed. One that was canceled meanwhile stays canceled. */
   public void deleteUnlessCanceled(JobId id) {
     locked(
-        () ->
-            find(id).filter(JobRecord::cancelRequested).isEmpty()
-                && Files.deleteIfExists(fileOf(records, id)));
+        () -> {
+          if (find(id).filter(JobRecord::cancelRequested).isPresent()) {
+            return false;
+          }
+          Files.deleteIfExists(secretsOf(id));
+          return Files.deleteIfExists(fileOf(records, id));
+        });
+  }
+
+  public GuessedSecrets guessedSecrets(JobId id) {
+    return read(secretsOf(id), RecordFormat::decodeSecrets).orElse(GuessedSecrets.NONE);
+  }
+
+  /** They get a file of their own, so that a record can be shown and copied freely. */
+  public void keep(JobId id, GuessedSecrets secrets) {
+    if (!secrets.equals(GuessedSecrets.NONE)) {
+      try {
+        AtomicFiles.write(secretsOf(id), Records.encode(RecordFormat.encode(secrets)));
+      } catch (IOException e) {
+        throw unusable(e);
+      }
+    }
+  }
+
+  /** It does not end in {@code .json}, which every release takes for a record. */
+  private Path secretsOf(JobId id) {
+    return records.resolve(id + ".secrets");
   }
 
   public List<LogTail> tails(JobId id) {

@@ -20,6 +20,7 @@ import java.util.Optional;
  * What this machine remembers of one job.
  *
  * @param spec the job as submitted, less its secrets; empty if it was submitted elsewhere
+ * @param workdirDigest what its workdir held, if it had one
  * @param submitting whether its submit is not known to have finished, so that the platform may have
  *     yet to create it
  * @param cancelRequested written before a cancel, so that a job which then vanishes is accounted
@@ -34,6 +35,7 @@ public record JobRecord(
     Optional<Location> resultsDir,
     Origin origin,
     Optional<Value> spec,
+    Optional<String> workdirDigest,
     boolean submitting,
     boolean cancelRequested,
     Optional<Outcome> outcome) {
@@ -83,6 +85,7 @@ public record JobRecord(
         resultsDir,
         Origin.LOCAL,
         Optional.empty(),
+        Optional.empty(),
         false,
         false,
         Optional.empty());
@@ -104,12 +107,13 @@ public record JobRecord(
         resultsDir,
         origin,
         spec,
+        workdirDigest,
         submitting,
         cancelRequested,
         outcome);
   }
 
-  public JobRecord withSpec(Value spec) {
+  public JobRecord withSpec(Value spec, Optional<String> workdirDigest) {
     return new JobRecord(
         id,
         target,
@@ -119,6 +123,7 @@ public record JobRecord(
         resultsDir,
         origin,
         Optional.of(spec),
+        workdirDigest,
         submitting,
         cancelRequested,
         outcome);
@@ -134,6 +139,7 @@ public record JobRecord(
         resultsDir,
         origin,
         spec,
+        workdirDigest,
         submitting,
         requested,
         outcome);
@@ -149,6 +155,7 @@ public record JobRecord(
         resultsDir,
         origin,
         spec,
+        workdirDigest,
         underWay,
         cancelRequested,
         outcome);
@@ -164,6 +171,7 @@ public record JobRecord(
         resultsDir,
         origin,
         spec,
+        workdirDigest,
         submitting,
         cancelRequested,
         Optional.of(outcome));

@@ -4,6 +4,7 @@ import dev.taorun.internal.format.AnalysisFormat;
 import dev.taorun.internal.format.Fields;
 import dev.taorun.internal.format.StatusFormat;
 import dev.taorun.internal.format.Values;
+import dev.taorun.model.Command;
 import dev.taorun.model.JobId;
 import dev.taorun.model.Location;
 import dev.taorun.model.Target;
@@ -31,6 +32,7 @@ final class RecordFormat {
             .putText("owner", record.origin().owner())
             .putText("request_key", record.origin().request().map(Origin.Request::key))
             .putText("request_digest", record.origin().request().map(Origin.Request::digest))
+            .putText("workdir_sha256", record.workdirDigest())
             .put("submitting", Value.of(record.submitting()))
             .put("cancel_requested", Value.of(record.cancelRequested()));
     record.spec().ifPresent(spec -> fields.put("spec", spec));
@@ -62,6 +64,7 @@ final class RecordFormat {
                 .findText("request_key")
                 .map(key -> new Origin.Request(key, fields.text("request_digest")))),
         fields.find("spec"),
+        fields.findText("workdir_sha256"),
         fields.find("submitting").map(Values::flag).orElse(false),
         Values.flag(fields.get("cancel_requested")),
         fields.find("outcome").map(Fields::of).map(RecordFormat::decodeOutcome));
@@ -96,6 +99,32 @@ final class RecordFormat {
                     tail.list("lines", Values::text),
                     Values.flag(tail.get("whole"))))
         .toList();
+  }
+
+  static Fields encode(GuessedSecrets secrets) {
+    Fields fields = versioned().putTexts("env_vars", secrets.variables());
+    secrets.command().ifPresent(command -> fields.put("command", encode(command)));
+    secrets.spec().ifPresent(spec -> fields.put("spec", spec));
+    return fields;
+  }
+
+  private static Value encode(Command command) {
+    return command instanceof Command.Script script
+        ? Value.of(script.text())
+        : Value.ofTexts(((Command.Arguments) command).values());
+  }
+
+  static GuessedSecrets decodeSecrets(Fields fields) {
+    return new GuessedSecrets(
+        fields.texts("env_vars"),
+        fields.find("command").map(RecordFormat::decodeCommand),
+        fields.find("spec"));
+  }
+
+  private static Command decodeCommand(Value value) {
+    return value instanceof Value.Sequence
+        ? new Command.Arguments(Values.texts(value))
+        : new Command.Script(Values.text(value));
   }
 
   static Fields versioned() {

@@ -4,13 +4,17 @@ import dev.taorun.PlatformException;
 import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
 import dev.taorun.internal.bundle.Archive;
+import dev.taorun.internal.history.GuessedSecrets;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.Location;
 import dev.taorun.spi.Platform;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -25,15 +29,17 @@ record Submission(
     History history,
     Consumer<String> notices) {
 
-  void carryOut(List<Archive> archives) {
+  /** The records and the archives are what must be under the results root before the job starts. */
+  void carryOut(GuessedSecrets secrets, Map<Location, byte[]> records, List<Archive> archives) {
     boolean started;
     try {
+      history.keep(record.id(), secrets);
       // This write is also the proof that the results root is writable.
-      planned.records().forEach(stores::write);
+      records.forEach(stores::write);
       planned.root().ifPresent(root -> archives.forEach(archive -> archive.store(stores, root)));
       started = session.plan(planned.launch()).submitUnless(this::isCanceled);
     } catch (TaorunException e) {
-      throw undo(e);
+      throw undo(e, records.keySet());
     }
     if (started && !isCanceled()) {
       tolerantly(() -> history.update(record, stored -> stored.withSubmitting(false)));
@@ -63,7 +69,7 @@ record Submission(
         .ifPresent(results -> tolerantly(results::markCanceled));
   }
 
-  private TaorunException undo(TaorunException failure) {
+  private TaorunException undo(TaorunException failure, Set<Location> records) {
     if (failure instanceof PlatformException lost && lost.mayHaveActed()) {
       return PlatformException.unanswered(
           failure.getMessage()
@@ -76,7 +82,7 @@ record Submission(
     // The records of a repeatable submit may also be those of another try, which has worked.
     boolean mayBeNeeded = record.origin().request().isPresent() || isCanceled();
     if (!mayBeNeeded && !(failure instanceof StorageException storage && storage.isUnreachable())) {
-      planned.records().keySet().forEach(stores::deleteIfAllowed);
+      records.forEach(stores::deleteIfAllowed);
     }
     return failure;
   }

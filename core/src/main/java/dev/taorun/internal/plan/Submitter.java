@@ -3,6 +3,8 @@ package dev.taorun.internal.plan;
 import dev.taorun.InvalidInputException;
 import dev.taorun.KeyReusedException;
 import dev.taorun.TaorunException;
+import dev.taorun.internal.format.Secrets;
+import dev.taorun.internal.history.GuessedSecrets;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.plugin.Plugins;
@@ -11,13 +13,17 @@ import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Launch;
 import dev.taorun.spi.Origin;
 import dev.taorun.spi.Platform;
 import java.security.SecureRandom;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 
@@ -105,9 +111,9 @@ public final class Submitter {
 
   public List<Value> dryRun(Order order) {
     try (Draft draft = draft(order)) {
-      return session(order.job())
-          .plan(plan(draft, StoreAccess.of(stores, false, draft)).launch())
-          .resources();
+      Launch launch = plan(draft, StoreAccess.of(stores, false, draft)).launch();
+      stampWorkdir(order.asked());
+      return session(order.job()).plan(launch).resources();
     }
   }
 
@@ -117,6 +123,7 @@ public final class Submitter {
     try (Draft draft = draft(order)) {
       session(job).expectSubmit(draft.job());
       LaunchPlanner.Planned planned = plan(draft, StoreAccess.of(stores, true, draft));
+      Optional<WorkdirStamp> workdir = stampWorkdir(order.asked());
       JobRecord record =
           JobRecord.of(
                   draft.id(),
@@ -126,15 +133,49 @@ public final class Submitter {
                   job.labels(),
                   planned.launch().resultsDir())
               .withOrigin(order.origin())
-              .withSpec(planned.spec())
+              .withSpec(planned.spec(), workdir.map(WorkdirStamp::digest))
               .withSubmitting(true);
       // First of all, so that no job can exist of which this machine has no trace.
       if (enter(record)) {
         new Submission(record, planned, session(job), stores, history, settings.notices())
-            .carryOut(draft.archives());
+            .carryOut(
+                guessedSecretsOf(order, planned.launch()),
+                recordsOf(planned, workdir),
+                draft.archives());
       }
       return draft.id();
     }
+  }
+
+  /** Also says so if the job continues one whose workdir was another. */
+  private Optional<WorkdirStamp> stampWorkdir(JobSpec job) {
+    Optional<WorkdirStamp> stamp = WorkdirStamp.of(job);
+    List<String> earlier = job.resumeFrom();
+    if (stamp.isPresent() && !earlier.isEmpty()) {
+      stamp
+          .get()
+          .changeSince(Location.parse(earlier.get(earlier.size() - 1)), history, stores)
+          .ifPresent(settings.notices());
+    }
+    return stamp;
+  }
+
+  /** A server keeps nothing of its callers' that may be a secret. */
+  private static GuessedSecrets guessedSecretsOf(Order order, Launch launch) {
+    return order.origin().owner().isPresent()
+        ? GuessedSecrets.NONE
+        : GuessedSecrets.of(order.asked(), new Secrets(launch.main().secretVariables()));
+  }
+
+  private static Map<Location, byte[]> recordsOf(
+      LaunchPlanner.Planned planned, Optional<WorkdirStamp> workdir) {
+    Map<Location, byte[]> records = new LinkedHashMap<>(planned.records());
+    if (workdir.isPresent() && planned.root().isPresent()) {
+      records.put(
+          WorkdirStamp.placeIn(planned.launch().resultsDir().orElseThrow()),
+          workdir.get().encode());
+    }
+    return records;
   }
 
   /** Returns false if an earlier try has ended or was canceled, and so must not start again. */

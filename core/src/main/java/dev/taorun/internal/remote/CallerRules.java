@@ -36,7 +36,7 @@ public record CallerRules(
                 problems.add(Problem.of("spec_file", HOSTS + "files; give its content as 'spec'")));
     // An entry that is no name may be a pasted value, so it is not quoted.
     job.secretEnv().stream()
-        .filter(name -> !job.secrets().containsKey(name))
+        .filter(name -> !job.secrets().containsKey(name) && !job.envVars().containsKey(name))
         .map(name -> name.matches("[A-Z_][A-Z0-9_]*") ? name : "each value")
         .forEach(
             name ->

@@ -1,22 +1,61 @@
 package dev.taorun.internal.tracking;
 
 import dev.taorun.InvalidInputException;
+import dev.taorun.internal.format.JobReader;
 import dev.taorun.internal.format.Values;
+import dev.taorun.internal.history.GuessedSecrets;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobSpec;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
 import dev.taorun.spi.RankObservation;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
-/** Works out the job that continues an ended one. */
-public record Resumption(TrackedJob job) {
-  /** The keys of the new job. */
-  public Value.Mapping keys() {
+/**
+ * The job that continues an ended one.
+ *
+ * @param keys with no value that may be a secret
+ * @param completion puts back the guessed secrets, once the user has made any changes to the keys
+ */
+public record Resumption(Value.Mapping keys, UnaryOperator<JobSpec> completion) {
+  public static Resumption of(Jobs jobs, JobId id) {
+    Value.Mapping recorded = keysOf(jobs.find(id));
+    // Only the local user's are kept, and no remote caller may have them.
+    GuessedSecrets kept =
+        jobs.scope().isEmpty() ? jobs.history().guessedSecrets(id) : GuessedSecrets.NONE;
+    JobSpec earlier = JobReader.read(recorded, Path.of("")).job();
+    List<String> fromEnvironment =
+        earlier.secretEnv().stream()
+            .filter(name -> !kept.variables().containsKey(name) || isRenewed(name, kept, jobs))
+            .toList();
+    return new Resumption(
+        recorded.with("secret_env", Value.ofTexts(fromEnvironment)),
+        job -> kept.restoreIn(job, earlier.command()));
+  }
+
+  /** Exporting a variable is how a key that has been rotated gets into the new job. */
+  private static boolean isRenewed(String name, GuessedSecrets kept, Jobs jobs) {
+    boolean renewed =
+        jobs.settings()
+            .variable(name)
+            .filter(now -> !now.equals(kept.variables().get(name)))
+            .isPresent();
+    if (renewed) {
+      jobs.notices()
+          .accept(name + " has another value in your environment than the job had, and that wins.");
+    }
+    return renewed;
+  }
+
+  private static Value.Mapping keysOf(TrackedJob job) {
     JobStatus status = job.view().status();
     if (status.state() == JobState.PENDING || status.state() == JobState.RUNNING) {
-      throw refusal("is " + status.state() + ". Wait for it to end, or cancel it first");
+      throw refusal(job, "is " + status.state() + ". Wait for it to end, or cancel it first");
     }
     if (status.state() != JobState.COMPLETE
         && job.settledView().isEmpty()
@@ -24,13 +63,14 @@ public record Resumption(TrackedJob job) {
             .flatMap(seen -> seen.ranks().stream())
             .anyMatch(RankObservation::active)) {
       throw refusal(
-          "is still storing its last outputs. 'taorun wait " + job.id() + "' waits for that");
+          job, "is still storing its last outputs. 'taorun wait " + job.id() + "' waits for that");
     }
     Location folder =
         job.resultsDir()
-            .orElseThrow(() -> refusal("stored no outputs to resume from. Submit it again"));
+            .orElseThrow(() -> refusal(job, "stored no outputs to resume from. Submit it again"));
     Value.Mapping keys =
-        job.spec().orElseThrow(() -> refusal("is in neither this machine's history nor " + folder));
+        job.spec()
+            .orElseThrow(() -> refusal(job, "is in neither this machine's history nor " + folder));
     // The earlier ones stay, for a job that ended before it had stored again what it had restored.
     List<String> folders =
         new ArrayList<>(keys.get("resume_from").map(Values::texts).orElse(List.of()));
@@ -38,7 +78,7 @@ public record Resumption(TrackedJob job) {
     return keys.with("resume_from", Value.ofTexts(folders));
   }
 
-  private InvalidInputException refusal(String why) {
+  private static InvalidInputException refusal(TrackedJob job, String why) {
     return new InvalidInputException("", "Job " + job.id() + " " + why + ".");
   }
 }
