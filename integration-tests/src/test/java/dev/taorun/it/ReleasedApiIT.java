@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.taorun.it.harness.Child;
 import dev.taorun.it.harness.Maven;
 import dev.taorun.it.harness.Product;
+import dev.taorun.it.harness.Release;
 import japicmp.cmp.JApiCmpArchive;
 import japicmp.cmp.JarArchiveComparator;
 import japicmp.cmp.JarArchiveComparatorOptions;
@@ -16,11 +17,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,18 +33,10 @@ class ReleasedApiIT {
 
   @Test
   void nothingThatWasReleasedIsBroken() throws IOException {
-    Optional<String> release =
-        Files.readAllLines(Product.PROJECT.resolve("config/released-commit")).stream()
-            .map(String::strip)
-            .filter(line -> !line.isEmpty() && !line.startsWith("#"))
-            .findFirst();
-    if (release.isEmpty()) {
-      String none = "config/released-commit names no release, so there is no API to compare with";
-      System.out.println(none);
-      Assumptions.abort(none);
-    }
-    assertThat(breaksSince(Product.PROJECT, release.orElseThrow()))
-        .as("changes that break programs written against %s", release.get())
+    Release release = Release.latest();
+
+    assertThat(breaksSince(release))
+        .as("changes that break programs written against %s", release.commit())
         .isEmpty();
   }
 
@@ -65,7 +56,9 @@ class ReleasedApiIT {
         .ok();
     Product.commitAll(repository);
 
-    assertThat(breaksSince(repository, "HEAD"))
+    assertThat(
+            breaksSince(
+                Release.build(repository, "HEAD", folder.resolve("baseline"), EXPORTING_MODULES)))
         .containsExactlyInAnyOrder(
             "dev.taorun.model.JobId.removedSince: METHOD_REMOVED",
             "dev.taorun.spi.StorageBackend.renamedSince: METHOD_REMOVED");
@@ -75,33 +68,11 @@ class ReleasedApiIT {
     Files.writeString(source, Files.readString(source).replaceFirst("}\\s*\\z", member + "}"));
   }
 
-  private List<String> breaksSince(Path repository, String commit) throws IOException {
-    Path baseline = Files.createDirectory(folder.resolve("baseline"));
-    Child.run(
-            "bash",
-            "-o",
-            "pipefail",
-            "-c",
-            "git -C \"$1\" archive \"$2\" | tar -xC \"$3\"",
-            "-",
-            repository.toString(),
-            commit,
-            baseline.toString())
-        .ok();
-    Maven.run(
-            baseline,
-            "-Dquick",
-            "-Dmaven.test.skip",
-            "-am",
-            "-pl",
-            String.join(",", EXPORTING_MODULES),
-            "package")
-        .ok();
-
+  private static List<String> breaksSince(Release release) throws IOException {
     Options options = Options.newDefault();
     options.setIgnoreMissingClasses(true);
     return new JarArchiveComparator(JarArchiveComparatorOptions.of(options))
-        .compare(jarsOf(baseline), jarsOf(Product.PROJECT)).stream()
+        .compare(jarsOf(release.project()), jarsOf(Product.PROJECT)).stream()
             .filter(type -> EXPORTED.matcher(type.getFullyQualifiedName()).matches())
             .filter(type -> !type.isBinaryCompatible() || !type.isSourceCompatible())
             .flatMap(ReleasedApiIT::describe)
