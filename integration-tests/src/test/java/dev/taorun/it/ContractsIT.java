@@ -1,33 +1,24 @@
 package dev.taorun.it;
 
+import dev.taorun.it.harness.Installed;
 import dev.taorun.it.harness.WithBucket;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.spi.Platform;
-import dev.taorun.spi.Plugin;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.testkit.PlatformContract;
 import dev.taorun.testkit.StorageBackendContract;
 import java.util.Map;
-import java.util.ServiceLoader;
 import java.util.UUID;
 import org.junit.jupiter.api.Nested;
 
 /** The providers that need the real cluster. */
 class ContractsIT extends WithBucket {
-  private static <T extends Plugin> T installed(Class<T> service, String id) {
-    return ServiceLoader.load(service).stream()
-        .map(ServiceLoader.Provider::get)
-        .filter(plugin -> plugin.id().equals(id))
-        .findFirst()
-        .orElseThrow();
-  }
-
   @Nested
   class Kubernetes extends PlatformContract {
     @Override
     protected Platform plugin() {
-      return installed(Platform.class, "kubernetes");
+      return Installed.plugin(Platform.class, "kubernetes");
     }
 
     @Override
@@ -45,7 +36,7 @@ class ContractsIT extends WithBucket {
   class S3 extends StorageBackendContract {
     @Override
     protected StorageBackend plugin() {
-      return installed(StorageBackend.class, "s3");
+      return Installed.plugin(StorageBackend.class, "s3");
     }
 
     @Override

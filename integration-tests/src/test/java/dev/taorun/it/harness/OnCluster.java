@@ -8,7 +8,10 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -125,6 +128,13 @@ public abstract class OnCluster {
         + admin("cluster", "certificate-authority-data");
   }
 
+  /** A gate in front of the real API server. It passes on a client's token, not a certificate. */
+  protected ApiGate openGate() throws IOException, GeneralSecurityException {
+    return new ApiGate(
+        URI.create(admin("cluster", "server")),
+        Base64.getDecoder().decode(admin("cluster", "certificate-authority-data")));
+  }
+
   /** The user, with a kubeconfig that has these keys for its cluster and its user. */
   protected User withKubeconfig(String clusterKeys, String userKeys) {
     String config =
@@ -171,6 +181,12 @@ public abstract class OnCluster {
                         .isTextual())
                 .isTrue());
     return user.taorun("replicas", id, "-o", "json").ok().json().path(rank).path("name").asText();
+  }
+
+  /** Runs bash text in the job's own container of rank 0, once that has started. */
+  protected void inContainer(String id, String script) {
+    Patiently.until(
+        () -> kubectl("exec", "job/" + id, "-c", "main", "--", "bash", "-ec", script).ok());
   }
 
   /** Evicts a rank's pod through the API, as a drain does. */

@@ -122,7 +122,15 @@ public record User(Path home, Map<String, String> environment) {
     }
   }
 
-  /** The text of every file in the history. */
+  /** The id of the only job in the history, which a submit has not printed yet. */
+  public String onlyRecordedJob() {
+    String[] records =
+        home.resolve(".taorun/history").toFile().list((folder, name) -> name.endsWith(".json"));
+    assertThat(records).hasSize(1);
+    return records[0].replace(".json", "");
+  }
+
+  /** The text of every record and saved log in the history. */
   public String history() {
     return Child.run(
             shell(List.of("sh", "-c", "cat .taorun/history/*.json .taorun/log-tails/*.json")))

@@ -92,8 +92,11 @@ class FaultyServerTest {
           }
         });
 
+    server.on("PATCH /jobs/.*", JOB.formatted(""));
+
     JobId id = taorun.submit(aJob().build());
 
+    assertThat(taorun.status(id).state()).isEqualTo(JobState.PENDING);
     assertThat(created).containsExactly(id.value());
     assertThat(server.requests).filteredOn("POST /jobs"::equals).hasSize(2);
   }
