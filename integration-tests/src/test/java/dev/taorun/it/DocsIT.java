@@ -88,7 +88,7 @@ class DocsIT extends WithBucket {
             + "\ncommand: cat /data/coco/a /etc/one.conf >>/results/both\n");
     String steps =
         Docs.blocks("docs/data.md", "sh").get(0).replaceFirst("export .*", "")
-            + Docs.blocks("docs/retries.md", "sh").get(0);
+            + Docs.blocks("docs/resume.md", "sh").get(0);
     List<String> printed =
         user.bash(steps.replace(" ID", " \"$(taorun list | awk 'NR == 2 {print $1}')\""))
             .ok()

@@ -120,7 +120,7 @@ paths:
       operationId: resume
       summary: Submit a job that starts from this ended one's outputs
       parameters: *creating
-      requestBody: {description: 'Keys to change, and the secrets, which were not stored', content: *job}
+      requestBody: {description: 'Keys to change, and the secrets and the env_vars that look like secrets, which were not stored', content: *job}
       responses: *created
   /metrics:
     get:
