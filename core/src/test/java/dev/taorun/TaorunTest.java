@@ -111,6 +111,27 @@ class TaorunTest {
         .isInstanceOf(JobNotFoundException.class);
   }
 
+  /** This platform cannot hold a job, so the submit must take back what it has created. */
+  @Test
+  void aCancelThatComesJustBeforeTheJobExistsStopsIt() {
+    platform.onSubmit =
+        () -> taorun.list(JobQuery.all()).forEach(job -> taorun.cancel(job.jobId()));
+
+    JobId id = taorun.submit(aJob().build());
+
+    assertThat(platform.launches).hasSize(1);
+    assertThat(platform.jobs).isEmpty();
+    assertThat(taorun.status(id).state()).isEqualTo(JobState.CANCELED);
+  }
+
+  @Test
+  void aCancelMakesNoOutcomeUpForAJobThatHasVanished() {
+    JobId id = taorun.submit(aJob().build());
+    platform.jobs.clear();
+
+    assertThat(taorun.cancel(id).state()).isEqualTo(JobState.UNKNOWN);
+  }
+
   /** Field failure X2. */
   @Test
   void taosFallbackToOneNodeIsFlaggedEvenOnSuccess() {

@@ -1,5 +1,6 @@
 package dev.taorun.internal.tracking;
 
+import dev.taorun.PlatformException;
 import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
 import dev.taorun.internal.history.JobRecord;
@@ -45,11 +46,15 @@ final class LateCancel {
           .map(job::outcomeFromResults)
           .orElse(seen);
     } catch (TaorunException e) {
-      // A store that is down is asked again by the next look. One that refuses would refuse again.
-      return e instanceof StorageException storage && storage.isUnreachable()
-          ? seen.withSettled(false)
-          : seen;
+      // The next look asks again after an outage. A store that refuses would only refuse again.
+      return isOutage(e) ? seen.withSettled(false) : seen;
     }
+  }
+
+  /** The platform counts too, since a remote caller's keys are read from it. */
+  private static boolean isOutage(TaorunException failure) {
+    return (failure instanceof StorageException storage && storage.isUnreachable())
+        || (failure instanceof PlatformException platform && platform.isUnreachable());
   }
 
   private static boolean finishedUnstopped(RankObservation rank) {
