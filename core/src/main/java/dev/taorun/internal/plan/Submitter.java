@@ -2,9 +2,9 @@ package dev.taorun.internal.plan;
 
 import dev.taorun.InvalidInputException;
 import dev.taorun.KeyReusedException;
-import dev.taorun.PlatformException;
-import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
+import dev.taorun.internal.format.Secrets;
+import dev.taorun.internal.history.GuessedSecrets;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.plugin.Plugins;
@@ -16,10 +16,12 @@ import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Launch;
 import dev.taorun.spi.Origin;
 import dev.taorun.spi.Platform;
 import java.security.SecureRandom;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -109,18 +111,19 @@ public final class Submitter {
 
   public List<Value> dryRun(Order order) {
     try (Draft draft = draft(order)) {
-      return session(order.job())
-          .plan(plan(draft, StoreAccess.of(stores, false, draft)).launch())
-          .resources();
+      Launch launch = plan(draft, StoreAccess.of(stores, false, draft)).launch();
+      stampWorkdir(order.asked());
+      return session(order.job()).plan(launch).resources();
     }
   }
 
+  /** A job that is canceled while this runs never starts, and its id is returned all the same. */
   public JobId submit(Order order) {
     JobSpec job = order.job();
-    boolean repeatable = order.origin().request().isPresent();
     try (Draft draft = draft(order)) {
       session(job).expectSubmit(draft.job());
       LaunchPlanner.Planned planned = plan(draft, StoreAccess.of(stores, true, draft));
+      Optional<WorkdirStamp> workdir = stampWorkdir(order.asked());
       JobRecord record =
           JobRecord.of(
                   draft.id(),
@@ -130,43 +133,65 @@ public final class Submitter {
                   job.labels(),
                   planned.launch().resultsDir())
               .withOrigin(order.origin())
-              .withSpec(planned.spec());
+              .withSpec(planned.spec(), workdir.map(WorkdirStamp::digest))
+              .withSubmitting(true);
       // First of all, so that no job can exist of which this machine has no trace.
-      if (repeatable) {
-        // An earlier try may have been canceled since, and an ended job must not start again.
-        if (history.update(record, earlier -> retried(earlier, record)).outcome().isPresent()) {
-          return draft.id();
-        }
-      } else if (!history.create(record)) {
-        throw new TaorunException(
-            "Another process has just taken the id " + draft.id() + "; submit again.");
-      }
-      Map<Location, byte[]> records = planned.records();
-      try {
-        // This write is also the proof that the results root is writable.
-        records.forEach(stores::write);
-        planned
-            .root()
-            .ifPresent(root -> draft.archives().forEach(archive -> archive.store(stores, root)));
-        session(job).plan(planned.launch()).submit();
-      } catch (TaorunException e) {
-        if (e instanceof PlatformException lost && lost.mayHaveActed()) {
-          throw PlatformException.unanswered(
-              e.getMessage()
-                  + "\nThe job may exist all the same: check with 'taorun status "
-                  + draft.id()
-                  + "'.",
-              e);
-        }
-        history.delete(draft.id());
-        // The records of a repeatable submit may also be those of another try, which has worked.
-        if (!repeatable && !(e instanceof StorageException storage && storage.isUnreachable())) {
-          records.keySet().forEach(stores::deleteIfAllowed);
-        }
-        throw e;
+      if (enter(record)) {
+        new Submission(record, planned, session(job), stores, history, settings.notices())
+            .carryOut(
+                guessedSecretsOf(order, planned.launch()),
+                recordsOf(planned, workdir),
+                draft.archives());
       }
       return draft.id();
     }
+  }
+
+  /** Also says so if the job continues one whose workdir was another. */
+  private Optional<WorkdirStamp> stampWorkdir(JobSpec job) {
+    Optional<WorkdirStamp> stamp = WorkdirStamp.of(job);
+    List<String> earlier = job.resumeFrom();
+    if (stamp.isPresent() && !earlier.isEmpty()) {
+      stamp
+          .get()
+          .changeSince(Location.parse(earlier.get(earlier.size() - 1)), history, stores)
+          .ifPresent(settings.notices());
+    }
+    return stamp;
+  }
+
+  /** A server keeps nothing of its callers' that may be a secret. */
+  private static GuessedSecrets guessedSecretsOf(Order order, Launch launch) {
+    return order.origin().owner().isPresent()
+        ? GuessedSecrets.NONE
+        : GuessedSecrets.of(order.asked(), new Secrets(launch.main().secretVariables()));
+  }
+
+  private static Map<Location, byte[]> recordsOf(
+      LaunchPlanner.Planned planned, Optional<WorkdirStamp> workdir) {
+    Map<Location, byte[]> records = new LinkedHashMap<>(planned.records());
+    if (workdir.isPresent() && planned.root().isPresent()) {
+      records.put(
+          WorkdirStamp.placeIn(planned.launch().resultsDir().orElseThrow()),
+          workdir.get().encode());
+    }
+    return records;
+  }
+
+  /** Returns false if an earlier try has ended or was canceled, and so must not start again. */
+  private boolean enter(JobRecord record) {
+    if (record.origin().request().isPresent()) {
+      return !isOver(history.update(record, earlier -> retried(earlier, record)));
+    }
+    if (!history.create(record)) {
+      throw new TaorunException(
+          "Another process has just taken the id " + record.id() + "; submit again.");
+    }
+    return true;
+  }
+
+  private static boolean isOver(JobRecord record) {
+    return record.outcome().isPresent() || record.cancelRequested();
   }
 
   /** A keyed id is short enough for two keys to share one. */
@@ -178,7 +203,7 @@ public final class Submitter {
         .equals(again.origin().request().map(Origin.Request::key))) {
       throw new KeyReusedException();
     }
-    if (earlier.outcome().isEmpty()) {
+    if (!isOver(earlier)) {
       return again;
     }
     if (!earlier.origin().equals(again.origin())) {
