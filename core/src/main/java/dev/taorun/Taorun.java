@@ -11,6 +11,7 @@ import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.remote.Admission;
 import dev.taorun.internal.remote.Host;
+import dev.taorun.internal.results.MergedJob;
 import dev.taorun.internal.results.ResultsDownload;
 import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.tracking.Explainer;
@@ -361,15 +362,18 @@ public final class Taorun implements AutoCloseable {
    * @return the files that the folder now has
    */
   public List<Result> download(JobId id, Path folder, Consumer<TransferProgress> onProgress) {
-    TrackedJob job = jobs.find(id);
-    StoredJob stored =
-        job.storedJob()
-            .orElseThrow(
-                () ->
-                    new InvalidInputException(
-                        "", "Job " + id + " stores no results: it has no 'outputs'."));
-    job.warnIfUnfinished();
+    StoredJob stored = jobs.find(id).requireResults();
     return new ResultsDownload(stored, folder, jobs.settings().notices()).run(onProgress);
+  }
+
+  /**
+   * The outputs of all ranks as one tree.
+   *
+   * @throws InvalidInputException if the job stores no results
+   * @since 0.2.0
+   */
+  public MergedResults mergedResults(JobId id) {
+    return new MergedJob(jobs.find(id).requireResults(), jobs.settings().notices());
   }
 
   @Override

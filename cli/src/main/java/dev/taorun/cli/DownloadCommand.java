@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
+import java.util.function.Consumer;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(description = "Download a job's outputs. Files that are there already are skipped.")
@@ -19,16 +21,23 @@ final class DownloadCommand extends JobCommand {
       description = "The folder; each output goes to DIR/<its base name>.")
   Path folder = Path.of("");
 
+  @Option(
+      names = "--merge",
+      description = "Lay all ranks' files into one tree, as a resume would get them.")
+  boolean merge;
+
   @Override
   int run(Invocation call, JobId id) {
     if (Files.exists(folder) && !Files.isDirectory(folder)) {
       throw new InvalidInputException("DIR", folder + " is not a folder");
     }
     Terminal terminal = call.terminal();
+    Consumer<TransferProgress> onProgress =
+        terminal.showsProgress() ? new ProgressBar(terminal) : progress -> {};
     List<Result> results =
-        call.taorun()
-            .download(
-                id, folder, terminal.showsProgress() ? new ProgressBar(terminal) : progress -> {});
+        merge
+            ? call.taorun().mergedResults(id).download(folder, onProgress)
+            : call.taorun().download(id, folder, onProgress);
     long bytes = results.stream().mapToLong(Result::size).sum();
     terminal.note(
         new TransferProgress(results.size(), results.size(), bytes, bytes) + " in " + folder);

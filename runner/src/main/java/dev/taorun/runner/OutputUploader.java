@@ -29,8 +29,10 @@ import java.util.stream.Stream;
  * pass that finds no change asks the store nothing.
  */
 final class OutputUploader {
-  /** In the last pass this many files are listed before the rest, in case time runs out. */
+  /** In the last pass, checkpoints and this many other files are listed early, as time may run out. */
   private static final int URGENT_FILES = 200;
+
+  private static final long URGENT_BYTES = 16 << 20;
 
   private final RankContext context;
   private final Watchers watchers;
@@ -176,19 +178,24 @@ final class OutputUploader {
       FileUploader uploader =
           new FileUploader(
               context, ledger, shelf, phase, watchers.writers().look(), holds, requireRight);
-      int urgent =
-          (int) Math.max(URGENT_FILES, changed.stream().filter(OutputPaths::isCheckpoint).count());
-      if (time != Timeline.END
-          || changed.size() <= urgent
-          || !OutputPaths.isCheckpoint(changed.get(0))) {
-        batch.upload(changed, uploader).forEach(this::note);
-        return;
-      }
+      int urgent = time == Timeline.END ? countUrgent(changed) : changed.size();
       batch.upload(changed.subList(0, urgent), uploader).forEach(this::note);
-      if (batch.outage().isEmpty()) {
+      if (urgent < changed.size() && batch.outage().isEmpty()) {
         list(watchers.clock().now(), pending);
         batch.upload(changed.subList(urgent, changed.size()), uploader).forEach(this::note);
       }
+    }
+
+    /** The checkpoints, and the newest small files, which may say which checkpoint to load. */
+    private int countUrgent(List<String> changed) {
+      int checkpoints = (int) changed.stream().takeWhile(OutputPaths::isCheckpoint).count();
+      long small =
+          changed.stream()
+              .skip(checkpoints)
+              .limit(URGENT_FILES)
+              .takeWhile(path -> stampOf(path).size() <= URGENT_BYTES)
+              .count();
+      return checkpoints == 0 ? changed.size() : checkpoints + (int) small;
     }
 
     private void note(String path, FileUploader.Outcome outcome) {

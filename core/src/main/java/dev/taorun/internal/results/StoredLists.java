@@ -17,6 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import dev.taorun.model.Location;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -34,6 +36,8 @@ public final class StoredLists {
   private static final int MAX_REMOTE_MEBIBYTES = 32;
 
   private final Stores stores;
+  private final Location folder;
+  private final AtomicLong bytesRead = new AtomicLong();
   private final List<Listed> listed = new ArrayList<>();
 
   /**
@@ -45,8 +49,9 @@ public final class StoredLists {
 
   public StoredLists(Stores stores, ResultsLayout layout) {
     this.stores = stores;
-    for (StoredObject object : stores.list(layout.lists())) {
-      Matcher name = NAME.matcher(layout.lists().relativize(object.location()));
+    this.folder = layout.lists();
+    for (StoredObject object : stores.list(folder)) {
+      Matcher name = NAME.matcher(folder.relativize(object.location()));
       if (name.matches()) {
         listed.add(
             new Listed(
@@ -123,9 +128,6 @@ public final class StoredLists {
                         comparingInt(Listed::attempt)
                             .thenComparingInt(list -> list.inventory().orElseThrow()))));
     List<Listed> lists = List.copyOf(newest.values());
-    long bytes = lists.stream().mapToLong(list -> list.object().size()).sum();
-    lists.forEach(
-        list -> stores.requireSmall(list.object().location(), bytes, MAX_REMOTE_MEBIBYTES));
     Map<Integer, Inventory> inventories = new TreeMap<>();
     Parallel.map(lists, PARALLEL_READS, list -> Map.entry(list.rank(), decode(list)))
         .forEach(read -> inventories.put(read.getKey(), read.getValue()));
@@ -148,7 +150,7 @@ public final class StoredLists {
   }
 
   private byte[] bytesOf(Listed list) {
-    stores.requireSmall(list.object().location(), list.object().size(), MAX_REMOTE_MEBIBYTES);
+    stores.requireSmall(folder, bytesRead.addAndGet(list.object().size()), MAX_REMOTE_MEBIBYTES);
     return stores.readUpTo(list.object(), list.object().size());
   }
 }

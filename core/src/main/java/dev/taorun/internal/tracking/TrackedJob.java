@@ -3,6 +3,7 @@ package dev.taorun.internal.tracking;
 import static java.util.stream.Collectors.toMap;
 
 import dev.taorun.CredentialException;
+import dev.taorun.InvalidInputException;
 import dev.taorun.JobNotFoundException;
 import dev.taorun.PlatformException;
 import dev.taorun.TaorunException;
@@ -105,19 +106,26 @@ public final class TrackedJob {
   }
 
   private View viewInFull(Observation seen) {
-    Observation job = new Evidence(session(), seen).withStaging();
-    View view = interpret(Optional.of(job));
-    return new View(withProgress(view.status(), job), view.replicas(), view.isFinal());
+    Evidence evidence = new Evidence(session(), seen);
+    Observation job = evidence.withActivities();
+    // What a rank does just now is no part of an outcome, which is saved.
+    View view = interpret(Optional.of(Statuses.of(seen).state().hasEnded() ? seen : job));
+    JobStatus status = Statuses.withStop(withProgress(view.status(), job, evidence), job);
+    return new View(status, view.replicas(), view.isFinal());
+  }
+
+  JobStatus withProgress(JobStatus status, Observation job) {
+    return withProgress(status, job, new Evidence(session(), job));
   }
 
   /** An ended job's progress is part of its outcome already. */
-  JobStatus withProgress(JobStatus status, Observation job) {
+  private JobStatus withProgress(JobStatus status, Observation job, Evidence evidence) {
     JobStatus counted =
         job.restartsTogether() && !status.state().hasEnded()
             ? results().withAttempts(status, true)
             : status;
     return status.state() == JobState.RUNNING
-        ? results().withProgress(counted, new Evidence(session(), job)::endOfFirstRank)
+        ? results().withProgress(counted, evidence::endOfFirstRank)
         : counted;
   }
 
@@ -194,19 +202,17 @@ public final class TrackedJob {
             .flatMap(found -> found.rootCauseRank().stream().boxed().findFirst())
             .flatMap(rank -> Statuses.blaming(job, rank))
             .orElse(status.message());
-    String message =
-        evidence
-            .warning(tails)
-            .filter(warning -> !cause.contains(warning))
-            .map(warning -> cause + ". " + warning)
-            .orElse(cause);
+    JobStatus warned = status.toBuilder().message(cause).build();
+    for (String warning : evidence.warnings(tails)) {
+      warned = Statuses.adding(warned, warning);
+    }
     boolean quiet =
         status.state() == JobState.COMPLETE
             || job.ranks().stream().noneMatch(RankObservation::active);
     JobStatus told =
         results()
             .withProgress(
-                withAttempts(status.toBuilder().message(message).build(), job),
+                withAttempts(quiet ? results().withGaps(warned) : warned, job),
                 () ->
                     tails.stream()
                         .filter(tail -> tail.rank() == 0)
@@ -280,8 +286,17 @@ public final class TrackedJob {
                     .orElse(keys));
   }
 
-  /** Says so if more results may still come. */
-  public void warnIfUnfinished() {
+  /** The job's folder of results, with a notice if more may still come. */
+  public StoredJob requireResults() {
+    StoredJob stored =
+        storedJob()
+            .orElseThrow(
+                () -> new InvalidInputException("", "Job " + id + " stores no results: it has no 'outputs'."));
+    warnIfUnfinished();
+    return stored;
+  }
+
+  private void warnIfUnfinished() {
     if (settledView().isEmpty()) {
       tolerantly(() -> session().observe(id))
           .flatMap(observation -> observation)
@@ -309,7 +324,7 @@ public final class TrackedJob {
       JobRecord.Outcome known = record.outcome().get();
       JobRecord.Outcome last =
           new JobRecord.Outcome(
-              known.status(),
+              platformIsSilent ? known.status() : results().withGaps(known.status()),
               Replicas.merge(known.replicas(), gone),
               known.analysis(),
               !platformIsSilent);
@@ -338,14 +353,14 @@ public final class TrackedJob {
             : "The job is gone from "
                 + record.target()
                 + ", and nobody saw how it ended: it was deleted, or removed after its TTL";
-    return new View(statusOf(record, JobState.UNKNOWN, message).build(), gone, false);
+    return new View(results().withGaps(statusOf(record, JobState.UNKNOWN, message).build()), gone, false);
   }
 
   /** The outcome of a job that its stored records show to have ended. */
   JobRecord.Outcome outcomeFromResults(Observation stored) {
     Observation job = LateCancel.overruledByRanks(stored);
     return new JobRecord.Outcome(
-        results().withProgress(results().withAttempts(Statuses.of(job), false), List::of),
+        results().withProgress(results().withAttempts(results().withGaps(Statuses.of(job)), false), List::of),
         Replicas.of(job, true),
         Optional.empty(),
         true);

@@ -3,7 +3,9 @@ package dev.taorun.http.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.taorun.Json;
 import dev.taorun.spi.Content;
+import java.util.List;
 import io.javalin.http.HttpStatus;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -14,7 +16,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Passes one result from the store to the caller, whole or from an offset. */
+/** Lists results, and passes one from the store to the caller, whole or from an offset. */
 @Singleton
 final class ResultReplies {
   /** Other forms of range are answered with the whole file, as HTTP allows. */
@@ -27,13 +29,28 @@ final class ResultReplies {
     this.streams = streams;
   }
 
+  void list(Call call) {
+    call.json(
+        Json.results(
+            isMerged(call)
+                ? call.taorun().mergedResults(call.jobId()).list()
+                : call.taorun().results(call.jobId())));
+  }
+
+  /** Other parameters are passed over, as they always were on these routes. */
+  private static boolean isMerged(Call call) {
+    Map<String, List<String>> given = call.context().queryParamMap();
+    return new Query(given, List.copyOf(given.keySet())).flag("merge");
+  }
+
   @SuppressWarnings("try") // The slot is only held.
   void download(Call call) throws IOException {
     String path = call.context().pathParam("path");
     try (Streams.Slot slot = streams.open(call)) {
       Content content =
-          call.taorun()
-              .result(call.jobId(), path)
+          (isMerged(call)
+                  ? call.taorun().mergedResults(call.jobId()).content(path)
+                  : call.taorun().result(call.jobId(), path))
               .orElseThrow(
                   () ->
                       new Refusal(

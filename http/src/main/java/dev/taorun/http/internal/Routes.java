@@ -41,9 +41,7 @@ final class Routes {
                 Route.read(
                     "/v1/jobs/{id}/metrics",
                     call -> call.json(Json.metrics(call.taorun().metrics(call.jobId())))),
-                Route.read(
-                    "/v1/jobs/{id}/results",
-                    call -> call.json(Json.results(call.taorun().results(call.jobId())))),
+                Route.read("/v1/jobs/{id}/results", results::list),
                 Route.read("/v1/jobs/{id}/results/<path>", results::download),
                 Route.change(
                     "/v1/jobs/{id}/cancel",

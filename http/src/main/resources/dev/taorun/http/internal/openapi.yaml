@@ -96,6 +96,8 @@ paths:
     get:
       operationId: results
       summary: The output files that are stored so far
+      parameters:
+        - &merge {name: merge, in: query, schema: {type: boolean}, description: "All ranks' files as one tree, as a resume would get them"}
       responses:
         '200': {description: One entry per file, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Result'}}}}}
         default: {$ref: '#/components/responses/Problem'}
@@ -106,6 +108,7 @@ paths:
       summary: One result, or the file that a link among them points to
       parameters:
         - {name: path, in: path, required: true, schema: {type: string}, description: 'As the list gives it, percent-encoded but for its slashes'}
+        - *merge
         - {name: Range, in: header, schema: {type: string}, description: bytes=FIRST- or bytes=FIRST-LAST}
       responses:
         '200': {description: The file, content: {application/octet-stream: {}}}
