@@ -1,7 +1,8 @@
 """Stands in for TAO's PyTorch entrypoint: `NETWORK ACTION -e SPEC`.
 
 Like TAO, it looks the master up once, rewrites the spec in place, only warns if either fails, takes
-its node count from the spec, and writes status.json and a _latest.pth link from rank 0.
+its node count from the spec, and writes status.json and a _latest.pth link from rank 0. An epoch
+ends in TAO's three lines: the validation's figures, its number, and the training's figures.
 """
 
 import json
@@ -52,8 +53,11 @@ def train(spec: dict, folder: Path) -> None:
             torch.save(network.state_dict(), checkpoint)
             (folder / "birdnet_latest.pth").unlink(missing_ok=True)
             (folder / "birdnet_latest.pth").symlink_to(checkpoint)
-            kpi = {"train_loss": loss.item(), "val_mAP": "0.5", "world": world, "broken": float("nan")}
-            report(folder, epoch=epoch, max_epoch=settings["num_epochs"] - 1, eta="0:00:01.5", kpi=kpi)
+            kpi = {"val_mAP": str(epoch / 48), "world": world, "broken": float("nan")}
+            report(folder, message="Eval metrics generated.", kpi=kpi)
+            progress = {"epoch": epoch, "max_epoch": settings["num_epochs"] - 1, "eta": "0:00:01.5"}
+            report(folder, message="Training loop in progress", kpi=kpi, **progress)
+            report(folder, message="Train metrics generated.", kpi={"train_loss": loss.item()})
     dist.barrier()
 
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.taorun.model.ActionInfo;
+import dev.taorun.model.Problem;
 import dev.taorun.spi.Launch;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -88,6 +89,57 @@ class SpecsTest {
         .hasMessageStartingWith("spec.what: needs a value");
     assertThatThrownBy(() -> launch(JobFile.parseYaml("action: count-birds/rn")))
         .hasMessageContaining("did you mean 'count-birds/run'?");
+  }
+
+  private void inventSkill(String name, String info, String template) throws IOException {
+    Path references =
+        Files.createDirectories(home.resolve("skills/models/" + name + "/references"));
+    Files.writeString(references.resolve("skill_info.yaml"), "container_image: i\n" + info);
+    Files.writeString(references.resolve("spec_template_run.yaml"), template);
+  }
+
+  @Test
+  void aPlaceholderIsRefusedWhereTheActionReadsAndATokenIsNot() throws IOException {
+    inventSkill(
+        "owls",
+        "name: owls\nactions: {run: {command: 'owls run -e {config_path}', inputs: {nest.list: {}}}}",
+        """
+        nest: {list: <root>/list.txt, kind: <kind>}
+        dataset: {sources: [{images: <path to data>}]}
+        kitti: {images: <specify image directory>}
+        """);
+    JobFile job = JobFile.parseYaml("action: owls/run\nspec: {model: {stop: <eos>}}");
+
+    assertThatThrownBy(() -> launch(job))
+        .isInstanceOfSatisfying(
+            InvalidInputException.class,
+            refusal ->
+                assertThat(refusal.problems())
+                    .extracting(Problem::field)
+                    .containsExactly(
+                        "spec.nest.list", "spec.nest.kind", "spec.dataset.sources[0].images"))
+        .hasMessageContaining("needs a value in place of <path to data>");
+  }
+
+  @Test
+  void twoSkillsOfOneModelAreBothReachable() throws IOException {
+    String info = "network_arch: stereo\nactions: {run: {command: 'stereo run -e {config_path}'}}";
+    inventSkill("fast-stereo", info, "kind: fast");
+    inventSkill("full-stereo", info, "kind: full");
+
+    assertThat(taorun().actions())
+        .extracting(ActionInfo::name)
+        .contains("stereo/run", "full-stereo/run");
+    assertThat(taorun().action("fast-stereo/run").name()).isEqualTo("stereo/run");
+    assertThat(specOf(launch(JobFile.parseYaml("action: full-stereo/run"))))
+        .isEqualTo("kind: full\n");
+  }
+
+  @Test
+  void aParentIsRefusedByAnActionThatCouldNotUseIt() {
+    assertThatThrownBy(
+            () -> launch(JobFile.parseYaml("action: count-birds/guarded\nparent: earlier")))
+        .hasMessageContaining("count-birds/guarded takes nothing from a parent");
   }
 
   @Test

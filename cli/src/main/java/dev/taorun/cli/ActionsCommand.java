@@ -11,15 +11,12 @@ final class ActionsCommand implements Subcommand {
   @Parameters(
       arity = "0..1",
       paramLabel = "NAME",
-      description = "An action, such as dino/train; or a model, such as dino.")
+      description = "An action, such as dino/train; or a model or a skill, such as dino.")
   String name = "";
 
   @Override
   public int run(Invocation call) {
-    List<ActionInfo> actions =
-        call.taorun().actions().stream()
-            .filter(action -> name.isEmpty() || action.name().startsWith(name + "/"))
-            .toList();
+    List<ActionInfo> actions = call.taorun().actions().stream().filter(this::isAskedFor).toList();
     if (actions.isEmpty() && !name.isEmpty()) {
       ActionInfo action = call.taorun().action(name);
       call.terminal().print(call.wantsJson() ? Json.action(action) : Tables.action(action));
@@ -29,10 +26,20 @@ final class ActionsCommand implements Subcommand {
               call.wantsJson()
                   ? Json.actions(actions)
                   : Tables.table(
-                      List.of("NAME", "IMAGE"),
+                      List.of("NAME", "IMAGE", "SKILL"),
                       actions,
-                      action -> List.of(action.name(), action.image().orElse("-"))));
+                      action ->
+                          List.of(
+                              action.name(),
+                              action.image().orElse("-"),
+                              action.skill().orElse("-"))));
     }
     return ExitCodes.SUCCESS;
+  }
+
+  private boolean isAskedFor(ActionInfo action) {
+    return name.isEmpty()
+        || action.name().startsWith(name + "/")
+        || action.skill().filter(name::equals).isPresent();
   }
 }

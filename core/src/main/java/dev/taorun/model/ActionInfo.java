@@ -11,6 +11,7 @@ import java.util.Optional;
 public final class ActionInfo {
   private final String name;
   private final String command;
+  private final Optional<String> skill;
   private final Optional<String> image;
   private final List<String> requiredInputs;
   private final List<String> optionalInputs;
@@ -22,6 +23,7 @@ public final class ActionInfo {
   private ActionInfo(Builder builder) {
     name = builder.name;
     command = builder.command;
+    skill = builder.skill;
     image = builder.image;
     requiredInputs = List.copyOf(builder.requiredInputs);
     optionalInputs = List.copyOf(builder.optionalInputs);
@@ -38,6 +40,16 @@ public final class ActionInfo {
   /** What a job gives as its {@code action}. */
   public String name() {
     return name;
+  }
+
+  /**
+   * The skill that it belongs to, such as {@code tao-train-dino}. That may stand for the model in
+   * the action's name, which tells apart two skills of one model.
+   *
+   * @since 0.2.0
+   */
+  public Optional<String> skill() {
+    return skill;
   }
 
   public String command() {
@@ -84,6 +96,7 @@ public final class ActionInfo {
   public static final class Builder {
     private final String name;
     private final String command;
+    private Optional<String> skill = Optional.empty();
     private Optional<String> image = Optional.empty();
     private final List<String> requiredInputs = new ArrayList<>();
     private final List<String> optionalInputs = new ArrayList<>();
@@ -95,6 +108,16 @@ public final class ActionInfo {
     private Builder(String name, String command) {
       this.name = name;
       this.command = command;
+    }
+
+    /**
+     * Names the skill that the action belongs to.
+     *
+     * @since 0.2.0
+     */
+    public Builder skill(String skill) {
+      this.skill = Optional.of(skill);
+      return this;
     }
 
     public Builder image(String image) {

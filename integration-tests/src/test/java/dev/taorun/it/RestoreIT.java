@@ -36,7 +36,8 @@ class RestoreIT extends LocalOutputs {
             echo : >run.sh; chmod 755 run.sh; touch -d 2021-01-01 run.sh; touch -d 2022-01-01 ck; mkfifo pipe
             """);
     user.taorun("wait", id).ok();
-    String look = "cat ck/shard0 same was; date -r same +%Y; date -r ck +%Y; ./run.sh && ls -A empty && ls -tr | head -n 3";
+    String look =
+        "cat ck/shard0 same was; date -r same +%Y; date -r ck +%Y; ./run.sh && ls -A empty && ls -tr | head -n 3";
     List<String> expected = List.of("new", "BBBB", "file", "2020", "2022", "same", "run.sh", "ck");
 
     assertThat(results(id))
@@ -85,7 +86,10 @@ class RestoreIT extends LocalOutputs {
     String resumed = resume(id, TREE);
 
     assertThat(user.taorun("logs", resumed, "--rank", "1").ok().commandLines()).isEqualTo(all);
-    assertThat(user.bash("taorun download " + resumed + " out --merge; cd out/results; " + TREE).ok().lines())
+    assertThat(
+            user.bash("taorun download " + resumed + " out --merge; cd out/results; " + TREE)
+                .ok()
+                .lines())
         .isEqualTo(all);
     assertThat(results(resumed).keySet())
         .as("each rank stores only what it wrote")
@@ -98,23 +102,34 @@ class RestoreIT extends LocalOutputs {
             entry("rank-1/results/step_3/shard1", true),
             entry("rank-1/results/step_4/shard1", false));
     String some = "cat both; ls step_5";
-    assertThat(afterResume(id, 1, some, "--set", "restore=own")).containsExactly("rank1", "done", "shard0", "shard1");
-    assertThat(afterResume(id, 1, some, "--set", "restore=rank0")).containsExactly("rank0", "done", "shard0");
+    assertThat(afterResume(id, 1, some, "--set", "restore=own"))
+        .containsExactly("rank1", "done", "shard0", "shard1");
+    assertThat(afterResume(id, 1, some, "--set", "restore=rank0"))
+        .containsExactly("rank0", "done", "shard0");
   }
 
   @Test
   void pruningLeavesOnlyWhatTheJobKept() {
-    String id = submit("num_nodes: 2\nprune_outputs: true", SHARDED + "stored both; meet end; echo again >both");
+    String id =
+        submit(
+            "num_nodes: 2\nprune_outputs: true",
+            SHARDED + "stored both; meet end; echo again >both");
     user.taorun("wait", id).ok();
 
-    assertThat(results(id).keySet()).hasSize(8).allMatch(path -> path.matches(".*(both|step_[45]/.*)"));
-    assertThat(user.bash("find " + stored(id, ".taorun") + " -path '*/held/*' -type f").ok().lines()).isEmpty();
+    assertThat(results(id).keySet())
+        .hasSize(8)
+        .allMatch(path -> path.matches(".*(both|step_[45]/.*)"));
+    assertThat(
+            user.bash("find " + stored(id, ".taorun") + " -path '*/held/*' -type f").ok().lines())
+        .isEmpty();
   }
 
   @Test
   void shardsMoveWithTheFolderThatRankZeroRenames() {
     String id =
-        submit("num_nodes: 2", "mkdir draft; echo $rank >draft/shard$rank; sleep 0.5; meet saved; [ $rank = 1 ] || mv draft final");
+        submit(
+            "num_nodes: 2",
+            "mkdir draft; echo $rank >draft/shard$rank; sleep 0.5; meet saved; [ $rank = 1 ] || mv draft final");
     user.taorun("wait", id).ok();
 
     assertThat(afterResume(id, 0, TREE)).containsExactly("./final/shard0:0", "./final/shard1:1");
@@ -134,7 +149,8 @@ class RestoreIT extends LocalOutputs {
     user.taorun("wait", id).exits(1);
 
     assertThat(stored(id, "results/ckpt/done")).hasContent("2");
-    assertThat(afterResume(id, 1, TREE)).containsExactly("./ckpt/done:1", "./ckpt/shard0:1", "./ckpt/shard1:1");
+    assertThat(afterResume(id, 1, TREE))
+        .containsExactly("./ckpt/done:1", "./ckpt/shard0:1", "./ckpt/shard1:1");
   }
 
   @Test
@@ -145,13 +161,16 @@ class RestoreIT extends LocalOutputs {
     String second = resume(first, "rm epoch_8.pth; echo 0 >epoch_0.pth");
 
     assertThat(user.taorun("logs", second).ok().out())
-        .contains("the training has started over", "epoch_9.pth was restored, but the command did not load it");
+        .contains(
+            "the training has started over",
+            "epoch_9.pth was restored, but the command did not load it");
     assertThat(afterResume(second, 0, "ls")).containsExactly("epoch_0.pth", "epoch_9.pth");
   }
 
   @Test
   void namesThatAreNotUtf8CostOnlyThemselves() {
-    String id = submit("", "echo one >$(printf 'a\\351'); echo two >$(printf 'a\\350'); echo fine >good");
+    String id =
+        submit("", "echo one >$(printf 'a\\351'); echo two >$(printf 'a\\350'); echo fine >good");
 
     assertThat(user.taorun("wait", id).exits(1).out())
         .contains("incomplete", "results/a%E8 (its name is not UTF-8)", "results/a%E9");

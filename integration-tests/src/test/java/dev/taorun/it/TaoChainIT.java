@@ -120,6 +120,12 @@ class TaoChainIT extends WithBucket {
         .isEqualTo("{\"epoch\":24,\"max_epoch\":24,\"eta_seconds\":null}");
     assertThat(trained.path("metrics").toString())
         .contains("\"broken\":null", "\"val_mAP\":0.5", "\"world\":2.0");
+    try (Taorun taorun = Taorun.builder().environment(engineer.environment()).build()) {
+      assertThat(taorun.metrics(new JobId(train)))
+          .hasSize(25)
+          .allSatisfy(
+              epoch -> assertThat(epoch.metrics()).containsEntry("val_mAP", epoch.epoch() / 48.0));
+    }
     assertThat(evaluated.at("/metrics/weight").asDouble()).isBetween(2.99, 3.01);
     assertThat(download(export).resolve("export_onnx_file.onnx")).hasContent("3.00");
     assertThat(engineer.taorun("logs", train).ok().out()).contains("inputs are ready: 4 files");

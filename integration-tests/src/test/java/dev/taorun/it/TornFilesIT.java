@@ -28,7 +28,8 @@ class TornFilesIT extends LocalOutputs {
       byte[] content = new byte[100_000];
       random.nextBytes(content);
       Files.write(sample(name), content);
-      try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(sample(name + ".zip")))) {
+      try (ZipOutputStream zip =
+          new ZipOutputStream(Files.newOutputStream(sample(name + ".zip")))) {
         zip.setLevel(Deflater.NO_COMPRESSION);
         zip.putNextEntry(new ZipEntry("data.pkl"));
         zip.write(content);
@@ -43,7 +44,8 @@ class TornFilesIT extends LocalOutputs {
   private void assertStayedWhole(String id, String sample) {
     assertThat(stored(id, "results/last")).hasSameBinaryContentAs(sample(sample));
     assertThat(stored(id, "results/last.partial")).exists();
-    assertThat(user.status(id).path("message").asText()).contains("results/last may be half-written");
+    assertThat(user.status(id).path("message").asText())
+        .contains("results/last may be half-written");
   }
 
   @Test
@@ -64,7 +66,11 @@ class TornFilesIT extends LocalOutputs {
   @Test
   void aFileThatSigtermCaughtInPlaceReplacesNothing() {
     String id =
-        submit("", "cp ~/old last; stored last; trap 'exit 0' TERM; " + HALF_IN_PLACE + " & passes 2; echo waited; wait");
+        submit(
+            "",
+            "cp ~/old last; stored last; trap 'exit 0' TERM; "
+                + HALF_IN_PLACE
+                + " & passes 2; echo waited; wait");
     user.awaitLog(id, "waited");
 
     user.taorun("cancel", id).ok();
@@ -76,7 +82,11 @@ class TornFilesIT extends LocalOutputs {
   @Test
   void aWriterThatIsKilledUnderALauncherReplacesNothing() {
     String id =
-        submit("", "cp ~/old last; stored last; " + HALF_IN_PLACE + " & passes 1; kill -KILL $!; sleep 1; kill -KILL $(jobs -p); exit 1");
+        submit(
+            "",
+            "cp ~/old last; stored last; "
+                + HALF_IN_PLACE
+                + " & passes 1; kill -KILL $!; sleep 1; kill -KILL $(jobs -p); exit 1");
 
     user.taorun("wait", id).exits(1);
 
@@ -86,7 +96,9 @@ class TornFilesIT extends LocalOutputs {
   @Test
   void aZipThatIsHalfOverwrittenIsKnownByItsChecksums() {
     String id =
-        submit("", "cp ~/old.zip last; stored last; head -c 50000 ~/new.zip | dd of=last conv=notrunc");
+        submit(
+            "",
+            "cp ~/old.zip last; stored last; head -c 50000 ~/new.zip | dd of=last conv=notrunc");
 
     user.taorun("wait", id).ok();
 
@@ -96,7 +108,9 @@ class TornFilesIT extends LocalOutputs {
   @Test
   void aSaveThatNeverEndsIsKilledWithTheGracePeriod() {
     String id =
-        submit("options: {local: {grace_period: 6s}}", "cp ~/old last; stored last; " + HALF_IN_PLACE + " &");
+        submit(
+            "options: {local: {grace_period: 6s}}",
+            "cp ~/old last; stored last; " + HALF_IN_PLACE + " &");
 
     user.taorun("wait", id).ok();
 
@@ -142,7 +156,8 @@ class TornFilesIT extends LocalOutputs {
             """);
     user.taorun("wait", id).exits(1);
 
-    assertThat(afterResume(id, 0, "ls; cmp latest.pth ~/old.zip")).containsExactly("e1.pth", "latest.pth");
+    assertThat(afterResume(id, 0, "ls; cmp latest.pth ~/old.zip"))
+        .containsExactly("e1.pth", "latest.pth");
   }
 
   @Test
@@ -156,7 +171,8 @@ class TornFilesIT extends LocalOutputs {
             """);
     user.taorun("wait", id).exits(1);
 
-    assertThat(afterResume(id, 0, "cmp model.pt ~/old.zip && cmp optimizer.pt ~/old.zip && echo old"))
+    assertThat(
+            afterResume(id, 0, "cmp model.pt ~/old.zip && cmp optimizer.pt ~/old.zip && echo old"))
         .containsExactly("old");
   }
 }

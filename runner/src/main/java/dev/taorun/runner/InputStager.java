@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 
@@ -69,10 +70,13 @@ final class InputStager {
     // These come second, because an annotation among the first says which of their files to take.
     items.addAll(fetch(inputs.stream().filter(input -> input.selection().isPresent()).toList()));
     for (Downloader.Item item : items) {
-      if (inputs.stream()
-          .anyMatch(
-              input -> input.unpack() && (item.name() + "/").startsWith(input.place() + "/"))) {
-        Unpacker.unpackIfArchive(context, item.name());
+      Optional<RunnerPlan.Input> owner =
+          inputs.stream()
+              .filter(RunnerPlan.Input::unpack)
+              .filter(input -> (item.name() + "/").startsWith(input.place() + "/"))
+              .findFirst();
+      if (owner.isPresent()) {
+        Unpacker.unpackIfArchive(context, item.name(), owner.get());
       }
     }
     context.control().say("inputs are ready: " + summary(items));

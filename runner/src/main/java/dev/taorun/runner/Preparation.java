@@ -25,8 +25,11 @@ record Preparation(RankContext context, Attempts attempts, Restorer restorer) im
         new InputStager(context).stage();
         restorer.restoreEarlierJobs();
       }
-      attempts.join();
+      int attempt = attempts.join();
       attempts.prepareStart(restorer::restoreOwnJob);
+      if (attempt > 1 || !context.plan().resumeFrom().isEmpty()) {
+        new ActionRestart(context).prepare();
+      }
       control.ready();
     } catch (InterruptedException | CancellationException e) {
       // The attempt was called off, and the wrapper has been told so.

@@ -1,8 +1,11 @@
 package dev.taorun.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.protocol.Tarballs;
+import dev.taorun.internal.transfer.FileNames;
 import dev.taorun.internal.transfer.SafeFolder;
 import dev.taorun.spi.IoErrors;
 import java.io.BufferedInputStream;
@@ -11,6 +14,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -24,28 +28,68 @@ final class Unpacker {
 
   private Unpacker() {}
 
-  /**
-   * {@code x.tar.gz} fills its sibling {@code x}, less a sole top folder that is also called so.
-   */
-  static void unpackIfArchive(RankContext context, String place) throws IOException {
-    Optional<String> folder = Tarballs.folderOf(place);
-    // The folder gets its name last, so after a restart its presence means that it is whole.
-    if (folder.isEmpty() || Files.exists(context.pathOf(folder.get()))) {
+  /** Unpacks the file at this place of the input, in the way that the input asks for. */
+  static void unpackIfArchive(RankContext context, String place, RunnerPlan.Input input)
+      throws IOException {
+    Optional<Path> sibling = Tarballs.folderOf(place).map(context::pathOf);
+    if (sibling.isEmpty()) {
       return;
     }
+    if (input.unpacking() == RunnerPlan.Unpacking.IN_PLACE) {
+      unpackInPlace(context, place, sibling.get(), input);
+    } else if (!Files.exists(sibling.get())) {
+      // The folder gets its name last, so after a restart its presence means that it is whole.
+      Files.move(withoutTop(unpack(context, place), List.of(sibling.get())), sibling.get());
+    }
+  }
+
+  /**
+   * The folder holds other files too, so a restart cannot tell how far this got, and repeats it.
+   */
+  private static void unpackInPlace(
+      RankContext context, String place, Path sibling, RunnerPlan.Input input) throws IOException {
+    Path folder = requireNonNull(sibling.getParent());
+    // An archive that is the whole input loses its own top folder, as it does anywhere else.
+    List<Path> namesakes = input.folder() ? List.of(folder) : List.of(folder, sibling);
+    Path content = withoutTop(unpack(context, place), namesakes);
+    SafeFolder target = new SafeFolder(folder);
+    List<Path> entries;
+    try (Stream<Path> walk = Files.walk(content)) {
+      entries = walk.skip(1).toList();
+    }
+    for (Path entry : entries) {
+      String name = FileNames.name(content.relativize(entry));
+      if (Files.isDirectory(entry)) {
+        target.createFolder(name);
+      } else {
+        Files.move(entry, target.prepare(name), StandardCopyOption.REPLACE_EXISTING);
+      }
+    }
+  }
+
+  /** Returns a new folder that holds the archive's content. */
+  private static Path unpack(RankContext context, String place) throws IOException {
     context
         .control()
         .say("fetched " + place.substring(place.lastIndexOf('/') + 1) + "; unpacking it");
-    Path target = context.pathOf(folder.get());
     Path draft = Files.createDirectories(context.pathOf("runner/unpacking-" + UUID.randomUUID()));
     try {
       extract(context.pathOf(place), new SafeFolder(draft));
     } catch (IOException e) {
       throw new IOException("cannot unpack " + place + ": " + IoErrors.describe(e), e);
     }
-    Path sameName = draft.resolve(target.getFileName());
-    try (Stream<Path> top = Files.list(draft)) {
-      Files.move(top.count() == 1 && Files.isDirectory(sameName) ? sameName : draft, target);
+    return draft;
+  }
+
+  /** Steps into a sole top folder that has the name of one of these. */
+  private static Path withoutTop(Path content, List<Path> namesakes) throws IOException {
+    try (Stream<Path> top = Files.list(content)) {
+      boolean sole = top.count() == 1;
+      return namesakes.stream()
+          .map(namesake -> content.resolve(namesake.getFileName()))
+          .filter(folder -> sole && Files.isDirectory(folder))
+          .findFirst()
+          .orElse(content);
     }
   }
 

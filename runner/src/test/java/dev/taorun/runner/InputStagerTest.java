@@ -69,7 +69,7 @@ class InputStagerTest {
             Location.parse("escaping://bucket/set"),
             true,
             true,
-            false,
+            RunnerPlan.Unpacking.NONE,
             Optional.empty());
     RunnerPlan plan =
         new RunnerPlan(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,10 +25,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 class UnpackerTest {
   @TempDir Path scratch;
 
-  /** A name that ends in {@code @} is a link to the root. */
   private void unpack(String... names) throws IOException {
+    unpack("set.tar", RunnerPlan.Unpacking.BESIDE, false, names);
+  }
+
+  /** A name that ends in {@code @} is a link to the root. */
+  private void unpack(String place, RunnerPlan.Unpacking how, boolean inFolder, String... names)
+      throws IOException {
+    Files.createDirectories(scratch.resolve(place).getParent());
     try (TarArchiveOutputStream tar =
-        new TarArchiveOutputStream(Files.newOutputStream(scratch.resolve("set.tar")))) {
+        new TarArchiveOutputStream(Files.newOutputStream(scratch.resolve(place)))) {
       for (String name : names) {
         TarArchiveEntry entry =
             name.endsWith("@")
@@ -55,7 +62,26 @@ class UnpackerTest {
     Unpacker.unpackIfArchive(
         new RankContext(
             plan, 0, scratch, new Stores(List.of(), Map.of(), notice -> {}), new Control(scratch)),
-        "set.tar");
+        place,
+        new RunnerPlan.Input(
+            "/data", place, Location.parse("file:///set"), inFolder, false, how, Optional.empty()));
+  }
+
+  @Test
+  void archivesThatAreUnpackedInPlaceShareTheirFolder() throws IOException {
+    unpack("data/images.tar", RunnerPlan.Unpacking.IN_PLACE, true, "scene/a");
+    unpack("data/depth.tar", RunnerPlan.Unpacking.IN_PLACE, true, "data/scene/b");
+    unpack("data/masks.tar", RunnerPlan.Unpacking.IN_PLACE, true, "masks/c");
+
+    assertThat(scratch.resolve("data/scene").toFile().list()).containsExactlyInAnyOrder("a", "b");
+    assertThat(scratch.resolve("data/masks/c")).exists();
+  }
+
+  @Test
+  void anArchiveThatIsTheWholeInputLosesItsTopFolderInPlaceToo() throws IOException {
+    unpack("data/set.tar", RunnerPlan.Unpacking.IN_PLACE, false, "set/a");
+
+    assertThat(scratch.resolve("data/a")).exists();
   }
 
   @Test

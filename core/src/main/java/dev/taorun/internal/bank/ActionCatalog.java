@@ -20,7 +20,9 @@ public final class ActionCatalog {
   private static ActionInfo describe(
       Action action, SkillBank bank, Map<String, String> resolvedImages) {
     ActionInfo.Builder info =
-        ActionInfo.builder(action.name(), action.command()).shorthands(action.shorthands());
+        ActionInfo.builder(action.name(), action.command())
+            .skill(action.skill())
+            .shorthands(action.shorthands());
     action
         .image()
         .map(image -> resolvedImages.computeIfAbsent(image, key -> imageOrKey(bank, key)))
@@ -33,8 +35,8 @@ public final class ActionCatalog {
         .filter(input -> !input.required())
         .map(Action.Input::key)
         .forEach(info::optionalInput);
-    action.outputs().keySet().forEach(info::output);
-    action.fromParent().forEach(info::fromParent);
+    action.outputs().forEach(output -> info.output(output.key()));
+    action.fromParent().keySet().forEach(info::fromParent);
     action.credentials().forEach(info::credential);
     return info.build();
   }

@@ -84,7 +84,10 @@ public final class SkillBank {
                         + Suggestions.unknownKey(key, images.keySet())));
   }
 
-  /** Every action that has a command, by name. A file that cannot be read is a notice. */
+  /**
+   * Every action that has a command, by name. Where two skills share a model's name, the first
+   * keeps it and the second goes by its skill's. A file that cannot be read is a notice.
+   */
   public SortedMap<String, Action> actions(Consumer<String> notices) {
     SortedMap<String, Action> actions = new TreeMap<>();
     try (Stream<Path> files =
@@ -95,9 +98,11 @@ public final class SkillBank {
             FileVisitOption.FOLLOW_LINKS)) {
       for (Path file : files.sorted().toList()) {
         try {
-          new SkillInfo(file, read(file), !file.endsWith(INFO_FILE))
-              .actions()
-              .forEach(action -> actions.putIfAbsent(action.name(), action));
+          for (Action action :
+              new SkillInfo(file, read(file), !file.endsWith(INFO_FILE)).actions()) {
+            String name = actions.containsKey(action.name()) ? bySkill(action) : action.name();
+            actions.putIfAbsent(name, action.named(name));
+          }
         } catch (InvalidInputException | IllegalArgumentException e) {
           notices.accept("Skipped " + file + ": " + e.getMessage());
         }
@@ -108,11 +113,15 @@ public final class SkillBank {
     return actions;
   }
 
-  /** A dash and an underscore are the same, since the bank uses both for one model. */
+  /**
+   * An action, by its own name or with its skill's in place of the model's. A dash and an
+   * underscore are the same, since the bank uses both for one model.
+   */
   public Action action(String name, Consumer<String> notices) {
     SortedMap<String, Action> all = actions(notices);
-    return all.values().stream()
-        .filter(action -> action.name().replace('-', '_').equals(name.replace('-', '_')))
+    return Stream.concat(
+            all.values().stream().filter(action -> isSame(action.name(), name)),
+            all.values().stream().filter(action -> isSame(bySkill(action), name)))
         .findFirst()
         .orElseThrow(
             () ->
@@ -123,6 +132,14 @@ public final class SkillBank {
                         + "': "
                         + Suggestions.unknownKey(name, all.keySet()).replace("key", "action")
                         + " 'taorun actions' lists them"));
+  }
+
+  private static String bySkill(Action action) {
+    return action.skill() + action.name().substring(action.name().indexOf('/'));
+  }
+
+  private static boolean isSame(String name, String other) {
+    return name.replace('-', '_').equals(other.replace('-', '_'));
   }
 
   static Value read(Path file) {

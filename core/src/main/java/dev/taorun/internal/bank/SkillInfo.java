@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -19,15 +20,6 @@ import java.util.stream.Stream;
  * @param deploy whether it is a model's second file, whose actions repeat the first one's names
  */
 record SkillInfo(Path file, Value root, boolean deploy) {
-  /** By the bank's word for how an output is made, else by a word in its key. */
-  private static final List<Map.Entry<String, String>> EXTENSIONS =
-      List.of(
-          Map.entry("onnx", ".onnx"),
-          Map.entry("cache", ".bin"),
-          Map.entry("engine", ".engine"),
-          Map.entry("pth", ".pth"),
-          Map.entry("json", ".json"));
-
   List<Action> actions() {
     return entries(root, "actions").entrySet().stream()
         .filter(action -> text(action.getValue(), "command").isPresent())
@@ -40,21 +32,22 @@ record SkillInfo(Path file, Value root, boolean deploy) {
         text(root, "network_arch")
             .or(() -> text(root, "name"))
             .orElseThrow(() -> new IllegalArgumentException("it has no name"));
-    Map<String, String> resolvers =
-        texts(entries(root, "spec_params").getOrDefault(name, Value.emptyMapping()));
+    String command = text(action, "command").orElseThrow().strip();
     Map<String, String> arguments =
         texts(SpecTree.get(action, "args").orElse(Value.emptyMapping()));
-    Map<String, String> outputs = new LinkedHashMap<>();
-    entries(action, "outputs")
-        .forEach(
-            (key, output) ->
-                outputs.put(
-                    key,
-                    text(output, "type").orElse("").equals("file")
-                        ? extension(key, resolvers)
-                        : ""));
-    List<String> fromParent = keysResolvedBy(resolvers, "parent_model");
     String mode = text(action, "mode").orElse(arguments.isEmpty() ? "config" : "args");
+    // Only in config mode do inputs name keys of the spec.
+    List<Action.Input> inputs =
+        entries(action, "inputs").entrySet().stream()
+            .map(input -> input(input.getKey(), input.getValue(), mode.equals("config")))
+            .toList();
+    SpecParams params =
+        new SpecParams(
+            command,
+            texts(entries(root, "spec_params").getOrDefault(name, Value.emptyMapping())),
+            savesFolders(),
+            deliversTeacher());
+    List<Action.Output> outputs = params.outputs(declaredOutputs(action, arguments));
     Function<Value, Optional<Value>> template =
         given ->
             switch (mode) {
@@ -65,30 +58,72 @@ record SkillInfo(Path file, Value root, boolean deploy) {
             };
     return new Action(
         model + (deploy ? "/deploy/" : "/") + name,
+        skill(),
         text(action, "container_image").or(() -> text(root, "container_image")),
-        text(action, "command").orElseThrow().strip(),
+        command,
         text(action, "config_format").orElse("yaml"),
         template,
         arguments,
-        // Only in config mode do inputs name keys of the spec.
-        entries(action, "inputs").entrySet().stream()
-            .map(input -> input(input.getKey(), input.getValue(), mode.equals("config")))
-            .toList(),
+        inputs,
         outputs,
-        fromParent.isEmpty() ? keysResolvedBy(resolvers, "resume_model") : fromParent,
+        params.fromParent(inputs, outputs),
+        params.resume(),
         texts(SpecTree.get(root, "spec_shorthand_keys").orElse(Value.emptyMapping())),
         text(root, "gpu_spec_key"),
         text(root, "node_spec_key"),
         credentials());
   }
 
+  /** The skill's folder names it, since its two files each have a name of their own. */
+  private String skill() {
+    return String.valueOf(file.resolveSibling("..").normalize().getFileName());
+  }
+
+  /** A skill that hands its model on as a folder also saves its training's state as one. */
+  private boolean savesFolders() {
+    return SpecTree.get(root, "spec_params")
+        .filter(params -> SpecTree.texts(params).containsValue(SpecParams.PARENT_FOLDER))
+        .isPresent();
+  }
+
+  /**
+   * A self-distilling model saves a student and a teacher. Its description says which it is for.
+   */
+  private boolean deliversTeacher() {
+    String description = text(root, "description").orElse("").toLowerCase(Locale.ROOT);
+    return description.contains("teacher") && !description.contains("student");
+  }
+
   private static Action.Input input(String key, Value input, boolean isInSpec) {
-    boolean optional = SpecTree.get(input, "optional").map(Values::flag).orElse(false);
     return new Action.Input(
         key,
-        isInSpec && !optional,
+        isInSpec && !flag(input, "optional"),
         text(input, "selective.annotation"),
-        SpecTree.get(input, "selective.keys").map(Values::texts).orElse(List.of("video")));
+        SpecTree.get(input, "selective.keys").map(Values::texts).orElse(List.of("video")),
+        text(input, "container_path").map(path -> requireAbsolute(key, path)),
+        flag(input, "extract_to_parent"));
+  }
+
+  private static String requireAbsolute(String key, String path) {
+    if (!path.matches("(/[\\w-][\\w.-]*)+/?")) {
+      throw new IllegalArgumentException(
+          "the container_path of " + key + " must be a plain absolute path, not '" + path + "'");
+    }
+    return path;
+  }
+
+  /** Whether each is a file. In args mode the bank writes results-dir for {results_dir}. */
+  private static Map<String, Boolean> declaredOutputs(Value action, Map<String, String> arguments) {
+    Map<String, Boolean> outputs = new LinkedHashMap<>();
+    entries(action, "outputs")
+        .forEach(
+            (key, output) -> {
+              String underscored = key.replace('-', '_');
+              outputs.put(
+                  arguments.containsValue("{" + underscored + "}") ? underscored : key,
+                  text(output, "type").orElse("").equals("file"));
+            });
+    return outputs;
   }
 
   /** Some skills list a set of templates per task, which the spec's own {@code task} then picks. */
@@ -124,17 +159,8 @@ record SkillInfo(Path file, Value root, boolean deploy) {
         .toList();
   }
 
-  private static String extension(String key, Map<String, String> resolvers) {
-    String words = resolvers.getOrDefault(key, "") + " " + key.substring(key.lastIndexOf('.') + 1);
-    return EXTENSIONS.stream()
-        .filter(known -> words.contains(known.getKey()))
-        .map(Map.Entry::getValue)
-        .findFirst()
-        .orElse(".out");
-  }
-
-  private static List<String> keysResolvedBy(Map<String, String> resolvers, String resolver) {
-    return resolvers.keySet().stream().filter(key -> resolver.equals(resolvers.get(key))).toList();
+  private static boolean flag(Value parent, String key) {
+    return SpecTree.get(parent, key).map(Values::flag).orElse(false);
   }
 
   private static Optional<String> text(Value parent, String key) {

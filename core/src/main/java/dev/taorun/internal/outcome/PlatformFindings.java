@@ -148,6 +148,12 @@ record PlatformFindings(Observation job, RankObservation rank, List<LogLine> las
                       + ". Raise 'timeout', or look for where it hung."));
       case "PeerTimeout" -> Optional.of(infra("The rank " + detail + "."));
       case "InputFailed" -> Optional.of(byStore("The inputs could not be staged: " + detail));
+      case "ProductMissing" ->
+          Optional.of(
+              program(
+                  "The action left no product: "
+                      + detail
+                      + ". TAO exits 0 after some failures, so look for the cause in the log."));
       case "WorkdirFailed" ->
           Optional.of(
               program("The workdir could not be set up. The image needs cp, mkdir and ln."));

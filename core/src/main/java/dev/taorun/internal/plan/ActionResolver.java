@@ -6,18 +6,26 @@ import dev.taorun.InvalidInputException;
 import dev.taorun.internal.bank.SkillBank;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.spec.Action;
+import dev.taorun.internal.spec.MissingValues;
+import dev.taorun.internal.spec.Placeholders;
+import dev.taorun.internal.spec.Route;
 import dev.taorun.internal.spec.SpecLayers;
+import dev.taorun.internal.spec.SpecOutputs;
 import dev.taorun.internal.spec.SpecTree;
 import dev.taorun.model.Command;
+import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
-import dev.taorun.model.Output;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Bash;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -33,8 +41,16 @@ record ActionResolver(Settings settings, Parents parents) {
 
   /**
    * The job has an image and a command by now, and the outputs that its spec gives absolute paths.
+   *
+   * @param mainFiles for a key whose URI is a folder of a parent, the file within that it wants
+   * @param remarks what the user should know of the outcome
    */
-  record Resolved(JobSpec job, Action action, Optional<Value.Mapping> spec) {}
+  record Resolved(
+      JobSpec job,
+      Action action,
+      Optional<Value.Mapping> spec,
+      Map<String, String> mainFiles,
+      List<String> remarks) {}
 
   Resolved resolve(JobSpec job) {
     JobSpec.Builder resolved = job.toBuilder();
@@ -61,14 +77,25 @@ record ActionResolver(Settings settings, Parents parents) {
         .forEach(resolved::secretEnv);
 
     SpecLayers layers = SpecLayers.of(job, action);
-    Optional<Value.Mapping> spec =
-        layers.build().map(built -> withParent(job, action, built, layers.given()));
+    List<String> remarks = new ArrayList<>();
+    Optional<Value.Mapping> built = layers.build();
+    Map<String, ParentResults.Model> models =
+        job.parent()
+            .map(
+                parent -> modelsOf(parent, action, built.isPresent(), layers.given(), remarks::add))
+            .orElse(Map.of());
+    Optional<Value.Mapping> spec = built.map(found -> withModels(found, models));
     spec.ifPresent(
-        built -> {
-          refuseIncomplete(action, layers, built);
-          absoluteOutputs(job, action, built).forEach(resolved::output);
+        found -> {
+          SpecOutputs outputs = new SpecOutputs(action, found);
+          refuseIncomplete(layers, found, outputs.keys());
+          remarks.addAll(remarksOn(outputs.routes()));
+          OutputStaging.atAbsolutePaths(job, outputs.routes()).forEach(resolved::output);
         });
-    return new Resolved(resolved.build(), action, spec);
+    Map<String, String> mainFiles = new HashMap<>();
+    models.forEach((key, model) -> model.mainFile().ifPresent(name -> mainFiles.put(key, name)));
+    remarks.forEach(settings.notices());
+    return new Resolved(resolved.build(), action, spec, mainFiles, remarks);
   }
 
   /** The action's flags, filled from the spec and quoted for bash. */
@@ -94,79 +121,84 @@ record ActionResolver(Settings settings, Parents parents) {
                         .orElse("")));
   }
 
-  private Value.Mapping withParent(JobSpec job, Action action, Value.Mapping spec, Value given) {
-    if (job.parent().isEmpty()) {
-      return spec;
-    }
-    if (action.fromParent().isEmpty()) {
+  /** The parent's models, less those whose keys the user has filled. */
+  private Map<String, ParentResults.Model> modelsOf(
+      JobId parent, Action action, boolean hasSpec, Value given, Consumer<String> remarks) {
+    if (action.fromParent().isEmpty() || !hasSpec) {
       throw new InvalidInputException(
           "parent",
           action.name() + " takes nothing from a parent; put the URI that it needs in the spec");
     }
+    Map<String, ParentResults.Model> models = new LinkedHashMap<>();
+    parents
+        .modelsFor(parent, action.fromParent(), remarks)
+        .forEach(
+            (key, model) -> {
+              if (isLeftOpen(given, key)) {
+                models.put(key, model);
+              } else {
+                remarks.accept(
+                    "Your spec sets %s, so the parent's %s is not used. Remove that key, or set it to null, to start from %s."
+                        .formatted(key, model.source(), parent));
+              }
+            });
+    return models;
+  }
+
+  /**
+   * A key that takes a checkpoint or a flag, as in {@code resume: false}, is open when it is off.
+   */
+  private static boolean isLeftOpen(Value given, String key) {
+    return Placeholders.isUnset(
+        SpecTree.get(given, key).filter(value -> !value.equals(Value.of(false))));
+  }
+
+  private static Value.Mapping withModels(
+      Value.Mapping spec, Map<String, ParentResults.Model> models) {
     Value.Mapping filled = spec;
-    for (Map.Entry<String, String> model :
-        parents.modelsFor(job.parent().get(), action.fromParent()).entrySet()) {
-      if (SpecLayers.isUnset(SpecTree.get(given, model.getKey()))) {
-        filled = SpecTree.set(filled, model.getKey(), Value.of(model.getValue()));
-      }
+    for (Map.Entry<String, ParentResults.Model> model : models.entrySet()) {
+      filled = SpecTree.set(filled, model.getKey(), Value.of(model.getValue().source().toString()));
     }
     return filled;
   }
 
-  private static void refuseIncomplete(Action action, SpecLayers layers, Value.Mapping spec) {
+  private static List<String> remarksOn(List<SpecOutputs.Routed> routes) {
+    return routes.stream()
+        .filter(routed -> routed.route() instanceof Route.Unknown)
+        .map(
+            routed ->
+                "Only the command can work out spec.%s, so it is stored only if it lies within the job's 'outputs'."
+                    .formatted(routed.output().key()))
+        .toList();
+  }
+
+  private static void refuseIncomplete(
+      SpecLayers layers, Value.Mapping spec, Set<String> outputKeys) {
+    Action action = layers.action();
+    List<String> missing =
+        new MissingValues(action, layers.template().orElse(Value.emptyMapping()), outputKeys)
+            .in(spec);
     Stream<String> unfilledFlags =
         action.arguments().values().stream()
             .flatMap(template -> PLACEHOLDER.matcher(template).results())
             .map(name -> name.group(1))
-            .filter(
-                name -> SpecTree.get(spec, name).isEmpty() && !action.outputs().containsKey(name));
+            .filter(name -> SpecTree.get(spec, name).isEmpty() && !outputKeys.contains(name));
     List<Problem> problems =
-        Stream.concat(layers.missing(spec).stream(), unfilledFlags)
+        Stream.concat(missing.stream(), unfilledFlags)
             .distinct()
-            .map(
-                key ->
-                    Problem.of(
-                        "spec." + key,
-                        "needs a value"
-                            + (action.fromParent().contains(key)
-                                ? "; give a URI, or name a 'parent'"
-                                : ", such as a URI")))
+            .map(key -> Problem.of("spec." + key, "needs a value" + adviceFor(key, action, spec)))
             .toList();
     if (!problems.isEmpty()) {
       throw new InvalidInputException(problems);
     }
   }
 
-  /** A declared output at an absolute path stays there, and is saved like any other output. */
-  private static List<Output> absoluteOutputs(JobSpec job, Action action, Value spec) {
-    List<Output> outputs = new ArrayList<>();
-    action
-        .outputs()
-        .forEach(
-            (key, extension) ->
-                SpecTree.get(spec, key)
-                    .map(value -> SpecTree.texts(value).getOrDefault("", ""))
-                    .filter(path -> path.startsWith("/"))
-                    .ifPresent(
-                        path ->
-                            outputs.add(
-                                new Output(
-                                    extension.isEmpty() ? path.replaceFirst("/*$", "/") : path,
-                                    Optional.empty()))));
-    List<String> given =
-        job.outputs().stream().map(output -> output.path().replaceFirst("/*$", "/")).toList();
-    return outputs.stream()
-        .filter(output -> given.stream().noneMatch((output.path() + "/")::startsWith))
-        .filter(
-            output ->
-                outputs.stream()
-                    .noneMatch(
-                        other ->
-                            !other.equals(output)
-                                && other.path().endsWith("/")
-                                && output.path().startsWith(other.path())))
-        .distinct()
-        .toList();
+  private static String adviceFor(String key, Action action, Value spec) {
+    Optional<String> shown =
+        SpecTree.text(spec, key).filter(Placeholders::isDescription).map(" in place of "::concat);
+    return action.fromParent().containsKey(key)
+        ? shown.orElse("") + "; give a URI, or name a 'parent'"
+        : shown.orElse(", such as a URI");
   }
 
   static String textOf(JobSpec job) {

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * image's other files. The wrapper copies it.
  */
 record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs) {
-  private record Place(String path, String place, boolean folder) implements Launch.SharedPath {}
+  record Place(String path, String place, boolean folder) implements Launch.SharedPath {}
 
   /** The test says which input URIs are prefixes. */
   static DataLayout of(JobSpec job, boolean containers, Predicate<Location> isFolder) {
@@ -44,7 +44,7 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
                       source,
                       folder,
                       path.isAbsoluteIn(containers),
-                      false,
+                      RunnerPlan.Unpacking.NONE,
                       Optional.empty()));
             });
     return new DataLayout(
@@ -85,15 +85,17 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
         .anyMatch(path -> !path.startsWith("/"));
   }
 
-  /** The outermost absolute inputs and output folders. */
-  List<Launch.SharedPath> mounts() {
-    List<Place> all =
-        Stream.concat(
+  /** The outermost of the absolute inputs, the absolute output folders and these others. */
+  List<Launch.SharedPath> mountsWith(List<Launch.SharedPath> others) {
+    List<Launch.SharedPath> all =
+        Stream.of(
                 inputs.stream()
                     .map(input -> new Place(input.path(), input.place(), input.folder())),
                 outputs.stream()
                     .filter(RunnerPlan.Upload::folder)
-                    .map(output -> new Place(output.path(), output.place(), true)))
+                    .map(output -> new Place(output.path(), output.place(), true)),
+                others.stream())
+            .<Launch.SharedPath>flatMap(some -> some)
             .filter(place -> place.path().startsWith("/"))
             .distinct()
             .toList();
@@ -101,13 +103,11 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
         .filter(
             inner ->
                 all.stream().noneMatch(outer -> JobPath.isWithin(inner.place(), outer.place())))
-        .map(Launch.SharedPath.class::cast)
         .toList();
   }
 
   /** The absolute output files that no mount covers. */
-  List<RunnerPlan.Upload> copiedOutputs() {
-    List<Launch.SharedPath> mounts = mounts();
+  List<RunnerPlan.Upload> copiedOutputs(List<Launch.SharedPath> mounts) {
     return outputs.stream()
         .filter(output -> output.path().startsWith("/"))
         .filter(

@@ -77,11 +77,12 @@ final class LaunchPlanner {
         DataLayout.of(
             job, draft.can(Capability.CONTAINERS), access.inspect("inputs.", job.inputs()));
     DataLayout data = declared.and(spec);
+    List<Launch.SharedPath> mounts = declared.mountsWith(spec.mounts());
     Optional<Workdir> workdir = job.workdir().map(Workdir::scan);
     Optional<Workdir> small =
         workdir.filter(folder -> isSmall(folder) && !declared.overlaps(folder));
     Optional<Workdir> large = small.isPresent() ? Optional.empty() : workdir;
-    Optional<RunnerPlanner.Planned> runner = runnerFor(data, declared, large, spec);
+    Optional<RunnerPlanner.Planned> runner = runnerFor(data, mounts, large, spec);
     boolean together = runner.filter(RunnerPlanner.Planned::restartsTogether).isPresent();
     Optional<Location> root = runner.flatMap(RunnerPlanner.Planned::root);
 
@@ -90,7 +91,9 @@ final class LaunchPlanner {
     if (!together) {
       wrapper.join(rendezvous);
     }
-    spec.copy().ifPresent(copy -> wrapper.copy(copy.getKey(), copy.getValue()));
+    // A server's caller sees no notices, but does see the log.
+    draft.resolved().remarks().forEach(wrapper::say);
+    spec.files().ifPresent(wrapper::copySpec);
     if (workdir.isPresent() || declared.usesWorkFolder()) {
       wrapper.enterWorkFolder();
     }
@@ -99,7 +102,9 @@ final class LaunchPlanner {
       wrapper.announceInputs();
     }
     runner.ifPresent(
-        planned -> wrapper.awaitInputs(declared.copiedOutputs(), planned.syncInterval()));
+        planned -> wrapper.awaitInputs(declared.copiedOutputs(mounts), planned.syncInterval()));
+    spec.files().ifPresent(wrapper::resumeFromOwnCheckpoint);
+    wrapper.requireProducts(spec.products());
 
     if (together) {
       // Only now is rank 0's address known.
@@ -131,7 +136,7 @@ final class LaunchPlanner {
 
   private Optional<RunnerPlanner.Planned> runnerFor(
       DataLayout data,
-      DataLayout declared,
+      List<Launch.SharedPath> mounts,
       Optional<Workdir> largeWorkdir,
       SpecPlanner.Planned spec) {
     if (!DataRules.needsRunner(job)
@@ -146,7 +151,7 @@ final class LaunchPlanner {
             .toList();
     return Optional.of(
         new RunnerPlanner(draft, access, settings)
-            .plan(data, declared.mounts(), largeWorkdir, records));
+            .plan(data, mounts, largeWorkdir, records, spec.actionPlan()));
   }
 
   private Map<String, byte[]> recordsOf(

@@ -1,6 +1,7 @@
 package dev.taorun.internal.plan;
 
 import dev.taorun.InvalidInputException;
+import dev.taorun.internal.protocol.ModelKind;
 import dev.taorun.internal.results.StoredJob;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
@@ -9,17 +10,34 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 
-/** Finds, among an earlier job's results, the files that an action starts from. */
+/** Looks up an earlier job, for the files that an action starts from. */
 public record Parents(
     Function<JobId, JobStatus> statuses, Function<JobId, Optional<StoredJob>> results) {
-  private static final Pattern CHECKPOINT =
-      Pattern.compile("\\.(pth|pth\\.tar|pt|ckpt|tlt|hdf5|safetensors)$");
 
-  /** The URI for each of the keys that the parent has a file for. At least one must be. */
-  Map<String, String> modelsFor(JobId parent, List<String> keys) {
+  /** The model for each of the keys that the parent has one for. At least one must be. */
+  Map<String, ParentResults.Model> modelsFor(
+      JobId parent, Map<String, ModelKind> wanted, Consumer<String> notices) {
+    requireComplete(parent);
+    ParentResults stored =
+        results
+            .apply(parent)
+            .map(job -> new ParentResults(parent, job.results(), job.links(), notices))
+            .orElseGet(() -> new ParentResults(parent, List.of(), Map.of(), notices));
+    Map<String, ParentResults.Model> models = new LinkedHashMap<>();
+    wanted.forEach((key, kind) -> stored.find(kind).ifPresent(model -> models.put(key, model)));
+    if (models.isEmpty()) {
+      throw new InvalidInputException(
+          "parent",
+          "%s stored no file for %s; see 'taorun results %s'"
+              .formatted(parent, String.join(" or ", wanted.keySet()), parent));
+    }
+    return models;
+  }
+
+  private void requireComplete(JobId parent) {
     JobStatus status = statuses.apply(parent);
     if (status.state() != JobState.COMPLETE) {
       String fix =
@@ -29,36 +47,5 @@ public record Parents(
       throw new InvalidInputException(
           "parent", parent + " is " + status.state() + ", not Complete. " + fix);
     }
-    Map<String, String> uris = new LinkedHashMap<>();
-    results
-        .apply(parent)
-        .map(StoredJob::newestFirst)
-        .ifPresent(
-            files ->
-                keys.forEach(
-                    key ->
-                        files.stream()
-                            .filter(file -> kindFor(key).matcher(file.path()).find())
-                            .findFirst()
-                            .ifPresent(file -> uris.put(key, file.toString()))));
-    if (uris.isEmpty()) {
-      throw new InvalidInputException(
-          "parent",
-          parent
-              + " stored no file for "
-              + String.join(" or ", keys)
-              + "; see 'taorun results "
-              + parent
-              + "'");
-    }
-    return uris;
-  }
-
-  private static Pattern kindFor(String key) {
-    String name = key.substring(key.lastIndexOf('.') + 1);
-    if (name.contains("onnx")) {
-      return Pattern.compile("\\.onnx$");
-    }
-    return name.contains("engine") ? Pattern.compile("\\.(engine|trt)$") : CHECKPOINT;
   }
 }

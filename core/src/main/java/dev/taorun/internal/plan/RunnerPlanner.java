@@ -6,6 +6,7 @@ import dev.taorun.internal.bundle.Archive;
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.protocol.ActionPlan;
 import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.RunnerPlan;
@@ -73,7 +74,8 @@ final class RunnerPlanner {
       DataLayout data,
       List<Launch.SharedPath> mounts,
       Optional<Workdir> workdir,
-      List<String> records) {
+      List<String> records,
+      ActionPlan action) {
     JobSpec job = draft.job();
     Optional<RunnerPlan.Group> group = groupFor(data);
     boolean mustStore =
@@ -113,7 +115,8 @@ final class RunnerPlanner {
                     .map(name -> draft.placement().filesDirectory() + "/" + RECORDS_FOLDER + name)
                     .toList()
                 : List.of(),
-            draft.isProbe());
+            draft.isProbe(),
+            action);
 
     List<Location> locations =
         Stream.of(data.locations(), root.stream(), cache.stream(), resumed.stream())

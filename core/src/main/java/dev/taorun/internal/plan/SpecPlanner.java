@@ -4,66 +4,130 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.InvalidInputException;
 import dev.taorun.internal.format.Secrets;
+import dev.taorun.internal.protocol.ActionPlan;
 import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.spec.Action;
+import dev.taorun.internal.spec.Resume;
+import dev.taorun.internal.spec.SpecOutputs;
 import dev.taorun.internal.spec.SpecWriter;
 import dev.taorun.model.Command;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Launch;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /**
- * Plans a job's spec: what it needs staged, the file that is shipped, and the command that reads
+ * Plans a job's spec: what it needs staged, the files that are shipped, and the command that reads
  * it.
  */
 record SpecPlanner(Draft draft, StoreAccess access) {
+  /** Stands, in the spec for a later start, where the runner's checkpoint goes. */
+  static final String CHECKPOINT_MARK = "TAORUN_OWN_CHECKPOINT";
+
   /**
    * A planned spec.
    *
-   * @param copy the shipped file and the writable place that the wrapper copies it to
-   * @param kept the file's name and its text without secrets, for the results
+   * @param mounts the inputs that the command must find at fixed paths
+   * @param files empty if the job has no spec
    */
   record Planned(
       Command command,
       List<RunnerPlan.Input> inputs,
       List<RunnerPlan.Upload> outputs,
-      Optional<Map.Entry<String, String>> copy,
-      Optional<Map.Entry<String, String>> kept) {}
+      List<Launch.SharedPath> mounts,
+      Optional<SpecFiles> files,
+      ActionPlan actionPlan,
+      Products products) {
+    /** The spec's name and its text without secrets, for the results. */
+    Optional<Map.Entry<String, String>> kept() {
+      return files.map(SpecFiles::kept);
+    }
+  }
+
+  /**
+   * The spec's files.
+   *
+   * @param resuming the shipped spec for a start that finds a checkpoint of the job's own
+   * @param writable where the wrapper copies the one that applies
+   */
+  record SpecFiles(
+      String shipped, Optional<String> resuming, String writable, Map.Entry<String, String> kept) {}
 
   Planned plan(Secrets secrets) {
-    ActionResolver.Resolved resolved = draft.resolved();
+    Action action = draft.resolved().action();
     Command command = draft.job().command().orElseThrow();
-    if (resolved.spec().isEmpty()) {
-      return new Planned(command, List.of(), List.of(), Optional.empty(), Optional.empty());
+    if (draft.resolved().spec().isEmpty()) {
+      return new Planned(
+          command,
+          List.of(),
+          List.of(),
+          List.of(),
+          Optional.empty(),
+          ActionPlan.NONE,
+          Products.NONE);
     }
-    SpecStaging staging = new SpecStaging(resolved.action(), draft, access);
-    Value.Mapping spec = staging.rewrite(resolved.spec().get());
-    String format = draft.job().specFormat().orElse(resolved.action().specFormat());
+    Value.Mapping remote = draft.resolved().spec().get();
+    SpecStaging inputs = new SpecStaging(draft, access);
+    OutputStaging outputs =
+        new OutputStaging(draft, access.stores(), new SpecOutputs(action, remote).routes());
+    Value.Mapping local = outputs.rewrite(inputs.rewrite(remote));
+
+    Optional<Resume> resume = action.resumeOf(local);
+    Value.Mapping spec =
+        resume
+            .flatMap(how -> how.checkpointIn(local).map(checkpoint -> how.from(checkpoint, local)))
+            .orElse(local);
+    Optional<Resume> fromOwn = resume.filter(unused -> !outputs.folders().isEmpty());
+    SpecFiles files = ship(spec, fromOwn.map(how -> how.from(CHECKPOINT_MARK, local)), secrets);
+    Optional<ActionPlan.CheckpointSearch> search =
+        fromOwn.map(how -> new ActionPlan.CheckpointSearch(outputs.folders(), how.sharded()));
+    return new Planned(
+        reading(command, files.writable(), spec),
+        inputs.inputs(),
+        outputs.uploads(),
+        inputs.mounts(),
+        Optional.of(files),
+        new ActionPlan(search, outputs.productPlaces()),
+        outputs.products());
+  }
+
+  private SpecFiles ship(Value.Mapping spec, Optional<Value.Mapping> resuming, Secrets secrets) {
+    String format = draft.job().specFormat().orElse(draft.resolved().action().specFormat());
     String name = "spec." + format;
     String text = SpecWriter.write(spec, format);
     String masked = SpecWriter.write((Value.Mapping) secrets.mask(spec), format);
-    if (JobRules.byteLength(text) > draft.roomForFiles()) {
-      throw new InvalidInputException(
-          "spec", "is larger than 768 KiB; move its data into an input");
-    }
+    boolean secret = !masked.equals(text);
+    String shipped = ship(name, text, secret);
+    // The runner quotes the path itself, so the mark loses the quotes that JSON and TOML give it.
+    Optional<String> forResuming =
+        resuming
+            .map(marked -> SpecWriter.write(marked, format))
+            .map(marked -> marked.replace('"' + CHECKPOINT_MARK + '"', CHECKPOINT_MARK))
+            .map(marked -> ship("resuming-" + name, marked, secret));
     // A copy, since TAO rewrites the file in place and falls back to one node if it cannot.
     String writable = draft.placement().scratchDirectory() + "/" + name;
-    String shipped = draft.ship(name, text.getBytes(UTF_8), false, !masked.equals(text));
-    Command reading =
-        command instanceof Command.Script script
-            ? new Command.Script(
-                script.text().replace(ActionResolver.CONFIG_PATH, writable)
-                    + ActionResolver.flags(resolved.action(), spec))
-            : new Command.Arguments(
-                ((Command.Arguments) command)
-                    .values().stream()
-                        .map(word -> word.replace(ActionResolver.CONFIG_PATH, writable))
-                        .toList());
-    return new Planned(
-        reading,
-        staging.inputs(),
-        staging.outputs(),
-        Optional.of(Map.entry(shipped, writable)),
-        Optional.of(Map.entry(name, masked)));
+    return new SpecFiles(shipped, forResuming, writable, Map.entry(name, masked));
+  }
+
+  private String ship(String name, String text, boolean secret) {
+    if (JobRules.byteLength(text) > draft.roomForFiles()) {
+      throw new InvalidInputException(
+          "spec",
+          "is larger than 768 KiB, or half of that for a training; move its data into an input");
+    }
+    return draft.ship(name, text.getBytes(UTF_8), false, secret);
+  }
+
+  private Command reading(Command command, String path, Value.Mapping spec) {
+    return command instanceof Command.Script script
+        ? new Command.Script(
+            script.text().replace(ActionResolver.CONFIG_PATH, path)
+                + ActionResolver.flags(draft.resolved().action(), spec))
+        : new Command.Arguments(
+            ((Command.Arguments) command)
+                .values().stream()
+                    .map(word -> word.replace(ActionResolver.CONFIG_PATH, path))
+                    .toList());
   }
 }

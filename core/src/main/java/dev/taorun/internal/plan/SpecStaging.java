@@ -3,14 +3,15 @@ package dev.taorun.internal.plan;
 import dev.taorun.InvalidInputException;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.protocol.Selection;
-import dev.taorun.internal.protocol.StoredOutput;
 import dev.taorun.internal.protocol.Tarballs;
 import dev.taorun.internal.spec.Action;
-import dev.taorun.internal.spec.SpecLayers;
+import dev.taorun.internal.spec.SpecOutputs;
 import dev.taorun.internal.spec.SpecTree;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Capability;
+import dev.taorun.spi.Launch;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,21 +22,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Finds the URIs and the declared outputs in a spec, gives each a place in the scratch folder, and
- * rewrites the spec to point there.
+ * Finds the URIs that a spec reads, gives each a place in the scratch folder, and rewrites the spec
+ * to point there.
  */
 final class SpecStaging {
-  private static final Pattern URI_FORM =
-      Pattern.compile("[A-Za-z][A-Za-z0-9+._-]*://.+", Pattern.DOTALL);
-
   private final Action action;
   private final Draft draft;
   private final StoreAccess access;
   private final Map<String, RunnerPlan.Input> inputs = new LinkedHashMap<>();
-  private final List<RunnerPlan.Upload> outputs = new ArrayList<>();
+  private final List<Launch.SharedPath> mounts = new ArrayList<>();
 
-  SpecStaging(Action action, Draft draft, StoreAccess access) {
-    this.action = action;
+  SpecStaging(Draft draft, StoreAccess access) {
+    this.action = draft.resolved().action();
     this.draft = draft;
     this.access = access;
   }
@@ -45,52 +43,36 @@ final class SpecStaging {
    */
   static Map<String, String> urisIn(Value spec, Action action, Stores stores) {
     Map<String, String> uris = SpecTree.texts(spec);
-    uris.keySet().removeAll(action.outputs().keySet());
+    uris.keySet().removeAll(new SpecOutputs(action, spec).keys());
     uris.entrySet()
         .removeIf(
             entry ->
-                !URI_FORM.matcher(entry.getValue()).matches()
+                !SpecTree.isUri(entry.getValue())
                     || !(stores.serves(Location.parse(entry.getValue()))
-                        || isDeclared(action, entry.getKey())));
+                        || action.inputAt(entry.getKey()).isPresent()));
     return uris;
   }
 
-  private static boolean isDeclared(Action action, String key) {
-    return action.inputs().stream()
-        .anyMatch(input -> withoutIndexes(input.key()).equals(withoutIndexes(key)));
-  }
-
-  private static String withoutIndexes(String key) {
-    return key.replaceAll("\\[\\d+]", "");
+  static Location requireUsable(String key, String uri, Stores stores) {
+    try {
+      return DataRules.usable(uri, stores);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidInputException("spec." + key, String.valueOf(e.getMessage()));
+    }
   }
 
   Value.Mapping rewrite(Value.Mapping spec) {
     Map<String, String> uris = urisIn(spec, action, access.stores());
-    uris.forEach(this::requireUsable);
+    uris.forEach((key, uri) -> requireUsable(key, uri, access.stores()));
     Predicate<Location> isFolder = access.inspect("spec.", uris);
-    Value.Mapping local =
-        (Value.Mapping)
-            SpecTree.mapScalars(
-                spec,
-                "",
-                (key, scalar) ->
-                    uris.containsKey(key)
-                        ? Value.of(stage(key, Location.parse(scalar.text()), isFolder))
-                        : scalar);
-    for (Map.Entry<String, String> output : action.outputs().entrySet()) {
-      String given =
-          SpecTree.get(spec, output.getKey())
-              .filter(value -> !SpecLayers.isUnset(Optional.of(value)))
-              .map(value -> SpecTree.texts(value).getOrDefault("", ""))
-              .orElse("");
-      // One that is built from another key, as in ${results_dir}/x, lies in that key's output.
-      if (!given.startsWith("/") && !given.startsWith("${")) {
-        local =
-            SpecTree.set(
-                local, output.getKey(), Value.of(route(output.getKey(), given, output.getValue())));
-      }
-    }
-    return local;
+    return (Value.Mapping)
+        SpecTree.mapScalars(
+            spec,
+            "",
+            (key, scalar) ->
+                uris.containsKey(key)
+                    ? Value.of(stage(key, Location.parse(scalar.text()), isFolder))
+                    : scalar);
   }
 
   List<RunnerPlan.Input> inputs() {
@@ -101,58 +83,61 @@ final class SpecStaging {
         .toList();
   }
 
-  List<RunnerPlan.Upload> outputs() {
-    return outputs;
+  /** The folders that the command must find at fixed paths. */
+  List<Launch.SharedPath> mounts() {
+    return mounts;
   }
 
   private String stage(String key, Location source, Predicate<Location> isFolder) {
     boolean folder = isFolder.test(source);
-    // The number keeps apart keys that differ only in characters which a path cannot hold.
-    String name = key.replaceAll("[^A-Za-z0-9]+", "_").replaceFirst("_$", "");
-    String home = "inputs/" + inputs.size() + "_" + name.substring(0, Math.min(name.length(), 100));
-    String place =
-        folder ? home : home + "/" + source.path().substring(source.path().lastIndexOf('/') + 1);
+    // Without a container there is nothing to mount at a fixed path.
+    Optional<JobPath> fixed =
+        action.inputs().stream()
+            .filter(input -> input.key().equals(key) && draft.can(Capability.CONTAINERS))
+            .flatMap(input -> input.containerPath().stream())
+            .findFirst()
+            .map(JobPath::new);
+    String home = fixed.map(path -> path.placeIn(true)).orElseGet(() -> homeFor(key));
+    String homePath =
+        fixed
+            .map(path -> "/" + path.relative())
+            .orElse(draft.placement().scratchDirectory() + "/" + home);
+    fixed.ifPresent(unused -> mounts.add(new DataLayout.Place(homePath, home, true)));
+
+    String name = folder ? "" : "/" + source.path().substring(source.path().lastIndexOf('/') + 1);
+    boolean inPlace =
+        folder
+            ? action.inputAt(key).filter(Action.Input::unpackInPlace).isPresent()
+            : fixed.isPresent();
+    RunnerPlan.Unpacking unpacking =
+        inPlace ? RunnerPlan.Unpacking.IN_PLACE : RunnerPlan.Unpacking.BESIDE;
     inputs.put(
         key,
-        new RunnerPlan.Input(pathOf(place), place, source, folder, false, true, Optional.empty()));
+        new RunnerPlan.Input(
+            homePath + name, home + name, source, folder, false, unpacking, Optional.empty()));
     if (folder) {
-      return pathOf(place + access.mainFileOf(source).map(file -> "/" + file).orElse(""));
+      return homePath + mainFileOf(key, source).map(file -> "/" + file).orElse("");
     }
-    return pathOf(Tarballs.folderOf(place).orElse(place));
+    return homePath + Tarballs.folderOf(name).map(unpacked -> inPlace ? "" : unpacked).orElse(name);
   }
 
-  private String route(String key, String given, String usualExtension) {
-    boolean folder = usualExtension.isEmpty();
-    String lastName = given.substring(given.lastIndexOf('/') + 1);
-    String extension =
-        folder || JobPath.looksLikeFolder(lastName)
-            ? usualExtension
-            : lastName.substring(lastName.lastIndexOf('.'));
-    String name = key.replaceAll("[^A-Za-z0-9]+", "_") + extension;
-    Optional<Location> uri =
-        Optional.of(given)
-            .filter(URI_FORM.asMatchPredicate())
-            .map(text -> requireUsable(key, text))
-            .map(found -> !folder && found.isFolder() ? found.resolve(name) : found);
-    if (draft.job().outputs().stream()
-        .anyMatch(own -> new JobPath(own.path()).baseName().equals(name))) {
-      throw new InvalidInputException(
-          "outputs",
-          "the name '" + name + "' is that of the action's output " + key + "; rename yours");
-    }
-    outputs.add(
-        new RunnerPlan.Upload(
-            pathOf("outputs/" + name), "outputs/" + name, new StoredOutput(name, uri), folder));
-    return pathOf("outputs/" + name);
+  /** The number keeps apart keys that differ only in characters which a path cannot hold. */
+  private String homeFor(String key) {
+    String name = key.replaceAll("[^A-Za-z0-9]+", "_").replaceFirst("_$", "");
+    return "inputs/" + inputs.size() + "_" + name.substring(0, Math.min(name.length(), 100));
+  }
+
+  private Optional<String> mainFileOf(String key, Location folder) {
+    return Optional.ofNullable(draft.resolved().mainFiles().get(key))
+        .or(() -> access.mainFileOf(folder));
   }
 
   /** An annotation at the same list index is the one that belongs to the input. */
   private Optional<Selection> selectionFor(String key) {
     Matcher index = Pattern.compile("\\[\\d+]").matcher(key);
     String ownIndex = index.find() ? index.group() : "[0]";
-    return action.inputs().stream()
-        .filter(input -> withoutIndexes(input.key()).equals(withoutIndexes(key)))
-        .findFirst()
+    return action
+        .inputAt(key)
         .flatMap(
             input ->
                 input
@@ -160,17 +145,5 @@ final class SpecStaging {
                     .map(annotation -> inputs.get(annotation.replaceFirst("\\[\\d+]", ownIndex)))
                     .filter(annotation -> !annotation.folder())
                     .map(annotation -> new Selection(annotation.place(), input.selectionKeys())));
-  }
-
-  private Location requireUsable(String key, String uri) {
-    try {
-      return DataRules.usable(uri, access.stores());
-    } catch (IllegalArgumentException e) {
-      throw new InvalidInputException("spec." + key, String.valueOf(e.getMessage()));
-    }
-  }
-
-  private String pathOf(String place) {
-    return draft.placement().scratchDirectory() + "/" + place;
   }
 }

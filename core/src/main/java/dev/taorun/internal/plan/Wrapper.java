@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.outcome.Signatures;
+import dev.taorun.internal.protocol.ActionPlan;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.model.Durations;
 import dev.taorun.spi.Bash;
@@ -101,7 +102,11 @@ final class Wrapper {
 
   /** Says in the log what the rank waits for, which is also how a status comes to know it. */
   void announceInputs() {
-    steps.add("echo 'taorun: fetching the inputs'");
+    say("fetching the inputs");
+  }
+
+  void say(String message) {
+    steps.add("echo " + Bash.quote("taorun: " + message));
   }
 
   void letCulpritsFailFirst() {
@@ -118,10 +123,43 @@ final class Wrapper {
         "could not make the working folder");
   }
 
-  void copy(String shipped, String writable) {
+  void copySpec(SpecPlanner.SpecFiles spec) {
     require(
-        List.of("printf '%s\\n' \"$(<" + Bash.quote(shipped) + ")\" >" + Bash.quote(writable)),
+        List.of(
+            "printf '%s\\n' \"$(<"
+                + Bash.quote(spec.shipped())
+                + ")\" >"
+                + Bash.quote(spec.writable())),
         "could not write the spec");
+  }
+
+  /**
+   * Must follow {@link #awaitInputs}, since the runner looks among the outputs that it restores.
+   */
+  void resumeFromOwnCheckpoint(SpecPlanner.SpecFiles spec) {
+    if (spec.resuming().isPresent()) {
+      steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-resume.sh")).strip());
+      List<String> call =
+          List.of(
+              "_taorun_resume_spec",
+              placement.scratchDirectory() + "/" + ActionPlan.FOUND_CHECKPOINT,
+              spec.resuming().get(),
+              SpecPlanner.CHECKPOINT_MARK,
+              spec.writable());
+      require(List.of(Bash.words(call)), "could not write the spec");
+    }
+  }
+
+  /** Only rank 0 is held to them, since the others write no product. */
+  void requireProducts(Products products) {
+    if (!products.isEmpty()) {
+      steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-products.sh")).strip());
+      steps.addAll(products.stepsBeforeCommand());
+      steps.add("_taorun_on_success() {");
+      steps.add("[[ ${%s:-0} == 0 ]] || return".formatted(placement.rankVariable()));
+      steps.addAll(products.stepsOnSuccess());
+      steps.add("}");
+    }
   }
 
   /** Copies the shipped files of a workdir into the working folder. */

@@ -31,18 +31,58 @@ public record RunnerPlan(
     List<Location> resumeFrom,
     Optional<Group> group,
     List<String> records,
-    boolean probe) {
+    boolean probe,
+    ActionPlan action) {
   /** The working folder's place. */
   public static final String WORK = "work";
 
   /** An image that holds the runner may be older than the client. */
   private static final int FORMAT_VERSION = 1;
 
+  /** The plan for a job that runs no action. */
+  public RunnerPlan(
+      String rankVariable,
+      Optional<Location> results,
+      Duration syncInterval,
+      Optional<Location> workdir,
+      List<Input> inputs,
+      List<Upload> outputs,
+      OutputRules outputRules,
+      Optional<Location> inputCache,
+      List<Location> resumeFrom,
+      Optional<Group> group,
+      List<String> records,
+      boolean probe) {
+    this(
+        rankVariable,
+        results,
+        syncInterval,
+        workdir,
+        inputs,
+        outputs,
+        outputRules,
+        inputCache,
+        resumeFrom,
+        group,
+        records,
+        probe,
+        ActionPlan.NONE);
+  }
+
+  /** What becomes of the tar archives in an input. */
+  public enum Unpacking {
+    /** They stay as they are. */
+    NONE,
+    /** {@code x.tar.gz} fills its sibling {@code x}. */
+    BESIDE,
+    /** Each fills the folder that it lies in. */
+    IN_PLACE
+  }
+
   /**
    * An input, which the job knows by {@code path}.
    *
    * @param mounted whether the job may see it through a mount of its own
-   * @param unpack whether tar archives in it are unpacked
    */
   public record Input(
       String path,
@@ -50,8 +90,12 @@ public record RunnerPlan(
       Location source,
       boolean folder,
       boolean mounted,
-      boolean unpack,
+      Unpacking unpacking,
       Optional<Selection> selection) {
+    public boolean unpack() {
+      return unpacking != Unpacking.NONE;
+    }
+
     public Input only(Selection wanted) {
       return new Input(
           path,
@@ -59,7 +103,7 @@ public record RunnerPlan(
           source,
           folder,
           mounted,
-          unpack,
+          unpacking,
           Optional.of(wanted).filter(unused -> folder));
     }
 
@@ -67,7 +111,8 @@ public record RunnerPlan(
       return entry(path, place, folder)
           .put("source", source.toString())
           .put("mounted", Value.of(mounted))
-          .put("unpack", Value.of(unpack))
+          .put("unpack", Value.of(unpack()))
+          .put("unpack_in_place", Value.of(unpacking == Unpacking.IN_PLACE))
           .put("selection", selection.map(Selection::encode).orElse(Value.ofNull()))
           .toValue();
     }
@@ -80,8 +125,15 @@ public record RunnerPlan(
           Location.parse(input.text("source")),
           isFolder(input),
           Values.flag(input.get("mounted")),
-          Values.flag(input.get("unpack")),
+          unpackingOf(input),
           input.find("selection").map(Selection::decode));
+    }
+
+    private static Unpacking unpackingOf(Fields input) {
+      if (input.find("unpack_in_place").filter(Values::flag).isPresent()) {
+        return Unpacking.IN_PLACE;
+      }
+      return Values.flag(input.get("unpack")) ? Unpacking.BESIDE : Unpacking.NONE;
     }
   }
 
@@ -128,6 +180,7 @@ public record RunnerPlan(
             .put("output_rules", outputRules.encode())
             .put("records", Value.ofTexts(records))
             .put("probe", Value.of(probe))
+            .put("action", action.encode())
             .putList("inputs", inputs, Input::encode)
             .putList(
                 "outputs",
@@ -164,7 +217,8 @@ public record RunnerPlan(
                 fields.list("resume_from", folder -> Location.parse(Values.text(folder))),
                 fields.find("group").map(Group::decode),
                 fields.list("records", Values::text),
-                Values.flag(fields.get("probe"))));
+                Values.flag(fields.get("probe")),
+                fields.find("action").map(ActionPlan::decode).orElse(ActionPlan.NONE)));
   }
 
   private static Fields entry(String path, String place, boolean folder) {

@@ -3,7 +3,6 @@ package dev.taorun.internal.protocol;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.JsonText;
 import dev.taorun.internal.format.ProgressFormat;
 import dev.taorun.internal.format.Records;
 import dev.taorun.internal.format.Values;
@@ -32,27 +31,22 @@ public record TrainingState(Optional<Progress> progress, Map<String, Double> met
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
 
-  /**
-   * Takes TAO's lines in order. One that is not a whole JSON object, as the last may be, is passed
-   * over.
-   */
-  public TrainingState after(String statusLine) {
-    try {
-      Fields line = Fields.of(JsonText.readPython(statusLine));
-      Map<String, Double> latest = new TreeMap<>(metrics);
-      line.find("kpi")
-          .map(Values::mapping)
-          .ifPresent(
-              kpi ->
-                  kpi.entries()
-                      .forEach(
-                          (name, value) ->
-                              figure(value).ifPresent(number -> latest.put(name, number))));
-      return new TrainingState(
-          line.find("epoch").map(epoch -> progressOf(line)).or(() -> progress), latest);
-    } catch (IllegalArgumentException e) {
-      return this;
-    }
+  /** Throws {@link IllegalArgumentException} for a line of another shape than TAO's. */
+  TrainingState after(Fields statusLine) {
+    Map<String, Double> latest = new TreeMap<>(metrics);
+    latest.putAll(figuresIn(statusLine));
+    return new TrainingState(
+        statusLine.find("epoch").map(epoch -> progressOf(statusLine)).or(() -> progress), latest);
+  }
+
+  static Map<String, Double> figuresIn(Fields statusLine) {
+    Map<String, Double> figures = new TreeMap<>();
+    statusLine
+        .find("kpi")
+        .map(kpi -> Values.mapping(kpi).entries())
+        .orElse(Map.of())
+        .forEach((name, value) -> figure(value).ifPresent(number -> figures.put(name, number)));
+    return figures;
   }
 
   /** From the last line that names an epoch. */

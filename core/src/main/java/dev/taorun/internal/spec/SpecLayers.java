@@ -4,7 +4,6 @@ import dev.taorun.InvalidInputException;
 import dev.taorun.internal.format.DataFiles;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Value;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -30,9 +29,14 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
     return withOverrides(file);
   }
 
+  /** Empty if the action takes no spec. */
+  public Optional<Value> template() {
+    return action.template().apply(given());
+  }
+
   /** Empty if neither the job nor its action has a spec. */
   public Optional<Value.Mapping> build() {
-    Optional<Value> template = action.template().apply(given());
+    Optional<Value> template = template();
     if (template.isEmpty() && job.spec().isEmpty() && job.specFile().isEmpty()) {
       return Optional.empty();
     }
@@ -70,7 +74,7 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
    */
   private Value.Mapping withCounts(Value.Mapping spec) {
     Set<String> gpuKeys = new LinkedHashSet<>(action.gpuKey().stream().toList());
-    Stream.concat(Stream.of("train"), sections().stream())
+    Stream.concat(Stream.of("train"), SpecKeys.sectionsOf(action.command()).stream())
         .map(section -> section + ".num_gpus")
         .filter(key -> SpecTree.get(spec, key).isPresent())
         .forEach(gpuKeys::add);
@@ -100,44 +104,5 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
     return action.nodeKey().isPresent()
         ? SpecTree.set(counted, action.nodeKey().get(), Value.of(job.numNodes()))
         : counted;
-  }
-
-  /** The sections that the command reads: TAO names each after its subcommand. */
-  private List<String> sections() {
-    return Stream.of(action.command().split("\\s+"))
-        .filter(word -> word.matches("[a-z_]+"))
-        .toList();
-  }
-
-  /**
-   * The keys that still need a value: required inputs, and any {@code ???} where the command reads.
-   */
-  public List<String> missing(Value.Mapping spec) {
-    Set<String> missing = new LinkedHashSet<>();
-    action.inputs().stream()
-        .filter(Action.Input::required)
-        .map(Action.Input::key)
-        .filter(key -> isUnset(SpecTree.get(spec, key)))
-        .forEach(missing::add);
-    Set<String> excused = new HashSet<>(action.outputs().keySet());
-    action.inputs().forEach(input -> excused.add(input.key()));
-    excused.addAll(action.fromParent());
-    SpecTree.texts(spec)
-        .forEach(
-            (key, text) -> {
-              String section = key.substring(0, Math.max(0, key.lastIndexOf('.')));
-              if (text.equals("???")
-                  && !excused.contains(key)
-                  && (section.isEmpty() || sections().contains(section))) {
-                missing.add(key);
-              }
-            });
-    return List.copyOf(missing);
-  }
-
-  public static boolean isUnset(Optional<Value> value) {
-    return value.stream()
-        .flatMap(found -> SpecTree.texts(found).values().stream())
-        .allMatch(text -> text.matches("|\\?\\?\\?|<required>"));
   }
 }

@@ -18,8 +18,14 @@ import java.util.stream.Stream;
 /** Reads and changes a spec by keys such as {@code dataset.sources[1].image_dir}. */
 public final class SpecTree {
   private static final Pattern INDEXED = Pattern.compile("(.+)\\[(\\d{1,4})]");
+  private static final Pattern URI_FORM =
+      Pattern.compile("[A-Za-z][A-Za-z0-9+._-]*://.+", Pattern.DOTALL);
 
   private SpecTree() {}
+
+  public static boolean isUri(String text) {
+    return URI_FORM.matcher(text).matches();
+  }
 
   public static Optional<Value> get(Value spec, String key) {
     Optional<Value> value = Optional.of(spec);
@@ -27,6 +33,19 @@ public final class SpecTree {
       value = value.flatMap(parent -> child(parent, step));
     }
     return value.filter(found -> !found.isNull());
+  }
+
+  /** The value at the key, if it is a text. */
+  public static Optional<String> text(Value spec, String key) {
+    return get(spec, key).orElse(null) instanceof Value.Scalar scalar
+            && scalar.type() == Value.Type.STRING
+        ? Optional.of(scalar.text())
+        : Optional.empty();
+  }
+
+  /** Whether the key is there, even if its value is null. */
+  public static boolean has(Value spec, String key) {
+    return texts(spec).containsKey(key) || get(spec, key).isPresent();
   }
 
   /** Missing parents are made. */

@@ -45,7 +45,8 @@ public abstract class LocalOutputs {
 
   /** Resumes the job with this script, and returns the new job's id once it has succeeded. */
   protected String resume(String id, String script, String... flags) {
-    List<String> arguments = new ArrayList<>(List.of("resume", id, "--set", "command=" + PRELUDE + script));
+    List<String> arguments =
+        new ArrayList<>(List.of("resume", id, "--set", "command=" + PRELUDE + script));
     arguments.addAll(List.of(flags));
     String resumed = user.taorun(arguments.toArray(String[]::new)).ok().out().strip();
     user.taorun("wait", resumed).ok();
@@ -54,7 +55,9 @@ public abstract class LocalOutputs {
 
   /** What the script prints on one rank of a resumed job. */
   protected List<String> afterResume(String id, int rank, String script, String... flags) {
-    return user.taorun("logs", resume(id, script, flags), "--rank", Integer.toString(rank)).ok().commandLines();
+    return user.taorun("logs", resume(id, script, flags), "--rank", Integer.toString(rank))
+        .ok()
+        .commandLines();
   }
 
   protected Path stored(String id, String path) {
