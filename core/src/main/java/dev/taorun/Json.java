@@ -79,6 +79,7 @@ public final class Json {
   private static Value encode(ActionInfo action) {
     return Fields.create()
         .put("name", action.name())
+        .put("skill", action.skill().map(Value::of).orElse(Value.ofNull()))
         .put("image", action.image().map(Value::of).orElse(Value.ofNull()))
         .put("command", action.command())
         .put("required_inputs", Value.ofTexts(action.requiredInputs()))

@@ -22,7 +22,7 @@ class RetriesIT extends WithBucket {
       sync_interval: 1s
       command: |
         cat /results/latest >/tmp/seen 2>/dev/null
-        echo "found $(wc -l </tmp/seen) $(cat /tmp/note.txt 2>/dev/null) master=$MASTER_ADDR"
+        echo "found $(wc -l </tmp/seen) $(cat /tmp/note.txt 2>/dev/null) master=$MASTER_ADDR attempt=$TAORUN_ATTEMPT"
         if [ "$NODE_RANK" = 0 ]; then
           echo start >>/results/starts; ln -sfn starts /results/latest; echo noted >/tmp/note.txt
         fi
@@ -64,10 +64,10 @@ class RetriesIT extends WithBucket {
         .containsPattern("attempt 1: rank 0 on \\S+ was told to stop")
         .contains("attempt 2: rank 1");
     assertThat(user.taorun("logs", id).ok().out())
-        .contains("[rank 0] found 2", "[rank 1] found 2")
+        .contains("[rank 0] found 2", "[rank 1] found 2", "attempt=3")
         .doesNotContain("found 1");
     assertThat(user.taorun("logs", id, "--attempt", "1").ok().out())
-        .contains("[rank 1] found 0")
+        .contains("[rank 1] found 0", "attempt=1", "stopping the command, since rank 0 on")
         .doesNotContain("found 1");
     assertThat(user.taorun("logs", id, "--attempt", "4").exits(2).err()).contains("newest attempt");
     assertThat(get(result(id, "results/starts"))).isEqualTo("start\n".repeat(3));

@@ -26,8 +26,11 @@ record Preparation(RankContext context, Attempts attempts, Restorer restorer, Ru
         new InputStager(context).stage();
         restorer.restoreEarlierJobs();
       }
-      attempts.join();
+      int attempt = attempts.join();
       attempts.prepareStart(restorer::restoreOwnJob);
+      if (attempt > 1 || !context.plan().resumeFrom().isEmpty()) {
+        new ActionRestart(context).prepare();
+      }
       beforeStart.run();
       control.ready();
     } catch (InterruptedException | CancellationException e) {

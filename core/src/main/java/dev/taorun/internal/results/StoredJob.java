@@ -168,36 +168,6 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
         .orElse(TrainingState.UNKNOWN);
   }
 
-  /**
-   * Rank 0's files: first those that a "latest" link points to, then by name, with higher numbers
-   * first.
-   */
-  public List<Location> newestFirst() {
-    Set<String> latest = new HashSet<>();
-    links()
-        .forEach(
-            (name, target) -> {
-              if (name.contains("latest")) {
-                latest.add(
-                    FileNames.name(
-                        FileNames.path(name).resolveSibling(FileNames.path(target)).normalize()));
-              }
-            });
-
-    Comparator<Map.Entry<String, StoredObject>> oldestFirst =
-        comparing((Map.Entry<String, StoredObject> file) -> latest.contains(file.getKey()))
-            .thenComparing(
-                file ->
-                    Pattern.compile("\\d{1,18}")
-                        .matcher(file.getKey())
-                        .replaceAll(digits -> "%018d".formatted(Long.parseLong(digits.group()))));
-    return files().entrySet().stream()
-        .filter(file -> !ResultsLayout.isOfLaterRank(file.getKey()))
-        .sorted(oldestFirst.reversed())
-        .map(file -> file.getValue().location())
-        .toList();
-  }
-
   public List<Result> results() {
     return ResultTree.byRank(this).results();
   }

@@ -213,6 +213,11 @@ _taorun_exit() {
   trap _taorun_on_signal TERM INT
   trap : XCPU
   _taorun_status=$1
+  # A runner that has failed is the cause of whatever was reported since.
+  if [[ -s $_taorun_control/crashed ]]; then
+    : >"$_taorun_report"
+    _taorun_reported=
+  fi
   if [[ $_taorun_copier ]]; then
     kill -KILL -- "-$_taorun_copier"
     _taorun_each_copy _taorun_copy_at_last

@@ -191,7 +191,10 @@ public abstract class OnCluster {
 
   /** Evicts a rank's pod through the API, as a drain does. */
   protected void evict(String id, int rank) {
-    String pod = pod(id, rank);
+    evictPod(pod(id, rank));
+  }
+
+  protected void evictPod(String pod) {
     String eviction =
         "{\"apiVersion\":\"policy/v1\",\"kind\":\"Eviction\",\"metadata\":{\"name\":\""
             + pod
