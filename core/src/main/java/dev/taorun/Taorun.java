@@ -20,7 +20,6 @@ import dev.taorun.internal.tracking.JobLister;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.internal.tracking.LogReader;
 import dev.taorun.internal.tracking.Resumption;
-import dev.taorun.internal.tracking.TrackedJob;
 import dev.taorun.internal.tracking.Waiter;
 import dev.taorun.model.ActionInfo;
 import dev.taorun.model.Caller;

@@ -26,14 +26,15 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Ordinary training scripts, which know nothing of taorun, under real losses. Between the submit and
- * the job's end, only kubectl and the plain S3 client are used.
+ * Ordinary training scripts, which know nothing of taorun, under real losses. Between the submit
+ * and the job's end, only kubectl and the plain S3 client are used.
  */
 @Tag("slow")
 @Isolated("stops a node")
 @Execution(ExecutionMode.SAME_THREAD)
 class FrameworksIT extends WithBucket {
-  private static final Path SCRIPTS = Product.PROJECT.resolve("integration-tests/src/test/resources/training");
+  private static final Path SCRIPTS =
+      Product.PROJECT.resolve("integration-tests/src/test/resources/training");
   private static final String APART =
       "{spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {app.kubernetes.io/managed-by: taorun}}}]}}";
   private static final int EPOCHS = 10;
@@ -43,8 +44,18 @@ class FrameworksIT extends WithBucket {
   enum Script {
     LIGHTNING("lightning.yaml"),
     SHARDED("sharded.yaml"),
-    SHARDED_IN_PLACE("sharded.yaml", "--set", "workdir=" + SCRIPTS, "--set", "command=torchrun overwriting.py sharded"),
-    PLAIN_IN_PLACE("sharded.yaml", "--set", "workdir=" + SCRIPTS, "--set", "command=torchrun overwriting.py plain");
+    SHARDED_IN_PLACE(
+        "sharded.yaml",
+        "--set",
+        "workdir=" + SCRIPTS,
+        "--set",
+        "command=torchrun overwriting.py sharded"),
+    PLAIN_IN_PLACE(
+        "sharded.yaml",
+        "--set",
+        "workdir=" + SCRIPTS,
+        "--set",
+        "command=torchrun overwriting.py plain");
 
     private final List<String> arguments = new ArrayList<>();
 
@@ -56,7 +67,9 @@ class FrameworksIT extends WithBucket {
 
   static Stream<Arguments> losses() {
     return Stream.of(Script.values())
-        .flatMap(script -> Stream.of("rank 0", "rank 1", "node1").map(victim -> Arguments.of(script, victim)));
+        .flatMap(
+            script ->
+                Stream.of("rank 0", "rank 1", "node1").map(victim -> Arguments.of(script, victim)));
   }
 
   @ParameterizedTest
@@ -71,7 +84,8 @@ class FrameworksIT extends WithBucket {
       if (victim.startsWith("rank")) {
         evictPod(podOf(id, Integer.parseInt(victim.substring("rank ".length()))));
       } else {
-        assertThat(kubectl("get", "pods", "-l", "job-name=" + id, "-o", "jsonpath={..nodeName}").out())
+        assertThat(
+                kubectl("get", "pods", "-l", "job-name=" + id, "-o", "jsonpath={..nodeName}").out())
             .contains("node0", victim);
         ScriptCluster.script("stop", victim).ok();
       }
@@ -99,11 +113,23 @@ class FrameworksIT extends WithBucket {
     awaitStoredEpoch(id);
     int writer = script == Script.SHARDED || script == Script.SHARDED_IN_PLACE ? 1 : 0;
 
-    kubectl(SCRIPTS.resolve("kill_in_a_save.py"), "exec", "-i", podOf(id, writer), "-c", "main", "--", "python", "-").ok();
+    kubectl(
+            SCRIPTS.resolve("kill_in_a_save.py"),
+            "exec",
+            "-i",
+            podOf(id, writer),
+            "-c",
+            "main",
+            "--",
+            "python",
+            "-")
+        .ok();
     user.taorun("wait", id).exits(1);
     String resumed = resume(id, "-e", "SECONDS_PER_EPOCH=0");
 
-    assertThat(startsOf(resumed)).hasSize(2).allMatch(epoch -> epoch > SAFE_EPOCH && epoch < EPOCHS);
+    assertThat(startsOf(resumed))
+        .hasSize(2)
+        .allMatch(epoch -> epoch > SAFE_EPOCH && epoch < EPOCHS);
     assertThat(weightsOf(resumed)).isEqualTo(expected);
   }
 
@@ -120,13 +146,18 @@ class FrameworksIT extends WithBucket {
             script == Script.SHARDED
                 ? List.of("step_0009", "step_0010")
                 : List.of("epoch=8-step=18.ckpt", "epoch=9-step=20.ckpt", "last.ckpt"));
-    assertThat(user.taorun("results", id, "-o", "json").ok().json().findValuesAsText("deleted")).contains("true");
+    assertThat(user.taorun("results", id, "-o", "json").ok().json().findValuesAsText("deleted"))
+        .contains("true");
   }
 
   @Test
   void lightningWithoutAFixedFolderIsToldThatItStartedOver() {
     String id =
-        submit(Script.LIGHTNING, 2, "--", "sed 's/dirpath=[^,]*,//' train.py >default.py; torchrun default.py");
+        submit(
+            Script.LIGHTNING,
+            2,
+            "--",
+            "sed 's/dirpath=[^,]*,//' train.py >default.py; torchrun default.py");
     awaitStoredEpoch(id);
 
     evictPod(podOf(id, 0));
@@ -139,19 +170,28 @@ class FrameworksIT extends WithBucket {
     List<String> arguments = new ArrayList<>(script.arguments);
     arguments.addAll(
         List.of(
-            "--image", cluster.image(TestCluster.Image.TORCH),
-            "--set", "sync_interval=1s",
-            "--set", "options.kubernetes.pod_patch=" + APART,
-            "-e", "EPOCHS=" + EPOCHS,
-            "-e", "WIDTH=1024",
-            "-e", "SECONDS_PER_EPOCH=" + secondsPerEpoch));
+            "--image",
+            cluster.image(TestCluster.Image.TORCH),
+            "--set",
+            "sync_interval=1s",
+            "--set",
+            "options.kubernetes.pod_patch=" + APART,
+            "-e",
+            "EPOCHS=" + EPOCHS,
+            "-e",
+            "WIDTH=1024",
+            "-e",
+            "SECONDS_PER_EPOCH=" + secondsPerEpoch));
     arguments.addAll(List.of(more));
     return user.submit(arguments.toArray(String[]::new));
   }
 
   private String resume(String id, String... flags) {
     String resumed =
-        user.taorun(Stream.concat(Stream.of("resume", id), Stream.of(flags)).toArray(String[]::new)).ok().out().strip();
+        user.taorun(Stream.concat(Stream.of("resume", id), Stream.of(flags)).toArray(String[]::new))
+            .ok()
+            .out()
+            .strip();
     user.taorun("wait", resumed).ok();
     return resumed;
   }
@@ -167,7 +207,9 @@ class FrameworksIT extends WithBucket {
         });
   }
 
-  /** A pass stores the log after the outputs, so by then the epoch before has rested through one. */
+  /**
+   * A pass stores the log after the outputs, so by then the epoch before has rested through one.
+   */
   private void awaitStoredEpoch(String id) {
     Patiently.until(
         () ->
@@ -177,7 +219,12 @@ class FrameworksIT extends WithBucket {
 
   private String podOf(String id, int rank) {
     return kubectl(
-            "get", "pods", "-l", "job-name=" + id + ",batch.kubernetes.io/job-completion-index=" + rank, "-o", "jsonpath={.items[0].metadata.name}")
+            "get",
+            "pods",
+            "-l",
+            "job-name=" + id + ",batch.kubernetes.io/job-completion-index=" + rank,
+            "-o",
+            "jsonpath={.items[0].metadata.name}")
         .ok()
         .out();
   }
@@ -191,6 +238,8 @@ class FrameworksIT extends WithBucket {
   }
 
   private List<String> weightsOf(String id) {
-    return user.taorun("logs", id).ok().lines().stream().filter(line -> line.contains("] weights ")).toList();
+    return user.taorun("logs", id).ok().lines().stream()
+        .filter(line -> line.contains("] weights "))
+        .toList();
   }
 }

@@ -19,7 +19,8 @@ class PartialOutputsIT extends WithBucket {
   void anUnreadableFolderCostsOnlyItselfAndAFileMayBecomeAFolder() {
     String id =
         user.submit(
-            job("outputs: [/results/]\nsync_interval: 1s\noptions: {kubernetes: {run_as_user: 1234}}"),
+            job(
+                "outputs: [/results/]\nsync_interval: 1s\noptions: {kubernetes: {run_as_user: 1234}}"),
             "--",
             "cd /results; echo old >ck; "
                 + AWAIT_GO
@@ -28,17 +29,23 @@ class PartialOutputsIT extends WithBucket {
     go(id);
 
     assertThat(user.taorun("wait", id).exits(1).out())
-        .contains("incomplete", "results/closed (permission denied), results/secret (permission denied). All");
+        .contains(
+            "incomplete",
+            "results/closed (permission denied), results/secret (permission denied). All");
 
     assertThat(sizes(result(id, "results/"))).containsOnlyKeys("ck/shard0");
   }
 
   @Test
   void aFullDiskLosesNothingThatWasWritten() {
-    String small = "{spec: {volumes: [{name: taorun-scratch, emptyDir: {medium: Memory, sizeLimit: 64Mi}}]}}";
+    String small =
+        "{spec: {volumes: [{name: taorun-scratch, emptyDir: {medium: Memory, sizeLimit: 64Mi}}]}}";
     String id =
         user.submit(
-            job("outputs: [/results/, /tmp/note.txt]\noptions: {kubernetes: {pod_patch: " + small + "}}"),
+            job(
+                "outputs: [/results/, /tmp/note.txt]\noptions: {kubernetes: {pod_patch: "
+                    + small
+                    + "}}"),
             "--",
             "echo weights >/results/epoch_1.pth; head -c 9000000 /dev/zero >/tmp/note.txt; cat /dev/zero >/taorun/scratch/filler; sleep 2");
 
@@ -72,7 +79,8 @@ class PartialOutputsIT extends WithBucket {
   void aLastUploadThatIsCutOffIsCalledIncompleteAndItsCheckpointComesBack() {
     String id =
         user.submit(
-            job("outputs: [/results/]\nsync_interval: 24h\noptions: {kubernetes: {grace_period: 2s}}"),
+            job(
+                "outputs: [/results/]\nsync_interval: 24h\noptions: {kubernetes: {grace_period: 2s}}"),
             "--",
             "cd /results; echo weights >epoch_1.pth; for name in $(seq 30000); do : >$name; done");
     Patiently.until(() -> assertThat(sizes(result(id, ".taorun/lists/"))).hasSizeGreaterThan(1));

@@ -21,7 +21,11 @@ class StopsIT extends LocalOutputs {
 
     user.taorun("cancel", id).ok();
 
-    user.awaitMessage(id, "The job was canceled", "stopping the command, since the rank was told to stop", " UTC");
+    user.awaitMessage(
+        id,
+        "The job was canceled",
+        "stopping the command, since the rank was told to stop",
+        " UTC");
     user.taorun("wait", id).exits(1);
     assertThat(user.taorun("logs", id).ok().out())
         .containsOnlyOnce("killing the command")
@@ -32,7 +36,10 @@ class StopsIT extends LocalOutputs {
 
   @Test
   void aFailureInOneOfTheRunnersThreadsFailsTheRank() {
-    String id = submit("", "until mv ../../control/census ~/census && mkdir ../../control/census; do :; done; sleep 600");
+    String id =
+        submit(
+            "",
+            "until mv ../../control/census ~/census && mkdir ../../control/census; do :; done; sleep 600");
 
     assertThat(user.taorun("wait", id).exits(1).out())
         .contains("exited with code 74", "RunnerFailed: the runner failed", "Is a directory");

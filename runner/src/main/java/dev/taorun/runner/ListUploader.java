@@ -99,7 +99,8 @@ final class ListUploader {
     int sightings = timeline.sightings().size();
     timeline = timeline.and(Sightings.of(lastInventory, inventory, time, pending), succeeded);
     // Peers need to hear even that nothing has changed, since silence is how a dead node looks.
-    timelineIsStored &= !rules.together() && !timeline.hasEnded() && timeline.sightings().size() == sightings;
+    timelineIsStored &=
+        !rules.together() && !timeline.hasEnded() && timeline.sightings().size() == sightings;
     if (!rules.together()) {
       settle(List.of(timeline));
       timelineIsStored &= timeline.sightings().size() == sightings;

@@ -29,7 +29,9 @@ import java.util.stream.Stream;
  * pass that finds no change asks the store nothing.
  */
 final class OutputUploader {
-  /** In the last pass, checkpoints and this many other files are listed early, as time may run out. */
+  /**
+   * In the last pass, checkpoints and this many other files are listed early, as time may run out.
+   */
   private static final int URGENT_FILES = 200;
 
   private static final long URGENT_BYTES = 16 << 20;

@@ -36,7 +36,9 @@ public final class Statuses {
     if (everyRank(job, Ranks::hasStarted)) {
       // A replacement starts later than the job did.
       (job.restartsTogether()
-              ? job.ranks().stream().flatMap(rank -> rank.startedAt().stream()).min(Instant::compareTo)
+              ? job.ranks().stream()
+                  .flatMap(rank -> rank.startedAt().stream())
+                  .min(Instant::compareTo)
               : latest(job, RankObservation::startedAt))
           .ifPresent(status::startedAt);
     }
@@ -64,7 +66,9 @@ public final class Statuses {
   public static JobStatus adding(JobStatus status, String sentence) {
     return status.message().contains(sentence)
         ? status
-        : status.toBuilder().message(status.message().replaceFirst("\\.$", "") + ". " + sentence).build();
+        : status.toBuilder()
+            .message(status.message().replaceFirst("\\.$", "") + ". " + sentence)
+            .build();
   }
 
   /** A job has ended before its ranks have stopped, and those still hold their GPUs. */

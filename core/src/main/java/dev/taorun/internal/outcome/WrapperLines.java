@@ -19,7 +19,8 @@ public final class WrapperLines {
 
   private static final Pattern LATE_SAVE =
       Pattern.compile("taorun: (the command has ended, but a process still writes .*)$");
-  private static final Pattern HALF_WRITTEN = Pattern.compile("^taorun: (.* may be half-written.*)$");
+  private static final Pattern HALF_WRITTEN =
+      Pattern.compile("^taorun: (.* may be half-written.*)$");
 
   private WrapperLines() {}
 
@@ -33,7 +34,10 @@ public final class WrapperLines {
             () ->
                 lastMatch(STOP, tail)
                     // The time that was left is out of date, if the time of day is there too.
-                    .map(line -> new Reason(STOPPING, line.replaceFirst("(?<=UTC) \\(in -?\\d+s\\)", ""))))
+                    .map(
+                        line ->
+                            new Reason(
+                                STOPPING, line.replaceFirst("(?<=UTC) \\(in -?\\d+s\\)", ""))))
         .or(() -> lastMatch(LATE_SAVE, tail).map(line -> new Reason("Saving", line)));
   }
 

@@ -82,7 +82,9 @@ record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> notices) {
     Optional<Resume> fromOwn = resume.filter(unused -> !outputs.folders().isEmpty());
     SpecFiles files = ship(spec, fromOwn.map(how -> how.from(CHECKPOINT_MARK, local)), secrets);
     Optional<ActionPlan.CheckpointSearch> search =
-        fromOwn.filter(unused -> files.resuming().isPresent()).map(how -> new ActionPlan.CheckpointSearch(outputs.folders(), how.sharded()));
+        fromOwn
+            .filter(unused -> files.resuming().isPresent())
+            .map(how -> new ActionPlan.CheckpointSearch(outputs.folders(), how.sharded()));
     return new Planned(
         reading(command, files.writable(), spec),
         inputs.inputs(),
@@ -119,8 +121,7 @@ record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> notices) {
   private String ship(String name, String text, boolean secret) {
     if (JobRules.byteLength(text) > draft.roomForFiles()) {
       throw new InvalidInputException(
-          "spec",
-          "is larger than 768 KiB; move its data into an input");
+          "spec", "is larger than 768 KiB; move its data into an input");
     }
     return draft.ship(name, text.getBytes(UTF_8), false, secret);
   }

@@ -25,8 +25,8 @@ import java.util.function.IntFunction;
  */
 public record Moment(View fit, long judged, Optional<Cut> cut) {
   /**
-   * What looks like a broken save for this long is how the job writes. To go
-   * on waiting for its end would lose all later work.
+   * What looks like a broken save for this long is how the job writes. To go on waiting for its end
+   * would lose all later work.
    */
   private static final Duration LONGEST_SAVE = Duration.ofMinutes(15);
 

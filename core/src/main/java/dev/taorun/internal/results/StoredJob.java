@@ -12,7 +12,6 @@ import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.StoredOutput;
 import dev.taorun.internal.protocol.TrainingState;
-import dev.taorun.internal.transfer.FileNames;
 import dev.taorun.internal.transfer.SafeFolder;
 import dev.taorun.internal.transfer.Sources;
 import dev.taorun.internal.transfer.Stores;
@@ -31,8 +30,6 @@ import dev.taorun.spi.RankObservation;
 import dev.taorun.spi.StoredObject;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,7 +37,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
-import java.util.regex.Pattern;
 
 /**
  * One job's folder under the results root, which answers when the platform has forgotten the job.
@@ -101,7 +97,9 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
     }
     ResultsLayout newest = inNewestAttempt().layout;
     Set<Integer> finished =
-        readAll(newest.exitRecords(), ExitRecord::decode).stream().map(ExitRecord::rank).collect(toSet());
+        readAll(newest.exitRecords(), ExitRecord::decode).stream()
+            .map(ExitRecord::rank)
+            .collect(toSet());
     return new StoredLists(stores, layout)
         .ranksIn(newest.attempt())
         .filter(rank -> !finished.contains(rank))

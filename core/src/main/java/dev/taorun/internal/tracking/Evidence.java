@@ -8,23 +8,20 @@ import dev.taorun.internal.history.LogTail;
 import dev.taorun.internal.outcome.Ranks;
 import dev.taorun.internal.outcome.WrapperLines;
 import dev.taorun.model.LogQuery;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import dev.taorun.model.LogSink;
-import dev.taorun.model.Reason;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.RankObservation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** Reads what must be known of a job's logs before the platform removes them. */
 final class Evidence {

@@ -2,6 +2,8 @@ package dev.taorun.internal.tracking;
 
 import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
+import dev.taorun.internal.outcome.Ranks;
+import dev.taorun.internal.outcome.Statuses;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.TrainingState;
 import dev.taorun.internal.results.StoredJob;
@@ -15,8 +17,6 @@ import dev.taorun.model.LogLine;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import dev.taorun.spi.Observation;
-import dev.taorun.internal.outcome.Ranks;
-import dev.taorun.internal.outcome.Statuses;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

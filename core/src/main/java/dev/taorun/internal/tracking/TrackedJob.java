@@ -291,7 +291,9 @@ public final class TrackedJob {
     StoredJob stored =
         storedJob()
             .orElseThrow(
-                () -> new InvalidInputException("", "Job " + id + " stores no results: it has no 'outputs'."));
+                () ->
+                    new InvalidInputException(
+                        "", "Job " + id + " stores no results: it has no 'outputs'."));
     warnIfUnfinished();
     return stored;
   }
@@ -353,14 +355,17 @@ public final class TrackedJob {
             : "The job is gone from "
                 + record.target()
                 + ", and nobody saw how it ended: it was deleted, or removed after its TTL";
-    return new View(results().withGaps(statusOf(record, JobState.UNKNOWN, message).build()), gone, false);
+    return new View(
+        results().withGaps(statusOf(record, JobState.UNKNOWN, message).build()), gone, false);
   }
 
   /** The outcome of a job that its stored records show to have ended. */
   JobRecord.Outcome outcomeFromResults(Observation stored) {
     Observation job = LateCancel.overruledByRanks(stored);
     return new JobRecord.Outcome(
-        results().withProgress(results().withAttempts(results().withGaps(Statuses.of(job)), false), List::of),
+        results()
+            .withProgress(
+                results().withAttempts(results().withGaps(Statuses.of(job)), false), List::of),
         Replicas.of(job, true),
         Optional.empty(),
         true);

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.taorun.Json;
 import dev.taorun.spi.Content;
-import java.util.List;
 import io.javalin.http.HttpStatus;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLEncoder;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
