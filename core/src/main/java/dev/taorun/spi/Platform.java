@@ -118,7 +118,10 @@ public interface Platform extends Plugin {
      */
     default void stopReplacing(JobId id) {}
 
-    /** Stops a job and removes all that is kept of it. This default only cancels it. */
+    /**
+     * Stops a job and removes all that is kept of it. This default only cancels it, which is not
+     * enough where a cancel leaves a completed job.
+     */
     default void discard(JobId id) {
       cancel(id);
     }

@@ -123,6 +123,11 @@ final class KubernetesSession implements Platform.Session {
   }
 
   @Override
+  public void discard(JobId id) {
+    new JobCanceler(client()).discard(id);
+  }
+
+  @Override
   public void stopReplacing(JobId id) {
     new JobCanceler(client()).stopReplacing(id);
   }

@@ -49,8 +49,8 @@ public record JobCanceler(KubeClient client) {
     patch(id, "{\"spec\":{\"backoffLimit\":0}}");
   }
 
-  /** Removes a Job that never started, at once and with no word of a cancel. */
-  void discard(JobId id) {
+  /** Removes a Job at once, whatever its state, and with no word of a cancel. */
+  public void discard(JobId id) {
     delete(id, new V1DeleteOptions().propagationPolicy("Background"));
   }
 
