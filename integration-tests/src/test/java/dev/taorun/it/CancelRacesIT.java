@@ -125,9 +125,10 @@ class CancelRacesIT extends OnCluster {
                   for process in /proc/[0-9]*; do
                     [ "$(cat $process/comm)" != java ] || echo ${process#/proc/} >/tmp/runner
                   done
-                  kill -STOP $(cat /tmp/runner) && echo $$ >/tmp/command
+                  kill -STOP $(cat /tmp/runner)
                 """));
-    inContainer(id, "test -s /tmp/command; test ! -e /proc/$(cat /tmp/command)");
+    // With this file, the wrapper asks for the last upload.
+    inContainer(id, "test -s /taorun/scratch/control/exit");
 
     user.taorun("cancel", id).ok();
     kubectl("wait", "pod/" + pod(id, 0), "--for", "jsonpath={.metadata.deletionTimestamp}").ok();

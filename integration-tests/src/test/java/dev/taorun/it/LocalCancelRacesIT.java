@@ -100,11 +100,10 @@ class LocalCancelRacesIT {
       throws IOException, InterruptedException {
     JobId id =
         taorun.submit(
-            job("echo $$ >~/command; until [ -e ~/go ]; do sleep 0.05; done")
+            job("touch ~/started; until [ -e ~/go ]; do sleep 0.05; done")
                 .output("results/")
                 .build());
-    Patiently.until(() -> assertThat(home.resolve("command")).content().endsWith("\n"));
-    ProcessHandle command = processIn(home.resolve("command"));
+    Patiently.until(() -> assertThat(home.resolve("started")).exists());
     String runner =
         processIn(folderOf(id).resolve("rank-0/pid"))
             .descendants()
@@ -116,7 +115,8 @@ class LocalCancelRacesIT {
     signal("STOP", runner);
     try {
       user.write("go", "");
-      command.onExit().join();
+      // With this file, the wrapper asks for the last upload.
+      Patiently.until(() -> assertThat(folderOf(id).resolve("rank-0/control/exit")).exists());
       assertThat(user.taorun("cancel", id.value()).ok().out()).contains("Canceled");
       Patiently.until(() -> assertThat(folderOf(id).resolve("rank-0/stopped")).exists());
     } finally {
