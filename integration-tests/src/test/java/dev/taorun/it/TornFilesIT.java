@@ -161,6 +161,17 @@ class TornFilesIT extends LocalOutputs {
   }
 
   @Test
+  void aNewPickleThatWasCutOffDoesNotComeBack() {
+    String id =
+        submit(
+            "",
+            "cp ~/old state_1.pkl; { head -c 1000 ~/new; stored state_2.pkl; kill -KILL $$; } >state_2.pkl");
+    user.taorun("wait", id).exits(1);
+
+    assertThat(afterResume(id, 0, "ls")).containsExactly("state_1.pkl");
+  }
+
+  @Test
   void aSaveThatOverwritesSeveralFilesComesBackAsOne() {
     String id =
         submit(

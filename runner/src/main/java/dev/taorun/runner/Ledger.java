@@ -138,8 +138,12 @@ final class Ledger {
     boolean awaited =
         !path.startsWith(target + "/")
             && unstored.stream()
-                .filter(file -> OutputPaths.upFrom(file).anyMatch(target::equals))
-                .anyMatch(file -> copyOf(file).filter(copy -> !copy.isDeleted()).isEmpty());
+                .filter(file -> OutputPaths.isWithin(file, target))
+                .anyMatch(
+                    file ->
+                        copyOf(file)
+                            .filter(copy -> !copy.isDeleted() && !copy.isStump())
+                            .isEmpty());
     if (dangles && own(path).flatMap(Entry::target).equals(Optional.of(target))) {
       forget(path);
     } else if (!dangles && !awaited && !isUnchanged(path, link.stamp())) {

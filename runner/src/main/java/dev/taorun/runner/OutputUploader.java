@@ -2,6 +2,8 @@ package dev.taorun.runner;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.Entry;
@@ -29,12 +31,8 @@ import java.util.stream.Stream;
  * pass that finds no change asks the store nothing.
  */
 final class OutputUploader {
-  /**
-   * In the last pass, checkpoints and this many other files are listed early, as time may run out.
-   */
   private static final int URGENT_FILES = 200;
-
-  private static final long URGENT_BYTES = 16 << 20;
+  private static final long SMALL_BYTES = 1 << 20;
 
   private final RankContext context;
   private final Watchers watchers;
@@ -156,7 +154,7 @@ final class OutputUploader {
                   entry ->
                       entry.file().flatMap(Entry.File::origin).isPresent()
                           || (entry.age() == 0
-                              && wasOpen(entry)
+                              && entry.wasOpen()
                               && phase != UploadPolicy.Phase.RUNNING))
               .isPresent();
     }
@@ -170,42 +168,65 @@ final class OutputUploader {
     }
 
     private void uploadAll(List<String> changed, UploadBatch batch) {
-      long overwritten =
-          changed.stream()
-              .filter(path -> OutputPaths.isCheckpoint(path) && ledger.own(path).isPresent())
-              .count();
-      // One rank alone needs the way back only for a save that overwrites several files.
+      // One rank alone needs the way back only for a save of several files.
       boolean holds =
-          context.plan().outputRules().together() || overwritten > 1 || lists.isUnsettled();
+          context.plan().outputRules().together()
+              || lists.isUnsettled()
+              || (OutputPaths.isCheckpoint(changed.get(0))
+                  && changed.stream().skip(1).anyMatch(path -> !OutputPaths.isLog(path)));
       FileUploader uploader =
           new FileUploader(
               context, ledger, shelf, phase, watchers.writers().look(), holds, requireRight);
-      int urgent = time == Timeline.END ? countUrgent(changed) : changed.size();
-      batch.upload(changed.subList(0, urgent), uploader).forEach(this::note);
-      if (urgent < changed.size() && batch.outage().isEmpty()) {
+      Set<String> later = time == Timeline.END ? apartFromSaves(changed) : Set.of();
+      batch
+          .upload(changed.stream().filter(not(later::contains)).toList(), uploader)
+          .forEach(this::note);
+      if (!later.isEmpty() && batch.outage().isEmpty()) {
         list(watchers.clock().now(), pending);
-        batch.upload(changed.subList(urgent, changed.size()), uploader).forEach(this::note);
+        batch
+            .upload(changed.stream().filter(later::contains).toList(), uploader)
+            .forEach(this::note);
       }
     }
 
-    /** The checkpoints, and the newest small files, which may say which checkpoint to load. */
-    private int countUrgent(List<String> changed) {
-      int checkpoints = (int) changed.stream().takeWhile(OutputPaths::isCheckpoint).count();
-      long small =
+    /**
+     * The files that can wait until the checkpoints are listed, in case time runs out. A large or
+     * overwritten file beside a checkpoint may be part of it, and a new small one may name it.
+     */
+    private Set<String> apartFromSaves(List<String> changed) {
+      Set<String> saves =
           changed.stream()
-              .skip(checkpoints)
-              .limit(URGENT_FILES)
-              .takeWhile(path -> stampOf(path).size() <= URGENT_BYTES)
-              .count();
-      return checkpoints == 0 ? changed.size() : checkpoints + (int) small;
+              .filter(OutputPaths::isCheckpoint)
+              .map(OutputPaths::folderOf)
+              .collect(toSet());
+      List<String> others = changed.stream().filter(not(OutputPaths::isCheckpoint)).toList();
+      Set<String> later = new HashSet<>();
+      for (int index = 0; index < others.size() && !saves.isEmpty(); index++) {
+        String path = others.get(index);
+        boolean large = stampOf(path).size() > SMALL_BYTES;
+        boolean beside = saves.contains(OutputPaths.folderOf(path));
+        boolean urgent =
+            (index < URGENT_FILES && !large)
+                || (beside
+                    && (large
+                        || ledger.own(path).isPresent()
+                        || OutputPaths.saveFolderOf(path).isPresent()));
+        if (!urgent) {
+          later.add(path);
+        }
+      }
+      return later;
     }
 
     private void note(String path, FileUploader.Outcome outcome) {
       if (outcome instanceof FileUploader.Stored stored) {
         Entry entry = stored.entry();
         ledger.put(entry);
-        boolean isLog = OutputPaths.isLog(path) || (entry.isGrowing() && !wasOpen(entry));
-        if (!isLog && (wasOpen(entry) || entry.changedAt() > time)) {
+        if (entry.isStump()) {
+          unstored.add(path);
+        }
+        boolean isLog = OutputPaths.isLog(path) || (entry.isGrowing() && !entry.wasOpen());
+        if (!isLog && (entry.wasOpen() || entry.changedAt() > time)) {
           pending.add(new Sighting.Mark(path, entry.changedAt()));
         }
         return;
@@ -258,9 +279,5 @@ final class OutputUploader {
     private Stamp stampOf(String path) {
       return requireNonNull(scan.files().get(path)).stamp();
     }
-  }
-
-  private static boolean wasOpen(Entry entry) {
-    return entry.file().filter(file -> file.growth() == Entry.Growth.OPEN).isPresent();
   }
 }

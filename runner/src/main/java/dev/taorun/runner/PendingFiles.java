@@ -59,7 +59,8 @@ final class PendingFiles {
   boolean isHabit(String path) {
     Waiting file = waiting.get(path);
     return file != null
-        && !OutputPaths.isCheckpoint(path)
-        && (file.changes() >= CHANGES_OF_A_HABIT || file.longWait().hasPassed());
+        && !OutputPaths.isModelFile(path)
+        && (file.longWait().hasPassed()
+            || (file.changes() >= CHANGES_OF_A_HABIT && !OutputPaths.hasCheckpointName(path)));
   }
 }

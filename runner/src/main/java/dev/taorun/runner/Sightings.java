@@ -29,8 +29,18 @@ final class Sightings {
             .flatMap(times -> times)
             .max(Long::compare)
             .orElse(Timeline.START);
+    List<Removal> renames =
+        inventory.removals().stream()
+            .filter(removal -> removal.movedTo().isPresent())
+            .sorted(comparing(Removal::at))
+            .toList();
     return new Sighting(
-        number, Math.min(lastChange, until), until, recentIn(inventory), newest(pending.stream()));
+        number,
+        Math.min(lastChange, until),
+        until,
+        recentIn(inventory),
+        newest(pending.stream()),
+        renames.subList(Math.max(0, renames.size() - MAX_MARKS), renames.size()));
   }
 
   static List<Sighting.Mark> recentIn(Inventory inventory) {

@@ -70,7 +70,10 @@ final class SoleAttempt implements Attempts {
     StoredJob newest;
     try {
       newest = job.inNewestAttempt();
-      if (!newest.wasStopped(context.rank()) && (context.rank() == 0 || !newest.wasStopped(0))) {
+      // A rank that was killed in its last upload has left its lists, and no exit record.
+      if (!newest.hasBegun(context.rank())
+          && !newest.wasStopped(context.rank())
+          && (context.rank() == 0 || !newest.wasStopped(0))) {
         return newest.layout().attempt();
       }
     } catch (StorageException e) {

@@ -86,7 +86,7 @@ final class UploadPolicy {
       Optional<Copy> copy,
       boolean appended) {
     boolean isCheckpoint() {
-      return OutputPaths.isCheckpoint(path) || completeness != Completeness.UNKNOWN;
+      return OutputPaths.hasCheckpointName(path) || completeness != Completeness.UNKNOWN;
     }
 
     /** A program that starts again may start its log again too. */
@@ -110,7 +110,10 @@ final class UploadPolicy {
   private UploadPolicy() {}
 
   static Action decide(Change file, Phase phase) {
-    boolean harmless = !file.replacesWholeCopy() && !file.isCheckpoint();
+    boolean harmless =
+        !file.replacesWholeCopy()
+            && !file.isCheckpoint()
+            && (phase == Phase.RUNNING || !OutputPaths.isDump(file.path()));
     if (harmless || file.completeness() == Completeness.WHOLE || !isDoubtful(file, phase)) {
       return Action.STORE;
     }
@@ -128,8 +131,7 @@ final class UploadPolicy {
       case RUNNING ->
           file.writer() == Writer.VANISHED
               || isYoungerThan(looksTorn ? LONG_REST : restNeeded(file), file);
-      case STOPPED -> looksTorn;
-      case FAILED -> looksTorn || file.writer() == Writer.VANISHED;
+      case STOPPED, FAILED -> looksTorn || file.writer() == Writer.VANISHED;
       case KILLED -> looksTorn || file.writer() == Writer.VANISHED || wasRewrittenJustNow(file);
     };
   }

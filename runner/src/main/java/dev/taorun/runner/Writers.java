@@ -19,6 +19,12 @@ final class Writers {
   /** A writer that vanished this shortly before the command's end may have brought it down. */
   private static final Duration BEFORE_THE_END = Duration.ofSeconds(5);
 
+  /**
+   * A writer that goes sooner after SIGTERM has saved and left. A later one may have been killed by
+   * its launcher, as torchrun does after 30 s.
+   */
+  private static final Duration LAUNCHERS_PATIENCE = Duration.ofSeconds(25);
+
   private final RankContext context;
   private final Control control;
   private final Map<String, Instant> abandonedAt = new HashMap<>();
@@ -48,6 +54,9 @@ final class Writers {
     if (control.endedAt().isEmpty()) {
       suspects.values().removeIf(Instant.now().minus(TIME_TO_FALL)::isAfter);
     }
+    control
+        .stoppingSince()
+        .ifPresent(term -> suspects.values().removeIf(term.plus(LAUNCHERS_PATIENCE)::isAfter));
     return new Knowledge(
         open,
         Census.parse(control.openAtTerm()),

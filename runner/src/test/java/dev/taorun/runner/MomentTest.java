@@ -136,4 +136,54 @@ class MomentTest {
     assertThat(afterLastPasses(4000))
         .containsOnly(entry("out/last/shard0", "2"), entry("out/last/shard1", "2"));
   }
+
+  @Test
+  void aSaveIntoAFolderThatIsThenRenamedIsWhole() {
+    for (int step = 1; step <= 3; step++) {
+      long time = step * 1000L;
+      first.write("out/draft/__0_0.distcp", "" + step, time);
+      second.write("out/draft/__1_0.distcp", "" + step, time + 1);
+      first.write("out/draft/.metadata", "" + step, time + 2);
+      first.rename("out/draft", "out/step_" + step, time + 3);
+      first.delete("out/step_" + (step - 1), time + 4);
+      pass(time + 500);
+    }
+
+    assertThat(SimulatedRank.restore(job))
+        .containsOnlyKeys(
+            "out/step_3/__0_0.distcp", "out/step_3/__1_0.distcp", "out/step_3/.metadata");
+  }
+
+  @Test
+  void anotherKindOfCheckpointDoesNotStandInForOneThatWasDeleted() {
+    save("out/1", "1", 1000);
+    pass(2000);
+    first.write("out/best.pt", "1", 2500);
+    first.delete("out/1", 2600);
+    first.write("out/2/shard0", "2", 3000);
+    second.open("out/2/shard1", 3000);
+
+    assertThat(afterLastPasses(4000)).containsKeys("out/1/shard0", "out/1/shard1");
+  }
+
+  @Test
+  void shardsInAFolderPerRankAreOneSave() {
+    first.write("out/iter_1/mp_0/m.pt", "1", 1000);
+    second.write("out/iter_1/mp_1/m.pt", "1", 1000);
+    first.write("out/iter_2/mp_0/m.pt", "2", 3000);
+    second.open("out/iter_2/mp_1/m.pt", 3100);
+
+    assertThat(afterLastPasses(4000))
+        .containsOnlyKeys("out/iter_1/mp_0/m.pt", "out/iter_1/mp_1/m.pt");
+  }
+
+  @Test
+  void aFolderThatOneRankSavesComesBackWholeOrNotAtAll() {
+    first.write("out/checkpoint-1/model.safetensors", "1", 1000);
+    first.write("out/checkpoint-1/optimizer.pt", "1", 1100);
+    first.write("out/checkpoint-2/model.safetensors", "2", 3000);
+    first.open("out/checkpoint-2/optimizer.pt", 3100);
+
+    assertThat(afterLastPasses(4000).values()).containsExactly("1", "1");
+  }
 }

@@ -68,6 +68,16 @@ final class SimulatedRank {
     }
   }
 
+  void rename(String folder, String to, long time) {
+    for (String path : List.copyOf(disk.keySet())) {
+      if (OutputPaths.isWithin(path, folder)) {
+        put(to + path.substring(folder.length()), disk.remove(path));
+      }
+    }
+    folders.remove(folder);
+    removals.add(new Removal(folder, time, Optional.of(to)));
+  }
+
   void pass(long time) {
     pass(time, time);
   }

@@ -74,6 +74,16 @@ public record Entry(
     return body instanceof File file && file.growth() != Growth.NONE;
   }
 
+  /** Whether it was stored while its writer had it open. */
+  public boolean wasOpen() {
+    return body instanceof File file && file.growth() == Growth.OPEN;
+  }
+
+  /** Whether it is the start of a file that a program could not load. No restore gives those. */
+  public boolean isStump() {
+    return wasOpen() && OutputPaths.isDump(path);
+  }
+
   /** The path that it points to, if it is a link. */
   public Optional<String> target() {
     return body instanceof Link link

@@ -40,7 +40,7 @@ public record Inventory(SortedMap<String, Entry> entries, List<Removal> removals
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     Stream.concat(
             Stream.concat(
-                Stream.of(ResultsLayout.versioned()), removals.stream().map(Inventory::encode)),
+                Stream.of(ResultsLayout.versioned()), removals.stream().map(Removal::encode)),
             entries.values().stream().map(Inventory::encode))
         .forEach(
             line -> bytes.writeBytes((JsonText.writeLine(line.toValue()) + "\n").getBytes(UTF_8)));
@@ -66,21 +66,13 @@ public record Inventory(SortedMap<String, Entry> entries, List<Removal> removals
     while (lines.hasNext()) {
       Fields line = Fields.of(JsonText.read(lines.next()).root());
       if (line.find("removed").isPresent()) {
-        removals.add(
-            new Removal(line.text("removed"), line.number("at"), line.findText("moved_to")));
+        removals.add(Removal.decode(line));
       } else {
         Entry entry = decodeEntry(line);
         entries.put(entry.path(), entry);
       }
     }
     return new Inventory(entries, removals);
-  }
-
-  private static Fields encode(Removal removal) {
-    return Fields.create()
-        .put("removed", removal.path())
-        .put("at", removal.at())
-        .putText("moved_to", removal.movedTo());
   }
 
   private static Fields encode(Entry entry) {

@@ -1,6 +1,7 @@
 package dev.taorun.internal.protocol;
 
 import dev.taorun.internal.transfer.FileNames;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -13,6 +14,10 @@ public final class OutputPaths {
       Pattern.compile("(?i)shard|ckpt|checkpoint|\\.metadata\\z");
   private static final Pattern LOG = Pattern.compile("\\.(log|out|err|jsonl)\\z|tfevents");
   private static final Pattern TEXT = Pattern.compile("\\.(txt|csv|tsv)\\z");
+  private static final Pattern DUMP =
+      Pattern.compile("\\.(bin|pkl|pickle|joblib|npy|npz|h5|keras|msgpack)\\z");
+  private static final Pattern SAVE_FOLDER =
+      Pattern.compile("(?i)(checkpoint|ckpt|step|iter|epoch)[^/]*\\d[^/]*\\z");
   private static final Pattern NUMBER = Pattern.compile("\\d+");
 
   private OutputPaths() {}
@@ -27,6 +32,27 @@ public final class OutputPaths {
     return !isLog(path)
         && (isModelFile(path)
             || CHECKPOINT_WORD.matcher(path.substring(path.indexOf('/') + 1)).find());
+  }
+
+  /** As {@link #isCheckpoint}, by its own name alone: programs keep other files in such folders. */
+  public static boolean hasCheckpointName(String path) {
+    return isCheckpoint(nameOf(path));
+  }
+
+  /** Whether its extension is that of data which is of no use unless it is whole. */
+  public static boolean isDump(String path) {
+    return DUMP.matcher(path).find();
+  }
+
+  /** The nearest folder above it that is named after one save, as {@code step_200} is. */
+  public static Optional<String> saveFolderOf(String path) {
+    return upFrom(folderOf(path))
+        .filter(folder -> !folderOf(folder).isEmpty() && SAVE_FOLDER.matcher(folder).find())
+        .findFirst();
+  }
+
+  public static boolean isWithin(String path, String folder) {
+    return (path + "/").startsWith(folder + "/");
   }
 
   public static boolean isLog(String path) {

@@ -1,5 +1,6 @@
 package dev.taorun.internal.protocol;
 
+import dev.taorun.internal.format.Fields;
 import java.util.Optional;
 
 /**
@@ -13,5 +14,18 @@ public record Removal(String path, long at, Optional<String> movedTo) {
   /** A removal that takes only what earlier attempts wrote. */
   public static Removal ofRestored(String path) {
     return new Removal(path, Timeline.START, Optional.empty());
+  }
+
+  /** Where a rename has put a path at or below this one; empty for a deletion. */
+  public Optional<String> move(String below) {
+    return movedTo.map(folder -> folder + below.substring(path.length()));
+  }
+
+  Fields encode() {
+    return Fields.create().put("removed", path).put("at", at).putText("moved_to", movedTo);
+  }
+
+  static Removal decode(Fields fields) {
+    return new Removal(fields.text("removed"), fields.number("at"), fields.findText("moved_to"));
   }
 }

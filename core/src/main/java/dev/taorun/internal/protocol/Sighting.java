@@ -12,9 +12,15 @@ import java.util.List;
  * @param recent the newest stored files, checkpoints first: enough to tell a save that was caught
  *     half way without reading the inventory
  * @param pending the files that the inventory does not have as they stood
+ * @param renames the folders that the rank has renamed last, the oldest first
  */
 public record Sighting(
-    int inventory, long from, long until, List<Mark> recent, List<Mark> pending) {
+    int inventory,
+    long from,
+    long until,
+    List<Mark> recent,
+    List<Mark> pending,
+    List<Removal> renames) {
   /** A file, and when it was last written. */
   public record Mark(String path, long changedAt) {
     private Value encode() {
@@ -27,6 +33,10 @@ public record Sighting(
     }
   }
 
+  Sighting lasting(long time) {
+    return new Sighting(inventory, from, time, recent, pending, renames);
+  }
+
   Value encode() {
     return Fields.create()
         .put("inventory", inventory)
@@ -34,6 +44,7 @@ public record Sighting(
         .put("until", until)
         .putList("recent", recent, Mark::encode)
         .putList("pending", pending, Mark::encode)
+        .putList("renames", renames, rename -> rename.encode().toValue())
         .toValue();
   }
 
@@ -44,6 +55,7 @@ public record Sighting(
         fields.number("from"),
         fields.number("until"),
         fields.list("recent", Mark::decode),
-        fields.list("pending", Mark::decode));
+        fields.list("pending", Mark::decode),
+        fields.list("renames", rename -> Removal.decode(Fields.of(rename))));
   }
 }

@@ -46,7 +46,7 @@ public record Timeline(Run run, long settled, boolean succeeded, List<Sighting> 
 
   public static Timeline begin(Run run, List<Sighting.Mark> restored) {
     return new Timeline(
-        run, START, false, List.of(new Sighting(0, START, START, restored, List.of())));
+        run, START, false, List.of(new Sighting(0, START, START, restored, List.of(), List.of())));
   }
 
   public int rank() {
@@ -73,11 +73,9 @@ public record Timeline(Run run, long settled, boolean succeeded, List<Sighting> 
     List<Sighting> all = new ArrayList<>(sightings);
     long until = Math.max(seen.until(), last.until());
     if (seen.inventory() == last.inventory() && seen.pending().equals(last.pending())) {
-      all.set(
-          all.size() - 1,
-          new Sighting(last.inventory(), last.from(), until, last.recent(), last.pending()));
+      all.set(all.size() - 1, last.lasting(until));
     } else {
-      all.add(new Sighting(seen.inventory(), seen.from(), until, seen.recent(), seen.pending()));
+      all.add(seen.lasting(until));
     }
     return new Timeline(run, settled, hasSucceeded, all);
   }

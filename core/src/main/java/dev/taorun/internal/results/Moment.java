@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.Inventory;
+import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.protocol.Sighting;
 import dev.taorun.internal.protocol.Timeline;
 import java.time.Duration;
@@ -87,7 +88,7 @@ public record Moment(View fit, long judged, Optional<Cut> cut) {
   /** A save that overwrites leaves no way to the state just before it. */
   private static Optional<Cut> cutBefore(List<Saves.Broken> broken, View view, Saves saves) {
     long began = broken.stream().mapToLong(Saves.Broken::began).min().orElseThrow();
-    return broken.stream().noneMatch(Saves.Broken::overwrites) && saves.hasCheckpointBefore(began)
+    return broken.stream().noneMatch(Saves.Broken::overwrites) && saves.hasProgressBefore(began)
         ? Optional.of(
             new Cut(view, began, broken.stream().map(Saves.Broken::folder).collect(toSet())))
         : Optional.empty();
@@ -107,7 +108,8 @@ public record Moment(View fit, long judged, Optional<Cut> cut) {
             (path, entry) -> {
               boolean before =
                   (entry.changedAt() < cut.get().time() || entry.isGrowing())
-                      && !cut.get().folders().contains(path);
+                      && !(entry.isFolder()
+                          && OutputPaths.upFrom(path).anyMatch(cut.get().folders()::contains));
               Entry chosen = before || entry.isDeleted() ? entry : earlier.entries().get(path);
               if (chosen != null) {
                 entries.put(path, chosen);

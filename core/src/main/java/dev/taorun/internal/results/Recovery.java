@@ -73,6 +73,14 @@ public record Recovery(
   private record Reader(StoredJob job, StoredLists lists, int viewer, Restore restore) {
     Recovery read(long maxListBytes) {
       Map<Integer, Source> sources = sources();
+      // An independent rank that never started has left its files in the earlier job.
+      List<Location> accountedFor =
+          sources.values().stream()
+              .map(Source::run)
+              .filter(run -> sources.size() >= run.rules().ranks())
+              .findFirst()
+              .map(Timeline.Run::resumedFrom)
+              .orElse(List.of());
       sources
           .keySet()
           .removeIf(rank -> rank != viewer && !SharedDisk.isGiven(rank, viewer, restore));
@@ -104,7 +112,7 @@ public record Recovery(
           Optional.ofNullable(sources.get(viewer))
               .map(own -> restOf(own, disk))
               .orElseGet(TreeMap::new),
-          sources.values().stream().flatMap(one -> one.run().resumedFrom().stream()).toList());
+          accountedFor);
     }
 
     /**

@@ -6,10 +6,12 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.internal.protocol.OutputPaths;
+import dev.taorun.internal.protocol.Removal;
 import dev.taorun.internal.protocol.Sighting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -48,6 +50,15 @@ final class Saves {
       return OutputPaths.folderOf(path);
     }
 
+    /** The folder of its save, in which each rank may have a folder of its own. */
+    String save() {
+      return OutputPaths.saveFolderOf(path).orElseGet(this::folder);
+    }
+
+    String shape() {
+      return OutputPaths.shapeOf(path);
+    }
+
     boolean isCheckpoint() {
       return OutputPaths.isCheckpoint(path);
     }
@@ -65,8 +76,7 @@ final class Saves {
         files.stream().map(File::place).distinct().collect(groupingBy(Place::path, counting()));
     exclusive =
         files.stream().filter(file -> holders.getOrDefault(file.path(), 0L) == 1).collect(toSet());
-    shardsByShape =
-        exclusive.stream().collect(groupingBy(file -> OutputPaths.shapeOf(file.path())));
+    shardsByShape = exclusive.stream().collect(groupingBy(File::shape));
     shardsByShape.values().removeIf(shards -> ranksOf(shards.stream()).size() < 2);
   }
 
@@ -77,24 +87,30 @@ final class Saves {
             shardsByShape.values().stream().flatMap(this::writtenByOnlySomeRanks),
             shardWithoutMarker())
         .flatMap(some -> some)
-        .map(File::folder)
+        .map(File::save)
         .distinct()
         .map(this::saveIn)
         .toList();
   }
 
-  /** Whether a checkpoint was stored that is newer than the earlier view and older than this. */
-  boolean hasCheckpointBefore(long time) {
-    return changed()
-        .anyMatch(
-            file ->
-                !file.pending()
-                    && file.changedAt() < time
-                    && (file.isCheckpoint() || filesBefore.isEmpty()));
+  /**
+   * Whether what was written before this time is worth more than the earlier view: it has a newer
+   * checkpoint, and a successor to each one that is gone.
+   */
+  boolean hasProgressBefore(long time) {
+    List<File> newer =
+        changed().filter(file -> !file.pending() && file.changedAt() < time).toList();
+    Set<String> shapes = newer.stream().map(File::shape).collect(toSet());
+    Set<Place> places = files.stream().map(File::place).collect(toSet());
+    return newer.stream().anyMatch(file -> file.isCheckpoint() || filesBefore.isEmpty())
+        && filesBefore.stream()
+            .filter(File::isCheckpoint)
+            .allMatch(file -> places.contains(file.place()) || shapes.contains(file.shape()));
   }
 
   private boolean isOneOfSeveral(File pending) {
-    return shardsByShape.containsKey(OutputPaths.shapeOf(pending.path()))
+    return shardsByShape.containsKey(pending.shape())
+        || OutputPaths.saveFolderOf(pending.path()).isPresent()
         || (pending.isCheckpoint()
             && changed()
                 .filter(file -> file.isCheckpoint() && file.folder().equals(pending.folder()))
@@ -108,9 +124,7 @@ final class Saves {
 
   /** Some programs delete their only checkpoint before they write the next. */
   private boolean replacesTheLast(File pending) {
-    String shape = OutputPaths.shapeOf(pending.path());
-    Predicate<File> alike =
-        file -> !file.pending() && OutputPaths.shapeOf(file.path()).equals(shape);
+    Predicate<File> alike = file -> !file.pending() && file.shape().equals(pending.shape());
     return pending.isCheckpoint()
         && files.stream().noneMatch(alike)
         && filesBefore.stream().anyMatch(alike);
@@ -149,7 +163,7 @@ final class Saves {
   }
 
   private Broken saveIn(String folder) {
-    List<File> save = changed().filter(file -> file.folder().equals(folder)).toList();
+    List<File> save = changed().filter(file -> file.save().equals(folder)).toList();
     return new Broken(
         folder,
         save.stream().mapToLong(File::changedAt).min().orElseThrow(),
@@ -174,17 +188,28 @@ final class Saves {
   }
 
   private static List<File> filesOf(View view) {
+    List<Removal> renames =
+        Optional.ofNullable(view.sightings().get(0)).map(Sighting::renames).orElse(List.of());
     List<File> files = new ArrayList<>();
     view.sightings()
         .forEach(
             (rank, seen) -> {
-              for (Sighting.Mark mark : seen.recent()) {
-                files.add(new File(rank, mark.path(), mark.changedAt(), false));
-              }
-              for (Sighting.Mark mark : seen.pending()) {
-                files.add(new File(rank, mark.path(), mark.changedAt(), true));
-              }
+              List<Removal> unseen = rank == 0 ? List.of() : renames;
+              seen.recent().forEach(mark -> files.add(fileOf(rank, mark, unseen, false)));
+              seen.pending().forEach(mark -> files.add(fileOf(rank, mark, unseen, true)));
             });
     return files;
+  }
+
+  /** A rank still has its shard under the old name of a folder that rank 0 has renamed. */
+  private static File fileOf(int rank, Sighting.Mark mark, List<Removal> renames, boolean pending) {
+    String path = mark.path();
+    for (Removal rename : renames) {
+      if (OutputPaths.isWithin(path, rename.path())
+          && mark.changedAt() < rename.at() + CLOCK_SLACK_MILLIS) {
+        path = rename.move(path).orElse(path);
+      }
+    }
+    return new File(rank, path, mark.changedAt(), pending);
   }
 }

@@ -72,7 +72,7 @@ public final class SharedDisk {
       if (removal.movedTo().isEmpty()) {
         return Optional.empty();
       }
-      path = removal.movedTo().get() + path.substring(removal.path().length());
+      path = removal.move(path).orElseThrow();
       movedAt = removal.at();
     }
     return Optional.of(path);
@@ -98,6 +98,7 @@ public final class SharedDisk {
     inventories.keySet().stream()
         .filter(rank -> isGiven(rank, viewer, restore))
         .flatMap(this::itemsOf)
+        .filter(item -> !item.entry().isStump())
         .forEach(item -> tree.merge(item.path(), item, BinaryOperator.minBy(precedence)));
     List.copyOf(tree.values()).forEach(item -> bringBackTarget(item, tree));
     tree.keySet().removeIf(path -> isBelowAFile(path, tree));

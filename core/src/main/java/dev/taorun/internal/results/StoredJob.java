@@ -122,6 +122,11 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
     return lost.stream().mapToInt(LostAttempt::attempt).max().orElse(0) + 1;
   }
 
+  /** Whether the rank, if the job has outputs, has started its command in this attempt. */
+  public boolean hasBegun(int rank) {
+    return stat(layout.timeline(rank)).isPresent();
+  }
+
   /** Whether the rank ended, in this attempt, because it was told to stop. */
   public boolean wasStopped(int rank) {
     return stat(layout.exitRecord(rank))

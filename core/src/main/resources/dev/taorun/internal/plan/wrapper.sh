@@ -62,7 +62,9 @@ _taorun_after() {
 _taorun_find_family() {
   _taorun_family=() _taorun_parents=() _taorun_groups=() _taorun_times=() _taorun_ticks=0 _taorun_written=0
   for _taorun_file in /proc/[0-9]*/stat; do
-    read -r _taorun_line <"$_taorun_file" || continue
+    _taorun_line=
+    read -r -d '' _taorun_line <"$_taorun_file"
+    [[ $_taorun_line ]] || continue
     _taorun_pid=${_taorun_line%% *}
     set -- ${_taorun_line##*) }
     _taorun_parents[_taorun_pid]=$2 _taorun_groups[_taorun_pid]=$3 _taorun_times[_taorun_pid]=$((${12} + ${13} + ${14} + ${15}))
