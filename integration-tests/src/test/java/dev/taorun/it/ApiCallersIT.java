@@ -57,6 +57,11 @@ class ApiCallersIT extends WithServer {
               "rank-1/results/rows.txt",
               "\"Canceled\"");
       assertThat(user.home().resolve("rows.txt")).hasContent("3");
+      String job = session.out().replaceFirst("(?s).*?\"job_id\": \"([^\"]+)\".*", "/v1/jobs/$1");
+      String api = "curl -fsS -H \"Authorization: Bearer $TOKEN\" \"$URL\"" + job + "/results";
+      assertThat(reader.bash(api + "?merge").ok().json().findValuesAsText("path"))
+          .containsExactly("results/rows.txt");
+      assertThat(reader.bash(api + "/results/rows.txt?merge").ok().lines()).containsExactly("3");
     }
   }
 

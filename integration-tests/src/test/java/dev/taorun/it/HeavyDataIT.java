@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.taorun.it.harness.Child;
+import dev.taorun.it.harness.Patiently;
 import dev.taorun.it.harness.WithBucket;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -56,6 +58,40 @@ class HeavyDataIT extends WithBucket {
     } finally {
       delete(big);
     }
+  }
+
+  @Test
+  void aShardThatIsCopiedInPartsComesBackAfterItWasOverwritten() {
+    String id =
+        user.submit(
+            job("num_nodes: 2\noutputs: [/results/]\nsync_interval: 2s"),
+            "--",
+            """
+            cd /results; head -c $((NODE_RANK ? 9000 : 300000000)) /dev/urandom >shard$NODE_RANK; md5sum shard$NODE_RANK
+            [ $NODE_RANK = 0 ] || sleep 600
+            until [ -e /tmp/go ]; do sleep 0.1; done; yes | head -c 300000000 >shard0; sleep 600
+            """);
+    Patiently.until(() -> assertThat(sizes(result(id, "results/"))).containsKey("shard0"));
+    Patiently.until(
+        () ->
+            assertThat(get(result(id, ".taorun/attempt-1/logs/rank-0/000000.log")))
+                .contains("shard0"));
+    List<String> sums = user.taorun("logs", id, "--rank", "0").ok().commandLines();
+    Patiently.until(
+        () ->
+            assertThat(user.taorun("download", id, "before", "--merge").ok().err())
+                .contains("2 files"));
+    kubectl("exec", pod(id, 0), "-c", "main", "--", "touch", "/tmp/go").ok();
+    Patiently.until(
+        () -> assertThat(sizes(result(id, ".taorun/held/rank-0/"))).containsValue(300_000_000L));
+    user.taorun("cancel", id).ok();
+    user.taorun("wait", id).exits(1);
+
+    assertThat(
+            user.bash("taorun download " + id + " out --merge; cd out/results; md5sum shard0")
+                .ok()
+                .lines())
+        .isEqualTo(sums);
   }
 
   @Test
