@@ -218,8 +218,8 @@ record Control(Path root, int round) {
   }
 
   void restored(Restored restored) {
-    publish("restored-own", new String(restored.own().encode(), UTF_8));
-    publish("restored-foreign", new String(restored.foreign().encode(), UTF_8));
+    publish("restored-own", restored.own().encode());
+    publish("restored-foreign", restored.foreign().encode());
   }
 
   Restored restored() {
@@ -227,8 +227,8 @@ record Control(Path root, int round) {
   }
 
   private Inventory inventory(String name) {
-    String lines = read(name);
-    return lines.isEmpty() ? Inventory.empty() : Inventory.decode(lines.getBytes(UTF_8), name);
+    byte[] lines = bytesOf(name);
+    return lines.length == 0 ? Inventory.empty() : Inventory.decode(lines, name);
   }
 
   void verdict(String word, String why) {
@@ -352,9 +352,13 @@ record Control(Path root, int round) {
   }
 
   private void publish(String name, String text) {
+    publish(name, text.getBytes(UTF_8));
+  }
+
+  private void publish(String name, byte[] content) {
     try {
       Files.move(
-          Files.writeString(folder().resolve(name + ".draft"), text),
+          Files.write(folder().resolve(name + ".draft"), content),
           folder().resolve(name),
           StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
@@ -363,9 +367,13 @@ record Control(Path root, int round) {
   }
 
   private String read(String name) {
+    return new String(bytesOf(name), UTF_8);
+  }
+
+  private byte[] bytesOf(String name) {
     Path file = folder().resolve(name);
     try {
-      return Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
+      return Files.exists(file) ? Files.readAllBytes(file) : new byte[0];
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

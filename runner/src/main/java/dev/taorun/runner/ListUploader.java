@@ -50,7 +50,7 @@ final class ListUploader {
     this.rules = run.rules();
     this.restarted = restarted;
     this.requireRight = requireRight;
-    this.timeline = Timeline.begin(run, List.of());
+    this.timeline = Timeline.begin(run, 0, List.of());
     this.linksMayBeStale = restarted || run.attempt() > 1;
   }
 
@@ -61,7 +61,8 @@ final class ListUploader {
     if (recalled.isPresent()) {
       return recalled.get();
     }
-    timeline = Timeline.begin(timeline.run(), Sightings.recentIn(restored));
+    timeline =
+        Timeline.begin(timeline.run(), restored.entries().size(), Sightings.recentIn(restored));
     if (!restored.isEmpty()) {
       write(layout.inventory(context.rank(), 0), restored.encode());
     }
@@ -97,7 +98,11 @@ final class ListUploader {
       ledger.listed();
     }
     int sightings = timeline.sightings().size();
-    timeline = timeline.and(Sightings.of(lastInventory, inventory, time, pending), succeeded);
+    timeline =
+        timeline.and(
+            Sightings.of(lastInventory, inventory, time, pending),
+            inventory.entries().size(),
+            succeeded);
     // Peers need to hear even that nothing has changed, since silence is how a dead node looks.
     timelineIsStored &=
         !rules.together() && !timeline.hasEnded() && timeline.sightings().size() == sightings;

@@ -14,6 +14,7 @@ import dev.taorun.internal.transfer.Fingerprints;
 import dev.taorun.internal.transfer.Retry;
 import dev.taorun.internal.transfer.SafeFolder;
 import dev.taorun.model.Location;
+import dev.taorun.model.TransferProgress;
 import dev.taorun.spi.StoredObject;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -30,8 +31,10 @@ import java.util.TreeMap;
 
 /** Gives a rank what the outputs held at one moment, in an earlier job or an earlier attempt. */
 final class Restorer {
-  /** About 200,000 files, whose lists and listings fit the runner's heap. */
-  private static final long MAX_LIST_BYTES = 48 << 20;
+  /** As many as fit the runner's heap. */
+  private static final int MAX_FILES = 200_000;
+
+  private static final int FILES_AT_ONCE = 20_000;
 
   private final RankContext context;
   private final OutputRules rules;
@@ -74,19 +77,17 @@ final class Restorer {
             placed ->
                 placed.entry().body() instanceof Entry.Link link
                     && !SafeFolder.staysInside(placed.path(), link.target()));
-    TreeWriter writer =
-        TreeWriter.of(
-            new SafeFolder(context.scratch()),
-            tree.values().stream()
-                .map(placed -> placed.at(placeOf(placed.path()).orElseThrow()))
-                .toList(),
-            context.control()::say);
-    List<Downloader.Item> items = writer.downloads(this::isMounted);
-    if (!items.isEmpty()) {
-      context.control().say("restoring the outputs: " + InputStager.summary(items));
-      new Downloader(context.stores(), retry, items, progress -> {}).inLittleMemory().run();
+    List<Placed> files =
+        tree.values().stream().filter(placed -> placed.object().isPresent()).toList();
+    long bytes = files.stream().mapToLong(file -> file.object().orElseThrow().size()).sum();
+    TransferProgress all = new TransferProgress(files.size(), files.size(), bytes, bytes);
+    if (!files.isEmpty()) {
+      context.control().say("restoring the outputs: " + all);
     }
-    writer.finish();
+    for (int from = 0; from < files.size(); from += FILES_AT_ONCE) {
+      write(files.subList(from, Math.min(files.size(), from + FILES_AT_ONCE)), retry);
+    }
+    write(tree.values().stream().filter(placed -> placed.object().isEmpty()).toList(), retry);
     try {
       context
           .control()
@@ -97,9 +98,21 @@ final class Restorer {
     context
         .control()
         .say(
-            items.isEmpty()
+            files.isEmpty()
                 ? "no outputs had been stored whole, so there is nothing to restore"
-                : "outputs are restored: " + InputStager.summary(items));
+                : "outputs are restored: " + all);
+  }
+
+  private void write(List<Placed> part, Retry retry) {
+    TreeWriter writer =
+        TreeWriter.of(
+            new SafeFolder(context.scratch()),
+            part.stream().map(placed -> placed.at(placeOf(placed.path()).orElseThrow())).toList(),
+            context.control()::say);
+    new Downloader(context.stores(), retry, writer.downloads(this::isMounted), progress -> {})
+        .inLittleMemory()
+        .run();
+    writer.finish();
   }
 
   /** A later job wins, and speaks for the jobs that it resumed, whose files it may have deleted. */
@@ -131,7 +144,7 @@ final class Restorer {
 
   private Recovery recover(ResultsLayout layout, Retry retry) {
     StoredJob job = new StoredJob(context.stores(), layout);
-    return retry.call(() -> Recovery.of(job, context.rank(), rules.restore(), MAX_LIST_BYTES));
+    return retry.call(() -> Recovery.of(job, context.rank(), rules.restore(), MAX_FILES));
   }
 
   /** A file is stored by the rank that wrote it, or by rank 0 if the job has no such rank now. */

@@ -39,7 +39,8 @@ final class SimulatedRank {
   private SimulatedRank(int rank, int ranks) {
     ledger = new Ledger(rank, ranks > 1, new StoreClock(), Inventory.empty(), Inventory.empty());
     OutputRules rules = new OutputRules(ranks, false, Restore.MERGED, false);
-    timeline = Timeline.begin(new Timeline.Run(rank, 1, 0, rules, List.of(), List.of()), List.of());
+    timeline =
+        Timeline.begin(new Timeline.Run(rank, 1, 0, rules, List.of(), List.of()), 0, List.of());
   }
 
   static List<SimulatedRank> job(int ranks) {
@@ -109,7 +110,8 @@ final class SimulatedRank {
       inventories.put(++lastInventory, Inventory.decode(ledger.inventory().encode(), "simulated"));
       ledger.listed();
     }
-    timeline = timeline.and(Sightings.of(lastInventory, ledger.inventory(), until, pending), false);
+    timeline =
+        timeline.and(Sightings.of(lastInventory, ledger.inventory(), until, pending), 0, false);
   }
 
   /** Forgets all that it takes no restore to need. */

@@ -38,7 +38,7 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage, Pa
       List.of(
           "-XX:+UseSerialGC",
           "-XX:-UsePerfData",
-          "-Xmx256m",
+          "-Xmx320m",
           "-XX:+ExitOnOutOfMemoryError",
           "-Dslf4j.internal.verbosity=ERROR",
           "-XX:+IgnoreUnrecognizedVMOptions",

@@ -12,18 +12,25 @@ import dev.taorun.model.Value;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.OutputStreamWriter;
+import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.function.IntConsumer;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 
 /**
- * What one rank had stored after one pass. It is kept as JSON Lines, so that a list of 100,000
- * files is never in memory as one JSON tree.
+ * What one rank had stored after one pass. It is kept as gzipped JSON Lines, so that a list of
+ * 100,000 files is never in memory as one JSON tree.
  *
  * @param entries by their paths
  */
@@ -38,26 +45,50 @@ public record Inventory(SortedMap<String, Entry> entries, List<Removal> removals
 
   public byte[] encode() {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    Stream.concat(
-            Stream.concat(
-                Stream.of(ResultsLayout.versioned()), removals.stream().map(Removal::encode)),
-            entries.values().stream().map(Inventory::encode))
-        .forEach(
-            line -> bytes.writeBytes((JsonText.writeLine(line.toValue()) + "\n").getBytes(UTF_8)));
+    try (Writer lines = new OutputStreamWriter(new GZIPOutputStream(bytes), UTF_8)) {
+      write(ResultsLayout.versioned(), lines);
+      for (Removal removal : removals) {
+        write(removal.encode(), lines);
+      }
+      for (Entry entry : entries.values()) {
+        write(encode(entry), lines);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     return bytes.toByteArray();
+  }
+
+  private static void write(Fields line, Writer lines) throws IOException {
+    lines.write(JsonText.writeLine(line.toValue()) + "\n");
   }
 
   /** Throws {@link TaorunException} if it is damaged or of a newer format. */
   public static Inventory decode(byte[] bytes, String source) {
-    Iterator<String> lines =
-        new BufferedReader(new InputStreamReader(new ByteArrayInputStream(bytes), UTF_8))
-            .lines()
-            .iterator();
-    return Records.decode(
-        (lines.hasNext() ? lines.next() : "").getBytes(UTF_8),
-        source,
-        ResultsLayout.FORMAT_VERSION,
-        header -> decode(lines));
+    return decode(bytes, source, count -> {});
+  }
+
+  /** The meter is told how many bytes each read has unpacked, and may throw to end the reading. */
+  public static Inventory decode(byte[] bytes, String source, IntConsumer meter) {
+    try (InputStream text =
+        new GZIPInputStream(new ByteArrayInputStream(bytes)) {
+          @Override
+          public int read(byte[] buffer, int offset, int length) throws IOException {
+            int count = super.read(buffer, offset, length);
+            meter.accept(Math.max(0, count));
+            return count;
+          }
+        }) {
+      Iterator<String> lines =
+          new BufferedReader(new InputStreamReader(text, UTF_8)).lines().iterator();
+      return Records.decode(
+          (lines.hasNext() ? lines.next() : "").getBytes(UTF_8),
+          source,
+          ResultsLayout.FORMAT_VERSION,
+          header -> decode(lines));
+    } catch (IOException | UncheckedIOException e) {
+      throw new TaorunException(source + " is damaged (" + e.getMessage() + ").", e);
+    }
   }
 
   private static Inventory decode(Iterator<String> lines) {

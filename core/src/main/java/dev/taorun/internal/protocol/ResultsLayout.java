@@ -83,7 +83,7 @@ public record ResultsLayout(Location folder, int attempt) {
   }
 
   public Location inventory(int rank, int number) {
-    return lists().resolve("attempt-" + attempt + "/rank-" + rank + "-" + number + ".jsonl");
+    return lists().resolve("attempt-" + attempt + "/rank-" + rank + "-" + number + ".jsonl.gz");
   }
 
   /** Copies of a rank's objects from before they were replaced, each named by its version. */

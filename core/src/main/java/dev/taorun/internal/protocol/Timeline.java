@@ -15,9 +15,11 @@ import java.util.stream.Stream;
  * @param settled the newest moment that the rank knows to be fit for a restore. What only earlier
  *     moments need may have been deleted
  * @param succeeded whether the command has exited 0 of its own accord
+ * @param entries the size of the newest inventory, by which a reader knows what it would take on
  * @param sightings the oldest first; never empty
  */
-public record Timeline(Run run, long settled, boolean succeeded, List<Sighting> sightings) {
+public record Timeline(
+    Run run, long settled, boolean succeeded, int entries, List<Sighting> sightings) {
   /** The time of what a rank starts with. */
   public static final long START = 0;
 
@@ -44,9 +46,13 @@ public record Timeline(Run run, long settled, boolean succeeded, List<Sighting> 
     }
   }
 
-  public static Timeline begin(Run run, List<Sighting.Mark> restored) {
+  public static Timeline begin(Run run, int entries, List<Sighting.Mark> restored) {
     return new Timeline(
-        run, START, false, List.of(new Sighting(0, START, START, restored, List.of(), List.of())));
+        run,
+        START,
+        false,
+        entries,
+        List.of(new Sighting(0, START, START, restored, List.of(), List.of())));
   }
 
   public int rank() {
@@ -68,7 +74,7 @@ public record Timeline(Run run, long settled, boolean succeeded, List<Sighting> 
   }
 
   /** A sighting that only confirms the newest one makes that one longer. */
-  public Timeline and(Sighting seen, boolean hasSucceeded) {
+  public Timeline and(Sighting seen, int size, boolean hasSucceeded) {
     Sighting last = newest();
     List<Sighting> all = new ArrayList<>(sightings);
     long until = Math.max(seen.until(), last.until());
@@ -77,7 +83,7 @@ public record Timeline(Run run, long settled, boolean succeeded, List<Sighting> 
     } else {
       all.add(seen.lasting(until));
     }
-    return new Timeline(run, settled, hasSucceeded, all);
+    return new Timeline(run, settled, hasSucceeded, size, all);
   }
 
   /**
@@ -93,6 +99,7 @@ public record Timeline(Run run, long settled, boolean succeeded, List<Sighting> 
         run,
         fit,
         succeeded,
+        entries,
         Stream.concat(Stream.of(sightings.get(first)), sightings.stream().skip(rest)).toList());
   }
 
@@ -107,6 +114,7 @@ public record Timeline(Run run, long settled, boolean succeeded, List<Sighting> 
             .putList("resumed_from", run.resumedFrom(), folder -> Value.of(folder.toString()))
             .put("settled", settled)
             .put("succeeded", Value.of(succeeded))
+            .put("entries", entries)
             .putList("sightings", sightings, Sighting::encode));
   }
 
@@ -129,6 +137,7 @@ public record Timeline(Run run, long settled, boolean succeeded, List<Sighting> 
             fields.list("resumed_from", folder -> Location.parse(Values.text(folder)))),
         fields.number("settled"),
         Values.flag(fields.get("succeeded")),
+        fields.integer("entries"),
         sightings);
   }
 }

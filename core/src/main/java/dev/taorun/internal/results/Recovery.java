@@ -1,5 +1,6 @@
 package dev.taorun.internal.results;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.taorun.StorageException;
@@ -26,7 +27,7 @@ import java.util.stream.Stream;
  *
  * @param tree by path
  * @param missing the paths of listed files whose objects somebody has deleted from the store
- * @param ownRest the rank's own listed files, as {@code KEPT} or {@code DELETED}
+ * @param ownRest the rank's other listed files, as {@code KEPT} or {@code DELETED}
  * @param resumedFrom the earlier jobs whose outputs are accounted for in this one's
  */
 public record Recovery(
@@ -42,16 +43,16 @@ public record Recovery(
   /**
    * Works it out from the job's lists. A job without lists gives rank 0's files, as they are.
    *
-   * @param maxListBytes a bound on the lists that are held in memory
+   * @param maxFiles a bound on what is held in memory
    */
-  public static Recovery of(StoredJob job, int viewer, Restore restore, long maxListBytes) {
+  public static Recovery of(StoredJob job, int viewer, Restore restore, long maxFiles) {
     return StoredLists.read(
         job.stores(),
         job.layout(),
         lists ->
             lists.attempts().isEmpty()
                 ? unlisted(job)
-                : new Reader(job, lists, viewer, restore).read(maxListBytes));
+                : new Reader(job, lists, viewer, restore).read(maxFiles));
   }
 
   private static Recovery unlisted(StoredJob job) {
@@ -71,7 +72,7 @@ public record Recovery(
   }
 
   private record Reader(StoredJob job, StoredLists lists, int viewer, Restore restore) {
-    Recovery read(long maxListBytes) {
+    Recovery read(long maxFiles) {
       Map<Integer, Source> sources = sources();
       // An independent rank that never started has left its files in the earlier job.
       List<Location> accountedFor =
@@ -84,7 +85,7 @@ public record Recovery(
       sources
           .keySet()
           .removeIf(rank -> rank != viewer && !SharedDisk.isGiven(rank, viewer, restore));
-      requireFewEnough(sources, maxListBytes);
+      requireFewEnough(sources, maxFiles);
       Map<Integer, Inventory> inventories = new TreeMap<>();
       Parallel.map(List.copyOf(sources.values()), PARALLEL_READS, this::heldBy)
           .forEach(held -> inventories.put(held.getKey(), held.getValue()));
@@ -110,7 +111,7 @@ public record Recovery(
           tree,
           missing,
           Optional.ofNullable(sources.get(viewer))
-              .map(own -> restOf(own, disk))
+              .map(own -> restOf(own, disk, inventories, tree))
               .orElseGet(TreeMap::new),
           accountedFor);
     }
@@ -146,16 +147,18 @@ public record Recovery(
       return new Source(rank, Moment.choose(List.of(rank), settled));
     }
 
-    private void requireFewEnough(Map<Integer, Source> sources, long maxListBytes) {
-      long bytes =
-          sources.values().stream()
-              .mapToLong(one -> lists.bytesOf(one.run(), one.timeline().newest().inventory()))
-              .sum();
-      if (bytes > maxListBytes && restore == Restore.MERGED && sources.size() > 1) {
+    private void requireFewEnough(Map<Integer, Source> sources, long maxFiles) {
+      long files = sources.values().stream().mapToLong(one -> one.timeline().entries()).sum();
+      if (files > maxFiles) {
         throw StorageException.refused(
-            "the ranks of "
-                + job.layout().folder()
-                + " stored too many files for each to get them all. Resume it with --set restore=own",
+            "%s has %d files and folders to restore, and a runner takes %d at most. %s"
+                .formatted(
+                    job.layout().folder(),
+                    files,
+                    maxFiles,
+                    restore == Restore.MERGED && sources.size() > 1
+                        ? "Resume it with --set restore=own"
+                        : "Give its checkpoint to a new job as an input"),
             null);
       }
     }
@@ -204,19 +207,26 @@ public record Recovery(
     }
 
     /** What was stored only after the moment counts as deleted, like what was deleted before it. */
-    private SortedMap<String, Entry> restOf(Source own, SharedDisk disk) {
+    private SortedMap<String, Entry> restOf(
+        Source own, SharedDisk disk, Map<Integer, Inventory> held, Map<String, Placed> tree) {
+      int number = own.timeline().newest().inventory();
+      Inventory newest =
+          number == own.moment().fit().inventoryOf(viewer) && own.moment().cut().isEmpty()
+              ? requireNonNull(held.get(viewer))
+              : lists.inventory(own.run(), number);
       SortedMap<String, Entry> rest = new TreeMap<>();
       Stream.concat(
-              lists
-                  .inventory(own.run(), own.timeline().newest().inventory())
-                  .entries()
-                  .values()
-                  .stream()
-                  .map(entry -> entry.in(Entry.State.DELETED)),
+              newest.entries().values().stream().map(entry -> entry.in(Entry.State.DELETED)),
               disk.itemsOf(viewer)
-                  .filter(item -> item.path().equals(item.entry().path()))
+                  .filter(
+                      item -> item.path().equals(item.entry().path()) && !item.entry().isStump())
                   .map(item -> item.entry().restored(item.path(), 0).in(Entry.State.KEPT)))
           .filter(entry -> entry.file().isPresent())
+          .filter(
+              entry ->
+                  Optional.ofNullable(tree.get(entry.path()))
+                      .filter(given -> given.rank() == viewer)
+                      .isEmpty())
           .forEach(entry -> rest.put(entry.path(), entry));
       return rest;
     }

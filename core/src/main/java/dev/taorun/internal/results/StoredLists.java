@@ -28,12 +28,12 @@ import java.util.stream.Stream;
 /** One listing of the timelines and inventories that a job's ranks have stored. */
 public final class StoredLists {
   private static final Pattern NAME =
-      Pattern.compile("attempt-(\\d{1,9})/rank-(\\d{1,9})(?:\\.json|-(\\d{1,9})\\.jsonl)");
+      Pattern.compile("attempt-(\\d{1,9})/rank-(\\d{1,9})(?:\\.json|-(\\d{1,9})\\.jsonl\\.gz)");
   private static final int PARALLEL_READS = 16;
   private static final int TRIES = 4;
 
   /** Lists grow with the number of files, so a server reads more of them than of other records. */
-  private static final int MAX_REMOTE_MEBIBYTES = 32;
+  private static final int MAX_REMOTE_MEBIBYTES = 64;
 
   private final Stores stores;
   private final Location folder;
@@ -110,11 +110,6 @@ public final class StoredLists {
     return found.map(this::decode).orElseGet(Inventory::empty);
   }
 
-  /** The size of an inventory as it is stored. */
-  long bytesOf(Timeline.Run run, int number) {
-    return find(run, number).map(list -> list.object().size()).orElse(0L);
-  }
-
   /** What each rank listed last, whatever the other ranks held then. */
   Map<Integer, Inventory> newestInventories() {
     Map<Integer, Listed> newest =
@@ -146,11 +141,15 @@ public final class StoredLists {
   }
 
   private Inventory decode(Listed list) {
-    return Inventory.decode(bytesOf(list), list.object().toString());
+    return Inventory.decode(bytesOf(list), list.object().toString(), this::count);
   }
 
   private byte[] bytesOf(Listed list) {
-    stores.requireSmall(folder, bytesRead.addAndGet(list.object().size()), MAX_REMOTE_MEBIBYTES);
+    count(list.object().size());
     return stores.readUpTo(list.object(), list.object().size());
+  }
+
+  private void count(long bytes) {
+    stores.requireSmall(folder, bytesRead.addAndGet(bytes), MAX_REMOTE_MEBIBYTES);
   }
 }
