@@ -104,7 +104,12 @@ class LocalPlatformTest {
             .timeout(Duration.ofSeconds(1))
             .envVar("PATH", "/nonexistent");
 
-    assertThat(output(job)).containsOnly("ran", "taorun: the command ran past its timeout of 1s");
+    assertThat(output(job))
+        .map(line -> line.replaceFirst("\\. It is killed at .*", ""))
+        .containsOnly(
+            "ran",
+            "taorun: stopping the command, since it ran past its timeout",
+            "taorun: the command ran past its timeout of 1s");
   }
 
   /** Field failures D4 and X5. */
@@ -118,7 +123,9 @@ class LocalPlatformTest {
     taorun.cancel(id);
 
     assertThat(taorun.await(id).state()).isEqualTo(JobState.CANCELED);
-    assertThat(log(id, LogQuery.all())).containsExactly("ready", "checkpoint");
+    assertThat(log(id, LogQuery.all()))
+        .map(line -> line.replaceFirst(", since .*", ""))
+        .containsExactly("ready", "taorun: stopping the command", "checkpoint");
   }
 
   @Test
