@@ -4,9 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -76,9 +80,15 @@ public abstract class WithBucket extends OnCluster {
     return cluster.environment().get("S3_ENDPOINT_URL") + "/" + namespace + "/" + key;
   }
 
+  /** The object's text, unpacked if its name ends with {@code .gz}. */
   protected String get(String uri) {
     assertThat(sizes(uri)).as(uri).containsKey("");
-    return s3.getObjectAsBytes(request -> request.bucket(BUCKET).key(keyOf(uri))).asUtf8String();
+    try (InputStream stored = s3.getObject(request -> request.bucket(BUCKET).key(keyOf(uri)));
+        InputStream text = uri.endsWith(".gz") ? new GZIPInputStream(stored) : stored) {
+      return new String(text.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The sizes of the objects whose URIs start so, by the rest of their URIs. */
