@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -93,6 +94,7 @@ class ActionsIT extends WithBucket {
     return put(uri(key), Files.readAllBytes(user.home().resolve("archive")));
   }
 
+  @Tag("slow")
   @Test
   void aRetryContinuesFromItsOwnCheckpointAndNotFromItsParents() {
     String parent = completed(job("action: wren/train"));

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -112,6 +113,7 @@ class CancelRacesIT extends OnCluster {
   }
 
   /** The command freezes the runner of its own pod, so the last upload waits for the test. */
+  @Tag("slow")
   @Test
   void aCancelDuringTheLastUploadLeavesTheJobCompleteOnEveryMachine() {
     String id =

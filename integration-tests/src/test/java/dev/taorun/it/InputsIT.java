@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -55,12 +56,13 @@ class InputsIT extends WithBucket {
         .isEqualTo(
             "{\"path\":\"net.onnx\",\"uri\":\""
                 + result(id, "net.onnx")
-                + "\",\"size\":9,\"checkpoint\":true}");
+                + "\",\"size\":9,\"checkpoint\":true,\"deleted\":false}");
     assertThat(user.taorun("download", id, folder.toString()).ok().err())
         .contains("Skipped " + 2 * nodes + " of " + 2 * nodes);
   }
 
   /** Field failures S2 and S4 to S8. The runner's image has no locale. */
+  @Tag("slow")
   @Test
   void thousandsOfOddKeysMakeTheRoundTrip() {
     Map<String, String> files =
@@ -145,6 +147,7 @@ class InputsIT extends WithBucket {
     assertThat(sizes(uri("root/.taorun/blobs/"))).as("the workdir and the runner").hasSize(2);
   }
 
+  @Tag("slow")
   @Test
   void aDdpJobTrainsOnStoredDataAndItsCheckpointLoads() {
     String torch = cluster.image(TestCluster.Image.TORCH);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import dev.taorun.it.harness.Patiently;
 import dev.taorun.it.harness.WithBucket;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What needs real pods and real S3: other users, full disks, copied files and lost uploads. */
@@ -55,6 +56,7 @@ class PartialOutputsIT extends WithBucket {
     assertThat(get(result(id, "results/epoch_1.pth"))).isEqualTo("weights\n");
   }
 
+  @Tag("slow")
   @Test
   void aCopiedOutputFileIsJudgedByItsOriginalsWriter() {
     String id =
@@ -75,6 +77,7 @@ class PartialOutputsIT extends WithBucket {
     assertThat(sizes(result(id, "model"))).contains(entry(".bin.partial", 40_000L));
   }
 
+  @Tag("slow")
   @Test
   void aLastUploadThatIsCutOffIsCalledIncompleteAndItsCheckpointComesBack() {
     String id =

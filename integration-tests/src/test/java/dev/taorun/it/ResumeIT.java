@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a resume needs of the earlier job, and where that is kept. */
@@ -55,6 +56,7 @@ class ResumeIT extends WithServer {
         .contains("METRIC_KEY is not set");
   }
 
+  @Tag("slow")
   @Test
   void aResumeTakesANewCommandAndSaysWhenTheWorkdirHasChanged() {
     user.write("code/train.sh", "echo first >/results/note");

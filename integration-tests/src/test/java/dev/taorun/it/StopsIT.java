@@ -3,10 +3,12 @@ package dev.taorun.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.taorun.it.harness.LocalOutputs;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the status and the log say while ranks are being stopped, and who is not waited for. */
 class StopsIT extends LocalOutputs {
+  @Tag("slow")
   @Test
   void aRankThatDoesNothingIsKilledAndOneThatWorksIsLeftToSave() {
     String id =

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Train, evaluate and export, with an invented bank and a stand-in for TAO's entrypoint. */
@@ -78,6 +79,7 @@ class TaoChainIT extends WithBucket {
    * Field failures X1 and X3: the template has no {@code num_nodes}, and the stand-in rewrites its
    * spec.
    */
+  @Tag("slow")
   @Test
   void eachActionStartsFromTheOneBefore() throws IOException {
     User engineer = withBank();

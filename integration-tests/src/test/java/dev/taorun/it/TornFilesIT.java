@@ -11,6 +11,7 @@ import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -171,6 +172,7 @@ class TornFilesIT extends LocalOutputs {
     assertThat(afterResume(id, 0, "ls")).containsExactly("state_1.pkl");
   }
 
+  @Tag("slow")
   @Test
   void aSaveThatOverwritesSeveralFilesComesBackAsOne() {
     String id =

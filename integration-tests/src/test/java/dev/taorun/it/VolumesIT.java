@@ -6,6 +6,7 @@ import dev.taorun.it.harness.ProductImage;
 import dev.taorun.it.harness.WithBucket;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class VolumesIT extends WithBucket {
@@ -40,6 +41,7 @@ class VolumesIT extends WithBucket {
     return job("options: {kubernetes: {volumes: [" + volumes + "]}}\n" + keys);
   }
 
+  @Tag("slow")
   @Test
   void resultsAndInputsOnAVolumeNeedNoS3AndCanBeRetriedAndResumed() {
     String noS3 =
