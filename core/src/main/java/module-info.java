@@ -10,9 +10,9 @@ module dev.taorun.core {
   exports dev.taorun;
   exports dev.taorun.model;
   exports dev.taorun.spi;
-  exports dev.taorun.internal.format to
+  exports dev.taorun.internal.text to
       dev.taorun.runner;
-  exports dev.taorun.internal.plugin to
+  exports dev.taorun.internal.loader to
       dev.taorun.runner;
   exports dev.taorun.internal.protocol to
       dev.taorun.runner;

@@ -2,8 +2,8 @@ package dev.taorun;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.taorun.internal.format.JsonText;
-import dev.taorun.internal.format.YamlWriter;
+import dev.taorun.internal.text.JsonText;
+import dev.taorun.internal.text.YamlWriter;
 import dev.taorun.model.Value;
 import java.util.List;
 

@@ -2,14 +2,14 @@ package dev.taorun;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.taorun.internal.format.Document;
-import dev.taorun.internal.format.JobReader;
-import dev.taorun.internal.format.JsonText;
-import dev.taorun.internal.format.Overrides;
-import dev.taorun.internal.format.SyntaxException;
-import dev.taorun.internal.format.TextFiles;
-import dev.taorun.internal.format.YamlReader;
-import dev.taorun.internal.spec.SpecTree;
+import dev.taorun.internal.jobfile.JobReader;
+import dev.taorun.internal.jobfile.Overrides;
+import dev.taorun.internal.text.Document;
+import dev.taorun.internal.text.JsonText;
+import dev.taorun.internal.text.SpecTree;
+import dev.taorun.internal.text.SyntaxException;
+import dev.taorun.internal.text.TextFiles;
+import dev.taorun.internal.text.YamlReader;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;

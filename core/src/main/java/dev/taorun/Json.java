@@ -1,11 +1,11 @@
 package dev.taorun;
 
-import dev.taorun.internal.format.AnalysisFormat;
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.JsonText;
-import dev.taorun.internal.format.StatusFormat;
-import dev.taorun.internal.format.YamlReader;
+import dev.taorun.internal.history.AnalysisFormat;
 import dev.taorun.internal.protocol.MetricsHistory;
+import dev.taorun.internal.protocol.StatusFormat;
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.JsonText;
+import dev.taorun.internal.text.YamlReader;
 import dev.taorun.model.ActionInfo;
 import dev.taorun.model.Check;
 import dev.taorun.model.EpochMetrics;

@@ -2,18 +2,18 @@ package dev.taorun;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.taorun.internal.bank.ActionCatalog;
-import dev.taorun.internal.bank.SkillBank;
 import dev.taorun.internal.doctor.Doctor;
-import dev.taorun.internal.format.JobReader;
-import dev.taorun.internal.format.JobSchema;
+import dev.taorun.internal.host.Admission;
+import dev.taorun.internal.host.Host;
+import dev.taorun.internal.jobfile.JobReader;
+import dev.taorun.internal.jobfile.JobSchema;
 import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Settings;
-import dev.taorun.internal.remote.Admission;
-import dev.taorun.internal.remote.Host;
 import dev.taorun.internal.results.MergedJob;
 import dev.taorun.internal.results.ResultsDownload;
 import dev.taorun.internal.results.StoredJob;
+import dev.taorun.internal.tao.ActionCatalog;
+import dev.taorun.internal.tao.SkillBank;
 import dev.taorun.internal.tracking.Explainer;
 import dev.taorun.internal.tracking.HookDispatcher;
 import dev.taorun.internal.tracking.JobLister;

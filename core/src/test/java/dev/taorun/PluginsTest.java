@@ -95,7 +95,7 @@ class PluginsTest {
   @Test
   void eachPluginSeesItsOwnLibraryAndOfOursOnlyTheExportedPackages() throws IOException {
     String body =
-        "return job.toBuilder().label(id(), lib.Version.get() + sees(\"lib.Version\") + sees(\"dev.taorun.Json\") + sees(\"org.yaml.snakeyaml.Yaml\") + sees(\"dev.taorun.internal.format.Fields\")).build();";
+        "return job.toBuilder().label(id(), lib.Version.get() + sees(\"lib.Version\") + sees(\"dev.taorun.Json\") + sees(\"org.yaml.snakeyaml.Yaml\") + sees(\"dev.taorun.internal.text.Fields\")).build();";
     install("first", "a", "v1-", body);
     install("second", "b", "v2-", body);
 

@@ -1,6 +1,5 @@
 package dev.taorun.spi;
 
-import dev.taorun.internal.format.Values;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Value;
 import java.time.Duration;

@@ -78,7 +78,7 @@ class ArchitectureTest {
     "io.javalin.., dev.taorun.http.internal",
     "com.google.inject.., dev.taorun.http.internal",
     "software.amazon.., dev.taorun.storage.s3..",
-    "com.fasterxml.., dev.taorun.internal.format"
+    "com.fasterxml.., dev.taorun.internal.text"
   })
   void eachLibraryStaysInItsModule(String library, String home) {
     noClasses()

@@ -2,9 +2,9 @@ package dev.taorun.runner;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.taorun.internal.format.JsonText;
 import dev.taorun.internal.protocol.ActionPlan;
 import dev.taorun.internal.protocol.ModelFiles;
+import dev.taorun.internal.text.JsonText;
 import dev.taorun.internal.transfer.FileNames;
 import dev.taorun.model.Value;
 import java.io.IOException;

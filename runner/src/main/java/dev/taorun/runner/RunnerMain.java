@@ -1,7 +1,7 @@
 package dev.taorun.runner;
 
 import dev.taorun.TaorunException;
-import dev.taorun.internal.plugin.PluginFolders;
+import dev.taorun.internal.loader.PluginFolders;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.FileStorage;
 import dev.taorun.internal.transfer.Stores;

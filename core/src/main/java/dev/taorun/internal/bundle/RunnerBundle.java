@@ -3,7 +3,7 @@ package dev.taorun.internal.bundle;
 import static java.util.Objects.requireNonNull;
 
 import dev.taorun.TaorunException;
-import dev.taorun.internal.plugin.PluginLoader;
+import dev.taorun.internal.loader.PluginLoader;
 import dev.taorun.internal.protocol.RunnerProgram;
 import dev.taorun.internal.transfer.Digests;
 import dev.taorun.internal.transfer.FileNames;

@@ -3,12 +3,12 @@ package dev.taorun.internal.doctor;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.TaorunException;
-import dev.taorun.internal.plan.Submitter;
 import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Policies;
 import dev.taorun.internal.plugin.Sessions;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.protocol.RunnerProgram;
+import dev.taorun.internal.submit.Submitter;
 import dev.taorun.model.Check;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Target;

@@ -1,7 +1,7 @@
 package dev.taorun.internal.doctor;
 
-import dev.taorun.internal.plan.Probe;
-import dev.taorun.internal.plan.Submitter;
+import dev.taorun.internal.submit.Probe;
+import dev.taorun.internal.submit.Submitter;
 import dev.taorun.model.Check;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.JobStatus;

@@ -1,7 +1,7 @@
 package dev.taorun.internal.history;
 
-import dev.taorun.internal.format.Secrets;
-import dev.taorun.internal.spec.SpecTree;
+import dev.taorun.internal.text.Secrets;
+import dev.taorun.internal.text.SpecTree;
 import dev.taorun.model.Command;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Value;

@@ -1,8 +1,8 @@
 package dev.taorun.internal.history;
 
 import dev.taorun.TaorunException;
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.Records;
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.Records;
 import dev.taorun.model.JobId;
 import dev.taorun.spi.IoErrors;
 import java.io.IOException;

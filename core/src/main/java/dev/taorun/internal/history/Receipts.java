@@ -1,7 +1,7 @@
 package dev.taorun.internal.history;
 
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.Records;
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.Records;
 import dev.taorun.model.JobId;
 import dev.taorun.spi.Origin;
 import java.io.IOException;

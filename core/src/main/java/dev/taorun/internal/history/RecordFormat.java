@@ -1,15 +1,14 @@
 package dev.taorun.internal.history;
 
-import dev.taorun.internal.format.AnalysisFormat;
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.StatusFormat;
-import dev.taorun.internal.format.Values;
+import dev.taorun.internal.protocol.StatusFormat;
+import dev.taorun.internal.text.Fields;
 import dev.taorun.model.Command;
 import dev.taorun.model.JobId;
 import dev.taorun.model.Location;
 import dev.taorun.model.Target;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Origin;
+import dev.taorun.spi.Values;
 import java.util.List;
 
 /** The stored form of the history, which every later release must read. */

@@ -1,5 +1,6 @@
 package dev.taorun.internal.plugin;
 
+import dev.taorun.internal.loader.PluginFolders;
 import dev.taorun.internal.transfer.FileStorage;
 import dev.taorun.model.PluginInfo;
 import dev.taorun.spi.DistributedLauncher;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.taorun.InvalidInputException;
 import dev.taorun.NotAllowedException;
-import dev.taorun.internal.format.Secrets;
+import dev.taorun.internal.text.Secrets;
 import dev.taorun.model.Caller;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;

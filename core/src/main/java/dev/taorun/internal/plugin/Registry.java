@@ -3,6 +3,7 @@ package dev.taorun.internal.plugin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.InvalidInputException;
+import dev.taorun.internal.loader.Isolation;
 import dev.taorun.model.PluginInfo;
 import dev.taorun.model.Problem;
 import dev.taorun.spi.Plugin;

@@ -1,8 +1,8 @@
 package dev.taorun.internal.protocol;
 
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.Values;
+import dev.taorun.internal.text.Fields;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Values;
 import java.util.List;
 import java.util.Optional;
 

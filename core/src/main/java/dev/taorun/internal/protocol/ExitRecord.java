@@ -1,9 +1,9 @@
 package dev.taorun.internal.protocol;
 
-import dev.taorun.internal.format.Records;
-import dev.taorun.internal.format.Values;
+import dev.taorun.internal.text.Records;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Values;
 import java.time.Instant;
 import java.util.OptionalInt;
 

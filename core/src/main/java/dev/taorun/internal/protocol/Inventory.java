@@ -3,12 +3,12 @@ package dev.taorun.internal.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.TaorunException;
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.JsonText;
-import dev.taorun.internal.format.Records;
-import dev.taorun.internal.format.Values;
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.JsonText;
+import dev.taorun.internal.text.Records;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Values;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

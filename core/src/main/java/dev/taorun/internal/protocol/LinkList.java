@@ -1,6 +1,6 @@
 package dev.taorun.internal.protocol;
 
-import dev.taorun.internal.format.Records;
+import dev.taorun.internal.text.Records;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
 import java.util.Map;

@@ -1,8 +1,7 @@
 package dev.taorun.internal.protocol;
 
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.ProgressFormat;
-import dev.taorun.internal.format.Records;
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.Records;
 import dev.taorun.model.EpochMetrics;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;

@@ -1,10 +1,10 @@
 package dev.taorun.internal.protocol;
 
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.Values;
+import dev.taorun.internal.text.Fields;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Restore;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Values;
 
 /**
  * How the ranks of a job keep their outputs and get them back.

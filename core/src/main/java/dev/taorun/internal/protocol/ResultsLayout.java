@@ -1,7 +1,7 @@
 package dev.taorun.internal.protocol;
 
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.Records;
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.Records;
 import dev.taorun.model.JobId;
 import dev.taorun.model.Location;
 import java.time.Instant;

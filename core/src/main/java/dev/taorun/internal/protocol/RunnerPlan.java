@@ -1,10 +1,10 @@
 package dev.taorun.internal.protocol;
 
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.Records;
-import dev.taorun.internal.format.Values;
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.Records;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Values;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

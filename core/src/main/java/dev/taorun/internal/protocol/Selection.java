@@ -1,9 +1,9 @@
 package dev.taorun.internal.protocol;
 
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.JsonText;
-import dev.taorun.internal.format.Values;
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.JsonText;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Values;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

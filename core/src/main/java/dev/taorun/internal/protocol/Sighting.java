@@ -1,6 +1,6 @@
 package dev.taorun.internal.protocol;
 
-import dev.taorun.internal.format.Fields;
+import dev.taorun.internal.text.Fields;
 import dev.taorun.model.Value;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package dev.taorun.internal.protocol;
 
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.JsonText;
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.JsonText;
 import dev.taorun.model.EpochMetrics;
 import dev.taorun.model.Progress;
 import java.util.HashMap;

@@ -2,15 +2,14 @@ package dev.taorun.internal.protocol;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.ProgressFormat;
-import dev.taorun.internal.format.Records;
-import dev.taorun.internal.format.Values;
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.Records;
 import dev.taorun.model.Durations;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
 import dev.taorun.model.Progress;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Values;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

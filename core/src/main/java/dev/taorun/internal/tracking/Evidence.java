@@ -3,10 +3,10 @@ package dev.taorun.internal.tracking;
 import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.PlatformException;
-import dev.taorun.internal.format.Secrets;
 import dev.taorun.internal.history.LogTail;
 import dev.taorun.internal.outcome.Ranks;
 import dev.taorun.internal.outcome.WrapperLines;
+import dev.taorun.internal.text.Secrets;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import dev.taorun.spi.Observation;

@@ -1,9 +1,8 @@
 package dev.taorun.internal.tracking;
 
 import dev.taorun.InvalidInputException;
-import dev.taorun.internal.format.JobReader;
-import dev.taorun.internal.format.Values;
 import dev.taorun.internal.history.GuessedSecrets;
+import dev.taorun.internal.jobfile.JobReader;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.JobState;
@@ -11,6 +10,7 @@ import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
 import dev.taorun.spi.RankObservation;
+import dev.taorun.spi.Values;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

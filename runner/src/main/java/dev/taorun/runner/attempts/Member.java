@@ -1,7 +1,7 @@
 package dev.taorun.runner.attempts;
 
-import dev.taorun.internal.format.Fields;
-import dev.taorun.internal.format.Records;
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.Records;
 
 /**
  * What one pod says of itself. Nobody else writes it, so the store needs no locks.

@@ -1,0 +1,81 @@
+package dev.taorun.internal.callers;
+
+import dev.taorun.internal.plugin.ResultsRoots;
+import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.spi.StorageBackend;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Opens stores for remote callers: at the host's endpoints, with the caller's credentials. Callers
+ * with equal ones share connections.
+ */
+public final class CallerStores implements AutoCloseable {
+  private static final int MAX_OPEN = 256;
+
+  /** The host's variables that say how jobs run, and grant nothing. */
+  private static final Set<String> OWN_SETTINGS =
+      Set.of(
+          "TAORUN_RUNNER_IMAGE",
+          ResultsRoots.VARIABLE,
+          "TAO_SKILL_BANK_PATH",
+          "TAO_SKILL_BANK_ROOT");
+
+  private final List<StorageBackend> backends;
+  private final Settings host;
+  private final Set<String> settings = new HashSet<>(OWN_SETTINGS);
+  private final Set<String> credentials = new HashSet<>();
+  private final Map<Map<String, String>, Stores> leastRecentFirst =
+      new LinkedHashMap<>(16, 0.75f, true);
+
+  public CallerStores(Collection<StorageBackend> installed, Settings host) {
+    this.backends = installed.stream().filter(backend -> backend.remoteUse().isPresent()).toList();
+    this.host = host;
+    backends.stream()
+        .map(backend -> backend.remoteUse().orElseThrow())
+        .forEach(
+            use -> {
+              settings.addAll(use.settings());
+              credentials.addAll(use.credentials());
+            });
+    settings.removeAll(credentials);
+  }
+
+  /** All the variables that a caller with these secrets has. */
+  public Map<String, String> environment(Map<String, String> secrets) {
+    Map<String, String> environment = new HashMap<>();
+    settings.forEach(name -> host.variable(name).ifPresent(value -> environment.put(name, value)));
+    secrets.forEach(
+        (name, value) -> {
+          if (credentials.contains(name)) {
+            environment.put(name, value);
+          }
+        });
+    return environment;
+  }
+
+  public synchronized Stores with(Map<String, String> secrets) {
+    Stores stores =
+        leastRecentFirst.computeIfAbsent(
+            environment(secrets),
+            environment -> Stores.forRemoteCaller(backends, environment, host.notices()));
+    if (leastRecentFirst.size() > MAX_OPEN) {
+      // Not closed, since a download may still be using it. Its connections idle out, and it is
+      // collected.
+      leastRecentFirst.remove(leastRecentFirst.keySet().iterator().next());
+    }
+    return stores;
+  }
+
+  @Override
+  public synchronized void close() {
+    leastRecentFirst.values().forEach(Stores::close);
+    leastRecentFirst.clear();
+  }
+}

@@ -1,0 +1,148 @@
+package dev.taorun.internal.host;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.NotAllowedException;
+import dev.taorun.internal.callers.CallerRules;
+import dev.taorun.internal.callers.KeyedSubmits;
+import dev.taorun.internal.jobfile.JobWriter;
+import dev.taorun.internal.plugin.Policies;
+import dev.taorun.internal.submit.Submitter;
+import dev.taorun.internal.tao.Parents;
+import dev.taorun.internal.tracking.Jobs;
+import dev.taorun.internal.tracking.Scope;
+import dev.taorun.internal.tracking.TrackedJob;
+import dev.taorun.model.Caller;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Problem;
+import dev.taorun.model.Target;
+import dev.taorun.model.Value;
+import dev.taorun.spi.JobPolicy;
+import dev.taorun.spi.Origin;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The one way in for a caller's jobs. Each is held to the caller's limits, passed through the
+ * policies, validated, and given its owner. What a policy adds is the operator's doing, and so not
+ * limited.
+ */
+public record Admission(Host host, Caller caller, Jobs jobs) {
+  private static final Policies.Witness SILENT = (policy, before, after) -> {};
+
+  /**
+   * Everything that is wrong with the job.
+   *
+   * @throws NotAllowedException if it goes beyond the caller's limits, or a policy refuses it
+   */
+  public List<Problem> problemsOf(JobSpec asked) {
+    JobSpec job = admit(asked);
+    return submitterOf(job).problemsOf(job);
+  }
+
+  public List<Value> dryRun(JobSpec asked) {
+    JobSpec job = admit(asked, this::tellOfChanges);
+    return submitterOf(job)
+        .dryRun(new Submitter.Order(asked, job, new Origin(owner(), Optional.empty())));
+  }
+
+  public JobId submit(JobSpec asked) {
+    JobSpec job = admit(asked);
+    return submitterOf(job)
+        .submit(new Submitter.Order(asked, job, new Origin(owner(), Optional.empty())));
+  }
+
+  public JobId submit(JobSpec asked, String key) {
+    JobSpec job = admit(asked);
+    Origin.Request request = KeyedSubmits.requestOf(owner(), key, asked);
+    List<Target> targets =
+        jobs.scope().map(Scope::targets).orElseGet(() -> List.of(jobs.sessions().targetOf(job)));
+    return host.keyedSubmits()
+        .submit(
+            request,
+            targets.stream().map(jobs.sessions()::open).toList(),
+            () ->
+                submitterOf(job)
+                    .submit(
+                        new Submitter.Order(
+                            asked, job, new Origin(owner(), Optional.of(request)))));
+  }
+
+  /** The job as it would run. It is not validated yet. */
+  public JobSpec admit(JobSpec asked) {
+    return admit(asked, SILENT);
+  }
+
+  public Submitter submitterOf(JobSpec job) {
+    Map<String, String> secrets = new HashMap<>(job.envVars());
+    secrets.putAll(job.secrets());
+    // A parent's results are read with the new job's keys, never with those of its owner.
+    Jobs readable = jobs.readingWith(secretsOfJob -> host.storesOf(jobs, secrets));
+    Function<JobId, TrackedJob> parent =
+        id -> (caller.isAllowed("parent", id.value()) ? readable.ofAnyOwner() : readable).find(id);
+    return host.submitterOf(
+        jobs,
+        secrets,
+        new Parents(id -> parent.apply(id).view().status(), id -> parent.apply(id).storedJob()));
+  }
+
+  private JobSpec admit(JobSpec asked, Policies.Witness witness) {
+    rules().ifPresent(rules -> refuse(rules.beyondLimits(asked)));
+    JobSpec job =
+        new Policies(host.plugins(), host.settings()).apply(placed(asked), caller, witness);
+    // Or the caller would never find the job again.
+    rules().ifPresent(rules -> refuse(rules.outOfSight(job)));
+    return placed(job);
+  }
+
+  private void tellOfChanges(JobPolicy policy, JobSpec before, JobSpec after) {
+    Value.Mapping was = JobWriter.writeWhole(before);
+    Value.Mapping is = JobWriter.writeWhole(after);
+    String keys =
+        Stream.of(was, is)
+            .flatMap(job -> job.entries().keySet().stream())
+            .distinct()
+            .filter(key -> !was.get(key).equals(is.get(key)))
+            .sorted()
+            .collect(joining(", "));
+    if (!keys.isEmpty()) {
+      jobs.settings().notices().accept("The policy '" + policy.id() + "' has set " + keys + ".");
+    }
+  }
+
+  private JobSpec placed(JobSpec job) {
+    return jobs.scope()
+        .flatMap(scope -> scope.targets().get(0).namespace())
+        .filter(unused -> job.namespace().isEmpty())
+        .map(namespace -> job.toBuilder().namespace(namespace).build())
+        .orElse(job);
+  }
+
+  private Optional<CallerRules> rules() {
+    return jobs.scope()
+        .map(
+            scope ->
+                new CallerRules(
+                    caller,
+                    host.plugins().platforms(),
+                    jobs.sessions().defaultTarget(),
+                    scope.targets().stream()
+                        .flatMap(target -> target.namespace().stream())
+                        .toList()));
+  }
+
+  private Optional<String> owner() {
+    return jobs.scope().flatMap(Scope::owner);
+  }
+
+  private static void refuse(List<Problem> problems) {
+    if (!problems.isEmpty()) {
+      throw new NotAllowedException(problems);
+    }
+  }
+}

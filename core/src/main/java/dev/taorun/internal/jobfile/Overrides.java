@@ -1,0 +1,56 @@
+package dev.taorun.internal.jobfile;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.internal.text.SyntaxException;
+import dev.taorun.internal.text.YamlReader;
+import dev.taorun.model.Value;
+import java.io.File;
+import java.util.List;
+import java.util.Set;
+
+/** Applies {@code dotted.key=value} to the keys of a job. */
+public final class Overrides {
+  private Overrides() {}
+
+  /** What typed text means under this key. */
+  public static Value valueOf(String dottedKey, String text) {
+    if (isInTextMap(dottedKey)) {
+      return Value.of(text);
+    }
+    if (Set.of("workdir", "spec_file").contains(dottedKey) && !text.isEmpty()) {
+      return Value.of(new File(text).getAbsolutePath());
+    }
+    boolean bracketed =
+        (text.startsWith("[") && text.endsWith("]"))
+            || (text.startsWith("{") && text.endsWith("}"));
+    // In a spec the type matters, so quotes say that a value is text.
+    boolean quoted = dottedKey.startsWith("spec.") && text.matches("(?s)\".*\"|'.*'");
+    try {
+      return bracketed || quoted ? YamlReader.read(text).root() : YamlReader.plain(text);
+    } catch (SyntaxException e) {
+      // Shell text can look bracketed too. Where a list or map is needed, the schema says so.
+      return Value.of(text);
+    }
+  }
+
+  public static Value.Mapping apply(Value.Mapping keys, String dottedKey, Value value) {
+    return put(keys, List.of(dottedKey.split("\\.", isInTextMap(dottedKey) ? 2 : -1)), value);
+  }
+
+  private static boolean isInTextMap(String dottedKey) {
+    int dot = dottedKey.indexOf('.');
+    return dot > 0 && JobReader.TEXT_MAPS.contains(dottedKey.substring(0, dot));
+  }
+
+  private static Value.Mapping put(Value.Mapping parent, List<String> path, Value value) {
+    String key = path.get(0);
+    if (path.size() == 1) {
+      return parent.with(key, value);
+    }
+    if (parent.get(key).orElse(Value.emptyMapping()) instanceof Value.Mapping child) {
+      return parent.with(key, put(child, path.subList(1, path.size()), value));
+    }
+    throw new InvalidInputException(
+        key, "is not a map, so '" + path.get(1) + "' cannot be set in it");
+  }
+}

@@ -1,0 +1,142 @@
+package dev.taorun.internal.launch;
+
+import dev.taorun.internal.bundle.Workdir;
+import dev.taorun.internal.protocol.JobPath;
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.protocol.StoredOutput;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
+import dev.taorun.model.Output;
+import dev.taorun.spi.Launch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Where a job's data lies in the scratch folder, and how the job gets to see it. Pure.
+ *
+ * <p>An input or an output folder is mounted, so the runner has it even if the job is killed. An
+ * output file cannot be: programs replace files by renaming, and mounting its folder would hide the
+ * image's other files. The wrapper copies it.
+ */
+record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs) {
+  record Place(String path, String place, boolean folder) implements Launch.SharedPath {}
+
+  /** The test says which input URIs are prefixes. */
+  static DataLayout of(JobSpec job, boolean containers, Predicate<Location> isFolder) {
+    List<RunnerPlan.Input> inputs = new ArrayList<>();
+    job.inputs()
+        .forEach(
+            (text, uri) -> {
+              Location source = Location.parse(uri);
+              boolean folder = isFolder.test(source);
+              // As with cp, a file that is given a folder keeps its name.
+              JobPath path =
+                  new JobPath(
+                      !folder && text.endsWith("/")
+                          ? text + source.path().substring(source.path().lastIndexOf('/') + 1)
+                          : text);
+              inputs.add(
+                  new RunnerPlan.Input(
+                      seenAs(path, containers),
+                      path.placeIn(containers),
+                      source,
+                      folder,
+                      path.isAbsoluteIn(containers),
+                      RunnerPlan.Unpacking.NONE,
+                      Optional.empty()));
+            });
+    return new DataLayout(
+        inputs, job.outputs().stream().map(output -> upload(output, containers)).toList());
+  }
+
+  private static RunnerPlan.Upload upload(Output output, boolean containers) {
+    JobPath path = new JobPath(output.path());
+    boolean folder = JobPath.looksLikeFolder(output.path());
+    Optional<Location> uri =
+        output
+            .uri()
+            .map(Location::parse)
+            .map(given -> !folder && given.isFolder() ? given.resolve(path.baseName()) : given);
+    return new RunnerPlan.Upload(
+        seenAs(path, containers),
+        path.placeIn(containers),
+        new StoredOutput(path.baseName(), uri),
+        folder);
+  }
+
+  private static String seenAs(JobPath path, boolean containers) {
+    return (path.isAbsoluteIn(containers) ? "/" : "") + path.relative();
+  }
+
+  /** With a spec's data too, which the job reaches through the scratch folder itself. */
+  DataLayout and(SpecPlanner.Planned spec) {
+    return new DataLayout(
+        Stream.concat(inputs.stream(), spec.inputs().stream()).toList(),
+        Stream.concat(outputs.stream(), spec.outputs().stream()).toList());
+  }
+
+  /** Whether the command must start in the working folder, to find a relative path. */
+  boolean usesWorkFolder() {
+    return Stream.concat(
+            inputs.stream().map(RunnerPlan.Input::path),
+            outputs.stream().map(RunnerPlan.Upload::path))
+        .anyMatch(path -> !path.startsWith("/"));
+  }
+
+  /** The outermost of the absolute inputs, the absolute output folders and these others. */
+  List<Launch.SharedPath> mountsWith(List<Launch.SharedPath> others) {
+    List<Launch.SharedPath> all =
+        Stream.of(
+                inputs.stream()
+                    .map(input -> new Place(input.path(), input.place(), input.folder())),
+                outputs.stream()
+                    .filter(RunnerPlan.Upload::folder)
+                    .map(output -> new Place(output.path(), output.place(), true)),
+                others.stream())
+            .<Launch.SharedPath>flatMap(some -> some)
+            .filter(place -> place.path().startsWith("/"))
+            .distinct()
+            .toList();
+    return all.stream()
+        .filter(
+            inner ->
+                all.stream().noneMatch(outer -> JobPath.isWithin(inner.place(), outer.place())))
+        .toList();
+  }
+
+  /** The absolute output files that no mount covers. */
+  List<RunnerPlan.Upload> copiedOutputs(List<Launch.SharedPath> mounts) {
+    return outputs.stream()
+        .filter(output -> output.path().startsWith("/"))
+        .filter(
+            output ->
+                mounts.stream()
+                    .noneMatch(
+                        mount ->
+                            mount.place().equals(output.place())
+                                || JobPath.isWithin(output.place(), mount.place())))
+        .toList();
+  }
+
+  /** Whether an input lands on a file of the workdir, so that the two must come in order. */
+  boolean overlaps(Workdir workdir) {
+    return Stream.concat(
+            workdir.files().stream().map(Workdir.Entry::path), workdir.links().keySet().stream())
+        .map(path -> RunnerPlan.WORK + "/" + path)
+        .anyMatch(
+            file ->
+                inputs.stream()
+                    .anyMatch(
+                        input ->
+                            file.equals(input.place()) || JobPath.isWithin(file, input.place())));
+  }
+
+  Stream<Location> locations() {
+    return Stream.concat(
+        inputs.stream().map(RunnerPlan.Input::source),
+        outputs.stream().flatMap(output -> output.output().uri().stream()));
+  }
+}

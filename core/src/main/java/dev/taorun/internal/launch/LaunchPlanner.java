@@ -1,0 +1,246 @@
+package dev.taorun.internal.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.internal.bundle.Workdir;
+import dev.taorun.internal.jobfile.JobWriter;
+import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.protocol.JobManifest;
+import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.protocol.StoredOutput;
+import dev.taorun.internal.text.Secrets;
+import dev.taorun.internal.validate.DataRules;
+import dev.taorun.internal.validate.JobRules;
+import dev.taorun.internal.wrapper.Wrapper;
+import dev.taorun.model.Command;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
+import dev.taorun.model.Value;
+import dev.taorun.spi.Bash;
+import dev.taorun.spi.Capability;
+import dev.taorun.spi.DistributedLauncher;
+import dev.taorun.spi.Launch;
+import dev.taorun.spi.Placement;
+import dev.taorun.spi.Rendezvous;
+import dev.taorun.spi.Topology;
+import dev.taorun.spi.Variables;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Turns one validated job into the {@link Launch} that a platform runs. */
+public final class LaunchPlanner {
+  private static final int MAX_SHIPPED_FILES = 1000;
+  private static final int MAX_SCRIPTED_ENTRIES = 100;
+
+  /** Half of Linux's limit, as a platform may have to escape the text. */
+  private static final int MAX_INLINE_COMMAND_BYTES = JobRules.MAX_ARGUMENT_BYTES / 2;
+
+  private static final Duration LINGER_FOR_LOGS = Duration.ofSeconds(2);
+  private static final String WORKDIR_FOLDER = "workdir";
+
+  private final Draft draft;
+  private final JobSpec job;
+  private final StoreAccess access;
+  private final Settings settings;
+
+  private record JobTopology(JobSpec job, Placement placement) implements Topology {}
+
+  /**
+   * A launch, and what its submit needs to know.
+   *
+   * @param spec the job as submitted, less its secrets
+   * @param root the results root, if the job stores anything and the client can see it
+   * @param records what the client must store before the job starts
+   */
+  public record Planned(
+      Launch launch, Value spec, Optional<Location> root, Map<Location, byte[]> records) {}
+
+  public LaunchPlanner(Draft draft, StoreAccess access, Settings settings) {
+    this.draft = draft;
+    this.job = draft.job();
+    this.access = access;
+    this.settings = settings;
+  }
+
+  public Planned plan(DistributedLauncher launcher) {
+    Variables given = access.stores().jobVariables();
+    Secrets known = SecretVariables.of(job, settings.environment(), given.secret());
+    SpecPlanner.Planned spec = new SpecPlanner(draft, access, settings.notices()).plan(known);
+    List<String> command = command(spec.command(), known);
+    DataLayout declared =
+        DataLayout.of(
+            job, draft.can(Capability.CONTAINERS), access.inspect("inputs.", job.inputs()));
+    DataLayout data = declared.and(spec);
+    List<Launch.SharedPath> mounts = declared.mountsWith(spec.mounts());
+    Optional<Workdir> workdir = job.workdir().map(Workdir::scan);
+    Optional<Workdir> small =
+        workdir.filter(folder -> isSmall(folder) && !declared.overlaps(folder));
+    Optional<Workdir> large = small.isPresent() ? Optional.empty() : workdir;
+    Optional<RunnerPlanner.Planned> runner = runnerFor(data, mounts, large, spec);
+    boolean together = runner.filter(RunnerPlanner.Planned::restartsTogether).isPresent();
+    Optional<Location> root = runner.flatMap(RunnerPlanner.Planned::root);
+
+    Rendezvous rendezvous = launcher.plan(new JobTopology(job, draft.placement()));
+    Wrapper wrapper = wrapper(runner, together);
+    if (!together) {
+      wrapper.join(rendezvous);
+    }
+    // A server's caller sees no notices, but does see the log.
+    draft.resolved().remarks().forEach(wrapper::say);
+    spec.files().ifPresent(wrapper::copySpec);
+    if (workdir.isPresent() || declared.usesWorkFolder()) {
+      wrapper.enterWorkFolder();
+    }
+    small.ifPresent(folder -> ship(folder, wrapper));
+    if (!data.inputs().isEmpty()) {
+      wrapper.announceInputs();
+    }
+    runner.ifPresent(
+        planned -> wrapper.awaitInputs(declared.copiedOutputs(mounts), planned.syncInterval()));
+    spec.files().ifPresent(wrapper::resumeFromOwnCheckpoint);
+    wrapper.requireProducts(spec.products());
+
+    if (together) {
+      // Only now is rank 0's address known.
+      wrapper.join(rendezvous);
+    }
+    Variables stores = runner.map(RunnerPlanner.Planned::storeVariables).orElse(given);
+    Secrets secrets = SecretVariables.of(job, settings.environment(), stores.secret());
+    Launch.Program main =
+        new PlannedLaunch.PlannedProgram(
+            wrapper.around(command, job.timeout()),
+            variables(stores, rendezvous, secrets),
+            secrets.variables());
+    Value submitted = JobWriter.write(draft.submitted(), secrets);
+    Optional<ResultsLayout> results = root.map(found -> ResultsLayout.of(found, draft.id()));
+    Map<Location, byte[]> records =
+        results.map(layout -> toStore(layout, recordsOf(submitted, data, spec))).orElse(Map.of());
+    Launch launch =
+        new PlannedLaunch(
+            draft.id(),
+            job,
+            draft.origin(),
+            main,
+            draft.files(),
+            runner.map(RunnerPlanner.Planned::sidecar),
+            results.map(ResultsLayout::folder),
+            together);
+    return new Planned(launch, submitted, root.filter(found -> !access.isOnVolume(found)), records);
+  }
+
+  private Optional<RunnerPlanner.Planned> runnerFor(
+      DataLayout data,
+      List<Launch.SharedPath> mounts,
+      Optional<Workdir> largeWorkdir,
+      SpecPlanner.Planned spec) {
+    if (!DataRules.needsRunner(job)
+        && data.inputs().isEmpty()
+        && data.outputs().isEmpty()
+        && largeWorkdir.isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> records =
+        Stream.concat(
+                Stream.of(ResultsLayout.MANIFEST), spec.kept().map(Map.Entry::getKey).stream())
+            .toList();
+    return Optional.of(
+        new RunnerPlanner(draft, access, settings)
+            .plan(data, mounts, largeWorkdir, records, spec.actionPlan()));
+  }
+
+  private Map<String, byte[]> recordsOf(
+      Value submitted, DataLayout data, SpecPlanner.Planned spec) {
+    Map<String, byte[]> records = new LinkedHashMap<>();
+    List<StoredOutput> outputs = data.outputs().stream().map(RunnerPlan.Upload::output).toList();
+    Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    records.put(
+        ResultsLayout.MANIFEST,
+        new JobManifest(draft.id(), job.numNodes(), now, job.labels(), outputs, submitted)
+            .encode());
+    spec.kept().ifPresent(kept -> records.put(kept.getKey(), kept.getValue().getBytes(UTF_8)));
+    return records;
+  }
+
+  /** Ships the records that belong on a volume, and returns the others by their places. */
+  private Map<Location, byte[]> toStore(ResultsLayout layout, Map<String, byte[]> records) {
+    Map<Location, byte[]> placed = new LinkedHashMap<>();
+    records.forEach(
+        (name, content) -> {
+          if (access.isOnVolume(layout.folder())) {
+            draft.ship(RunnerPlanner.RECORDS_FOLDER + name, content, false, false);
+          } else {
+            placed.put(layout.record(name), content);
+          }
+        });
+    return placed;
+  }
+
+  private Wrapper wrapper(Optional<RunnerPlanner.Planned> runner, boolean together) {
+    boolean peersLoseLogs = job.numNodes() > 1 && !draft.can(Capability.DURABLE_LOGS);
+    boolean logsAreStored = runner.flatMap(RunnerPlanner.Planned::root).isPresent();
+    Wrapper wrapper =
+        new Wrapper(
+            draft.placement(), peersLoseLogs && !logsAreStored ? LINGER_FOR_LOGS : Duration.ZERO);
+    runner.ifPresent(planned -> wrapper.attachRunner(together));
+    // Ranks that restart together also end together, so none needs to linger.
+    if (peersLoseLogs && !together) {
+      wrapper.letCulpritsFailFirst();
+    }
+    return wrapper;
+  }
+
+  private Map<String, String> variables(Variables stores, Rendezvous rendezvous, Secrets secrets) {
+    Map<String, String> variables = new LinkedHashMap<>(stores.plain());
+    variables.putAll(job.envVars());
+    variables.putAll(rendezvous.variables());
+    variables.keySet().removeAll(secrets.variables().keySet());
+    variables.put("TAO_JOB_ID", draft.id().value());
+    return Collections.unmodifiableMap(variables);
+  }
+
+  /** A command travels as a file when it is too long for an argument, or holds a secret. */
+  private List<String> command(Command command, Secrets secrets) {
+    List<String> inline;
+    String script;
+    if (command instanceof Command.Arguments arguments) {
+      inline = arguments.values();
+      script = "exec -- " + Bash.words(inline);
+    } else {
+      script = ((Command.Script) command).text();
+      inline = List.of("/bin/bash", "-c", "--", script);
+    }
+    boolean secret = inline.stream().anyMatch(secrets::appearIn);
+    byte[] content = script.getBytes(UTF_8);
+    if (!secret && content.length <= MAX_INLINE_COMMAND_BYTES) {
+      return inline;
+    }
+    if (content.length > draft.roomForFiles()) {
+      throw new InvalidInputException(
+          "command", "is larger than 768 KiB; move its data into a file");
+    }
+    return List.of("/bin/bash", draft.ship("command.sh", content, false, secret));
+  }
+
+  private boolean isSmall(Workdir workdir) {
+    return workdir.size() <= draft.roomForFiles()
+        && workdir.files().size() <= MAX_SHIPPED_FILES
+        && workdir.links().size() + workdir.bareFolders().size() <= MAX_SCRIPTED_ENTRIES;
+  }
+
+  private void ship(Workdir workdir, Wrapper wrapper) {
+    for (Workdir.Entry file : workdir.files()) {
+      // Secret, because folders of code so often hold a .env file.
+      draft.ship(WORKDIR_FOLDER + "/" + file.path(), workdir.read(file), file.executable(), true);
+    }
+    wrapper.unpack(workdir, WORKDIR_FOLDER);
+  }
+}

@@ -1,0 +1,203 @@
+package dev.taorun.internal.launch;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.TaorunException;
+import dev.taorun.internal.bundle.InstalledJars;
+import dev.taorun.internal.bundle.RunnerBundle;
+import dev.taorun.internal.loader.Isolation;
+import dev.taorun.internal.loader.PluginLoader;
+import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.protocol.RunnerProgram;
+import dev.taorun.model.Location;
+import dev.taorun.spi.Bash;
+import dev.taorun.spi.Capability;
+import dev.taorun.spi.Launch;
+import dev.taorun.spi.StorageBackend;
+import dev.taorun.spi.Variables;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
+
+/** How the runner's Java process is started, and how its jars get to it. */
+record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage, Path cache) {
+  private static final List<String> JAVA_OPTIONS =
+      List.of(
+          "-XX:+UseSerialGC",
+          "-XX:-UsePerfData",
+          "-Xmx320m",
+          "-XX:+ExitOnOutOfMemoryError",
+          "-Dslf4j.internal.verbosity=ERROR",
+          "-XX:+IgnoreUnrecognizedVMOptions",
+          "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:-C1ProfileCalls",
+          "-XX:-C1ProfileVirtualCalls",
+          "-XX:-C1ProfileInlinedCalls",
+          "-XX:-C1ProfileBranches",
+          "-XX:-C1ProfileCheckcasts");
+
+  /**
+   * Only the second compiler gives digests and ciphers the processor's own instructions. On all
+   * else it costs a runner more than it saves, and so does profiling for it.
+   */
+  private List<String> javaOptions() {
+    String directives =
+        draft.ship(
+            "runner/compilers.json", resource(RunnerProcess.class, "compilers.json"), false, false);
+    return Stream.concat(
+            JAVA_OPTIONS.stream(), Stream.of("-XX:CompilerDirectivesFile=" + directives))
+        .toList();
+  }
+
+  /**
+   * The locations are all that it will touch. The root is one in which the client can store its
+   * jars.
+   */
+  Launch.Program plan(
+      RunnerPlan plan, List<Location> locations, Optional<Location> root, Variables variables) {
+    List<String> arguments =
+        List.of(
+            draft.ship("runner/plan.json", plan.encode(), false, false),
+            draft.placement().scratchDirectory());
+    RunnerProgram runner = installedRunner();
+    List<StorageBackend> backends =
+        locations.stream()
+            .map(access.stores()::backendOf)
+            .distinct()
+            .sorted(comparing(StorageBackend::id))
+            .toList();
+    List<PluginLoader> plugins =
+        backends.stream()
+            .flatMap(backend -> Isolation.loaderOf(backend).stream())
+            .distinct()
+            .toList();
+    List<Class<?>> classes = new ArrayList<>(List.of(RunnerPlan.class));
+    backends.stream()
+        .filter(backend -> Isolation.loaderOf(backend).isEmpty())
+        .forEach(backend -> classes.add(backend.getClass()));
+    // The runner's own libraries only unpack archives, and are a sixth of what a pod would fetch.
+    if (plan.inputs().stream().anyMatch(RunnerPlan.Input::unpack)) {
+      classes.add(runner.mainClass());
+    }
+    List<Path> jars =
+        Stream.concat(
+                Stream.of(InstalledJars.jarOf(runner.mainClass())),
+                InstalledJars.neededBy(classes).stream())
+            .distinct()
+            .toList();
+    if (draft.can(Capability.CONTAINERS)) {
+      return inContainer(runner, jars, plugins, arguments, root, variables);
+    }
+    return onThisMachine(
+        runner,
+        jars,
+        Stream.concat(
+                arguments.stream(), plugins.stream().map(plugin -> plugin.folder().toString()))
+            .toList(),
+        variables);
+  }
+
+  private static RunnerProgram installedRunner() {
+    return ServiceLoader.load(RunnerProgram.class)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new TaorunException(
+                    "This job moves data, and the runner is not installed. Add the taorun-runner module."));
+  }
+
+  private Launch.Program onThisMachine(
+      RunnerProgram runner, List<Path> jars, List<String> arguments, Variables variables) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+    command.addAll(javaOptions());
+    command.addAll(
+        List.of(
+            "-cp",
+            jars.stream().map(Path::toString).collect(joining(File.pathSeparator)),
+            runner.mainClass().getName()));
+    command.addAll(arguments);
+    return new PlannedLaunch.PlannedProgram(command, variables.plain(), variables.secret());
+  }
+
+  private Launch.Program inContainer(
+      RunnerProgram runner,
+      List<Path> jars,
+      List<PluginLoader> plugins,
+      List<String> arguments,
+      Optional<Location> root,
+      Variables variables) {
+    Map<String, String> secret = new LinkedHashMap<>(variables.secret());
+    String digest = "none";
+    if (root.isPresent()) {
+      digest = draft.attach(RunnerBundle.of(jars, plugins, cache.resolve("bundles"))).sha256();
+      access
+          .temporaryUrl(ResultsLayout.blob(root.get(), digest))
+          .ifPresent(url -> secret.put(RunnerProgram.BUNDLE_URL_VARIABLE, url));
+    }
+    if (!hasCustomImage && !secret.containsKey(RunnerProgram.BUNDLE_URL_VARIABLE)) {
+      throw new InvalidInputException(
+          "results_root",
+          "this store gives no URL from which a pod could fetch the runner; set "
+              + RunnerPlanner.IMAGE_VARIABLE
+              + " to an image that holds it (see docs/runner.md)");
+    }
+    // An image that holds the runner may lack the plugins, so the bundle is used where there is
+    // one.
+    boolean bundled = !plugins.isEmpty() && secret.containsKey(RunnerProgram.BUNDLE_URL_VARIABLE);
+    String bootstrap = runner.bootstrapClass().getName().replace('.', '/') + ".class";
+    draft.ship(
+        "runner/" + bootstrap, resource(runner.bootstrapClass(), "/" + bootstrap), false, false);
+    String script =
+        String.join(
+            "\n",
+            "options=(" + Bash.words(javaOptions()) + ")",
+            "installed=" + Bash.quote(bundled ? "" : RunnerProgram.INSTALLED_JARS),
+            "bootstrap=(-cp "
+                + Bash.words(
+                    List.of(
+                        draft.placement().filesDirectory() + "/runner",
+                        runner.bootstrapClass().getName(),
+                        digest))
+                + ")",
+            Bash.script(RunnerProcess.class.getResourceAsStream("start-runner.sh")));
+    List<String> command =
+        new ArrayList<>(List.of("/bin/bash", "-c", script, "taorun", runner.mainClass().getName()));
+    command.addAll(arguments);
+    for (int i = 0; i < plugins.size(); i++) {
+      command.add(
+          bundled
+              ? draft.placement().scratchDirectory()
+                  + "/"
+                  + RunnerProgram.UNPACKED_BUNDLE
+                  + "/"
+                  + RunnerProgram.BUNDLED_PLUGINS
+                  + "/"
+                  + i
+              : RunnerProgram.INSTALLED_PLUGINS + "/" + plugins.get(i).folder().getFileName());
+    }
+    return new PlannedLaunch.PlannedProgram(command, variables.plain(), secret);
+  }
+
+  private static byte[] resource(Class<?> type, String path) {
+    try (InputStream bytes = requireNonNull(type.getResourceAsStream(path))) {
+      return bytes.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

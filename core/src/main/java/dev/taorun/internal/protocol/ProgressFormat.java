@@ -1,0 +1,66 @@
+package dev.taorun.internal.protocol;
+
+import dev.taorun.internal.text.Fields;
+import dev.taorun.model.Progress;
+import dev.taorun.model.Value;
+import dev.taorun.spi.Values;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The JSON form of progress and metrics. A figure that is not finite is null. */
+public final class ProgressFormat {
+  private ProgressFormat() {}
+
+  public static Fields put(
+      Fields fields, Optional<Progress> progress, Map<String, Double> metrics) {
+    progress.ifPresent(known -> fields.put("progress", encode(known)));
+    Fields figures = Fields.create();
+    metrics.forEach(
+        (name, figure) ->
+            figures.put(
+                name,
+                Double.isFinite(figure)
+                    ? new Value.Scalar(figure.toString(), Value.Type.NUMBER)
+                    : Value.ofNull()));
+    return metrics.isEmpty() ? fields : fields.put("metrics", figures.toValue());
+  }
+
+  public static Optional<Progress> progress(Fields fields) {
+    return fields
+        .find("progress")
+        .map(Fields::of)
+        .map(
+            progress ->
+                new Progress(
+                    progress.integer("epoch"),
+                    progress.find("max_epoch").stream().mapToInt(Values::integer).findFirst(),
+                    progress.find("eta_seconds").stream().mapToLong(Values::number).findFirst()));
+  }
+
+  public static Map<String, Double> metrics(Fields fields) {
+    Map<String, Double> metrics = new TreeMap<>();
+    fields
+        .texts("metrics")
+        .forEach(
+            (name, text) ->
+                metrics.put(name, text.isEmpty() ? Double.NaN : Double.parseDouble(text)));
+    return metrics;
+  }
+
+  private static Value encode(Progress progress) {
+    return Fields.create()
+        .put("epoch", progress.epoch())
+        .put(
+            "max_epoch",
+            progress.maxEpoch().isPresent()
+                ? Value.of(progress.maxEpoch().getAsInt())
+                : Value.ofNull())
+        .put(
+            "eta_seconds",
+            progress.etaSeconds().isPresent()
+                ? Value.of(progress.etaSeconds().getAsLong())
+                : Value.ofNull())
+        .toValue();
+  }
+}

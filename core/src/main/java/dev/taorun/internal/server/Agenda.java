@@ -1,0 +1,116 @@
+package dev.taorun.internal.server;
+
+import dev.taorun.model.JobId;
+import dev.taorun.spi.Deadline;
+import dev.taorun.spi.Observation;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Decides which jobs the monitor looks at, and when. A job stays on it until a look says that it is
+ * done with, so a look that fails is taken again, and keeps no other job from its turn. Only one
+ * thread may use it.
+ */
+final class Agenda {
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
+  private static final int MAX_DOUBLINGS = 4;
+
+  private final Work work;
+  private final Guard guard;
+  private final Set<JobId> added = new LinkedHashSet<>();
+  private final Map<JobId, Look> open = new HashMap<>();
+  private final Set<JobId> closed = new HashSet<>();
+
+  /** What is done about one job. */
+  interface Work {
+    Next lookAt(JobId id, Optional<Observation> live);
+  }
+
+  /** When a job needs its next look. */
+  enum Next {
+    ON_CHANGE,
+    SOON,
+    /** There is no such job now, but a submit that is repeated can use its id again. */
+    IF_IT_RETURNS,
+    NEVER
+  }
+
+  /**
+   * The last look at a job.
+   *
+   * @param repeats how many looks before it saw the same
+   */
+  private record Look(
+      Optional<Observation> seen,
+      int repeats,
+      Optional<Deadline> retryAt,
+      Optional<String> failure) {
+    boolean covers(Optional<Observation> now) {
+      return seen.equals(now) && retryAt.filter(Deadline::hasPassed).isEmpty();
+    }
+  }
+
+  Agenda(Work work, Guard guard) {
+    this.work = work;
+    this.guard = guard;
+  }
+
+  /** Adds those of the jobs that are new to it. */
+  void include(Collection<JobId> ids) {
+    ids.stream().filter(id -> !open.containsKey(id) && !closed.contains(id)).forEach(added::add);
+  }
+
+  /** Makes the job due, whatever earlier looks have found. */
+  void reopen(JobId id) {
+    open.remove(id);
+    closed.remove(id);
+    added.add(id);
+  }
+
+  /** Looks at each job that is due: first the live ones, whose evidence does not last. */
+  void sweep(Map<JobId, Observation> live) {
+    Set<JobId> ids = new LinkedHashSet<>(live.keySet());
+    ids.addAll(open.keySet());
+    ids.addAll(added);
+    added.clear();
+    for (JobId id : ids) {
+      Optional<Observation> now = Optional.ofNullable(live.get(id));
+      Optional<Look> before = Optional.ofNullable(open.get(id));
+      if (!closed.contains(id) && before.filter(look -> look.covers(now)).isEmpty()) {
+        look(id, now, before);
+      }
+    }
+  }
+
+  private void look(JobId id, Optional<Observation> now, Optional<Look> before) {
+    int repeats =
+        before.filter(look -> look.seen().equals(now)).map(look -> look.repeats() + 1).orElse(0);
+    Optional<Deadline> soon =
+        Optional.of(
+            Deadline.after(FIRST_PAUSE.multipliedBy(1L << Math.min(repeats, MAX_DOUBLINGS))));
+    open.remove(id);
+    Optional<String> failure =
+        guard.failureOf(
+            () -> {
+              switch (work.lookAt(id, now)) {
+                case ON_CHANGE ->
+                    open.put(id, new Look(now, 0, Optional.empty(), Optional.empty()));
+                case SOON -> open.put(id, new Look(now, repeats, soon, Optional.empty()));
+                case NEVER -> closed.add(id);
+                case IF_IT_RETURNS -> {}
+              }
+            });
+    if (failure.isPresent()) {
+      open.put(id, new Look(now, repeats, soon, failure));
+      if (!failure.equals(before.flatMap(Look::failure))) {
+        guard.notice("Cannot record " + id + "; trying on. " + failure.get());
+      }
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package dev.taorun.internal.submit;
+
+import dev.taorun.model.JobId;
+import java.text.Normalizer;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Random;
+
+/** Makes job ids from the names that people give. */
+public final class JobIds {
+  /** Leaves room in a 63-character host name for a dash and any rank. */
+  static final int MAX_LENGTH = 56;
+
+  private static final int SUFFIX_LENGTH = 5;
+
+  /** No vowels, so that no word appears by chance, and no look-alikes. */
+  private static final String SUFFIX_LETTERS = "bcdfghjkmnpqrstvwxz23456789";
+
+  private JobIds() {}
+
+  /** The name made DNS-safe, starting with a letter as a Service's must, plus a random suffix. */
+  public static JobId generate(String name, Random random) {
+    return withSuffix(name, SUFFIX_LENGTH, random);
+  }
+
+  /**
+   * The same for the same key on every machine. Nobody can draw again after a clash, so its suffix
+   * is longer.
+   */
+  static JobId forKey(String name, String hexadecimalKey) {
+    return withSuffix(
+        name, 2 * SUFFIX_LENGTH, new Random(HexFormat.fromHexDigitsToLong(hexadecimalKey, 0, 16)));
+  }
+
+  private static JobId withSuffix(String name, int suffixLength, Random random) {
+    String stem =
+        Normalizer.normalize(name, Normalizer.Form.NFD)
+            .replaceAll("\\p{M}", "")
+            .toLowerCase(Locale.ROOT)
+            .replaceAll("[^a-z0-9]+", "-");
+    if (!stem.matches("-?[a-z].*")) {
+      stem = ("job-" + stem).replace("--", "-");
+    }
+    stem = stem.replaceFirst("^-", "");
+    stem = stem.substring(0, Math.min(stem.length(), MAX_LENGTH - suffixLength - 1));
+    StringBuilder id = new StringBuilder(stem.endsWith("-") ? stem : stem + "-");
+    for (int i = 0; i < suffixLength; i++) {
+      id.append(SUFFIX_LETTERS.charAt(random.nextInt(SUFFIX_LETTERS.length())));
+    }
+    return new JobId(id.toString());
+  }
+}

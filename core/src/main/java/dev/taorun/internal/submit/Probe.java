@@ -1,0 +1,104 @@
+package dev.taorun.internal.submit;
+
+import dev.taorun.PlatformException;
+import dev.taorun.TaorunException;
+import dev.taorun.internal.launch.Draft;
+import dev.taorun.internal.launch.LaunchPlanner;
+import dev.taorun.internal.outcome.Replicas;
+import dev.taorun.internal.outcome.Statuses;
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.JobStatus;
+import dev.taorun.spi.Deadline;
+import dev.taorun.spi.Observation;
+import dev.taorun.spi.Platform;
+import dev.taorun.spi.Watch;
+import java.time.Duration;
+import java.util.Set;
+
+/**
+ * A job's stand-in: one rank with no GPU, whose runner only tries the job's stores. It is not
+ * recorded.
+ */
+public final class Probe implements AutoCloseable {
+  private static final Duration TICK = Duration.ofSeconds(1);
+
+  /** A pull that has failed this way will go on failing. */
+  private static final Set<String> HOPELESS =
+      Set.of("ImagePullBackOff", "InvalidImageName", "FailedCreate");
+
+  private final Draft draft;
+  private final LaunchPlanner.Planned planned;
+  private final Platform.Session session;
+  private final Stores stores;
+
+  Probe(Draft draft, LaunchPlanner.Planned planned, Platform.Session session, Stores stores) {
+    this.draft = draft;
+    this.planned = planned;
+    this.session = session;
+    this.stores = stores;
+  }
+
+  /** The job's placement and data, in an image that is quick to pull. */
+  static JobSpec standInFor(JobSpec job, String image) {
+    JobSpec.Builder probe =
+        JobSpec.builder()
+            .name("taorun-doctor")
+            .image(image)
+            .command(":")
+            .gpuCount(0)
+            .launcher("none")
+            .keepLogs(job.keepLogs());
+    job.inputs().forEach(probe::input);
+    job.outputs().forEach(probe::output);
+    job.labels().forEach(probe::label);
+    job.options().forEach(probe::options);
+    job.resultsRoot().ifPresent(probe::resultsRoot);
+    job.namespace().ifPresent(probe::namespace);
+    job.platform().ifPresent(probe::platform);
+    job.imagePullSecret().ifPresent(probe::imagePullSecret);
+    // Where the job names its resources, a quota may insist on them.
+    job.cpu().ifPresent(unused -> probe.cpu("100m"));
+    job.memory().ifPresent(unused -> probe.memory("64Mi"));
+    job.disk().ifPresent(unused -> probe.disk("256Mi"));
+    return probe.build();
+  }
+
+  /** Runs it, removes it, and returns its last status. */
+  public JobStatus run(Duration limit) {
+    planned
+        .root()
+        .ifPresent(root -> draft.archives().forEach(archive -> archive.store(stores, root)));
+    session.plan(planned.launch()).submit();
+    Deadline deadline = Deadline.after(limit);
+    try (Watch watch = session.watch(draft.id())) {
+      while (true) {
+        Observation seen =
+            watch
+                .next(TICK)
+                .orElseThrow(
+                    () -> PlatformException.refused("The test rank was removed by someone else."));
+        JobStatus status = Statuses.of(seen);
+        boolean hopeless =
+            Replicas.of(seen, false)
+                .get(0)
+                .readinessIssue()
+                .filter(issue -> HOPELESS.contains(issue.code()))
+                .isPresent();
+        if (status.state().hasEnded() || hopeless || deadline.hasPassed()) {
+          return status;
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new TaorunException("Interrupted.", e);
+    } finally {
+      session.discard(draft.id());
+    }
+  }
+
+  @Override
+  public void close() {
+    draft.close();
+  }
+}

@@ -1,0 +1,99 @@
+package dev.taorun.internal.submit;
+
+import dev.taorun.PlatformException;
+import dev.taorun.StorageException;
+import dev.taorun.TaorunException;
+import dev.taorun.internal.bundle.Archive;
+import dev.taorun.internal.history.GuessedSecrets;
+import dev.taorun.internal.history.History;
+import dev.taorun.internal.history.JobRecord;
+import dev.taorun.internal.launch.LaunchPlanner;
+import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.results.StoredJob;
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.Location;
+import dev.taorun.spi.Platform;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Carries out the plan of a job that is in the history already. It ends with the job started, with
+ * the job canceled, or with nothing left of it.
+ */
+record Submission(
+    JobRecord record,
+    LaunchPlanner.Planned planned,
+    Platform.Session session,
+    Stores stores,
+    History history,
+    Consumer<String> notices) {
+
+  /** The records and the archives are what must be under the results root before the job starts. */
+  void carryOut(GuessedSecrets secrets, Map<Location, byte[]> records, List<Archive> archives) {
+    boolean started;
+    try {
+      history.keep(record.id(), secrets);
+      // This write is also the proof that the results root is writable.
+      records.forEach(stores::write);
+      planned.root().ifPresent(root -> archives.forEach(archive -> archive.store(stores, root)));
+      started = session.plan(planned.launch()).submitUnless(this::isCanceled);
+    } catch (TaorunException e) {
+      throw undo(e, records.keySet());
+    }
+    if (started && !isCanceled()) {
+      tolerantly(() -> history.update(record, stored -> stored.withSubmitting(false)));
+    } else {
+      withdraw();
+    }
+  }
+
+  /** A record that cannot be read cannot have been marked by a cancel either. */
+  private boolean isCanceled() {
+    try {
+      return history.find(record.id()).filter(JobRecord::cancelRequested).isPresent();
+    } catch (TaorunException unreadable) {
+      return false;
+    }
+  }
+
+  /** The record still says that it is being submitted, so a cancel can finish what fails here. */
+  private void withdraw() {
+    notices.accept("Job " + record.id() + " was canceled while it was being submitted.");
+    tolerantly(() -> history.update(record, stored -> stored.withCancelRequested(true)));
+    session.cancel(record.id());
+    // Whoever canceled it may have no keys to its results.
+    planned
+        .root()
+        .map(root -> new StoredJob(stores, ResultsLayout.of(root, record.id())))
+        .ifPresent(results -> tolerantly(results::markCanceled));
+  }
+
+  private TaorunException undo(TaorunException failure, Set<Location> records) {
+    if (failure instanceof PlatformException lost && lost.mayHaveActed()) {
+      return PlatformException.unanswered(
+          failure.getMessage()
+              + "\nThe job may exist all the same: check with 'taorun status "
+              + record.id()
+              + "'.",
+          failure);
+    }
+    history.deleteUnlessCanceled(record.id());
+    // The records of a repeatable submit may also be those of another try, which has worked.
+    boolean mayBeNeeded = record.origin().request().isPresent() || isCanceled();
+    if (!mayBeNeeded && !(failure instanceof StorageException storage && storage.isUnreachable())) {
+      records.forEach(stores::deleteIfAllowed);
+    }
+    return failure;
+  }
+
+  /** The job exists by now, so an error would only make the user submit it again. */
+  private void tolerantly(Runnable step) {
+    try {
+      step.run();
+    } catch (TaorunException e) {
+      notices.accept(String.valueOf(e.getMessage()));
+    }
+  }
+}

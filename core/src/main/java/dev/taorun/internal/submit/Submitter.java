@@ -1,0 +1,268 @@
+package dev.taorun.internal.submit;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.KeyReusedException;
+import dev.taorun.TaorunException;
+import dev.taorun.internal.history.GuessedSecrets;
+import dev.taorun.internal.history.History;
+import dev.taorun.internal.history.JobRecord;
+import dev.taorun.internal.launch.Draft;
+import dev.taorun.internal.launch.LaunchPlanner;
+import dev.taorun.internal.launch.RunnerPlanner;
+import dev.taorun.internal.launch.SecretVariables;
+import dev.taorun.internal.launch.SpecStaging;
+import dev.taorun.internal.launch.StoreAccess;
+import dev.taorun.internal.plugin.Plugins;
+import dev.taorun.internal.plugin.Sessions;
+import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.tao.ActionResolver;
+import dev.taorun.internal.tao.Parents;
+import dev.taorun.internal.text.Secrets;
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.internal.validate.DataRules;
+import dev.taorun.internal.validate.JobValidator;
+import dev.taorun.model.JobId;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
+import dev.taorun.model.Problem;
+import dev.taorun.model.Value;
+import dev.taorun.spi.Launch;
+import dev.taorun.spi.Origin;
+import dev.taorun.spi.Platform;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+
+/** Takes a job from its spec to the platform. */
+public final class Submitter {
+  private static final Random RANDOM = new SecureRandom();
+
+  private final Plugins plugins;
+  private final Sessions sessions;
+  private final Stores stores;
+  private final History history;
+  private final Settings settings;
+  private final JobValidator validator;
+  private final ActionResolver resolver;
+
+  public Submitter(
+      Plugins plugins,
+      Sessions sessions,
+      Stores stores,
+      History history,
+      Settings settings,
+      Parents parents) {
+    this.resolver = new ActionResolver(settings, parents);
+    this.plugins = plugins;
+    this.sessions = sessions;
+    this.stores = stores;
+    this.history = history;
+    this.settings = settings;
+    this.validator =
+        new JobValidator(
+            plugins, stores, settings.environment(), sessions.defaultTarget().platform());
+  }
+
+  /**
+   * A job to submit.
+   *
+   * @param asked the job before the policies, which is what a resume starts from
+   */
+  public record Order(JobSpec asked, JobSpec job, Origin origin) {}
+
+  public List<Problem> problemsOf(JobSpec job) {
+    return validator.problemsOf(job);
+  }
+
+  /** Those of its problems that are only a variable which is not set. */
+  public List<Problem> unsetSecrets(JobSpec job) {
+    return SecretVariables.unset(job, settings.environment());
+  }
+
+  /**
+   * The job with its action's image and credentials, and its spec's data as plain inputs, for
+   * checks.
+   */
+  public JobSpec withActionResolved(JobSpec job) {
+    ActionResolver.Resolved resolved = resolver.resolve(job);
+    JobSpec.Builder plain =
+        resolved.job().toBuilder()
+            .keepLogs(job.keepLogs() || !resolved.action().outputs().isEmpty());
+    resolved
+        .spec()
+        .ifPresent(
+            spec ->
+                SpecStaging.urisIn(spec, resolved.action(), stores)
+                    .forEach((key, uri) -> plain.input("spec/" + key.replace("..", "."), uri)));
+    return plain.build();
+  }
+
+  /** Checks the job's data from here, and plans a probe of it. Empty if the job moves none. */
+  public Optional<Probe> probe(JobSpec job) {
+    if (!DataRules.needsRunner(job)) {
+      return Optional.empty();
+    }
+    JobSpec standIn = Probe.standInFor(job, RunnerPlanner.image(settings));
+    Draft draft = draft(new Order(standIn, standIn, Origin.LOCAL));
+    try {
+      StoreAccess access = StoreAccess.of(stores, true, draft);
+      LaunchPlanner.Planned planned = plan(draft.asProbe(), access);
+      planned.launch().resultsDir().ifPresent(access::requireWritable);
+      return Optional.of(new Probe(draft, planned, session(job), stores));
+    } catch (RuntimeException e) {
+      draft.close();
+      throw e;
+    }
+  }
+
+  public List<Value> dryRun(Order order) {
+    try (Draft draft = draft(order)) {
+      Launch launch = plan(draft, StoreAccess.of(stores, false, draft)).launch();
+      stampWorkdir(order.asked());
+      return session(order.job()).plan(launch).resources();
+    }
+  }
+
+  /** A job that is canceled while this runs never starts, and its id is returned all the same. */
+  public JobId submit(Order order) {
+    JobSpec job = order.job();
+    try (Draft draft = draft(order)) {
+      session(job).expectSubmit(draft.job());
+      LaunchPlanner.Planned planned = plan(draft, StoreAccess.of(stores, true, draft));
+      Optional<WorkdirStamp> workdir = stampWorkdir(order.asked());
+      JobRecord record =
+          JobRecord.of(
+                  draft.id(),
+                  session(job).target(),
+                  Instant.now(),
+                  job.numNodes(),
+                  job.labels(),
+                  planned.launch().resultsDir())
+              .withOrigin(order.origin())
+              .withSpec(planned.spec(), workdir.map(WorkdirStamp::digest))
+              .withSubmitting(true);
+      // First of all, so that no job can exist of which this machine has no trace.
+      if (enter(record)) {
+        new Submission(record, planned, session(job), stores, history, settings.notices())
+            .carryOut(
+                guessedSecretsOf(order, planned.launch()),
+                recordsOf(planned, workdir),
+                draft.archives());
+      }
+      return draft.id();
+    }
+  }
+
+  /** Also says so if the job continues one whose workdir was another. */
+  private Optional<WorkdirStamp> stampWorkdir(JobSpec job) {
+    Optional<WorkdirStamp> stamp = WorkdirStamp.of(job);
+    List<String> earlier = job.resumeFrom();
+    if (stamp.isPresent() && !earlier.isEmpty()) {
+      stamp
+          .get()
+          .changeSince(Location.parse(earlier.get(earlier.size() - 1)), history, stores)
+          .ifPresent(settings.notices());
+    }
+    return stamp;
+  }
+
+  /** A server keeps nothing of its callers' that may be a secret. */
+  private static GuessedSecrets guessedSecretsOf(Order order, Launch launch) {
+    return order.origin().owner().isPresent()
+        ? GuessedSecrets.NONE
+        : GuessedSecrets.of(order.asked(), new Secrets(launch.main().secretVariables()));
+  }
+
+  private static Map<Location, byte[]> recordsOf(
+      LaunchPlanner.Planned planned, Optional<WorkdirStamp> workdir) {
+    Map<Location, byte[]> records = new LinkedHashMap<>(planned.records());
+    if (workdir.isPresent() && planned.root().isPresent()) {
+      records.put(
+          WorkdirStamp.placeIn(planned.launch().resultsDir().orElseThrow()),
+          workdir.get().encode());
+    }
+    return records;
+  }
+
+  /** Returns false if an earlier try has ended or was canceled, and so must not start again. */
+  private boolean enter(JobRecord record) {
+    if (record.origin().request().isPresent()) {
+      return !isOver(history.update(record, earlier -> retried(earlier, record)));
+    }
+    if (!history.create(record)) {
+      throw new TaorunException(
+          "Another process has just taken the id " + record.id() + "; submit again.");
+    }
+    return true;
+  }
+
+  private static boolean isOver(JobRecord record) {
+    return record.outcome().isPresent() || record.cancelRequested();
+  }
+
+  /** A keyed id is short enough for two keys to share one. */
+  private static JobRecord retried(JobRecord earlier, JobRecord again) {
+    if (!earlier
+        .origin()
+        .request()
+        .map(Origin.Request::key)
+        .equals(again.origin().request().map(Origin.Request::key))) {
+      throw new KeyReusedException();
+    }
+    if (!isOver(earlier)) {
+      return again;
+    }
+    if (!earlier.origin().equals(again.origin())) {
+      throw new KeyReusedException();
+    }
+    return earlier;
+  }
+
+  private Draft draft(Order order) {
+    JobSpec job = order.job();
+    Origin origin = order.origin();
+    refuse(problemsOf(job));
+    ActionResolver.Resolved resolved = resolver.resolve(job);
+    refuse(validator.allProblemsOf(resolved.job()));
+    String name = job.name().or(job::action).orElse("job");
+    JobId id =
+        origin
+            .request()
+            .map(request -> JobIds.forKey(name, request.key()))
+            .orElseGet(() -> unusedId(name));
+    return new Draft(
+        id,
+        order.asked(),
+        origin,
+        resolved,
+        session(job).place(id, job),
+        sessions.capabilities(sessions.targetOf(job)));
+  }
+
+  private JobId unusedId(String name) {
+    JobId id;
+    do {
+      id = JobIds.generate(name, RANDOM);
+    } while (history.knows(id));
+    return id;
+  }
+
+  private static void refuse(List<Problem> problems) {
+    if (!problems.isEmpty()) {
+      throw new InvalidInputException(problems);
+    }
+  }
+
+  private LaunchPlanner.Planned plan(Draft draft, StoreAccess access) {
+    return new LaunchPlanner(draft, access, settings)
+        .plan(plugins.launchers().get(draft.job().launcher()));
+  }
+
+  private Platform.Session session(JobSpec job) {
+    return sessions.open(sessions.targetOf(job));
+  }
+}

@@ -1,0 +1,51 @@
+package dev.taorun.internal.tao;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.model.ActionInfo;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The bank's actions, as users see them. */
+public final class ActionCatalog {
+  private ActionCatalog() {}
+
+  public static List<ActionInfo> describe(SkillBank bank, Collection<Action> actions) {
+    Map<String, String> resolvedImages = new HashMap<>();
+    return actions.stream().map(action -> describe(action, bank, resolvedImages)).toList();
+  }
+
+  private static ActionInfo describe(
+      Action action, SkillBank bank, Map<String, String> resolvedImages) {
+    ActionInfo.Builder info =
+        ActionInfo.builder(action.name(), action.command())
+            .skill(action.skill())
+            .shorthands(action.shorthands());
+    action
+        .image()
+        .map(image -> resolvedImages.computeIfAbsent(image, key -> imageOrKey(bank, key)))
+        .ifPresent(info::image);
+    action.inputs().stream()
+        .filter(Action.Input::required)
+        .map(Action.Input::key)
+        .forEach(info::requiredInput);
+    action.inputs().stream()
+        .filter(input -> !input.required())
+        .map(Action.Input::key)
+        .forEach(info::optionalInput);
+    action.outputs().forEach(output -> info.output(output.key()));
+    action.fromParent().keySet().forEach(info::fromParent);
+    action.credentials().forEach(info::credential);
+    return info.build();
+  }
+
+  /** One key that versions.yaml lacks must not hide the whole list. */
+  private static String imageOrKey(SkillBank bank, String key) {
+    try {
+      return bank.image(key);
+    } catch (InvalidInputException e) {
+      return key;
+    }
+  }
+}

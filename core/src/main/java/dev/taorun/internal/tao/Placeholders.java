@@ -1,0 +1,36 @@
+package dev.taorun.internal.tao;
+
+import dev.taorun.internal.text.SpecTree;
+import dev.taorun.model.Value;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The texts that a template puts where the user's value belongs. */
+public final class Placeholders {
+  /** Generated templates put these at every mandatory key of a model, whichever action reads it. */
+  private static final Pattern MANDATORY = Pattern.compile("\\?\\?\\?|<required>");
+
+  /** Written templates describe the value, or a part of its path: {@code <data root>/list.txt}. */
+  private static final Pattern DESCRIPTION = Pattern.compile("(\\S*/)?<[^<>\\n]+>([/.]\\S*)?");
+
+  private Placeholders() {}
+
+  /** Whether the value is absent, or holds nothing but empty texts and placeholders. */
+  public static boolean isUnset(Optional<Value> value) {
+    return value.stream()
+        .flatMap(found -> SpecTree.texts(found).values().stream())
+        .allMatch(Placeholders::isBlank);
+  }
+
+  public static boolean isBlank(String text) {
+    return text.isEmpty() || isMandatoryMark(text) || isDescription(text);
+  }
+
+  static boolean isMandatoryMark(String text) {
+    return MANDATORY.matcher(text).matches();
+  }
+
+  public static boolean isDescription(String text) {
+    return !isMandatoryMark(text) && DESCRIPTION.matcher(text).matches();
+  }
+}

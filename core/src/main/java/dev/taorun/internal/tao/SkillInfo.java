@@ -1,0 +1,190 @@
+package dev.taorun.internal.tao;
+
+import dev.taorun.internal.text.SpecTree;
+import dev.taorun.model.Value;
+import dev.taorun.spi.Values;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * One {@code skill_info.yaml}. Unknown keys are ignored.
+ *
+ * @param deploy whether it is a model's second file, whose actions repeat the first one's names
+ */
+record SkillInfo(Path file, Value root, boolean deploy) {
+  List<Action> actions() {
+    return entries(root, "actions").entrySet().stream()
+        .filter(action -> text(action.getValue(), "command").isPresent())
+        .map(action -> action(action.getKey(), action.getValue()))
+        .toList();
+  }
+
+  private Action action(String name, Value action) {
+    String model =
+        text(root, "network_arch")
+            .or(() -> text(root, "name"))
+            .orElseThrow(() -> new IllegalArgumentException("it has no name"));
+    String command = text(action, "command").orElseThrow().strip();
+    Map<String, String> arguments =
+        texts(SpecTree.get(action, "args").orElse(Value.emptyMapping()));
+    String mode = text(action, "mode").orElse(arguments.isEmpty() ? "config" : "args");
+    // Only in config mode do inputs name keys of the spec.
+    List<Action.Input> inputs =
+        entries(action, "inputs").entrySet().stream()
+            .map(input -> input(input.getKey(), input.getValue(), mode.equals("config")))
+            .toList();
+    SpecParams params =
+        new SpecParams(
+            command,
+            texts(entries(root, "spec_params").getOrDefault(name, Value.emptyMapping())),
+            savesFolders(),
+            deliversTeacher());
+    List<Action.Output> outputs = params.outputs(declaredOutputs(action, arguments));
+    Function<Value, Optional<Value>> template =
+        given ->
+            switch (mode) {
+              case "args" ->
+                  SpecTree.get(action, "defaults").or(() -> Optional.of(Value.emptyMapping()));
+              case "passthrough" -> Optional.empty();
+              default -> Optional.of(template(name, given));
+            };
+    return new Action(
+        model + (deploy ? "/deploy/" : "/") + name,
+        skill(),
+        text(action, "container_image").or(() -> text(root, "container_image")),
+        command,
+        text(action, "config_format").orElse("yaml"),
+        template,
+        arguments,
+        inputs,
+        outputs,
+        params.fromParent(inputs, outputs),
+        params.resume(),
+        texts(SpecTree.get(root, "spec_shorthand_keys").orElse(Value.emptyMapping())),
+        text(root, "gpu_spec_key"),
+        text(root, "node_spec_key"),
+        credentials());
+  }
+
+  /** The skill's folder names it, since its two files each have a name of their own. */
+  private String skill() {
+    return String.valueOf(file.resolveSibling("..").normalize().getFileName());
+  }
+
+  /** A skill that hands its model on as a folder also saves its training's state as one. */
+  private boolean savesFolders() {
+    return SpecTree.get(root, "spec_params")
+        .filter(params -> SpecTree.texts(params).containsValue(SpecParams.PARENT_FOLDER))
+        .isPresent();
+  }
+
+  /**
+   * A self-distilling model saves a student and a teacher. Its description says which it is for.
+   */
+  private boolean deliversTeacher() {
+    String description = text(root, "description").orElse("").toLowerCase(Locale.ROOT);
+    return description.contains("teacher") && !description.contains("student");
+  }
+
+  private static Action.Input input(String key, Value input, boolean isInSpec) {
+    return new Action.Input(
+        key,
+        isInSpec && !flag(input, "optional"),
+        text(input, "selective.annotation"),
+        SpecTree.get(input, "selective.keys").map(Values::texts).orElse(List.of("video")),
+        text(input, "container_path").map(path -> requireAbsolute(key, path)),
+        flag(input, "extract_to_parent"));
+  }
+
+  private static String requireAbsolute(String key, String path) {
+    if (!path.matches("(/[\\w-][\\w.-]*)+/?")) {
+      throw new IllegalArgumentException(
+          "the container_path of " + key + " must be a plain absolute path, not '" + path + "'");
+    }
+    return path;
+  }
+
+  /** Whether each is a file. In args mode the bank writes results-dir for {results_dir}. */
+  private static Map<String, Boolean> declaredOutputs(Value action, Map<String, String> arguments) {
+    Map<String, Boolean> outputs = new LinkedHashMap<>();
+    entries(action, "outputs")
+        .forEach(
+            (key, output) -> {
+              String underscored = key.replace('-', '_');
+              outputs.put(
+                  arguments.containsValue("{" + underscored + "}") ? underscored : key,
+                  text(output, "type").orElse("").equals("file"));
+            });
+    return outputs;
+  }
+
+  /** Some skills list a set of templates per task, which the spec's own {@code task} then picks. */
+  private Value template(String action, Value given) {
+    Map<String, Value> listed = entries(root, "spec_templates");
+    Stream<Value> perTask =
+        Stream.concat(text(given, "task").map(listed::get).stream(), listed.values().stream());
+    Stream<String> names =
+        Stream.of(
+                text(new Value.Mapping(listed), action).stream(),
+                perTask.flatMap(templates -> text(templates, action).stream()),
+                Stream.of("spec_template_" + (deploy ? "deploy_" : "") + action + ".yaml"))
+            .flatMap(candidates -> candidates);
+    // A path is a bare name, or starts at the skill's folder, or at that of this file.
+    return names
+        .flatMap(name -> Stream.of(file.resolveSibling(name), file.resolveSibling("../" + name)))
+        .filter(Files::isRegularFile)
+        .findFirst()
+        .map(SkillBank::read)
+        .orElse(Value.emptyMapping());
+  }
+
+  private List<String> credentials() {
+    return SpecTree.get(root, "required_credentials").map(Values::items).orElse(List.of()).stream()
+        .filter(
+            item ->
+                !text(item, "required").equals(Optional.of("false"))
+                    && !text(item, "optional").equals(Optional.of("true")))
+        .flatMap(
+            item ->
+                (item instanceof Value.Scalar name ? Optional.of(name.text()) : text(item, "name"))
+                    .stream())
+        .toList();
+  }
+
+  private static boolean flag(Value parent, String key) {
+    return SpecTree.get(parent, key).map(Values::flag).orElse(false);
+  }
+
+  private static Optional<String> text(Value parent, String key) {
+    return SpecTree.get(parent, key).filter(Value.Scalar.class::isInstance).map(Values::text);
+  }
+
+  private static Map<String, Value> entries(Value parent, String key) {
+    return SpecTree.get(parent, key).orElse(null) instanceof Value.Mapping mapping
+        ? mapping.entries()
+        : Map.of();
+  }
+
+  /** The entries that are single values. */
+  private static Map<String, String> texts(Value value) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    if (value instanceof Value.Mapping mapping) {
+      mapping
+          .entries()
+          .forEach(
+              (key, entry) -> {
+                if (entry instanceof Value.Scalar scalar) {
+                  texts.put(key, scalar.text());
+                }
+              });
+    }
+    return texts;
+  }
+}

@@ -1,0 +1,109 @@
+package dev.taorun.internal.tao;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.internal.text.DataFiles;
+import dev.taorun.internal.text.SpecTree;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Value;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Builds a spec: the template, then the spec file, then {@code spec}, then the job's counts. */
+public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
+  /** Reads the job's spec file, if it has one. */
+  public static SpecLayers of(JobSpec job, Action action) {
+    Value file =
+        job.specFile().map(path -> DataFiles.read(path, "spec_file")).orElse(Value.emptyMapping());
+    if (file instanceof Value.Mapping keys) {
+      return new SpecLayers(job, action, keys);
+    }
+    throw new InvalidInputException("spec_file", "must hold a map of keys");
+  }
+
+  /** What the user has written, before any template. */
+  public Value given() {
+    return withOverrides(file);
+  }
+
+  /** Empty if the action takes no spec. */
+  public Optional<Value> template() {
+    return action.template().apply(given());
+  }
+
+  /** Empty if neither the job nor its action has a spec. */
+  public Optional<Value.Mapping> build() {
+    Optional<Value> template = template();
+    if (template.isEmpty() && job.spec().isEmpty() && job.specFile().isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        withCounts(
+            (Value.Mapping)
+                withOverrides(SpecTree.merge(template.orElse(Value.emptyMapping()), file))));
+  }
+
+  /**
+   * At the top of {@code spec}, a key may be a shorthand or have dots. Below, it is taken as it is.
+   */
+  private Value withOverrides(Value base) {
+    Value spec = base;
+    for (Map.Entry<String, Value> entry :
+        job.spec().orElse(Value.emptyMapping()).entries().entrySet()) {
+      String key = entry.getKey();
+      boolean isOwnKey = base instanceof Value.Mapping top && top.entries().containsKey(key);
+      Value overlay = entry.getValue();
+      List<String> path =
+          isOwnKey
+              ? List.of(key)
+              : List.of(action.shorthands().getOrDefault(key, key).split("\\."));
+      for (int step = path.size() - 1; step >= 0; step--) {
+        overlay = Value.emptyMapping().with(path.get(step), overlay);
+      }
+      spec = SpecTree.merge(spec, overlay);
+    }
+    return spec;
+  }
+
+  /**
+   * TAO overwrites its counts only where the keys are present, and some networks trust them
+   * blindly.
+   */
+  private Value.Mapping withCounts(Value.Mapping spec) {
+    Set<String> gpuKeys = new LinkedHashSet<>(action.gpuKey().stream().toList());
+    Stream.concat(Stream.of("train"), SpecKeys.sectionsOf(action.command()).stream())
+        .map(section -> section + ".num_gpus")
+        .filter(key -> SpecTree.get(spec, key).isPresent())
+        .forEach(gpuKeys::add);
+    Value.Mapping counted = spec;
+    for (String key : gpuKeys) {
+      String section = key.substring(0, key.lastIndexOf('.') + 1);
+      boolean taoSection = key.endsWith(".num_gpus");
+      // A spec without this section, as for a conversion, would refuse the unknown key.
+      if (!section.isEmpty() && SpecTree.get(spec, section).isEmpty()) {
+        continue;
+      }
+      if (taoSection) {
+        counted = SpecTree.set(counted, section + "num_nodes", Value.of(job.numNodes()));
+      }
+      if (job.gpuCount() > 0) {
+        counted = SpecTree.set(counted, key, Value.of(job.gpuCount()));
+        counted =
+            taoSection
+                ? SpecTree.set(
+                    counted,
+                    section + "gpu_ids",
+                    new Value.Sequence(
+                        IntStream.range(0, job.gpuCount()).<Value>mapToObj(Value::of).toList()))
+                : counted;
+      }
+    }
+    return action.nodeKey().isPresent()
+        ? SpecTree.set(counted, action.nodeKey().get(), Value.of(job.numNodes()))
+        : counted;
+  }
+}

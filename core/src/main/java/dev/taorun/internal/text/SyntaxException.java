@@ -1,0 +1,24 @@
+package dev.taorun.internal.text;
+
+/** Text is not well-formed. The message never quotes it, as it may hold secrets. */
+public final class SyntaxException extends IllegalArgumentException {
+  private final int line;
+
+  SyntaxException(int line, String message) {
+    super(message);
+    this.line = line;
+  }
+
+  static SyntaxException duplicateKey(int line, String path) {
+    return new SyntaxException(line, "the key '" + path + "' is given twice; keep one");
+  }
+
+  static SyntaxException tooDeep(int line) {
+    return new SyntaxException(line, "values are nested more than " + Document.MAX_DEPTH + " deep");
+  }
+
+  /** Counted from 1. */
+  public int line() {
+    return line;
+  }
+}

@@ -1,0 +1,108 @@
+package dev.taorun.internal.validate;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.internal.launch.SecretVariables;
+import dev.taorun.internal.plugin.Plugins;
+import dev.taorun.internal.text.Suggestions;
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Problem;
+import dev.taorun.model.Value;
+import dev.taorun.spi.Capability;
+import dev.taorun.spi.Option;
+import dev.taorun.spi.Platform;
+import dev.taorun.spi.Plugin;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Finds everything that is wrong with a job, by core's rules and those of its plugins. */
+public final class JobValidator {
+  private final Plugins plugins;
+  private final Stores stores;
+  private final Map<String, String> environment;
+  private final String defaultPlatform;
+
+  public JobValidator(
+      Plugins plugins, Stores stores, Map<String, String> environment, String defaultPlatform) {
+    this.stores = stores;
+    this.plugins = plugins;
+    this.environment = environment;
+    this.defaultPlatform = defaultPlatform;
+  }
+
+  /** An action's image is checked once the action has been looked up. */
+  public List<Problem> problemsOf(JobSpec job) {
+    return allProblemsOf(job).stream()
+        .filter(
+            problem ->
+                !problem.field().equals("image")
+                    || job.action().isEmpty()
+                    || job.image().isPresent())
+        .toList();
+  }
+
+  public List<Problem> allProblemsOf(JobSpec job) {
+    List<Problem> problems = new ArrayList<>();
+    String platformId = job.platform().orElse(defaultPlatform);
+    plugins
+        .platforms()
+        .find(platformId)
+        .ifPresentOrElse(
+            platform -> problems.addAll(platformProblems(platform, job)),
+            () -> problems.add(plugins.platforms().missing(platformId)));
+    problems.addAll(JobRules.check(job));
+    problems.addAll(SecretVariables.unset(job, environment));
+    plugins
+        .launchers()
+        .find(job.launcher())
+        .ifPresentOrElse(
+            launcher -> problems.addAll(launcher.validate(job)),
+            () -> problems.add(plugins.launchers().missing(job.launcher())));
+    job.options()
+        .forEach((pluginId, block) -> problems.addAll(optionProblems(job, pluginId, block)));
+    return problems;
+  }
+
+  private List<Problem> platformProblems(Platform platform, JobSpec job) {
+    List<Problem> problems = new ArrayList<>();
+    if (platform.capabilities().contains(Capability.CONTAINERS)
+        && job.image().orElse("").isBlank()) {
+      problems.add(
+          Problem.of(
+              "image",
+              "is required on " + platform.id() + "; give it in the job file, or with --image"));
+    }
+    problems.addAll(platform.validate(job));
+    problems.addAll(DataRules.check(job, stores, platform.capabilities()));
+    return problems;
+  }
+
+  private List<Problem> optionProblems(JobSpec job, String pluginId, Value.Mapping block) {
+    List<Plugin> owners = plugins.all().filter(plugin -> plugin.id().equals(pluginId)).toList();
+    if (owners.isEmpty()) {
+      String installed = plugins.all().map(Plugin::id).distinct().sorted().collect(joining(", "));
+      return List.of(
+          Problem.of("options." + pluginId, "no plugin has this id; installed: " + installed));
+    }
+    Map<String, Option<?>> declared = new LinkedHashMap<>();
+    owners.forEach(owner -> owner.options().forEach(option -> declared.put(option.name(), option)));
+    List<Problem> problems = new ArrayList<>();
+    for (String key : block.entries().keySet()) {
+      String field = "options." + pluginId + "." + key;
+      Option<?> option = declared.get(key);
+      if (option == null) {
+        problems.add(Problem.of(field, Suggestions.unknownKey(key, declared.keySet())));
+        continue;
+      }
+      try {
+        option.read(job, pluginId);
+      } catch (IllegalArgumentException e) {
+        problems.add(Problem.of(field, String.valueOf(e.getMessage())));
+      }
+    }
+    return problems;
+  }
+}

@@ -1,0 +1,219 @@
+package dev.taorun.internal.wrapper;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.taorun.internal.bundle.Workdir;
+import dev.taorun.internal.launch.SpecPlanner;
+import dev.taorun.internal.outcome.Signatures;
+import dev.taorun.internal.protocol.ActionPlan;
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.model.Durations;
+import dev.taorun.spi.Bash;
+import dev.taorun.spi.Placement;
+import dev.taorun.spi.Rendezvous;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Writes the bash script that runs a job's command in every rank. See {@code wrapper.sh}. */
+public final class Wrapper {
+  private static final String FUNCTIONS =
+      Bash.script(Wrapper.class.getResourceAsStream("wrapper.sh"));
+
+  private final Placement placement;
+  private final List<String> settings = new ArrayList<>();
+  private final List<String> steps = new ArrayList<>();
+  private boolean retrying;
+
+  /**
+   * Starts a script with no steps.
+   *
+   * @param linger how long a rank that was told to stop stays after its command has ended
+   */
+  public Wrapper(Placement placement, Duration linger) {
+    this.placement = placement;
+    set("report", placement.reportFile().orElse("/dev/null"));
+    // The second half of the grace period is kept for what follows the command.
+    set("kill_after", placement.gracePeriod().toSeconds() / 2);
+    set("linger", linger.toSeconds());
+  }
+
+  public void join(Rendezvous rendezvous) {
+    for (String name : rendezvous.rankVariables()) {
+      steps.add("export %s=\"${%s:-0}\"".formatted(Bash.quote(name), placement.rankVariable()));
+    }
+    rendezvous.awaitedHost().ifPresent(host -> awaitHost(host, rendezvous));
+  }
+
+  private void awaitHost(String host, Rendezvous rendezvous) {
+    String message =
+        "gave up after %s: not every rank started, or %s did not resolve. Ranks that do not talk to each other can use 'launcher: none'"
+            .formatted(Durations.format(placement.peerTimeout()), host);
+    steps.add("_taorun_peer_barrier() {\n" + placement.peerBarrier().orElse(":").strip() + "\n}");
+    if (retrying && host.equals(placement.hosts().get(0))) {
+      Stream<String> naming =
+          rendezvous.variables().entrySet().stream()
+              .filter(variable -> variable.getValue().contains(host))
+              .map(Map.Entry::getKey);
+      steps.add(
+          "_taorun_use_address "
+              + Bash.words(Stream.concat(Stream.of(host), naming).toList())
+              + " ||");
+    }
+    call("await_host", host, placement.peerTimeout().toSeconds(), message);
+  }
+
+  /** Must be the first step, so that the runner gets the whole log. */
+  public void attachRunner(boolean withRetries) {
+    retrying = withRetries;
+    set("control", placement.scratchDirectory() + "/control");
+    steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-runner.sh")).strip());
+    if (retrying) {
+      steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-retry.sh")).strip());
+    }
+    call("attach");
+  }
+
+  /** Waits for the runner's downloads, and then copies these outputs for it now and then. */
+  public void awaitInputs(List<RunnerPlan.Upload> copied, Duration syncInterval) {
+    if (retrying) {
+      call(
+          "await_peers",
+          placement.peerTimeout().toSeconds(),
+          "gave up after "
+              + Durations.format(placement.peerTimeout())
+              + ": not every rank started");
+    } else {
+      call("await_inputs", 0, "", "ready");
+    }
+    if (!copied.isEmpty()) {
+      List<String> pairs =
+          copied.stream()
+              .flatMap(
+                  output ->
+                      Stream.of(output.path(), placement.scratchDirectory() + "/" + output.place()))
+              .toList();
+      steps.add("_taorun_copies=(" + Bash.words(pairs) + ")");
+      call("watch_outputs", Math.max(1, syncInterval.toSeconds() / 2));
+    }
+  }
+
+  /** Says in the log what the rank waits for, which is also how a status comes to know it. */
+  public void announceInputs() {
+    say("fetching the inputs");
+  }
+
+  public void say(String message) {
+    steps.add("echo " + Bash.quote("taorun: " + message));
+  }
+
+  public void letCulpritsFailFirst() {
+    set("secondary", Signatures.secondaryPattern());
+    set("noise", Signatures.noisePattern());
+    set("exception", Signatures.EXCEPTION);
+    steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-victim.sh")).strip());
+  }
+
+  public void enterWorkFolder() {
+    String folder = Bash.quote(placement.scratchDirectory() + "/" + RunnerPlan.WORK);
+    require(
+        List.of("{ [[ -d " + folder + " ]] || mkdir " + folder + "; }", "cd " + folder),
+        "could not make the working folder");
+  }
+
+  public void copySpec(SpecPlanner.SpecFiles spec) {
+    require(
+        List.of(
+            "printf '%s\\n' \"$(<"
+                + Bash.quote(spec.shipped())
+                + ")\" >"
+                + Bash.quote(spec.writable())),
+        "could not write the spec");
+  }
+
+  /**
+   * Must follow {@link #awaitInputs}, since the runner looks among the outputs that it restores.
+   */
+  public void resumeFromOwnCheckpoint(SpecPlanner.SpecFiles spec) {
+    if (spec.resuming().isPresent()) {
+      steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-resume.sh")).strip());
+      List<String> call =
+          List.of(
+              "_taorun_resume_spec",
+              placement.scratchDirectory() + "/" + ActionPlan.FOUND_CHECKPOINT,
+              spec.resuming().get(),
+              SpecPlanner.CHECKPOINT_MARK,
+              spec.writable());
+      require(List.of(Bash.words(call)), "could not write the spec");
+    }
+  }
+
+  /** Only rank 0 is held to them, since the others write no product. */
+  public void requireProducts(Products products) {
+    if (!products.isEmpty()) {
+      steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-products.sh")).strip());
+      steps.addAll(products.stepsBeforeCommand());
+      steps.add("_taorun_on_success() {");
+      steps.add("[[ ${%s:-0} == 0 ]] || return".formatted(placement.rankVariable()));
+      steps.addAll(products.stepsOnSuccess());
+      steps.add("}");
+    }
+  }
+
+  /** Copies the shipped files of a workdir into the working folder. */
+  public void unpack(Workdir workdir, String shippedFolder) {
+    List<String> commands = new ArrayList<>(List.of(":"));
+    if (!workdir.files().isEmpty()) {
+      commands.add(
+          "cp -RL " + Bash.quote(placement.filesDirectory() + "/" + shippedFolder + "/.") + " .");
+    }
+    if (!workdir.bareFolders().isEmpty()) {
+      commands.add("mkdir -p -- " + Bash.words(workdir.bareFolders()));
+    }
+    workdir
+        .links()
+        .forEach((path, target) -> commands.add("ln -s -- " + Bash.words(List.of(target, path))));
+    if (retrying) {
+      // A later attempt finds the workdir there.
+      steps.add("[[ $_taorun_round ]] ||");
+    }
+    require(commands, "could not copy the workdir");
+  }
+
+  private void require(List<String> commands, String failure) {
+    steps.add(
+        "{ "
+            + String.join(" && ", commands)
+            + "; } 2>&1 || _taorun_fail 1 WorkdirFailed "
+            + Bash.quote(failure));
+  }
+
+  /** The whole program: the script, then the command as its arguments. */
+  public List<String> around(List<String> command, Optional<Duration> timeout) {
+    Duration limit = timeout.orElse(Duration.ZERO);
+    String message = "the command ran past its timeout of " + Durations.format(limit);
+    String run =
+        "_taorun_run %d %s \"$@\""
+            .formatted(limit.toSeconds(), Bash.quote(timeout.isPresent() ? message : ""));
+    String script =
+        Stream.of(settings, List.of(FUNCTIONS.strip()), steps, List.of(run))
+            .flatMap(List::stream)
+            .collect(joining("\n", "", "\n"));
+    return Stream.concat(Stream.of("/bin/bash", "-c", script, "taorun"), command.stream()).toList();
+  }
+
+  private void set(String name, Object value) {
+    settings.add("_taorun_" + name + "=" + Bash.quote(value.toString()));
+  }
+
+  private void call(String function, Object... arguments) {
+    steps.add(
+        Bash.words(
+            Stream.concat(
+                    Stream.of("_taorun_" + function), Stream.of(arguments).map(Object::toString))
+                .toList()));
+  }
+}
