@@ -1,5 +1,6 @@
 package dev.taorun.runner;
 
+import dev.taorun.internal.protocol.CheckpointNames;
 import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.protocol.Sighting;
 import dev.taorun.model.Durations;
@@ -59,7 +60,7 @@ final class PendingFiles {
   boolean isHabit(String path) {
     Waiting file = waiting.get(path);
     return file != null
-        && !OutputPaths.isModelFile(path)
+        && !CheckpointNames.isModelFile(path)
         && (file.longWait().hasPassed()
             || (file.changes() >= CHANGES_OF_A_HABIT && !OutputPaths.hasCheckpointName(path)));
   }

@@ -26,11 +26,11 @@ import java.util.stream.Stream;
  * client picks a parent's model with it, and the runner the job's own checkpoint. Pure.
  */
 public final class ModelFiles {
-  private static final Pattern STATE = Pattern.compile("\\.(pth|pth\\.tar|pt|ckpt|tlt|hdf5)$");
-  private static final Pattern SAFETENSORS = Pattern.compile("\\.safetensors$");
+  private static final Pattern STATE = Pattern.compile(CheckpointNames.TRAINING_STATE + "$");
+  private static final Pattern SAFETENSORS = Pattern.compile(CheckpointNames.SAFETENSORS + "$");
   private static final Pattern CHECKPOINT = Pattern.compile(STATE + "|" + SAFETENSORS);
-  private static final Pattern ONNX = Pattern.compile("\\.onnx$");
-  private static final Pattern ENGINE = Pattern.compile("\\.(engine|trt)$");
+  private static final Pattern ONNX = Pattern.compile(CheckpointNames.ONNX + "$");
+  private static final Pattern ENGINE = Pattern.compile(CheckpointNames.ENGINE + "$");
   private static final Pattern DIGITS = Pattern.compile("\\d+");
 
   private static final Set<String> NEWEST_WORDS = Set.of("latest", "last", "final");

@@ -7,9 +7,6 @@ import java.util.stream.Stream;
 
 /** Works on paths such as {@code results/ckpt/last.pt}, which start with an output's name. */
 public final class OutputPaths {
-  private static final Pattern MODEL_FILE =
-      Pattern.compile(
-          "\\.(pth|pth\\.tar|pt|ckpt|tlt|etlt|hdf5|safetensors|distcp|onnx|engine|trt)\\z");
   private static final Pattern CHECKPOINT_WORD =
       Pattern.compile("(?i)shard|ckpt|checkpoint|\\.metadata\\z");
   private static final Pattern LOG = Pattern.compile("\\.(log|out|err|jsonl)\\z|tfevents");
@@ -22,15 +19,10 @@ public final class OutputPaths {
 
   private OutputPaths() {}
 
-  /** Whether it has the extension of a checkpoint or of an exported model. */
-  public static boolean isModelFile(String path) {
-    return MODEL_FILE.matcher(path).find();
-  }
-
   /** Whether its name, or that of a folder within the output, says that it is part of a save. */
   public static boolean isCheckpoint(String path) {
     return !isLog(path)
-        && (isModelFile(path)
+        && (CheckpointNames.isModelFile(path)
             || CHECKPOINT_WORD.matcher(path.substring(path.indexOf('/') + 1)).find());
   }
 

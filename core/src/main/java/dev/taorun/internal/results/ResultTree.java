@@ -1,5 +1,6 @@
 package dev.taorun.internal.results;
 
+import dev.taorun.internal.protocol.CheckpointNames;
 import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.Inventory;
 import dev.taorun.internal.protocol.OutputPaths;
@@ -85,7 +86,7 @@ public record ResultTree(SortedMap<String, Placed> tree) {
                     .map(
                         object ->
                             Result.builder(placed.path(), object.location(), object.size())
-                                .checkpoint(OutputPaths.isModelFile(placed.path()))
+                                .checkpoint(CheckpointNames.isModelFile(placed.path()))
                                 .deleted(placed.entry().isDeleted())
                                 .build()))
         .toList();
