@@ -5,6 +5,11 @@
   <module name="FileLength">
     <property name="max" value="500"/>
   </module>
+  <!-- JobSpec is a flat list with an accessor and a setter for each key of a job file. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="FileLength"/>
+    <property name="files" value="JobSpec\.java"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

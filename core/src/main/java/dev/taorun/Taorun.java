@@ -14,12 +14,14 @@ import dev.taorun.internal.results.ResultsDownload;
 import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.tao.ActionCatalog;
 import dev.taorun.internal.tao.SkillBank;
+import dev.taorun.internal.tracking.Cancellation;
 import dev.taorun.internal.tracking.Explainer;
 import dev.taorun.internal.tracking.HookDispatcher;
 import dev.taorun.internal.tracking.JobLister;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.internal.tracking.LogReader;
 import dev.taorun.internal.tracking.Resumption;
+import dev.taorun.internal.tracking.Tracker;
 import dev.taorun.internal.tracking.Waiter;
 import dev.taorun.model.ActionInfo;
 import dev.taorun.model.Caller;
@@ -208,7 +210,7 @@ public final class Taorun implements AutoCloseable {
   }
 
   public JobStatus status(JobId id) {
-    return jobs.find(id).view().status();
+    return new Tracker(jobs.find(id)).refresh().status();
   }
 
   /**
@@ -251,7 +253,7 @@ public final class Taorun implements AutoCloseable {
 
   /** One entry per rank, in order. */
   public List<Replica> replicas(JobId id) {
-    return jobs.find(id).view().replicas();
+    return new Tracker(jobs.find(id)).refresh().replicas();
   }
 
   /**
@@ -332,7 +334,7 @@ public final class Taorun implements AutoCloseable {
    * @return the status after the call
    */
   public JobStatus cancel(JobId id) {
-    return jobs.find(id).cancel();
+    return new Cancellation(jobs.find(id)).run();
   }
 
   /** The output files that are stored so far, by path. A job that stores nothing has none. */

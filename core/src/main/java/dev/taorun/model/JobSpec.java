@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,14 +17,14 @@ import java.util.Optional;
  */
 public final class JobSpec {
   /** A copy that nobody else holds, and so never changes. */
-  private final JobKeys keys;
+  private final Keys keys;
 
   private JobSpec(Builder builder) {
     keys = builder.keys.copy();
   }
 
   public static Builder builder() {
-    return new Builder(new JobKeys());
+    return new Builder(new Keys());
   }
 
   public Builder toBuilder() {
@@ -56,7 +58,9 @@ public final class JobSpec {
     return keys.numNodes;
   }
 
-  /** Per node, as a Kubernetes quantity; so are memory, disk and shared memory. */
+  /**
+   * Per node, such as {@code 4} or {@code 500m}. Memory, disk and shared memory are per node too.
+   */
   public Optional<String> cpu() {
     return keys.cpu;
   }
@@ -207,9 +211,9 @@ public final class JobSpec {
 
   /** Builds a {@link JobSpec}. */
   public static final class Builder {
-    private final JobKeys keys;
+    private final Keys keys;
 
-    private Builder(JobKeys keys) {
+    private Builder(Keys keys) {
       this.keys = keys;
     }
 
@@ -432,6 +436,65 @@ public final class JobSpec {
 
     public JobSpec build() {
       return new JobSpec(this);
+    }
+  }
+
+  /** The values behind a job and its builder, with their defaults. */
+  private static final class Keys implements Cloneable {
+    Optional<String> name = Optional.empty();
+    Optional<String> image = Optional.empty();
+    Optional<Command> command = Optional.empty();
+    Optional<String> action = Optional.empty();
+    int gpuCount = 1;
+    int numNodes = 1;
+    Optional<String> cpu = Optional.empty();
+    Optional<String> memory = Optional.empty();
+    Optional<String> disk = Optional.empty();
+    Optional<String> shmSize = Optional.empty();
+    Optional<Duration> timeout = Optional.empty();
+    Map<String, String> envVars = new LinkedHashMap<>();
+    List<String> secretEnv = new ArrayList<>();
+    Map<String, String> secrets = new LinkedHashMap<>();
+    Optional<Path> workdir = Optional.empty();
+    Map<String, String> inputs = new LinkedHashMap<>();
+    List<Output> outputs = new ArrayList<>();
+    Optional<String> resultsRoot = Optional.empty();
+    boolean keepLogs;
+    Optional<Duration> syncInterval = Optional.empty();
+    Optional<Path> specFile = Optional.empty();
+    Optional<Value.Mapping> spec = Optional.empty();
+    Optional<String> specFormat = Optional.empty();
+    Optional<JobId> parent = Optional.empty();
+    Map<String, String> labels = new LinkedHashMap<>();
+    Optional<String> namespace = Optional.empty();
+    Optional<String> imagePullSecret = Optional.empty();
+    Map<String, String> nodeSelector = new LinkedHashMap<>();
+    Optional<String> platform = Optional.empty();
+    String launcher = "torchrun";
+    Map<String, Value.Mapping> options = new LinkedHashMap<>();
+    int retries;
+    List<String> resumeFrom = new ArrayList<>();
+    Optional<String> inputCache = Optional.empty();
+    Restore restore = Restore.MERGED;
+    boolean pruneOutputs;
+
+    /** It starts from a clone, so that only a new key that is a collection needs a line here. */
+    Keys copy() {
+      try {
+        Keys copy = (Keys) clone();
+        copy.envVars = new LinkedHashMap<>(envVars);
+        copy.secretEnv = new ArrayList<>(secretEnv);
+        copy.secrets = new LinkedHashMap<>(secrets);
+        copy.inputs = new LinkedHashMap<>(inputs);
+        copy.outputs = new ArrayList<>(outputs);
+        copy.labels = new LinkedHashMap<>(labels);
+        copy.nodeSelector = new LinkedHashMap<>(nodeSelector);
+        copy.options = new LinkedHashMap<>(options);
+        copy.resumeFrom = new ArrayList<>(resumeFrom);
+        return copy;
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
+      }
     }
   }
 }

@@ -2,7 +2,11 @@ package dev.taorun.spi;
 
 /** Something that a platform does. Core asks for these, never for a platform's id. */
 public record Capability(String name) {
-  /** Ranks run in the job's image, so a job must name one. */
+  /**
+   * Ranks run in containers, on machines whose files the client cannot see. A platform of which
+   * only part of this is true overrides {@link Platform#runsImages}, {@link Platform#isolatesRanks}
+   * or {@link Platform#clientSeesJobFolders}.
+   */
   public static final Capability CONTAINERS = new Capability("containers");
 
   /**

@@ -28,7 +28,10 @@ public interface Launch {
   /** What every rank runs, in the job's image. */
   Program main();
 
-  /** What every rank must find under {@link Placement#filesDirectory}. Under 1 MiB in all. */
+  /**
+   * What every rank must find under {@link Placement#filesDirectory}. They fit {@link
+   * Platform#maxSecretBytes}.
+   */
   List<ShippedFile> files();
 
   /** What moves the job's data. Only a platform with {@link Capability#SIDECARS} is given one. */
@@ -56,7 +59,7 @@ public interface Launch {
     /** And this to the IP address at which the other ranks reach it. */
     String ADDRESS_VARIABLE = "TAORUN_RANK_ADDRESS";
 
-    /** Ignored without {@link Capability#CONTAINERS}. */
+    /** It is ignored unless the platform {@link Platform#runsImages runs images}. */
     String image();
 
     Program program();

@@ -12,46 +12,54 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One snapshot of a job, in facts. Core derives the status, the replicas and the failure analysis
  * from it and the logs alone.
  */
 public final class Observation {
-  private final JobId jobId;
-  private final int numNodes;
-  private final Instant createdAt;
-  private final Map<String, String> labels;
-  private final Optional<Location> resultsDir;
-  private final boolean hasRunner;
-  private final OptionalInt gpuCount;
-  private final Optional<String> memoryLimit;
-  private final List<String> variableNames;
-  private final List<RankObservation> ranks;
-  private final Optional<JobState> verdict;
-  private final Optional<Instant> finishedAt;
-  private final Optional<Reason> reason;
-  private final boolean restartsTogether;
-  private final Origin origin;
-  private final boolean submitIsUnfinished;
+
+  private final Facts facts;
+
+  /** A record keeps {@link #equals} complete. It is private so that it can grow. */
+  private record Facts(
+      JobId jobId,
+      int numNodes,
+      Instant createdAt,
+      Map<String, String> labels,
+      Optional<Location> resultsDir,
+      boolean hasRunner,
+      OptionalInt gpuCount,
+      Optional<String> memoryLimit,
+      List<String> variableNames,
+      List<RankObservation> ranks,
+      Optional<JobState> verdict,
+      Optional<Instant> finishedAt,
+      Optional<Reason> reason,
+      boolean restartsTogether,
+      Origin origin,
+      boolean submitIsUnfinished) {}
 
   private Observation(Builder builder) {
-    submitIsUnfinished = builder.submitIsUnfinished;
-    origin = builder.origin;
-    restartsTogether = builder.restartsTogether;
-    jobId = builder.jobId;
-    numNodes = builder.numNodes;
-    createdAt = builder.createdAt;
-    labels = Collections.unmodifiableMap(new LinkedHashMap<>(builder.labels));
-    resultsDir = builder.resultsDir;
-    hasRunner = builder.hasRunner;
-    gpuCount = builder.gpuCount;
-    memoryLimit = builder.memoryLimit;
-    variableNames = List.copyOf(builder.variableNames);
-    ranks = List.copyOf(builder.ranks);
-    verdict = builder.verdict;
-    finishedAt = builder.finishedAt;
-    reason = builder.reason;
+    facts =
+        new Facts(
+            builder.jobId,
+            builder.numNodes,
+            builder.createdAt,
+            Collections.unmodifiableMap(new LinkedHashMap<>(builder.labels)),
+            builder.resultsDir,
+            builder.hasRunner,
+            builder.gpuCount,
+            builder.memoryLimit,
+            List.copyOf(builder.variableNames),
+            List.copyOf(builder.ranks),
+            builder.verdict,
+            builder.finishedAt,
+            builder.reason,
+            builder.restartsTogether,
+            builder.origin,
+            builder.submitIsUnfinished);
   }
 
   public static Builder builder(JobId jobId, int numNodes, Instant createdAt) {
@@ -59,82 +67,82 @@ public final class Observation {
   }
 
   public Builder toBuilder() {
-    Builder copy = new Builder(jobId, numNodes, createdAt);
-    copy.labels.putAll(labels);
-    copy.resultsDir = resultsDir;
-    copy.hasRunner = hasRunner;
-    copy.gpuCount = gpuCount;
-    copy.memoryLimit = memoryLimit;
-    copy.variableNames.addAll(variableNames);
-    copy.ranks.addAll(ranks);
-    copy.verdict = verdict;
-    copy.finishedAt = finishedAt;
-    copy.reason = reason;
-    copy.restartsTogether = restartsTogether;
-    copy.origin = origin;
-    copy.submitIsUnfinished = submitIsUnfinished;
+    Builder copy = new Builder(jobId(), numNodes(), createdAt());
+    copy.labels.putAll(facts.labels());
+    copy.resultsDir = facts.resultsDir();
+    copy.hasRunner = facts.hasRunner();
+    copy.gpuCount = facts.gpuCount();
+    copy.memoryLimit = facts.memoryLimit();
+    copy.variableNames.addAll(facts.variableNames());
+    copy.ranks.addAll(facts.ranks());
+    copy.verdict = facts.verdict();
+    copy.finishedAt = facts.finishedAt();
+    copy.reason = facts.reason();
+    copy.restartsTogether = facts.restartsTogether();
+    copy.origin = facts.origin();
+    copy.submitIsUnfinished = facts.submitIsUnfinished();
     return copy;
   }
 
   public JobId jobId() {
-    return jobId;
+    return facts.jobId();
   }
 
   public int numNodes() {
-    return numNodes;
+    return facts.numNodes();
   }
 
   public Instant createdAt() {
-    return createdAt;
+    return facts.createdAt();
   }
 
   /** The user's labels. */
   public Map<String, String> labels() {
-    return labels;
+    return facts.labels();
   }
 
   /** What {@link Launch#resultsDir} was. */
   public Optional<Location> resultsDir() {
-    return resultsDir;
+    return facts.resultsDir();
   }
 
   /** Whether its launch had a runner. */
   public boolean hasRunner() {
-    return hasRunner;
+    return facts.hasRunner();
   }
 
   /** Per node, where the platform hands GPUs out. */
   public OptionalInt gpuCount() {
-    return gpuCount;
+    return facts.gpuCount();
   }
 
   /** Per node, where one is enforced. */
   public Optional<String> memoryLimit() {
-    return memoryLimit;
+    return facts.memoryLimit();
   }
 
   /** The names of the job's variables, where known. */
   public List<String> variableNames() {
-    return variableNames;
+    return facts.variableNames();
   }
 
   /** At most one per rank. A rank of which nothing is known is left out. */
   public List<RankObservation> ranks() {
-    return ranks;
+    return facts.ranks();
   }
 
   /** The platform's own ended state for the job. Without one, the ranks decide. */
   public Optional<JobState> verdict() {
-    return verdict;
+    return facts.verdict();
   }
 
   public Optional<Instant> finishedAt() {
-    return finishedAt;
+    return facts.finishedAt();
   }
 
   /** Why the job as a whole waits or failed. */
   public Optional<Reason> reason() {
-    return reason;
+    return facts.reason();
   }
 
   /** The same job, with these ranks in place of its own. */
@@ -147,17 +155,28 @@ public final class Observation {
 
   /** What {@link Launch#restartsTogether} was. */
   public boolean restartsTogether() {
-    return restartsTogether;
+    return facts.restartsTogether();
   }
 
   /** What {@link Launch#origin} was. */
   public Origin origin() {
-    return origin;
+    return facts.origin();
   }
 
   /** Whether its plan was carried out only in part, so that it cannot start. */
   public boolean submitIsUnfinished() {
-    return submitIsUnfinished;
+    return facts.submitIsUnfinished();
+  }
+
+  /** Two observations are equal if they hold the same facts. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Observation that && facts.equals(that.facts);
+  }
+
+  @Override
+  public int hashCode() {
+    return facts.hashCode();
   }
 
   /** Builds an {@link Observation}. */

@@ -30,6 +30,55 @@ public interface Platform extends Plugin {
     return Set.of();
   }
 
+  /**
+   * Whether the job's ranks and their runners start from container images, so that the job must
+   * name one. This method and the next two follow {@link Capability#CONTAINERS} by default.
+   *
+   * @since 0.2.0
+   */
+  default boolean runsImages(JobSpec job) {
+    return capabilities().contains(Capability.CONTAINERS);
+  }
+
+  /**
+   * Whether each rank has a file system of its own, so that an input such as {@code /data} can be
+   * mounted at that very path. Otherwise core puts it below the rank's working folder.
+   *
+   * @since 0.2.0
+   */
+  default boolean isolatesRanks(JobSpec job) {
+    return capabilities().contains(Capability.CONTAINERS);
+  }
+
+  /**
+   * Whether a {@code file://} URI means the same folder to the client and to the ranks. Otherwise
+   * it must lie in one of the {@link Placement#sharedFolders}, and the client never opens it.
+   *
+   * @since 0.2.0
+   */
+  default boolean clientSeesJobFolders() {
+    return !capabilities().contains(Capability.CONTAINERS);
+  }
+
+  /**
+   * How much the platform can keep secret for one job. Core lets {@link Launch#files} take three
+   * quarters of it, and the job's variables three sixteenths.
+   *
+   * @since 0.2.0
+   */
+  default int maxSecretBytes() {
+    return 1 << 20;
+  }
+
+  /**
+   * What explains the reasons in this platform's observations.
+   *
+   * @since 0.2.0
+   */
+  default Advisor advisor() {
+    return Advisor.DEFAULT;
+  }
+
   /** What this platform cannot run about the job, beyond core's own rules. Does no I/O. */
   default List<Problem> validate(JobSpec job) {
     return List.of();

@@ -4,39 +4,46 @@ import dev.taorun.model.Reason;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One rank in an {@link Observation}. It describes the job's own container, never a sidecar. Core
- * knows the meaning of the {@link Reason} codes that Kubernetes uses, such as {@code OOMKilled} and
- * {@code Evicted}, and takes any other failure for one of the infrastructure.
+ * One rank in an {@link Observation}. It describes the job's own container, never a sidecar. The
+ * platform's {@link Advisor} says what the codes of its {@link Reason}s mean.
  */
 public final class RankObservation {
-  private final int rank;
-  private final String name;
-  private final Optional<String> node;
-  private final Optional<Reason> waitingFor;
-  private final Optional<Instant> startedAt;
-  private final Optional<Instant> finishedAt;
-  private final OptionalInt exitCode;
-  private final Optional<Reason> failure;
-  private final Optional<Reason> lostContact;
-  private final Optional<String> report;
-  private final boolean stopRequested;
-  private final boolean active;
+
+  private final Facts facts;
+
+  /** A record keeps {@link #equals} complete. It is private so that it can grow. */
+  private record Facts(
+      int rank,
+      String name,
+      Optional<String> node,
+      Optional<Reason> waitingFor,
+      Optional<Instant> startedAt,
+      Optional<Instant> finishedAt,
+      OptionalInt exitCode,
+      Optional<Reason> failure,
+      Optional<Reason> lostContact,
+      Optional<String> report,
+      boolean stopRequested,
+      boolean active) {}
 
   private RankObservation(Builder builder) {
-    rank = builder.rank;
-    name = builder.name;
-    node = builder.node;
-    waitingFor = builder.waitingFor;
-    startedAt = builder.startedAt;
-    finishedAt = builder.finishedAt;
-    exitCode = builder.exitCode;
-    failure = builder.failure;
-    lostContact = builder.lostContact;
-    report = builder.report;
-    stopRequested = builder.stopRequested;
-    active = builder.active;
+    facts =
+        new Facts(
+            builder.rank,
+            builder.name,
+            builder.node,
+            builder.waitingFor,
+            builder.startedAt,
+            builder.finishedAt,
+            builder.exitCode,
+            builder.failure,
+            builder.lostContact,
+            builder.report,
+            builder.stopRequested,
+            builder.active);
   }
 
   public static Builder builder(int rank, String name) {
@@ -44,75 +51,86 @@ public final class RankObservation {
   }
 
   public Builder toBuilder() {
-    Builder copy = new Builder(rank, name);
-    copy.node = node;
-    copy.waitingFor = waitingFor;
-    copy.startedAt = startedAt;
-    copy.finishedAt = finishedAt;
-    copy.exitCode = exitCode;
-    copy.failure = failure;
-    copy.lostContact = lostContact;
-    copy.report = report;
-    copy.stopRequested = stopRequested;
-    copy.active = active;
+    Builder copy = new Builder(rank(), name());
+    copy.node = facts.node();
+    copy.waitingFor = facts.waitingFor();
+    copy.startedAt = facts.startedAt();
+    copy.finishedAt = facts.finishedAt();
+    copy.exitCode = facts.exitCode();
+    copy.failure = facts.failure();
+    copy.lostContact = facts.lostContact();
+    copy.report = facts.report();
+    copy.stopRequested = facts.stopRequested();
+    copy.active = facts.active();
     return copy;
   }
 
   public int rank() {
-    return rank;
+    return facts.rank();
   }
 
   public String name() {
-    return name;
+    return facts.name();
   }
 
   public Optional<String> node() {
-    return node;
+    return facts.node();
   }
 
   /** What keeps it from starting. */
   public Optional<Reason> waitingFor() {
-    return waitingFor;
+    return facts.waitingFor();
   }
 
   /** Present once it has started, which is when it has a log. */
   public Optional<Instant> startedAt() {
-    return startedAt;
+    return facts.startedAt();
   }
 
   public Optional<Instant> finishedAt() {
-    return finishedAt;
+    return facts.finishedAt();
   }
 
   public OptionalInt exitCode() {
-    return exitCode;
+    return facts.exitCode();
   }
 
   /** Why the platform counts it as failed, whatever its exit code: eviction, say. */
   public Optional<Reason> failure() {
-    return failure;
+    return facts.failure();
   }
 
   /** Present while its node does not answer, so that nothing new is known of it. */
   public Optional<Reason> lostContact() {
-    return lostContact;
+    return facts.lostContact();
   }
 
   /** What the wrapper left in {@link Placement#reportFile}. */
   public Optional<String> report() {
-    return report;
+    return facts.report();
   }
 
   /**
    * Whether it was told to stop. Without a {@link #failure} of its own, it is then no first cause.
    */
   public boolean stopRequested() {
-    return stopRequested;
+    return facts.stopRequested();
   }
 
   /** Whether any process of it may still be running, a sidecar included. */
   public boolean active() {
-    return active;
+    return facts.active();
+  }
+
+  /** Two observations are equal if they hold the same facts. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof RankObservation that && facts.equals(that.facts);
+  }
+
+  @Override
+  public int hashCode() {
+    return facts.hashCode();
   }
 
   /** Builds a {@link RankObservation}. */

@@ -32,6 +32,16 @@ public interface StorageBackend extends Plugin {
     return Optional.empty();
   }
 
+  /**
+   * The variable that {@link #defaultResultsRoot} reads, which core names when a job needs a
+   * results root and has none.
+   *
+   * @since 0.2.0
+   */
+  default Optional<String> resultsRootVariable() {
+    return Optional.empty();
+  }
+
   /** Settings that the caller gave for this store, which every job may use. Does no I/O. */
   default Variables jobVariables(StorageContext context) {
     return Variables.NONE;

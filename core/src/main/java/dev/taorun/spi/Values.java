@@ -8,7 +8,10 @@ import java.util.Locale;
 
 /**
  * Reads typed values out of a {@link Value}. Each method throws {@link IllegalArgumentException}
- * with a message for the user. Quotes make no difference: {@code "4"} is a number too.
+ * with a message for the user. Quotes make no difference: {@code "4"} is a number too. A plugin can
+ * build the parser of an {@link Option} from these.
+ *
+ * @since 0.2.0
  */
 public final class Values {
   private Values() {}

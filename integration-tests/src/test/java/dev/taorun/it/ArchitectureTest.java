@@ -4,6 +4,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noCodeUnits;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -12,7 +13,9 @@ import com.tngtech.archunit.core.domain.JavaCodeUnit;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,6 +32,85 @@ class ArchitectureTest {
   private static final String[] PROVIDERS = {
     "dev.taorun.platform..", "dev.taorun.launcher..", "dev.taorun.storage.."
   };
+
+  /**
+   * Core's packages, from the ground up. A package may use only those before it, so that two on one
+   * floor have an order too.
+   */
+  private static final List<String> FLOORS =
+      Stream.of(
+              "model spi",
+              "text",
+              "loader transfer protocol results",
+              "plugin jobfile",
+              "tao bundle outcome wrapper",
+              "launch validate history",
+              "submit tracking callers",
+              "server doctor",
+              "host")
+          .flatMap(floor -> Stream.of(floor.split(" ")))
+          .map(name -> (name.matches("model|spi") ? "dev.taorun." : "dev.taorun.internal.") + name)
+          .toList();
+
+  @Test
+  void eachPackageOfCoreUsesOnlyThoseBelowIt() {
+    for (int i = 0; i < FLOORS.size(); i++) {
+      noClasses()
+          .that()
+          .resideInAPackage(FLOORS.get(i))
+          .should()
+          .dependOnClassesThat(
+              JavaClass.Predicates.resideInAnyPackage(
+                      FLOORS.subList(i + 1, FLOORS.size()).toArray(String[]::new))
+                  .or(
+                      DescribedPredicate.describe(
+                          "are the facade's own classes", ArchitectureTest::isFacade)))
+          .check(PRODUCT);
+    }
+  }
+
+  /** The exceptions and interfaces were released in the top package, and any floor may use them. */
+  private static boolean isFacade(JavaClass type) {
+    return type.getPackageName().equals("dev.taorun")
+        && !type.isInterface()
+        && !type.isAssignableTo(Exception.class);
+  }
+
+  @Test
+  void eachPackageOfCoreHasAFloorAndSaysWhatItIsFor() {
+    classes()
+        .that()
+        .resideInAPackage("dev.taorun.internal..")
+        .should()
+        .resideInAnyPackage(FLOORS.toArray(String[]::new))
+        .check(PRODUCT);
+    assertThat(FLOORS)
+        .allSatisfy(
+            name ->
+                assertThat(
+                        Path.of(
+                            "../core/src/main/java", name.replace('.', '/'), "package-info.java"))
+                    .exists());
+  }
+
+  @Test
+  void aLaunchIsPlannedWithoutIo() {
+    String doesIo =
+        String.join(
+            "|",
+            "java\\.nio\\.file\\.Files\\..*|java\\.net\\..*|java\\.util\\.ServiceLoader\\..*|.*\\.Instant\\.now.*",
+            ".*\\.(StorageBackend\\$Store|Platform\\$Session|Sources|Downloader|StoredJob)\\..*",
+            ".*\\.bundle\\.(Archive|RunnerBundle|InstalledJars|Workdir\\.(scan|read|digest)).*",
+            ".*\\.Stores\\.(?!serves|usable|backendOf|jobVariables|resultsRootVariables).*");
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.taorun.internal.launch", "dev.taorun.internal.outcome")
+        .should()
+        .accessTargetWhere(
+            DescribedPredicate.describe(
+                "does I/O", access -> access.getTarget().getFullName().matches(doesIo)))
+        .check(PRODUCT);
+  }
 
   @Test
   void nothingDependsOnAProvider() {

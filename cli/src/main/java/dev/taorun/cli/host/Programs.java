@@ -2,10 +2,9 @@ package dev.taorun.cli.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.File;
+import dev.taorun.SearchPath;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 
 /** Runs this machine's programs, found by the caller's {@code PATH} alone. */
 public record Programs(Map<String, String> environment) {
@@ -22,12 +20,7 @@ public record Programs(Map<String, String> environment) {
   private static final Duration PROBE_LIMIT = Duration.ofSeconds(30);
 
   public Optional<Path> find(String name) {
-    return Pattern.compile(File.pathSeparator)
-        .splitAsStream(environment.getOrDefault("PATH", ""))
-        .filter(folder -> !folder.isEmpty())
-        .map(folder -> Path.of(folder).resolve(name))
-        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
-        .findFirst();
+    return SearchPath.of(environment).find(name);
   }
 
   /** What a program prints, if it is there and succeeds. The output must fit a pipe's buffer. */

@@ -138,7 +138,8 @@ public final class RunnerBundle implements Archive {
             zip -> {
               for (Map.Entry<String, Path> entry : entries.entrySet()) {
                 byte[] content = Files.readAllBytes(entry.getValue());
-                // Stored as it is, which a pod unpacks several times as fast as what is deflated at
+                // Stored as it is, which a runner unpacks several times as fast as what is deflated
+                // at
                 // level 0.
                 ZipEntry stored = Zips.entry(entry.getKey(), "");
                 stored.setMethod(ZipEntry.STORED);

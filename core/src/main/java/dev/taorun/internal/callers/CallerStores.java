@@ -2,6 +2,8 @@ package dev.taorun.internal.callers;
 
 import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.protocol.RunnerProgram;
+import dev.taorun.internal.tao.SkillBank;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.spi.StorageBackend;
 import java.util.Collection;
@@ -21,11 +23,7 @@ public final class CallerStores implements AutoCloseable {
 
   /** The host's variables that say how jobs run, and grant nothing. */
   private static final Set<String> OWN_SETTINGS =
-      Set.of(
-          "TAORUN_RUNNER_IMAGE",
-          ResultsRoots.VARIABLE,
-          "TAO_SKILL_BANK_PATH",
-          "TAO_SKILL_BANK_ROOT");
+      Set.of(RunnerProgram.IMAGE_VARIABLE, ResultsRoots.VARIABLE);
 
   private final List<StorageBackend> backends;
   private final Settings host;
@@ -44,6 +42,7 @@ public final class CallerStores implements AutoCloseable {
               settings.addAll(use.settings());
               credentials.addAll(use.credentials());
             });
+    settings.addAll(SkillBank.VARIABLES);
     settings.removeAll(credentials);
   }
 

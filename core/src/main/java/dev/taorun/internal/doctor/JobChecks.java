@@ -70,7 +70,7 @@ record JobChecks(JobSpec job, Submitter submitter) {
           Check.fail(
               FROM_A_RANK,
               probe.message(),
-              "Check that pods can reach the store's endpoint, and any NetworkPolicy on egress.");
+              "Check that the ranks can reach the store's endpoint, and that no network policy blocks it.");
       default ->
           Check.fail(
               FROM_A_RANK,

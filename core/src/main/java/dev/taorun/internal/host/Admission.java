@@ -12,6 +12,7 @@ import dev.taorun.internal.tao.Parents;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.internal.tracking.Scope;
 import dev.taorun.internal.tracking.TrackedJob;
+import dev.taorun.internal.tracking.Tracker;
 import dev.taorun.model.Caller;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
@@ -88,7 +89,9 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
     return host.submitterOf(
         jobs,
         secrets,
-        new Parents(id -> parent.apply(id).view().status(), id -> parent.apply(id).storedJob()));
+        new Parents(
+            id -> new Tracker(parent.apply(id)).refresh().status(),
+            id -> parent.apply(id).storedJob()));
   }
 
   private JobSpec admit(JobSpec asked, Policies.Witness witness) {

@@ -1,16 +1,11 @@
 package dev.taorun.internal.jobfile;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.taorun.internal.text.Fields;
 import dev.taorun.internal.text.YamlReader;
+import dev.taorun.model.JobSpec;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Option;
 import dev.taorun.spi.Plugin;
-import dev.taorun.spi.Values;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,39 +14,45 @@ import java.util.TreeMap;
 public final class JobSchema {
   private JobSchema() {}
 
-  /** With a block under {@code options} for each of these plugins that has any. */
+  /** The schema, with a block under {@code options} for each of these plugins that has options. */
   public static Value of(List<Plugin> plugins) {
-    Map<String, Map<String, Value>> options = new TreeMap<>();
-    plugins.forEach(
-        plugin ->
-            plugin
-                .options()
-                .forEach(
-                    option ->
-                        options
-                            .computeIfAbsent(plugin.id(), id -> new TreeMap<>())
-                            .put(
-                                option.name(),
-                                Value.ofTexts(Map.of("description", option.description())))));
-    Fields blocks = Fields.create();
-    options.forEach(
-        (id, keys) ->
-            blocks.put(
-                id,
-                Fields.create()
-                    .put("type", "object")
-                    .put("additionalProperties", Value.of(false))
-                    .put("properties", new Value.Mapping(keys))
-                    .toValue()));
-    return Overrides.apply(withoutPlugins(), "properties.options.properties", blocks.toValue());
+    Fields keys = Fields.create();
+    JobKeys.ALL.forEach(key -> keys.put(key.name(), schemaOf(key)));
+    Fields head =
+        Fields.create()
+            .put("$schema", "https://json-schema.org/draft/2020-12/schema")
+            .put("title", "A taorun job");
+    Value.Mapping schema = closedObject(head, keys.toValue());
+    return Overrides.apply(schema, "properties.options.properties", blocksOf(plugins));
   }
 
-  private static Value.Mapping withoutPlugins() {
-    try (InputStream yaml =
-        requireNonNull(JobSchema.class.getResourceAsStream("job.schema.yaml"))) {
-      return Values.mapping(YamlReader.read(new String(yaml.readAllBytes(), UTF_8)).root());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  private static Value schemaOf(JobKey key) {
+    Fields schema = Fields.of(YamlReader.read("{" + key.type().schema() + "}").root());
+    key.writer()
+        .apply(JobSpec.builder().build())
+        .filter(Value.Scalar.class::isInstance)
+        .ifPresent(value -> schema.put("default", value));
+    return schema.put("description", key.description()).toValue();
+  }
+
+  private static Value blocksOf(List<Plugin> plugins) {
+    Map<String, Map<String, Value>> options = new TreeMap<>();
+    for (Plugin plugin : plugins) {
+      for (Option<?> option : plugin.options()) {
+        Value schema = Value.ofTexts(Map.of("description", option.description()));
+        options.computeIfAbsent(plugin.id(), id -> new TreeMap<>()).put(option.name(), schema);
+      }
     }
+    Fields blocks = Fields.create();
+    options.forEach(
+        (id, keys) -> blocks.put(id, closedObject(Fields.create(), new Value.Mapping(keys))));
+    return blocks.toValue();
+  }
+
+  private static Value.Mapping closedObject(Fields head, Value properties) {
+    return head.put("type", "object")
+        .put("additionalProperties", Value.of(false))
+        .put("properties", properties)
+        .toValue();
   }
 }

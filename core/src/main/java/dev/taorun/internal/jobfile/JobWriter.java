@@ -2,94 +2,63 @@ package dev.taorun.internal.jobfile;
 
 import dev.taorun.internal.text.Fields;
 import dev.taorun.internal.text.Secrets;
-import dev.taorun.model.Command;
-import dev.taorun.model.Durations;
 import dev.taorun.model.JobSpec;
-import dev.taorun.model.Restore;
 import dev.taorun.model.Value;
-import java.nio.file.Path;
+import dev.taorun.spi.Values;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
-/** Writes a job in the schema that {@link JobReader} reads, less its secrets. */
+/** Writes a job in the form that {@link JobReader} reads. */
 public final class JobWriter {
+  /**
+   * Any other key is left out while it has its default. This set must not change: the receipts of
+   * idempotent submits hold digests of what is written here.
+   */
+  private static final Set<String> ALWAYS_WRITTEN =
+      Set.of(
+          "gpu_count num_nodes retries resume_from secret_env secrets keep_logs launcher options"
+              .split(" "));
+
   private JobWriter() {}
 
   /**
-   * Secret variables are listed by name under {@code secret_env}, however they were given, so that
-   * the result can be submitted again with their values in the environment.
+   * Writes the job without its secrets. Secret variables are listed by name under {@code
+   * secret_env}, however they were given, so that the result can be submitted again with their
+   * values in the environment.
    */
   public static Value.Mapping write(JobSpec job, Secrets secrets) {
-    Map<String, String> plainVariables = new LinkedHashMap<>(job.envVars());
-    plainVariables.keySet().removeAll(secrets.variables().keySet());
+    Map<String, String> plain = new LinkedHashMap<>(job.envVars());
+    plain.keySet().removeAll(secrets.variables().keySet());
     Set<String> secretNames = new LinkedHashSet<>(job.secretEnv());
     secretNames.addAll(job.secrets().keySet());
     job.envVars().keySet().stream()
-        .filter(secrets.variables()::containsKey)
+        .filter(name -> !plain.containsKey(name))
         .forEach(secretNames::add);
 
-    Map<String, String> outputs = new LinkedHashMap<>();
-    job.outputs().forEach(output -> outputs.put(output.path(), output.uri().orElse("")));
-
-    Fields fields = Fields.create().putText("name", job.name()).putText("image", job.image());
-    job.command().ifPresent(command -> fields.put("command", command(command, secrets)));
-    job.spec().ifPresent(spec -> fields.put("spec", secrets.mask(spec)));
-    // Defaults are left out, so that a digest of a released job file stays what it was.
-    if (job.restore() != Restore.MERGED) {
-      fields.put("restore", job.restore().toString());
-    }
-    if (job.pruneOutputs()) {
-      fields.put("prune_outputs", Value.of(true));
-    }
-    return fields
-        .putText("action", job.action())
-        .putText("spec_file", job.specFile().map(Path::toAbsolutePath))
-        .putText("spec_format", job.specFormat())
-        .putText("parent", job.parent())
-        .put("gpu_count", job.gpuCount())
-        .put("num_nodes", job.numNodes())
-        .putText("cpu", job.cpu())
-        .putText("memory", job.memory())
-        .putText("disk", job.disk())
-        .putText("shm_size", job.shmSize())
-        .putText("timeout", job.timeout().map(Durations::format))
-        .put("retries", job.retries())
-        .put("resume_from", Value.ofTexts(job.resumeFrom()))
-        .putText("input_cache", job.inputCache())
-        .putTexts("env_vars", plainVariables)
+    JobSpec.Builder masked = job.toBuilder();
+    job.command().map(secrets::mask).ifPresent(masked::command);
+    job.spec().map(secrets::mask).map(Values::mapping).ifPresent(masked::spec);
+    Map<String, Value> keys = new LinkedHashMap<>(writeWhole(masked.build()).entries());
+    keys.keySet().removeAll(Set.of("secrets", "env_vars"));
+    return Fields.of(new Value.Mapping(keys))
+        .putTexts("env_vars", plain)
         .put("secret_env", Value.ofTexts(secretNames))
-        .putText("workdir", job.workdir().map(Path::toAbsolutePath))
-        .putTexts("inputs", job.inputs())
-        .putTexts("outputs", outputs)
-        .putText("results_root", job.resultsRoot())
-        .put("keep_logs", Value.of(job.keepLogs()))
-        .putText("sync_interval", job.syncInterval().map(Durations::format))
-        .putTexts("labels", job.labels())
-        .putText("namespace", job.namespace())
-        .putText("image_pull_secret", job.imagePullSecret())
-        .putTexts("node_selector", job.nodeSelector())
-        .putText("platform", job.platform())
-        .put("launcher", job.launcher())
-        .put("options", new Value.Mapping(new LinkedHashMap<>(job.options())))
         .toValue();
   }
 
-  /** With its secrets, and so never to be stored or shown. */
+  /** Writes the job with its secrets, so the result must never be stored or shown. */
   public static Value.Mapping writeWhole(JobSpec job) {
-    Value.Mapping keys =
-        write(job, new Secrets(Map.of()))
-            .with("secret_env", Value.ofTexts(job.secretEnv()))
-            .with("secrets", Value.ofTexts(job.secrets()));
-    return job.spec().map(spec -> keys.with("spec", spec)).orElse(keys);
-  }
-
-  private static Value command(Command command, Secrets secrets) {
-    if (command instanceof Command.Script script) {
-      return Value.of(secrets.mask(script.text()));
+    JobSpec defaults = JobSpec.builder().build();
+    Fields keys = Fields.create();
+    for (JobKey key : JobKeys.ALL) {
+      Optional<Value> value = key.writer().apply(job);
+      if (ALWAYS_WRITTEN.contains(key.name()) || !value.equals(key.writer().apply(defaults))) {
+        value.ifPresent(present -> keys.put(key.name(), present));
+      }
     }
-    return Value.ofTexts(
-        ((Command.Arguments) command).values().stream().map(secrets::mask).toList());
+    return keys.toValue();
   }
 }

@@ -6,7 +6,6 @@ import dev.taorun.internal.text.YamlReader;
 import dev.taorun.model.Value;
 import java.io.File;
 import java.util.List;
-import java.util.Set;
 
 /** Applies {@code dotted.key=value} to the keys of a job. */
 public final class Overrides {
@@ -17,7 +16,7 @@ public final class Overrides {
     if (isInTextMap(dottedKey)) {
       return Value.of(text);
     }
-    if (Set.of("workdir", "spec_file").contains(dottedKey) && !text.isEmpty()) {
+    if (JobKeys.find(dottedKey).filter(JobKey::isPath).isPresent() && !text.isEmpty()) {
       return Value.of(new File(text).getAbsolutePath());
     }
     boolean bracketed =
@@ -39,7 +38,8 @@ public final class Overrides {
 
   private static boolean isInTextMap(String dottedKey) {
     int dot = dottedKey.indexOf('.');
-    return dot > 0 && JobReader.TEXT_MAPS.contains(dottedKey.substring(0, dot));
+    return dot > 0
+        && JobKeys.find(dottedKey.substring(0, dot)).filter(JobKey::mapsNamesToText).isPresent();
   }
 
   private static Value.Mapping put(Value.Mapping parent, List<String> path, Value value) {

@@ -1,113 +1,88 @@
 package dev.taorun.internal.launch;
 
-import dev.taorun.internal.bundle.Archive;
+import dev.taorun.InvalidInputException;
+import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.tao.ActionResolver;
+import dev.taorun.internal.transfer.FileNames;
+import dev.taorun.internal.transfer.FileStorage;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
 import dev.taorun.spi.Capability;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Origin;
 import dev.taorun.spi.Placement;
-import java.util.ArrayList;
+import dev.taorun.spi.Platform;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 
-/** A launch while it is being planned: what the planners add to. */
-public final class Draft implements AutoCloseable {
-  /** With the secret variables, shipped files must fit one Kubernetes Secret of 1 MiB. */
-  private static final int MAX_SHIPPED_BYTES = 768 * 1024;
-
-  private final JobId id;
-  private final JobSpec submitted;
-  private final Origin origin;
-  private final ActionResolver.Resolved resolved;
-  private final Placement placement;
-  private final Set<Capability> capabilities;
-  private final List<Launch.ShippedFile> files = new ArrayList<>();
-  private final List<Archive> archives = new ArrayList<>();
-
-  private boolean probe;
-
-  public Draft(
-      JobId id,
-      JobSpec submitted,
-      Origin origin,
-      ActionResolver.Resolved resolved,
-      Placement placement,
-      Set<Capability> capabilities) {
-    this.id = id;
-    this.submitted = submitted;
-    this.origin = origin;
-    this.resolved = resolved;
-    this.placement = placement;
-    this.capabilities = capabilities;
-  }
-
-  /** Makes this a launch whose runner only tries the stores, and moves nothing. */
-  public Draft asProbe() {
-    probe = true;
-    return this;
-  }
-
-  boolean isProbe() {
-    return probe;
-  }
-
-  public JobId id() {
-    return id;
-  }
-
-  /** The job before the policies, and before its action was resolved. */
-  JobSpec submitted() {
-    return submitted;
-  }
-
-  Origin origin() {
-    return origin;
-  }
-
+/**
+ * A validated job on its way to becoming a {@link Launch}, with all that the planners know of it.
+ *
+ * @param submitted the job before the policies were applied and its action was resolved
+ * @param isProbe whether the runner only tries the job's stores, for {@code doctor}
+ * @param files the one part that changes, as the planners add to it
+ */
+public record Draft(
+    JobId id,
+    Instant createdAt,
+    JobSpec submitted,
+    Origin origin,
+    ActionResolver.Resolved resolved,
+    Optional<Workdir> workdir,
+    Platform platform,
+    Placement placement,
+    boolean isProbe,
+    List<Launch.ShippedFile> files) {
   public JobSpec job() {
     return resolved.job();
   }
 
-  ActionResolver.Resolved resolved() {
-    return resolved;
-  }
-
-  Placement placement() {
-    return placement;
-  }
-
   boolean can(Capability capability) {
-    return capabilities.contains(capability);
+    return platform.capabilities().contains(capability);
+  }
+
+  boolean runsImages() {
+    return platform.runsImages(job());
+  }
+
+  boolean isolatesRanks() {
+    return platform.isolatesRanks(job());
+  }
+
+  /** Whether the location is a folder that the ranks can see and the client cannot. */
+  public boolean isOnVolume(Location location) {
+    return !platform.clientSeesJobFolders() && location.scheme().equals(FileStorage.SCHEME);
+  }
+
+  /** Refuses a {@code file://} location that the ranks would not find, or would lose at the end. */
+  public Location requireReachable(String key, Location location) {
+    Path path = FileNames.path("/" + location.path()).normalize();
+    if (isOnVolume(location)
+        && placement.sharedFolders().stream().map(FileNames::path).noneMatch(path::startsWith)) {
+      throw new InvalidInputException(
+          key,
+          "'%s' is on none of the job's volumes, and a rank cannot reach this machine; mount a volume there, or use an object store or --platform local"
+              .formatted(location));
+    }
+    return location;
+  }
+
+  /** How much the shipped files may hold in all. Any of them may have to be kept secret. */
+  int maxShippedKibibytes() {
+    return platform.maxSecretBytes() / 4 * 3 / 1024;
   }
 
   long roomForFiles() {
-    return MAX_SHIPPED_BYTES - files.stream().mapToLong(file -> file.content().length).sum();
+    return maxShippedKibibytes() * 1024L
+        - files.stream().mapToLong(file -> file.content().length).sum();
   }
 
-  /** Returns where the ranks will find the file. */
+  /** Adds a file to the launch, and returns where the ranks will find it. */
   String ship(String path, byte[] content, boolean executable, boolean secret) {
     files.add(new PlannedLaunch.PlannedFile(path, content, executable, secret));
     return placement.filesDirectory() + "/" + path;
-  }
-
-  List<Launch.ShippedFile> files() {
-    return List.copyOf(files);
-  }
-
-  /** Notes an archive that must be stored under the results root before the job starts. */
-  Archive attach(Archive archive) {
-    archives.add(archive);
-    return archive;
-  }
-
-  public List<Archive> archives() {
-    return archives;
-  }
-
-  @Override
-  public void close() {
-    archives.forEach(Archive::close);
   }
 }

@@ -10,9 +10,8 @@ import dev.taorun.internal.protocol.JobManifest;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.protocol.StoredOutput;
+import dev.taorun.internal.tao.TaoConventions;
 import dev.taorun.internal.text.Secrets;
-import dev.taorun.internal.validate.DataRules;
-import dev.taorun.internal.validate.JobRules;
 import dev.taorun.internal.wrapper.Wrapper;
 import dev.taorun.model.Command;
 import dev.taorun.model.JobSpec;
@@ -34,15 +33,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Turns one validated job into the {@link Launch} that a platform runs. */
 public final class LaunchPlanner {
-  private static final int MAX_SHIPPED_FILES = 1000;
+  static final int MAX_SHIPPED_FILES = 1000;
   private static final int MAX_SCRIPTED_ENTRIES = 100;
 
-  /** Half of Linux's limit, as a platform may have to escape the text. */
-  private static final int MAX_INLINE_COMMAND_BYTES = JobRules.MAX_ARGUMENT_BYTES / 2;
+  /**
+   * This is half of Linux's limit for an argument, because a platform may have to escape the text.
+   */
+  private static final int MAX_INLINE_COMMAND_BYTES = 64 * 1024 - 1;
 
   private static final Duration LINGER_FOR_LOGS = Duration.ofSeconds(2);
   private static final String WORKDIR_FOLDER = "workdir";
@@ -50,6 +52,7 @@ public final class LaunchPlanner {
   private final Draft draft;
   private final JobSpec job;
   private final StoreAccess access;
+  private final Packer packer;
   private final Settings settings;
 
   private record JobTopology(JobSpec job, Placement placement) implements Topology {}
@@ -64,7 +67,8 @@ public final class LaunchPlanner {
   public record Planned(
       Launch launch, Value spec, Optional<Location> root, Map<Location, byte[]> records) {}
 
-  public LaunchPlanner(Draft draft, StoreAccess access, Settings settings) {
+  public LaunchPlanner(Draft draft, StoreAccess access, Packer packer, Settings settings) {
+    this.packer = packer;
     this.draft = draft;
     this.job = draft.job();
     this.access = access;
@@ -77,15 +81,14 @@ public final class LaunchPlanner {
     SpecPlanner.Planned spec = new SpecPlanner(draft, access, settings.notices()).plan(known);
     List<String> command = command(spec.command(), known);
     DataLayout declared =
-        DataLayout.of(
-            job, draft.can(Capability.CONTAINERS), access.inspect("inputs.", job.inputs()));
+        DataLayout.of(job, draft.isolatesRanks(), access.inspect("inputs.", job.inputs()));
     DataLayout data = declared.and(spec);
     List<Launch.SharedPath> mounts = declared.mountsWith(spec.mounts());
-    Optional<Workdir> workdir = job.workdir().map(Workdir::scan);
+    Optional<Workdir> workdir = draft.workdir();
     Optional<Workdir> small =
         workdir.filter(folder -> isSmall(folder) && !declared.overlaps(folder));
-    Optional<Workdir> large = small.isPresent() ? Optional.empty() : workdir;
-    Optional<RunnerPlanner.Planned> runner = runnerFor(data, mounts, large, spec);
+    boolean workdirIsLarge = workdir.isPresent() && small.isEmpty();
+    Optional<RunnerPlanner.Planned> runner = runnerFor(data, mounts, workdirIsLarge, spec);
     boolean together = runner.filter(RunnerPlanner.Planned::restartsTogether).isPresent();
     Optional<Location> root = runner.flatMap(RunnerPlanner.Planned::root);
 
@@ -130,22 +133,20 @@ public final class LaunchPlanner {
             job,
             draft.origin(),
             main,
-            draft.files(),
+            List.copyOf(draft.files()),
             runner.map(RunnerPlanner.Planned::sidecar),
             results.map(ResultsLayout::folder),
             together);
-    return new Planned(launch, submitted, root.filter(found -> !access.isOnVolume(found)), records);
+    return new Planned(launch, submitted, root.filter(found -> !draft.isOnVolume(found)), records);
   }
 
   private Optional<RunnerPlanner.Planned> runnerFor(
       DataLayout data,
       List<Launch.SharedPath> mounts,
-      Optional<Workdir> largeWorkdir,
+      boolean workdirIsLarge,
       SpecPlanner.Planned spec) {
-    if (!DataRules.needsRunner(job)
-        && data.inputs().isEmpty()
-        && data.outputs().isEmpty()
-        && largeWorkdir.isEmpty()) {
+    Set<RunnerDuty> duties = RunnerDuty.of(job, data, workdirIsLarge);
+    if (duties.isEmpty()) {
       return Optional.empty();
     }
     List<String> records =
@@ -153,15 +154,15 @@ public final class LaunchPlanner {
                 Stream.of(ResultsLayout.MANIFEST), spec.kept().map(Map.Entry::getKey).stream())
             .toList();
     return Optional.of(
-        new RunnerPlanner(draft, access, settings)
-            .plan(data, mounts, largeWorkdir, records, spec.actionPlan()));
+        new RunnerPlanner(draft, access, packer, settings, duties)
+            .plan(data, mounts, records, spec.actionPlan()));
   }
 
   private Map<String, byte[]> recordsOf(
       Value submitted, DataLayout data, SpecPlanner.Planned spec) {
     Map<String, byte[]> records = new LinkedHashMap<>();
     List<StoredOutput> outputs = data.outputs().stream().map(RunnerPlan.Upload::output).toList();
-    Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    Instant now = draft.createdAt().truncatedTo(ChronoUnit.SECONDS);
     records.put(
         ResultsLayout.MANIFEST,
         new JobManifest(draft.id(), job.numNodes(), now, job.labels(), outputs, submitted)
@@ -175,7 +176,7 @@ public final class LaunchPlanner {
     Map<Location, byte[]> placed = new LinkedHashMap<>();
     records.forEach(
         (name, content) -> {
-          if (access.isOnVolume(layout.folder())) {
+          if (draft.isOnVolume(layout.folder())) {
             draft.ship(RunnerPlanner.RECORDS_FOLDER + name, content, false, false);
           } else {
             placed.put(layout.record(name), content);
@@ -187,9 +188,8 @@ public final class LaunchPlanner {
   private Wrapper wrapper(Optional<RunnerPlanner.Planned> runner, boolean together) {
     boolean peersLoseLogs = job.numNodes() > 1 && !draft.can(Capability.DURABLE_LOGS);
     boolean logsAreStored = runner.flatMap(RunnerPlanner.Planned::root).isPresent();
-    Wrapper wrapper =
-        new Wrapper(
-            draft.placement(), peersLoseLogs && !logsAreStored ? LINGER_FOR_LOGS : Duration.ZERO);
+    Duration linger = peersLoseLogs && !logsAreStored ? LINGER_FOR_LOGS : Duration.ZERO;
+    Wrapper wrapper = new Wrapper(draft.placement(), job.numNodes(), linger);
     runner.ifPresent(planned -> wrapper.attachRunner(together));
     // Ranks that restart together also end together, so none needs to linger.
     if (peersLoseLogs && !together) {
@@ -203,7 +203,8 @@ public final class LaunchPlanner {
     variables.putAll(job.envVars());
     variables.putAll(rendezvous.variables());
     variables.keySet().removeAll(secrets.variables().keySet());
-    variables.put("TAO_JOB_ID", draft.id().value());
+
+    variables.put(TaoConventions.JOB_ID_VARIABLE, draft.id().value());
     return Collections.unmodifiableMap(variables);
   }
 
@@ -225,7 +226,8 @@ public final class LaunchPlanner {
     }
     if (content.length > draft.roomForFiles()) {
       throw new InvalidInputException(
-          "command", "is larger than 768 KiB; move its data into a file");
+          "command",
+          "is larger than " + draft.maxShippedKibibytes() + " KiB; move its data into a file");
     }
     return List.of("/bin/bash", draft.ship("command.sh", content, false, secret));
   }
@@ -239,7 +241,8 @@ public final class LaunchPlanner {
   private void ship(Workdir workdir, Wrapper wrapper) {
     for (Workdir.Entry file : workdir.files()) {
       // Secret, because folders of code so often hold a .env file.
-      draft.ship(WORKDIR_FOLDER + "/" + file.path(), workdir.read(file), file.executable(), true);
+      byte[] content = packer.read(workdir, file);
+      draft.ship(WORKDIR_FOLDER + "/" + file.path(), content, file.executable(), true);
     }
     wrapper.unpack(workdir, WORKDIR_FOLDER);
   }

@@ -11,11 +11,9 @@ import dev.taorun.internal.tao.SpecOutputs;
 import dev.taorun.internal.text.SpecTree;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.internal.wrapper.Products;
-import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.model.Output;
 import dev.taorun.model.Value;
-import dev.taorun.spi.Capability;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,33 +30,6 @@ public record OutputStaging(Draft draft, Stores stores, List<SpecOutputs.Routed>
     }
   }
 
-  /**
-   * The outputs at absolute paths that the job does not have already. They stay where they are, and
-   * are saved like any of the job's own.
-   */
-  public static List<Output> atAbsolutePaths(JobSpec job, List<SpecOutputs.Routed> routes) {
-    List<String> paths =
-        routes.stream()
-            .flatMap(
-                routed ->
-                    routed.route() instanceof Route.AtPath at
-                        ? Stream.of(routed.output().isFolder() ? asFolder(at.path()) : at.path())
-                        : Stream.empty())
-            .distinct()
-            .toList();
-    List<String> given = job.outputs().stream().map(output -> asFolder(output.path())).toList();
-    return paths.stream()
-        .filter(path -> given.stream().noneMatch(asFolder(path)::startsWith))
-        .filter(
-            path ->
-                paths.stream()
-                    .noneMatch(
-                        outer ->
-                            !outer.equals(path) && outer.endsWith("/") && path.startsWith(outer)))
-        .map(path -> new Output(path, Optional.empty()))
-        .toList();
-  }
-
   Value.Mapping rewrite(Value.Mapping spec) {
     Value.Mapping local = spec;
     for (SpecOutputs.Routed routed : routes) {
@@ -67,7 +38,7 @@ public record OutputStaging(Draft draft, Stores stores, List<SpecOutputs.Routed>
       boolean moved =
           route instanceof Route.Own
               || route instanceof Route.Subfolder
-              || (route instanceof Route.AtPath && !draft.can(Capability.CONTAINERS));
+              || (route instanceof Route.AtPath && !draft.isolatesRanks());
       Optional<Spot> spot = spotOf(route).filter(unused -> moved);
       if (spot.isPresent()) {
         local = SpecTree.set(local, routed.output().key(), Value.of(spot.get().path()));
@@ -233,7 +204,7 @@ public record OutputStaging(Draft draft, Stores stores, List<SpecOutputs.Routed>
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException("spec", "the output " + e.getMessage());
     }
-    boolean containers = draft.can(Capability.CONTAINERS);
+    boolean containers = draft.isolatesRanks();
     return path.isAbsoluteIn(containers)
         ? new Spot("/" + path.relative(), path.placeIn(containers))
         : inScratch(path.placeIn(containers));
@@ -241,9 +212,5 @@ public record OutputStaging(Draft draft, Stores stores, List<SpecOutputs.Routed>
 
   private Spot inScratch(String place) {
     return new Spot(draft.placement().scratchDirectory() + "/" + place, place);
-  }
-
-  private static String asFolder(String path) {
-    return path.replaceFirst("/*$", "/");
   }
 }

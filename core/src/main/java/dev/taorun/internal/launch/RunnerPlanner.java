@@ -1,8 +1,9 @@
 package dev.taorun.internal.launch;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.taorun.InvalidInputException;
 import dev.taorun.StorageException;
-import dev.taorun.internal.bundle.Archive;
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.plugin.Settings;
@@ -10,8 +11,7 @@ import dev.taorun.internal.protocol.ActionPlan;
 import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.RunnerPlan;
-import dev.taorun.internal.validate.DataRules;
-import dev.taorun.internal.validate.JobRules;
+import dev.taorun.internal.protocol.RunnerProgram;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.spi.Capability;
@@ -19,24 +19,23 @@ import dev.taorun.spi.Launch;
 import dev.taorun.spi.RunnerSite;
 import dev.taorun.spi.Variables;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Plans the runner that goes beside each rank of one job. */
-public final class RunnerPlanner {
+public record RunnerPlanner(
+    Draft draft, StoreAccess access, Packer packer, Settings settings, Set<RunnerDuty> duties) {
+  /** The most retries that a job may ask for. A queue's preemptions get as many again. */
+  public static final int MAX_RETRIES = 100;
+
   static final String RECORDS_FOLDER = "records/";
 
-  static final String IMAGE_VARIABLE = "TAORUN_RUNNER_IMAGE";
   private static final String STOCK_IMAGE = "eclipse-temurin:21-jre";
   private static final Duration DEFAULT_SYNC_INTERVAL = Duration.ofSeconds(30);
-
-  private final Draft draft;
-  private final StoreAccess access;
-  private final Settings settings;
-  private final boolean containers;
-  private final Optional<String> customImage;
 
   /**
    * A planned runner.
@@ -53,47 +52,34 @@ public final class RunnerPlanner {
 
   private record Site(boolean remote, boolean ownIdentity) implements RunnerSite {}
 
-  RunnerPlanner(Draft draft, StoreAccess access, Settings settings) {
-    this.draft = draft;
-    this.access = access;
-    this.settings = settings;
-    this.containers = draft.can(Capability.CONTAINERS);
-    this.customImage = settings.variable(IMAGE_VARIABLE);
-  }
-
   public static String image(Settings settings) {
-    return settings.variable(IMAGE_VARIABLE).orElse(STOCK_IMAGE);
+    return settings.variable(RunnerProgram.IMAGE_VARIABLE).orElse(STOCK_IMAGE);
   }
 
   /**
-   * Plans it.
+   * Plans what the runner does, and how it is started.
    *
-   * @param workdir one that must go through the results root
    * @param records the names of the job's own records, which are shipped if the client cannot store
    *     them
    */
   Planned plan(
-      DataLayout data,
-      List<Launch.SharedPath> mounts,
-      Optional<Workdir> workdir,
-      List<String> records,
-      ActionPlan action) {
+      DataLayout data, List<Launch.SharedPath> mounts, List<String> records, ActionPlan action) {
     JobSpec job = draft.job();
     Optional<RunnerPlan.Group> group = groupFor(data);
+    Optional<Workdir> workdir =
+        draft.workdir().filter(unused -> duties.contains(RunnerDuty.WORKDIR));
+    boolean hasCustomImage = settings.variable(RunnerProgram.IMAGE_VARIABLE).isPresent();
+    // A stock image fetches the runner's jars from the results root.
     boolean mustStore =
         group.isPresent()
-            || !data.outputs().isEmpty()
-            || job.keepLogs()
-            || workdir.isPresent()
-            || (containers && customImage.isEmpty());
+            || !Set.of(RunnerDuty.INPUTS, RunnerDuty.RETRIES).containsAll(duties)
+            || (draft.runsImages() && !hasCustomImage);
     Optional<Location> root =
-        mustStore
-            ? Optional.of(requireRoot(!data.outputs().isEmpty(), workdir.isPresent()))
-            : writableRoot();
-    boolean onVolume = root.filter(access::isOnVolume).isPresent();
+        mustStore ? Optional.of(root().orElseThrow(this::noRoot)) : writableRoot();
+    boolean onVolume = root.filter(draft::isOnVolume).isPresent();
     checkDestinations(data, onVolume && workdir.isPresent());
     Optional<Location> cache =
-        job.inputCache().map(uri -> access.requireReachable("input_cache", Location.parse(uri)));
+        job.inputCache().map(uri -> draft.requireReachable("input_cache", Location.parse(uri)));
     List<Location> resumed = resumedFolders(data);
 
     Duration interval = job.syncInterval().orElse(DEFAULT_SYNC_INTERVAL);
@@ -102,10 +88,7 @@ public final class RunnerPlanner {
             draft.placement().rankVariable(),
             root.map(found -> ResultsLayout.of(found, draft.id()).folder()),
             interval,
-            workdir.map(
-                folder ->
-                    ResultsLayout.blob(
-                        root.orElseThrow(), draft.attach(Archive.of(folder)).sha256())),
+            workdir.map(folder -> ResultsLayout.blob(root.orElseThrow(), packer.pack(folder))),
             data.inputs(),
             data.outputs(),
             OutputRules.of(job),
@@ -124,15 +107,12 @@ public final class RunnerPlanner {
         Stream.of(data.locations(), root.stream(), cache.stream(), resumed.stream())
             .flatMap(some -> some)
             .toList();
+    boolean remote = draft.isolatesRanks() || !draft.platform().clientSeesJobFolders();
+    Site site = new Site(remote, draft.placement().ownIdentity());
     Variables variables =
-        access
-            .stores()
-            .jobVariables()
-            .and(
-                access.runnerVariables(
-                    locations, new Site(containers, draft.placement().ownIdentity())));
+        access.stores().jobVariables().and(access.runnerVariables(locations, site));
     Launch.Program program =
-        new RunnerProcess(draft, access, customImage.isPresent(), settings.cache())
+        new RunnerProcess(draft, access, packer, hasCustomImage)
             .plan(plan, locations, root.filter(unused -> !onVolume), variables);
     return new Planned(
         new PlannedLaunch.PlannedSidecar(image(settings), program, mounts),
@@ -148,12 +128,14 @@ public final class RunnerPlanner {
             output ->
                 output
                     .ownFolder()
-                    .map(folder -> access.requireReachable("outputs", folder))
+                    .map(folder -> draft.requireReachable("outputs", folder))
                     .ifPresent(access::requireWritable));
     if (workdirGoesToVolume) {
       throw new InvalidInputException(
           "workdir",
-          "is over 768 KiB or 1000 files, and cannot be sent to a results root on a volume; put it on the volume, or in the image");
+          "is "
+              + tooLarge()
+              + ", and cannot be sent to a results root on a volume; put it on the volume, or in the image");
     }
   }
 
@@ -164,8 +146,7 @@ public final class RunnerPlanner {
         draft.placement().requeues() && (job.retries() > 0 || !data.outputs().isEmpty());
     return draft.can(Capability.RESTARTS) && !draft.isProbe() && (requeued || job.retries() > 0)
         ? Optional.of(
-            new RunnerPlan.Group(
-                job.numNodes(), 1 + job.retries() + (requeued ? JobRules.MAX_RETRIES : 0)))
+            new RunnerPlan.Group(job.numNodes(), 1 + job.retries() + (requeued ? MAX_RETRIES : 0)))
         : Optional.empty();
   }
 
@@ -187,27 +168,32 @@ public final class RunnerPlanner {
               () ->
                   ResultsRoots.byDefault(
                       settings, draft.placement().defaultResultsRoot(), access.stores()))
-          .map(
-              uri ->
-                  access.requireReachable("results_root", DataRules.usable(uri, access.stores())));
+          .map(uri -> draft.requireReachable("results_root", access.stores().usable(uri)));
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException(ResultsRoots.VARIABLE, String.valueOf(e.getMessage()));
     }
   }
 
-  private Location requireRoot(boolean forOutputs, boolean forWorkdir) {
-    JobSpec job = draft.job();
-    String need = "the runner, which fetches the inputs, has nowhere to be stored";
-    if (forOutputs || job.keepLogs()) {
-      need = "the job's " + (forOutputs ? "outputs and logs" : "logs") + " have nowhere to go";
-    } else if (job.retries() > 0) {
-      need = "the ranks of a job with retries talk through the results root, and there is none";
-    } else if (forWorkdir) {
-      need =
-          "the workdir is over 768 KiB or 1000 files, even without what .gitignore excludes, and has nowhere to be stored";
-    }
-    String message = need + ". Set results_root, " + ResultsRoots.VARIABLE + " or S3_BUCKET_NAME";
-    return root().orElseThrow(() -> new InvalidInputException("results_root", message));
+  private InvalidInputException noRoot() {
+    String need =
+        switch (Collections.min(duties)) {
+          case OUTPUTS -> "the job's outputs and logs have nowhere to go";
+          case LOGS -> "the job's logs have nowhere to go";
+          case RETRIES ->
+              "the ranks of a job with retries talk through the results root, and there is none";
+          case WORKDIR ->
+              "the workdir is %s, even without what .gitignore excludes, and has nowhere to be stored"
+                  .formatted(tooLarge());
+          case INPUTS -> "the runner, which fetches the inputs, has nowhere to be stored";
+        };
+    String ofStores = access.stores().resultsRootVariables().map(" or "::concat).collect(joining());
+    return new InvalidInputException(
+        "results_root", need + ". Set results_root, " + ResultsRoots.VARIABLE + ofStores);
+  }
+
+  private String tooLarge() {
+    return "over %d KiB or %d files"
+        .formatted(draft.maxShippedKibibytes(), LaunchPlanner.MAX_SHIPPED_FILES);
   }
 
   /** A job that only reads may do so from a read-only bucket. */

@@ -5,17 +5,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.InvalidInputException;
-import dev.taorun.TaorunException;
-import dev.taorun.internal.bundle.InstalledJars;
-import dev.taorun.internal.bundle.RunnerBundle;
-import dev.taorun.internal.loader.Isolation;
 import dev.taorun.internal.loader.PluginLoader;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.protocol.RunnerProgram;
 import dev.taorun.model.Location;
 import dev.taorun.spi.Bash;
-import dev.taorun.spi.Capability;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.Variables;
@@ -29,11 +24,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /** How the runner's Java process is started, and how its jars get to it. */
-record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage, Path cache) {
+record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean hasCustomImage) {
+  private static final String UNPACKED_PLUGINS =
+      RunnerProgram.UNPACKED_BUNDLE + "/" + RunnerProgram.BUNDLED_PLUGINS + "/";
   private static final List<String> JAVA_OPTIONS =
       List.of(
           "-XX:+UseSerialGC",
@@ -72,79 +68,42 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage, Pa
         List.of(
             draft.ship("runner/plan.json", plan.encode(), false, false),
             draft.placement().scratchDirectory());
-    RunnerProgram runner = installedRunner();
+
     List<StorageBackend> backends =
         locations.stream()
             .map(access.stores()::backendOf)
             .distinct()
             .sorted(comparing(StorageBackend::id))
             .toList();
-    List<PluginLoader> plugins =
-        backends.stream()
-            .flatMap(backend -> Isolation.loaderOf(backend).stream())
-            .distinct()
-            .toList();
-    List<Class<?>> classes = new ArrayList<>(List.of(RunnerPlan.class));
-    backends.stream()
-        .filter(backend -> Isolation.loaderOf(backend).isEmpty())
-        .forEach(backend -> classes.add(backend.getClass()));
-    // The runner's own libraries only unpack archives, and are a sixth of what a pod would fetch.
-    if (plan.inputs().stream().anyMatch(RunnerPlan.Input::unpack)) {
-      classes.add(runner.mainClass());
-    }
-    List<Path> jars =
-        Stream.concat(
-                Stream.of(InstalledJars.jarOf(runner.mainClass())),
-                InstalledJars.neededBy(classes).stream())
-            .distinct()
-            .toList();
-    if (draft.can(Capability.CONTAINERS)) {
-      return inContainer(runner, jars, plugins, arguments, root, variables);
-    }
-    return onThisMachine(
-        runner,
-        jars,
-        Stream.concat(
-                arguments.stream(), plugins.stream().map(plugin -> plugin.folder().toString()))
-            .toList(),
-        variables);
-  }
-
-  private static RunnerProgram installedRunner() {
-    return ServiceLoader.load(RunnerProgram.class)
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new TaorunException(
-                    "This job moves data, and the runner is not installed. Add the taorun-runner module."));
+    Packer.Runner runner =
+        packer.findRunner(backends, plan.inputs().stream().anyMatch(RunnerPlan.Input::unpack));
+    return draft.runsImages()
+        ? inContainer(runner, arguments, root, variables)
+        : onThisMachine(runner, arguments, variables);
   }
 
   private Launch.Program onThisMachine(
-      RunnerProgram runner, List<Path> jars, List<String> arguments, Variables variables) {
+      Packer.Runner runner, List<String> arguments, Variables variables) {
     List<String> command =
         new ArrayList<>(
             List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
     command.addAll(javaOptions());
-    command.addAll(
-        List.of(
-            "-cp",
-            jars.stream().map(Path::toString).collect(joining(File.pathSeparator)),
-            runner.mainClass().getName()));
+    String classPath =
+        runner.jars().stream().map(Path::toString).collect(joining(File.pathSeparator));
+    command.addAll(List.of("-cp", classPath, runner.program().mainClass().getName()));
     command.addAll(arguments);
+    runner.plugins().forEach(plugin -> command.add(plugin.folder().toString()));
     return new PlannedLaunch.PlannedProgram(command, variables.plain(), variables.secret());
   }
 
   private Launch.Program inContainer(
-      RunnerProgram runner,
-      List<Path> jars,
-      List<PluginLoader> plugins,
-      List<String> arguments,
-      Optional<Location> root,
-      Variables variables) {
+      Packer.Runner found, List<String> arguments, Optional<Location> root, Variables variables) {
+    RunnerProgram runner = found.program();
+    List<PluginLoader> plugins = found.plugins();
     Map<String, String> secret = new LinkedHashMap<>(variables.secret());
     String digest = "none";
     if (root.isPresent()) {
-      digest = draft.attach(RunnerBundle.of(jars, plugins, cache.resolve("bundles"))).sha256();
+      digest = packer.pack(found);
       access
           .temporaryUrl(ResultsLayout.blob(root.get(), digest))
           .ifPresent(url -> secret.put(RunnerProgram.BUNDLE_URL_VARIABLE, url));
@@ -152,8 +111,8 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage, Pa
     if (!hasCustomImage && !secret.containsKey(RunnerProgram.BUNDLE_URL_VARIABLE)) {
       throw new InvalidInputException(
           "results_root",
-          "this store gives no URL from which a pod could fetch the runner; set "
-              + RunnerPlanner.IMAGE_VARIABLE
+          "this store gives no URL from which a rank could fetch the runner; set "
+              + RunnerProgram.IMAGE_VARIABLE
               + " to an image that holds it (see docs/runner.md)");
     }
     // An image that holds the runner may lack the plugins, so the bundle is used where there is
@@ -181,13 +140,7 @@ record RunnerProcess(Draft draft, StoreAccess access, boolean hasCustomImage, Pa
     for (int i = 0; i < plugins.size(); i++) {
       command.add(
           bundled
-              ? draft.placement().scratchDirectory()
-                  + "/"
-                  + RunnerProgram.UNPACKED_BUNDLE
-                  + "/"
-                  + RunnerProgram.BUNDLED_PLUGINS
-                  + "/"
-                  + i
+              ? String.join("/", draft.placement().scratchDirectory(), UNPACKED_PLUGINS + i)
               : RunnerProgram.INSTALLED_PLUGINS + "/" + plugins.get(i).folder().getFileName());
     }
     return new PlannedLaunch.PlannedProgram(command, variables.plain(), secret);

@@ -1,19 +1,15 @@
 package dev.taorun.internal.launch;
 
+import dev.taorun.internal.tao.TaoConventions;
 import dev.taorun.internal.text.Secrets;
-import dev.taorun.internal.validate.JobRules;
 import dev.taorun.model.JobSpec;
-import dev.taorun.model.Problem;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Decides which of a job's variables are secret, and finds their values. */
 public final class SecretVariables {
-  private static final List<String> PASSED_WHEN_SET = List.of("NGC_KEY", "HF_TOKEN");
 
   /** Errs towards secret: the job sees the same value either way. */
   private static final Pattern SECRET_NAME =
@@ -25,24 +21,10 @@ public final class SecretVariables {
 
   private SecretVariables() {}
 
-  public static List<Problem> unset(JobSpec job, Map<String, String> environment) {
-    return job.secretEnv().stream()
-        .filter(JobRules::isVariableName)
-        .filter(
-            name ->
-                Stream.of(environment, job.envVars(), job.secrets())
-                    .noneMatch(source -> source.containsKey(name)))
-        .map(
-            name ->
-                Problem.of(
-                    "secret_env", name + " is not set; export it, or remove it from the list"))
-        .toList();
-  }
-
   /** A value in {@code secrets} wins over {@code env_vars}, and that over the environment. */
   static Secrets of(JobSpec job, Map<String, String> environment, Map<String, String> ofStores) {
     Map<String, String> secret = new LinkedHashMap<>(ofStores);
-    for (String name : PASSED_WHEN_SET) {
+    for (String name : TaoConventions.PASSED_SECRETS) {
       Optional.ofNullable(environment.get(name))
           .filter(value -> !value.isEmpty())
           .ifPresent(value -> secret.put(name, value));

@@ -11,8 +11,8 @@ import dev.taorun.internal.tao.Resume;
 import dev.taorun.internal.tao.SpecOutputs;
 import dev.taorun.internal.tao.SpecWriter;
 import dev.taorun.internal.text.Secrets;
-import dev.taorun.internal.validate.JobRules;
 import dev.taorun.internal.wrapper.Products;
+import dev.taorun.internal.wrapper.SpecFiles;
 import dev.taorun.model.Command;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Launch;
@@ -26,8 +26,6 @@ import java.util.function.Consumer;
  * it.
  */
 public record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> notices) {
-  /** Stands, in the spec for a later start, where the runner's checkpoint goes. */
-  public static final String CHECKPOINT_MARK = "TAORUN_OWN_CHECKPOINT";
 
   /**
    * A planned spec.
@@ -48,15 +46,6 @@ public record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> noti
       return files.map(SpecFiles::kept);
     }
   }
-
-  /**
-   * The spec's files.
-   *
-   * @param resuming the shipped spec for a start that finds a checkpoint of the job's own
-   * @param writable where the wrapper copies the one that applies
-   */
-  public record SpecFiles(
-      String shipped, Optional<String> resuming, String writable, Map.Entry<String, String> kept) {}
 
   Planned plan(Secrets secrets) {
     Action action = draft.resolved().action();
@@ -83,7 +72,8 @@ public record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> noti
             .flatMap(how -> how.checkpointIn(local).map(checkpoint -> how.from(checkpoint, local)))
             .orElse(local);
     Optional<Resume> fromOwn = resume.filter(unused -> !outputs.folders().isEmpty());
-    SpecFiles files = ship(spec, fromOwn.map(how -> how.from(CHECKPOINT_MARK, local)), secrets);
+    SpecFiles files =
+        ship(spec, fromOwn.map(how -> how.from(SpecFiles.CHECKPOINT_MARK, local)), secrets);
     Optional<ActionPlan.CheckpointSearch> search =
         fromOwn
             .filter(unused -> files.resuming().isPresent())
@@ -109,12 +99,17 @@ public record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> noti
     Optional<String> forResuming =
         resuming
             .map(marked -> SpecWriter.write(marked, format))
-            .map(marked -> marked.replace('"' + CHECKPOINT_MARK + '"', CHECKPOINT_MARK))
-            .filter(marked -> JobRules.byteLength(marked) <= draft.roomForFiles())
+            .map(
+                marked ->
+                    marked.replace(
+                        '"' + SpecFiles.CHECKPOINT_MARK + '"', SpecFiles.CHECKPOINT_MARK))
+            .filter(marked -> marked.getBytes(UTF_8).length <= draft.roomForFiles())
             .map(marked -> ship("resuming-" + name, marked, secret));
     if (resuming.isPresent() && forResuming.isEmpty()) {
       notices.accept(
-          "The spec is over 384 KiB, so a retry or a resume will not be pointed to the job's own checkpoint. Move the spec's data into an input.");
+          "The spec is over "
+              + draft.maxShippedKibibytes() / 2
+              + " KiB, so a retry or a resume will not be pointed to the job's own checkpoint. Move the spec's data into an input.");
     }
     // A copy, since TAO rewrites the file in place and falls back to one node if it cannot.
     String writable = draft.placement().scratchDirectory() + "/" + name;
@@ -122,9 +117,10 @@ public record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> noti
   }
 
   private String ship(String name, String text, boolean secret) {
-    if (JobRules.byteLength(text) > draft.roomForFiles()) {
+    if (text.getBytes(UTF_8).length > draft.roomForFiles()) {
       throw new InvalidInputException(
-          "spec", "is larger than 768 KiB; move its data into an input");
+          "spec",
+          "is larger than " + draft.maxShippedKibibytes() + " KiB; move its data into an input");
     }
     return draft.ship(name, text.getBytes(UTF_8), false, secret);
   }

@@ -9,10 +9,8 @@ import dev.taorun.internal.tao.Action;
 import dev.taorun.internal.tao.SpecOutputs;
 import dev.taorun.internal.text.SpecTree;
 import dev.taorun.internal.transfer.Stores;
-import dev.taorun.internal.validate.DataRules;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
-import dev.taorun.spi.Capability;
 import dev.taorun.spi.Launch;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -57,7 +55,7 @@ public final class SpecStaging {
 
   static Location requireUsable(String key, String uri, Stores stores) {
     try {
-      return DataRules.usable(uri, stores);
+      return stores.usable(uri);
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException("spec." + key, String.valueOf(e.getMessage()));
     }
@@ -95,7 +93,7 @@ public final class SpecStaging {
     // Without a container there is nothing to mount at a fixed path.
     Optional<JobPath> fixed =
         action.inputs().stream()
-            .filter(input -> input.key().equals(key) && draft.can(Capability.CONTAINERS))
+            .filter(input -> input.key().equals(key) && draft.isolatesRanks())
             .flatMap(input -> input.containerPath().stream())
             .findFirst()
             .map(JobPath::new);

@@ -3,6 +3,7 @@ package dev.taorun.internal.loader;
 import static java.util.Objects.requireNonNull;
 
 import dev.taorun.TaorunException;
+import dev.taorun.spi.Advisor;
 import dev.taorun.spi.Changes;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.Plugin;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record Isolation(Object target, PluginLoader loader) implements InvocationHandler {
   private static final Set<Class<?>> HANDED_OUT =
       Set.of(
+          Advisor.class,
           Platform.Session.class,
           Platform.Plan.class,
           Watch.class,

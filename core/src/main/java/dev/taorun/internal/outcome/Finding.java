@@ -1,7 +1,7 @@
 package dev.taorun.internal.outcome;
 
-import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.LogLine;
+import dev.taorun.spi.Advisor.Advice;
 import java.util.List;
 import java.util.OptionalInt;
 
@@ -10,12 +10,7 @@ import java.util.OptionalInt;
  *
  * @param rank the rank that it blames, if any
  */
-record Finding(
-    Weight weight,
-    FailureAnalysis.ErrorClass errorClass,
-    String suggestion,
-    OptionalInt rank,
-    List<LogLine> evidence) {
+record Finding(Weight weight, Advice advice, OptionalInt rank, List<LogLine> evidence) {
   /** What kind of proof it has, the strongest first. */
   enum Weight {
     /** The platform or the wrapper ended the rank, and said why. */
@@ -30,13 +25,11 @@ record Finding(
     SECONDARY
   }
 
-  static Finding program(Weight weight, int rank, String suggestion, List<LogLine> evidence) {
-    return new Finding(
-        weight, FailureAnalysis.ErrorClass.ERR_PROGRAM, suggestion, OptionalInt.of(rank), evidence);
+  static Finding of(Weight weight, Advice advice, int rank, List<LogLine> evidence) {
+    return new Finding(weight, advice, OptionalInt.of(rank), evidence);
   }
 
-  static Finding infra(Weight weight, int rank, String suggestion, List<LogLine> evidence) {
-    return new Finding(
-        weight, FailureAnalysis.ErrorClass.ERR_INFRA, suggestion, OptionalInt.of(rank), evidence);
+  static Finding ofNoRank(Weight weight, Advice advice) {
+    return new Finding(weight, advice, OptionalInt.empty(), List.of());
   }
 }

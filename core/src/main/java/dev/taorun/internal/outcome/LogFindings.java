@@ -1,7 +1,8 @@
 package dev.taorun.internal.outcome;
 
-import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.LogLine;
+import dev.taorun.spi.Advisor;
+import dev.taorun.spi.Advisor.Advice;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.RankObservation;
 import java.util.List;
@@ -25,6 +26,7 @@ final class LogFindings {
    */
   private static final int SAME_FAILURE_LINES = 40;
 
+  private final Advisor advisor;
   private final RankObservation rank;
   private final List<Line> lines;
 
@@ -34,7 +36,8 @@ final class LogFindings {
     }
   }
 
-  LogFindings(Observation job, RankObservation rank, List<String> tail) {
+  LogFindings(Advisor advisor, Observation job, RankObservation rank, List<String> tail) {
+    this.advisor = advisor;
     this.rank = rank;
     // TAO reprints lines after a carriage return, with no newline.
     this.lines =
@@ -72,12 +75,9 @@ final class LogFindings {
     if (exception.isPresent()) {
       String text =
           lines.get(exception.getAsInt()).text().replaceFirst("^\\[rank\\d+]: ", "").strip();
+      List<LogLine> traceback = upTo(exception.getAsInt(), TRACEBACK_LINES);
       return Optional.of(
-          Finding.program(
-              weight,
-              rank.rank(),
-              "The program raised " + text,
-              upTo(exception.getAsInt(), TRACEBACK_LINES)));
+          Finding.of(weight, Advice.program("The program raised " + text), rank.rank(), traceback));
     }
     return secondary.stream()
         .mapToObj(index -> bySignature(Finding.Weight.SECONDARY, index))
@@ -96,32 +96,20 @@ final class LogFindings {
 
   private Finding bySignature(Finding.Weight weight, int index) {
     Signatures.Signature signature = lines.get(index).signature().orElseThrow();
-    List<LogLine> evidence = upTo(index, 1);
-    return switch (signature.kind()) {
-      case PROGRAM -> Finding.program(weight, rank.rank(), signature.suggestion(), evidence);
-      // A victim is no root cause.
-      case SECONDARY ->
-          new Finding(
-              weight,
-              FailureAnalysis.ErrorClass.ERR_INFRA,
-              signature.suggestion(),
-              OptionalInt.empty(),
-              evidence);
-      case HARDWARE ->
-          Finding.infra(
-              weight,
-              rank.rank(),
-              signature.suggestion()
-                  + rank.node()
-                      .map(
-                          node ->
-                              " The node is "
-                                  + node
-                                  + ", which options.kubernetes.avoid_nodes can keep a job off.")
-                      .orElse(""),
-              evidence);
-      default -> Finding.infra(weight, rank.rank(), signature.suggestion(), evidence);
-    };
+    String hint = signature.kind() == Signatures.Kind.HARDWARE ? nameOfNode() : "";
+    Advice advice = new Advice(signature.errorClass(), signature.suggestion() + hint);
+    // A rank that only suffered from a peer's failure is not the root cause.
+    OptionalInt culprit =
+        signature.kind() == Signatures.Kind.SECONDARY
+            ? OptionalInt.empty()
+            : OptionalInt.of(rank.rank());
+    return new Finding(weight, advice, culprit, upTo(index, 1));
+  }
+
+  private String nameOfNode() {
+    String remedy =
+        advisor.keyToAvoidNodes().map(", which %s can keep a job off"::formatted).orElse("");
+    return rank.node().map(node -> " The node is " + node + remedy + ".").orElse("");
   }
 
   private OptionalInt last(Predicate<Line> test) {

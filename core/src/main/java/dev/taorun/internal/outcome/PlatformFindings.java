@@ -4,23 +4,29 @@ import dev.taorun.internal.protocol.ExitRecord;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.LogLine;
 import dev.taorun.model.Reason;
+import dev.taorun.spi.Advisor;
+import dev.taorun.spi.Advisor.Advice;
 import dev.taorun.spi.FinalReport;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.RankObservation;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.regex.Pattern;
 
 /** What the platform's and the wrapper's own words say about one rank. */
-record PlatformFindings(Observation job, RankObservation rank, List<LogLine> lastLines) {
+record PlatformFindings(
+    Advisor advisor, Observation job, RankObservation rank, List<LogLine> lastLines) {
 
   private static final Pattern UNREACHABLE =
       Pattern.compile(
           "not be reached|cannot be reached|No space left|SlowDown|ServiceUnavailable|InternalError");
 
   Optional<Finding> cause() {
-    return rank.failure().or(rank::lostContact).map(this::ofFailure).or(this::ofReport);
+    return rank.failure()
+        .or(rank::lostContact)
+        .map(this::ofFailure)
+        .map(this::blame)
+        .or(this::ofReport);
   }
 
   /** For a rank that failed with nothing known in its log. It claims no more than the code says. */
@@ -41,80 +47,28 @@ record PlatformFindings(Observation job, RankObservation rank, List<LogLine> las
         lastLines.isEmpty()
             ? " Its log is empty, or gone."
             : " Nothing in its log is a known failure; these are its last lines.";
-    return Finding.program(
-        Finding.Weight.EXIT_CODE,
-        rank.rank(),
-        "The command exited with code " + code + meaning + rest,
-        lastLines);
+    Advice advice = Advice.program("The command exited with code " + code + meaning + rest);
+    return Finding.of(Finding.Weight.EXIT_CODE, advice, rank.rank(), lastLines);
   }
 
-  private Finding ofFailure(Reason failure) {
-    String node = rank.node().map(name -> "Node " + name).orElse("Its node");
-    return switch (failure.code()) {
-      case "OOMKilled" -> outOfMemory();
-      case "Evicted", "TerminationByKubelet" -> evicted(failure, node);
-      case "StartError", "ContainerCannotRun" -> couldNotStart(failure);
-      case "DeadlineExceeded" ->
-          program(
-              "The pod ran past an activeDeadlineSeconds that was set on it. Raise that, or shorten the run.");
-      case "PreemptionByScheduler", "Preempted" ->
-          infra(
-              "The pod was preempted for one of higher priority. Submit again when there is room.");
-      case "EvictionByEvictionAPI" ->
-          infra("The pod was evicted, as when its node is drained. Submit again.");
-      case "NodeNotReady" ->
-          infra(
-              node
-                  + " has stopped answering. Unless it comes back within minutes, the job fails; you can cancel and submit again now.");
-      case "DeletionByTaintManager",
-          "DeletionByPodGC",
-          "TaintManagerEviction",
-          "NodeLost",
-          "NodeShutdown",
-          "Terminated" ->
-          infra(node + " was lost. Submit again.");
-      case "Unknown", "ContainerStatusUnknown" ->
-          infra(node + " restarted, or lost track of the container. Submit again.");
-      case "Deleted" -> infra("The pod was deleted or evicted from outside the job. Submit again.");
-      case "Killed" ->
-          program(
-              "The container ended without a word, which is usual when memory runs out. The platform's record of it is gone.");
-      default -> infra("The platform ended the rank with " + failure + ". Submit again.");
-    };
+  private Advice ofFailure(Reason failure) {
+    if (failure.code().equals(ExitRecord.KILLED)) {
+      return Advice.program(
+          "The container ended without a word, which is usual when memory runs out. The platform's record of it is gone.");
+    }
+    return advisor.isStartFailure(failure)
+        ? couldNotStart(failure.message())
+        : advisor.onRankFailure(failure, rank, job);
   }
 
-  private Finding outOfMemory() {
-    return job.memoryLimit().isPresent()
-        ? program(
-            "The job went over its own memory limit of "
-                + job.memoryLimit().get()
-                + ". Raise 'memory', or use fewer loader workers; /dev/shm counts too.")
-        : infra(
-            "The node ran out of memory, and the job had reserved none. Set 'memory', so that it gets a node with room.");
-  }
-
-  private Finding evicted(Reason failure, String node) {
-    return failure.message().matches("(?si).*(exceed\\w* (the|its) .*limit).*")
-        ? program(
-            "The job used more disk or shared memory than it asked for. Raise 'disk' or 'shm_size'; inputs, outputs and logs count as disk.")
-        : infra(
-            node
-                + " ran short of a resource, and evicted the pod. Set 'memory' and 'disk', so that it gets a node with room.");
-  }
-
-  private Finding couldNotStart(Reason failure) {
-    if (failure.message().contains("/bin/bash")) {
-      return program(
+  private Advice couldNotStart(String why) {
+    if (why.contains("/bin/bash")) {
+      return Advice.program(
           "The image has no /bin/bash, which taorun needs. Add bash to it, or use another.");
     }
-    Optional<Signatures.Signature> known = Signatures.find(failure.message(), job);
-    String suggestion =
-        known
-            .map(Signatures.Signature::suggestion)
-            .orElse("The container could not be started: " + failure.message());
-    return known.filter(signature -> signature.kind() == Signatures.Kind.PROGRAM).isPresent()
-        ? program(suggestion)
-        : infra(suggestion);
+    return Signatures.find(why, job)
+        .map(known -> new Advice(known.errorClass(), known.suggestion()))
+        .orElse(Advice.infra("The container could not be started: " + why));
   }
 
   private Optional<Finding> ofReport() {
@@ -124,58 +78,50 @@ record PlatformFindings(Observation job, RankObservation rank, List<LogLine> las
             .filter(last -> last.code().equals(FinalReport.RETRIES_USED_UP));
     if (usedUp.isPresent()) {
       // Every rank says this, so none of them is the root cause.
-      return Optional.of(
-          new Finding(
-              Finding.Weight.PLATFORM,
-              FailureAnalysis.ErrorClass.ERR_INFRA,
-              "The retries are used up: "
-                  + usedUp.get().message()
-                  + ". 'taorun resume "
-                  + job.jobId()
-                  + "' continues from the stored outputs.",
-              OptionalInt.empty(),
-              List.of()));
+      String text =
+          "The retries are used up: %s. 'taorun resume %s' continues from the stored outputs."
+              .formatted(usedUp.get().message(), job.jobId());
+      return Optional.of(Finding.ofNoRank(Finding.Weight.PLATFORM, Advice.infra(text)));
     }
     String[] words = rank.report().orElse("").lines().findFirst().orElse("").split(": ", 2);
     String detail = words[words.length - 1];
     boolean commandFailedToo = rank.exitCode().orElse(0) != ExitRecord.ONLY_UPLOAD_FAILED;
-    return switch (words[0]) {
-      case "Timeout" ->
-          Optional.of(
-              program(
-                  "The job was stopped because "
-                      + detail
-                      + ". Raise 'timeout', or look for where it hung."));
-      case "PeerTimeout" -> Optional.of(infra("The rank " + detail + "."));
-      case "InputFailed" -> Optional.of(byStore("The inputs could not be staged: " + detail));
-      case "ProductMissing" ->
-          Optional.of(
-              program(
-                  "The action left no product: "
-                      + detail
-                      + ". TAO exits 0 after some failures, so look for the cause in the log."));
-      case "WorkdirFailed" ->
-          Optional.of(
-              program("The workdir could not be set up. The image needs cp, mkdir and ln."));
-      case "UploadFailed" ->
-          Optional.of(byStore("The command succeeded, but " + detail))
-              .filter(unused -> !commandFailedToo);
-      case "RunnerLost", "RunnerFailed" ->
-          Optional.of(infra("The job failed because " + detail + ". Submit again."))
-              .filter(unused -> !commandFailedToo);
-      default -> Optional.empty();
-    };
+    return Optional.ofNullable(
+            switch (words[0]) {
+              case "Timeout" ->
+                  Advice.program(
+                      "The job was stopped because "
+                          + detail
+                          + ". Raise 'timeout', or look for where it hung.");
+              case "PeerTimeout" -> Advice.infra("The rank " + detail + ".");
+              case "InputFailed" -> byStore("The inputs could not be staged: " + detail);
+              case "ProductMissing" ->
+                  Advice.program(
+                      "The action left no product: "
+                          + detail
+                          + ". TAO exits 0 after some failures, so look for the cause in the log.");
+              case "WorkdirFailed" ->
+                  Advice.program(
+                      "The workdir could not be set up. The image needs cp, mkdir and ln.");
+              case "UploadFailed" ->
+                  commandFailedToo ? null : byStore("The command succeeded, but " + detail);
+              case "RunnerLost", "RunnerFailed" ->
+                  commandFailedToo
+                      ? null
+                      : Advice.infra("The job failed because " + detail + ". Submit again.");
+              default -> null;
+            })
+        .map(this::blame);
   }
 
-  private Finding byStore(String suggestion) {
-    return UNREACHABLE.matcher(suggestion).find() ? infra(suggestion) : program(suggestion);
+  private Advice byStore(String text) {
+    return UNREACHABLE.matcher(text).find() ? Advice.infra(text) : Advice.program(text);
   }
 
-  private Finding program(String suggestion) {
-    return Finding.program(Finding.Weight.PLATFORM, rank.rank(), suggestion, lastLines);
-  }
-
-  private Finding infra(String suggestion) {
-    return Finding.infra(Finding.Weight.PLATFORM, rank.rank(), suggestion, List.of());
+  /** The log's last lines are evidence only if the program is at fault. */
+  private Finding blame(Advice advice) {
+    boolean ownFault = advice.errorClass() == FailureAnalysis.ErrorClass.ERR_PROGRAM;
+    return Finding.of(
+        Finding.Weight.PLATFORM, advice, rank.rank(), ownFault ? lastLines : List.of());
   }
 }

@@ -2,6 +2,7 @@ package dev.taorun.internal.outcome;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.taorun.model.FailureAnalysis.ErrorClass;
 import dev.taorun.spi.Bash;
 import dev.taorun.spi.Observation;
 import java.util.List;
@@ -37,6 +38,10 @@ public final class Signatures {
   /** It fits a line that holds every text of any one alternative. */
   record Signature(
       Kind kind, String condition, List<List<String>> alternatives, String suggestion) {
+    ErrorClass errorClass() {
+      return kind == Kind.PROGRAM ? ErrorClass.ERR_PROGRAM : ErrorClass.ERR_INFRA;
+    }
+
     boolean fits(String lowerCaseLine, Observation job) {
       for (List<String> texts : alternatives) {
         if (lowerCaseLine.contains(texts.get(0))

@@ -3,6 +3,7 @@ package dev.taorun.internal.outcome;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
+import dev.taorun.internal.protocol.Activity;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Reason;
@@ -78,7 +79,7 @@ public final class Statuses {
         .flatMap(
             rank ->
                 rank.waitingFor().stream()
-                    .filter(reason -> reason.code().equals(WrapperLines.STOPPING))
+                    .filter(reason -> reason.code().equals(Activity.STOPPING.code()))
                     .map(reason -> Ranks.name(List.of(rank.rank())) + ": " + reason))
         .findFirst()
         .map(stop -> adding(status, stop))

@@ -2,13 +2,11 @@ package dev.taorun.internal.plugin;
 
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Target;
-import dev.taorun.spi.Capability;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.PlatformContext;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 
 /** Opens one platform session per target, on first use, and closes them all. */
 public final class Sessions implements AutoCloseable {
@@ -51,8 +49,8 @@ public final class Sessions implements AutoCloseable {
         job.namespace().or(defaultTarget::namespace));
   }
 
-  public Set<Capability> capabilities(Target target) {
-    return platforms.get(target.platform()).capabilities();
+  public Platform platformOf(Target target) {
+    return platforms.get(target.platform());
   }
 
   public synchronized Platform.Session open(Target target) {

@@ -24,6 +24,9 @@ public record ExitRecord(
   /** A rank's exit code when its command succeeded and its outputs were not stored. */
   public static final int ONLY_UPLOAD_FAILED = 74;
 
+  /** The code of the failure that stands for a record without an exit code. */
+  public static final String KILLED = "Killed";
+
   public boolean succeeded() {
     return !stopped && exitCode.orElse(1) == 0;
   }

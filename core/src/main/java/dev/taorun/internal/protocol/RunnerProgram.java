@@ -2,6 +2,9 @@ package dev.taorun.internal.protocol;
 
 /** How core finds the runner, which it cannot depend on. The {@code runner} module provides it. */
 public interface RunnerProgram {
+  /** The variable that names the runner's image, in place of a stock Java image. */
+  String IMAGE_VARIABLE = "TAORUN_RUNNER_IMAGE";
+
   /** Where an image that already holds the runner has its jars. */
   String INSTALLED_JARS = "/opt/taorun/lib";
 

@@ -4,8 +4,10 @@ import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.history.Receipts;
 import dev.taorun.internal.outcome.Statuses;
+import dev.taorun.internal.tracking.JobView;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.internal.tracking.TrackedJob;
+import dev.taorun.internal.tracking.Tracker;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.spi.Observation;
@@ -74,7 +76,9 @@ final class EndRecorder implements Agenda.Work {
         tracked
             .settledView()
             .orElseGet(
-                () -> tracked.interpret(Optional.of(session.observe(job.jobId()).orElse(job)))));
+                () ->
+                    new Tracker(tracked)
+                        .update(Optional.of(session.observe(job.jobId()).orElse(job)))));
     adopt(job);
     return tracked.settledView().isPresent() ? Agenda.Next.NEVER : Agenda.Next.SOON;
   }
@@ -83,7 +87,7 @@ final class EndRecorder implements Agenda.Work {
     Observation last = lastWords.get(id);
     if (last != null) {
       if (history.find(id).flatMap(EndRecorder::finalOutcomeOf).isEmpty()) {
-        announceIfFinal(last.origin(), track(id).interpret(Optional.of(last)));
+        announceIfFinal(last.origin(), new Tracker(track(id)).update(Optional.of(last)));
       }
       adopt(last);
       if (history.find(id).flatMap(JobRecord::outcome).isEmpty()) {
@@ -108,7 +112,7 @@ final class EndRecorder implements Agenda.Work {
       return Agenda.Next.NEVER;
     }
     // Asked afresh, since the job may have been created after the platform was listed.
-    TrackedJob.View view = track(record.id()).interpret(session.observe(record.id()));
+    JobView view = new Tracker(track(record.id())).update(session.observe(record.id()));
     // The word of how a job ended can come a moment after the job is found gone.
     boolean lost = view.status().state() == JobState.UNKNOWN && !missing.add(record.id());
     if (!view.isFinal() && !lost) {
@@ -126,7 +130,7 @@ final class EndRecorder implements Agenda.Work {
     }
   }
 
-  private void announceIfFinal(Origin origin, TrackedJob.View view) {
+  private void announceIfFinal(Origin origin, JobView view) {
     if (view.isFinal()) {
       announcer.announce(origin.owner().orElseThrow(), view.status());
     }

@@ -2,42 +2,31 @@ package dev.taorun.internal.submit;
 
 import dev.taorun.PlatformException;
 import dev.taorun.TaorunException;
-import dev.taorun.internal.launch.Draft;
 import dev.taorun.internal.launch.LaunchPlanner;
 import dev.taorun.internal.outcome.Replicas;
 import dev.taorun.internal.outcome.Statuses;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.JobStatus;
+import dev.taorun.spi.Advisor;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.Watch;
 import java.time.Duration;
-import java.util.Set;
 
 /**
  * A job's stand-in: one rank with no GPU, whose runner only tries the job's stores. It is not
  * recorded.
  */
-public final class Probe implements AutoCloseable {
+public record Probe(
+    LaunchPlanner.Planned planned,
+    Archives archives,
+    Platform.Session session,
+    Advisor advisor,
+    Stores stores)
+    implements AutoCloseable {
   private static final Duration TICK = Duration.ofSeconds(1);
-
-  /** A pull that has failed this way will go on failing. */
-  private static final Set<String> HOPELESS =
-      Set.of("ImagePullBackOff", "InvalidImageName", "FailedCreate");
-
-  private final Draft draft;
-  private final LaunchPlanner.Planned planned;
-  private final Platform.Session session;
-  private final Stores stores;
-
-  Probe(Draft draft, LaunchPlanner.Planned planned, Platform.Session session, Stores stores) {
-    this.draft = draft;
-    this.planned = planned;
-    this.session = session;
-    this.stores = stores;
-  }
 
   /** The job's placement and data, in an image that is quick to pull. */
   static JobSpec standInFor(JobSpec job, String image) {
@@ -66,12 +55,10 @@ public final class Probe implements AutoCloseable {
 
   /** Runs it, removes it, and returns its last status. */
   public JobStatus run(Duration limit) {
-    planned
-        .root()
-        .ifPresent(root -> draft.archives().forEach(archive -> archive.store(stores, root)));
+    planned.root().ifPresent(root -> archives.store(stores, root));
     session.plan(planned.launch()).submit();
     Deadline deadline = Deadline.after(limit);
-    try (Watch watch = session.watch(draft.id())) {
+    try (Watch watch = session.watch(planned.launch().id())) {
       while (true) {
         Observation seen =
             watch
@@ -83,7 +70,7 @@ public final class Probe implements AutoCloseable {
             Replicas.of(seen, false)
                 .get(0)
                 .readinessIssue()
-                .filter(issue -> HOPELESS.contains(issue.code()))
+                .filter(advisor::isHopeless)
                 .isPresent();
         if (status.state().hasEnded() || hopeless || deadline.hasPassed()) {
           return status;
@@ -93,12 +80,12 @@ public final class Probe implements AutoCloseable {
       Thread.currentThread().interrupt();
       throw new TaorunException("Interrupted.", e);
     } finally {
-      session.discard(draft.id());
+      session.discard(planned.launch().id());
     }
   }
 
   @Override
   public void close() {
-    draft.close();
+    archives.close();
   }
 }

@@ -3,7 +3,6 @@ package dev.taorun.internal.submit;
 import dev.taorun.PlatformException;
 import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
-import dev.taorun.internal.bundle.Archive;
 import dev.taorun.internal.history.GuessedSecrets;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
@@ -13,7 +12,6 @@ import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.Location;
 import dev.taorun.spi.Platform;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -31,13 +29,13 @@ record Submission(
     Consumer<String> notices) {
 
   /** The records and the archives are what must be under the results root before the job starts. */
-  void carryOut(GuessedSecrets secrets, Map<Location, byte[]> records, List<Archive> archives) {
+  void carryOut(GuessedSecrets secrets, Map<Location, byte[]> records, Archives archives) {
     boolean started;
     try {
       history.keep(record.id(), secrets);
       // This write is also the proof that the results root is writable.
       records.forEach(stores::write);
-      planned.root().ifPresent(root -> archives.forEach(archive -> archive.store(stores, root)));
+      planned.root().ifPresent(root -> archives.store(stores, root));
       started = session.plan(planned.launch()).submitUnless(this::isCanceled);
     } catch (TaorunException e) {
       throw undo(e, records.keySet());

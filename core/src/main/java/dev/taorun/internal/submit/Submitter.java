@@ -3,15 +3,16 @@ package dev.taorun.internal.submit;
 import dev.taorun.InvalidInputException;
 import dev.taorun.KeyReusedException;
 import dev.taorun.TaorunException;
+import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.history.GuessedSecrets;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.launch.Draft;
 import dev.taorun.internal.launch.LaunchPlanner;
+import dev.taorun.internal.launch.Packer;
+import dev.taorun.internal.launch.RunnerDuty;
 import dev.taorun.internal.launch.RunnerPlanner;
-import dev.taorun.internal.launch.SecretVariables;
 import dev.taorun.internal.launch.SpecStaging;
-import dev.taorun.internal.launch.StoreAccess;
 import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Sessions;
 import dev.taorun.internal.plugin.Settings;
@@ -19,7 +20,7 @@ import dev.taorun.internal.tao.ActionResolver;
 import dev.taorun.internal.tao.Parents;
 import dev.taorun.internal.text.Secrets;
 import dev.taorun.internal.transfer.Stores;
-import dev.taorun.internal.validate.DataRules;
+import dev.taorun.internal.validate.JobRules;
 import dev.taorun.internal.validate.JobValidator;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
@@ -31,6 +32,7 @@ import dev.taorun.spi.Origin;
 import dev.taorun.spi.Platform;
 import java.security.SecureRandom;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,7 +82,7 @@ public final class Submitter {
 
   /** Those of its problems that are only a variable which is not set. */
   public List<Problem> unsetSecrets(JobSpec job) {
-    return SecretVariables.unset(job, settings.environment());
+    return JobRules.unsetSecrets(job, settings.environment());
   }
 
   /**
@@ -103,25 +105,30 @@ public final class Submitter {
 
   /** Checks the job's data from here, and plans a probe of it. Empty if the job moves none. */
   public Optional<Probe> probe(JobSpec job) {
-    if (!DataRules.needsRunner(job)) {
+    if (!RunnerDuty.movesData(job)) {
       return Optional.empty();
     }
     JobSpec standIn = Probe.standInFor(job, RunnerPlanner.image(settings));
-    Draft draft = draft(new Order(standIn, standIn, Origin.LOCAL));
+    Draft draft = draft(new Order(standIn, standIn, Origin.LOCAL), true);
+    Archives archives = new Archives(settings.cache());
     try {
-      StoreAccess access = StoreAccess.of(stores, true, draft);
-      LaunchPlanner.Planned planned = plan(draft.asProbe(), access);
-      planned.launch().resultsDir().ifPresent(access::requireWritable);
-      return Optional.of(new Probe(draft, planned, session(job), stores));
+      LaunchPlanner.Planned planned = plan(draft, true, archives);
+      planned
+          .launch()
+          .resultsDir()
+          .ifPresent(new StoreLookups(stores, true, draft)::requireWritable);
+      return Optional.of(
+          new Probe(planned, archives, session(job), draft.platform().advisor(), stores));
     } catch (RuntimeException e) {
-      draft.close();
+      archives.close();
       throw e;
     }
   }
 
   public List<Value> dryRun(Order order) {
-    try (Draft draft = draft(order)) {
-      Launch launch = plan(draft, StoreAccess.of(stores, false, draft)).launch();
+    Draft draft = draft(order, false);
+    try (Archives archives = new Archives(settings.cache())) {
+      Launch launch = plan(draft, false, archives).launch();
       stampWorkdir(order.asked());
       return session(order.job()).plan(launch).resources();
     }
@@ -130,9 +137,10 @@ public final class Submitter {
   /** A job that is canceled while this runs never starts, and its id is returned all the same. */
   public JobId submit(Order order) {
     JobSpec job = order.job();
-    try (Draft draft = draft(order)) {
+    Draft draft = draft(order, false);
+    try (Archives archives = new Archives(settings.cache())) {
       session(job).expectSubmit(draft.job());
-      LaunchPlanner.Planned planned = plan(draft, StoreAccess.of(stores, true, draft));
+      LaunchPlanner.Planned planned = plan(draft, true, archives);
       Optional<WorkdirStamp> workdir = stampWorkdir(order.asked());
       JobRecord record =
           JobRecord.of(
@@ -149,9 +157,7 @@ public final class Submitter {
       if (enter(record)) {
         new Submission(record, planned, session(job), stores, history, settings.notices())
             .carryOut(
-                guessedSecretsOf(order, planned.launch()),
-                recordsOf(planned, workdir),
-                draft.archives());
+                guessedSecretsOf(order, planned.launch()), recordsOf(planned, workdir), archives);
       }
       return draft.id();
     }
@@ -222,7 +228,7 @@ public final class Submitter {
     return earlier;
   }
 
-  private Draft draft(Order order) {
+  private Draft draft(Order order, boolean isProbe) {
     JobSpec job = order.job();
     Origin origin = order.origin();
     refuse(problemsOf(job));
@@ -236,11 +242,15 @@ public final class Submitter {
             .orElseGet(() -> unusedId(name));
     return new Draft(
         id,
+        Instant.now(),
         order.asked(),
         origin,
         resolved,
+        job.workdir().map(Workdir::scan),
+        sessions.platformOf(sessions.targetOf(job)),
         session(job).place(id, job),
-        sessions.capabilities(sessions.targetOf(job)));
+        isProbe,
+        new ArrayList<>());
   }
 
   private JobId unusedId(String name) {
@@ -257,8 +267,8 @@ public final class Submitter {
     }
   }
 
-  private LaunchPlanner.Planned plan(Draft draft, StoreAccess access) {
-    return new LaunchPlanner(draft, access, settings)
+  private LaunchPlanner.Planned plan(Draft draft, boolean live, Packer packer) {
+    return new LaunchPlanner(draft, new StoreLookups(stores, live, draft), packer, settings)
         .plan(plugins.launchers().get(draft.job().launcher()));
   }
 

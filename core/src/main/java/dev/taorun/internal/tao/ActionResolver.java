@@ -3,7 +3,6 @@ package dev.taorun.internal.tao;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.InvalidInputException;
-import dev.taorun.internal.launch.OutputStaging;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.text.SpecTree;
 import dev.taorun.model.Command;
@@ -84,7 +83,7 @@ public record ActionResolver(Settings settings, Parents parents) {
           SpecOutputs outputs = new SpecOutputs(action, found);
           refuseIncomplete(layers, found, outputs.keys());
           remarks.addAll(remarksOn(outputs.routes()));
-          OutputStaging.atAbsolutePaths(job, outputs.routes()).forEach(resolved::output);
+          outputs.atAbsolutePaths(job).forEach(resolved::output);
         });
     Map<String, String> mainFiles = new HashMap<>();
     models.forEach((key, model) -> model.mainFile().ifPresent(name -> mainFiles.put(key, name)));

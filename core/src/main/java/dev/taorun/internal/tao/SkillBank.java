@@ -21,8 +21,10 @@ import java.util.stream.Stream;
 
 /** A checkout of NVIDIA's TAO skill bank. Nothing outside this package knows its formats. */
 public final class SkillBank {
-  private static final List<String> VARIABLES =
+  /** The variables that name the checkout. The first that is set counts. */
+  public static final List<String> VARIABLES =
       List.of("TAO_SKILL_BANK_PATH", "TAO_SKILL_BANK_ROOT");
+
   private static final String INFO_FILE = "skill_info.yaml";
 
   /** No registry's image is called so: it has a dot, and no slash or tag. */

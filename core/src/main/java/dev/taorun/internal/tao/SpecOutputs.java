@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.internal.tao.Action.Output.Role;
 import dev.taorun.internal.text.SpecTree;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Output;
 import dev.taorun.model.Value;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,6 +48,37 @@ public final class SpecOutputs {
     return outputs.values().stream()
         .map(output -> new Routed(output, routeOf(output, MAX_REFERENCES)))
         .toList();
+  }
+
+  /**
+   * The outputs at absolute paths that the job does not have already. They stay where they are, and
+   * are saved like any of the job's own.
+   */
+  List<Output> atAbsolutePaths(JobSpec job) {
+    List<String> paths =
+        routes().stream()
+            .flatMap(
+                routed ->
+                    routed.route() instanceof Route.AtPath at
+                        ? Stream.of(routed.output().isFolder() ? asFolder(at.path()) : at.path())
+                        : Stream.empty())
+            .distinct()
+            .toList();
+    List<String> given = job.outputs().stream().map(output -> asFolder(output.path())).toList();
+    return paths.stream()
+        .filter(path -> given.stream().noneMatch(asFolder(path)::startsWith))
+        .filter(
+            path ->
+                paths.stream()
+                    .noneMatch(
+                        outer ->
+                            !outer.equals(path) && outer.endsWith("/") && path.startsWith(outer)))
+        .map(path -> new Output(path, Optional.empty()))
+        .toList();
+  }
+
+  private static String asFolder(String path) {
+    return path.replaceFirst("/*$", "/");
   }
 
   /** A key's name in the results. */

@@ -1,7 +1,6 @@
 package dev.taorun.internal.tracking;
 
 import dev.taorun.PlatformException;
-import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.outcome.Statuses;
 import dev.taorun.internal.results.StoredJob;
@@ -13,25 +12,19 @@ import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
 /** Stops one job, which may be on its way to the platform, or about to complete. */
-final class Cancellation {
-  private final TrackedJob job;
-  private final History history;
-
-  Cancellation(TrackedJob job, History history) {
-    this.job = job;
-    this.history = history;
-  }
+public record Cancellation(TrackedJob job) {
 
   /** Returns the status afterwards. A job that has ended is left as it is. */
-  JobStatus run() {
+  public JobStatus run() {
     // Read before the platform is asked: only then does its "no such job" mean gone, or not yet.
-    Optional<JobRecord> underWay = history.find(job.id()).filter(JobRecord::submitting);
-    Optional<TrackedJob.View> settled = job.settledView();
+    Optional<JobRecord> underWay =
+        job.jobs().history().find(job.id()).filter(JobRecord::submitting);
+    Optional<JobView> settled = job.settledView();
     if (settled.isPresent() && underWay.isEmpty()) {
       return settled.get().status();
     }
     Optional<Observation> seen = job.observe();
-    TrackedJob.View before = job.interpret(seen);
+    JobView before = new Tracker(job).update(seen);
     JobState state = before.status().state();
     if (state == JobState.COMPLETE || state == JobState.ERROR) {
       return before.status();
@@ -48,14 +41,16 @@ final class Cancellation {
    * cancels the job. So at least one of the two sees what the other did.
    */
   private JobStatus forestall(JobRecord record) {
-    history.update(record, stored -> stored.withCancelRequested(true));
+    job.jobs().history().update(record, stored -> stored.withCancelRequested(true));
     job.session().cancel(job.id());
     record.resultsDir().flatMap(job.results()::at).ifPresent(job.results()::markCanceled);
-    return job.interpret(job.observe()).status();
+    return new Tracker(job).update(job.observe()).status();
   }
 
-  private JobStatus stop(Observation live, TrackedJob.View before) {
-    job.saveTails(live);
+  private JobStatus stop(Observation live, JobView before) {
+    Evidence evidence = new Evidence(job.session(), live);
+    OutcomeRecorder recorder = new OutcomeRecorder(job);
+    recorder.saveTails(evidence, evidence.tails());
     // Now, since a remote caller's keys go with the job.
     Optional<StoredJob> stored = live.resultsDir().flatMap(job.results()::at);
     JobRecord record = job.recordOf(live);
@@ -72,25 +67,22 @@ final class Cancellation {
             .filter(LateCancel::hasCompleted);
     if (completed.isPresent()) {
       markRequested(record, false);
-      return job.interpret(completed).status();
+      return new Tracker(job).update(completed).status();
     }
     // After the cancel, so that a store which is down keeps no GPU busy.
     stored.ifPresent(job.results()::markCanceled);
     JobStatus.Builder canceled =
-        TrackedJob.statusOf(record, JobState.CANCELED, Statuses.CANCELED_MESSAGE)
+        Outcomes.statusOf(record, JobState.CANCELED, Statuses.CANCELED_MESSAGE)
             .finishedAt(Instant.now().truncatedTo(ChronoUnit.SECONDS));
     before.status().startedAt().ifPresent(canceled::startedAt);
-    return job.conclude(
-            record,
-            new JobRecord.Outcome(
-                job.withAttempts(canceled.build(), live),
-                before.replicas(),
-                Optional.empty(),
-                false))
+    JobStatus status = job.results().withAttempts(canceled.build(), live);
+    return recorder
+        .record(record, new JobRecord.Outcome(status, before.replicas(), Optional.empty(), false))
         .status();
   }
 
   private void markRequested(JobRecord record, boolean requested) {
-    job.tolerantly(() -> history.update(record, stored -> stored.withCancelRequested(requested)));
+    job.tolerantly(
+        () -> job.jobs().history().update(record, stored -> stored.withCancelRequested(requested)));
   }
 }

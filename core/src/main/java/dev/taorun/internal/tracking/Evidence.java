@@ -6,6 +6,7 @@ import dev.taorun.PlatformException;
 import dev.taorun.internal.history.LogTail;
 import dev.taorun.internal.outcome.Ranks;
 import dev.taorun.internal.outcome.WrapperLines;
+import dev.taorun.internal.tao.TaoConventions;
 import dev.taorun.internal.text.Secrets;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
@@ -17,7 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,9 +31,6 @@ final class Evidence {
   private static final int MAX_LINE_LENGTH = 16_000;
   private static final int PARALLEL_READS = 8;
   private static final int MAX_RANKS_ASKED_FOR_PROGRESS = 8;
-
-  /** TAO prints this near its start when it gives up on the rendezvous, and may still exit 0. */
-  private static final String TAO_FALLBACK = "[Multinode] Using default configs";
 
   private final Platform.Session session;
   private final Observation job;
@@ -121,16 +118,8 @@ final class Evidence {
   /** What a user should know even though the job may have exited 0. */
   List<String> warnings(List<LogTail> tails) {
     Optional<String> fallback =
-        Parallel.map(
-                tails,
-                PARALLEL_READS,
-                tail -> fellBack(tail) ? OptionalInt.of(tail.rank()) : OptionalInt.empty())
-            .stream()
-            .flatMapToInt(OptionalInt::stream)
-            .mapToObj(
-                rank ->
-                    "Warning: TAO ignored the job's node and GPU counts on rank %d ('%s'); the cause is above that line in its log"
-                        .formatted(rank, TAO_FALLBACK))
+        Parallel.map(tails, PARALLEL_READS, this::fallbackWarning).stream()
+            .flatMap(Optional::stream)
             .findFirst();
     Optional<String> halfWritten =
         tails.stream()
@@ -140,14 +129,14 @@ final class Evidence {
     return Stream.concat(fallback.stream(), halfWritten.stream()).toList();
   }
 
-  private boolean fellBack(LogTail tail) {
+  private Optional<String> fallbackWarning(LogTail tail) {
     List<String> lines = new ArrayList<>(tail.lines());
     if (!tail.whole()) {
       job.ranks().stream()
           .filter(rank -> rank.rank() == tail.rank())
           .forEach(rank -> lines.addAll(head(rank)));
     }
-    return lines.stream().anyMatch(line -> line.contains(TAO_FALLBACK));
+    return TaoConventions.fallbackWarning(tail.rank(), lines);
   }
 
   private Optional<LogTail> tail(RankObservation rank, int count) {

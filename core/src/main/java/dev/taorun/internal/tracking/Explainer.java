@@ -1,6 +1,5 @@
 package dev.taorun.internal.tracking;
 
-import dev.taorun.internal.outcome.Diagnosis;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
@@ -28,7 +27,8 @@ public record Explainer(TrackedJob job) {
         .map(
             analysis -> {
               FailureAnalysis.Builder whole = analysis.toBuilder();
-              job.view()
+              new Tracker(job)
+                  .refresh()
                   .status()
                   .lostAttempts()
                   .forEach(lost -> whole.event(new Reason("AttemptLost", lost.toString())));
@@ -42,10 +42,10 @@ public record Explainer(TrackedJob job) {
       return saved;
     }
     Optional<Observation> live = job.observe();
-    JobStatus status = job.interpret(live).status();
+    JobStatus status = new Tracker(job).update(live).status();
     if (status.state() != JobState.ERROR) {
       return live.filter(unused -> !status.state().hasEnded())
-          .flatMap(observation -> Diagnosis.of(observation, Map.of()));
+          .flatMap(observation -> job.diagnosis().of(observation, Map.of()));
     }
     return job.savedAnalysis()
         .filter(Explainer::isConclusive)
@@ -76,7 +76,7 @@ public record Explainer(TrackedJob job) {
     }
     return live.or(() -> stored)
         .map(observation -> withRanksOf(observation, stored))
-        .flatMap(observation -> Diagnosis.of(observation, tails(live, observation, status)));
+        .flatMap(observation -> job.diagnosis().of(observation, tails(live, observation, status)));
   }
 
   /** Ranks that the platform has removed are filled in from their exit records. */

@@ -108,7 +108,7 @@ public final class JobLister {
         ids,
         PARALLEL_READS,
         id ->
-            new TrackedJob(jobs, id, target)
+            new Tracker(jobs.on(target, id))
                 .summarize(
                     Optional.ofNullable(remembered.get(id)), Optional.ofNullable(live.get(id))));
   }

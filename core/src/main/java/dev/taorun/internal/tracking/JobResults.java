@@ -28,12 +28,12 @@ import java.util.function.Supplier;
  * Reads one job's results for its status and its logs, as far as this client can. A store that is
  * down is only a notice here.
  *
- * @param inContainers whether the job's {@code file://} means a volume, and not this machine
+ * @param seesJobFolders whether the job's {@code file://} means this machine, and not a volume
  */
-record JobResults(Supplier<Stores> stores, boolean inContainers, Consumer<String> notices) {
+record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<String> notices) {
   /** Empty for a folder on a volume. */
   Optional<StoredJob> at(Location folder) {
-    return inContainers && folder.scheme().equals(FileStorage.SCHEME)
+    return !seesJobFolders && folder.scheme().equals(FileStorage.SCHEME)
         ? Optional.empty()
         : Optional.of(new StoredJob(stores.get(), folder));
   }
@@ -46,7 +46,7 @@ record JobResults(Supplier<Stores> stores, boolean inContainers, Consumer<String
                 StorageException.refused(
                     "The job's results are on a volume, at /"
                         + folder.path()
-                        + ", which taorun cannot see from here. Read them from a pod that mounts it.",
+                        + ", which taorun cannot see from here. Read them from a job that mounts it.",
                     null));
   }
 
@@ -97,6 +97,18 @@ record JobResults(Supplier<Stores> stores, boolean inContainers, Consumer<String
         stored.progress().isPresent()
             ? status
             : TrainingState.ofLog(endOfLog.get()).addedTo(status));
+  }
+
+  /** Adds the attempts and the progress of a job that has not ended. An outcome has its own. */
+  JobStatus withLiveProgress(JobStatus status, Observation job, Evidence evidence) {
+    JobStatus counted = status.state().hasEnded() ? status : withAttempts(status, job);
+    return status.state() == JobState.RUNNING
+        ? withProgress(counted, evidence::endOfFirstRank)
+        : counted;
+  }
+
+  JobStatus withAttempts(JobStatus status, Observation job) {
+    return job.restartsTogether() ? withAttempts(status, true) : status;
   }
 
   /** Adds the attempts of a job that can be retried, or was. */

@@ -35,7 +35,7 @@ public record Jobs(
   }
 
   /** What many readers share. */
-  public record Recent(RecentAnswers<TrackedJob.View> views, RecentAnswers<JobStatus> summaries) {
+  public record Recent(RecentAnswers<JobView> views, RecentAnswers<JobStatus> summaries) {
     public static Recent keptFor(Duration life) {
       return new Recent(new RecentAnswers<>(life), new RecentAnswers<>(life));
     }

@@ -43,7 +43,7 @@ final class LateCancel {
           .flatMap(job.results()::at)
           .flatMap(StoredJob::observe)
           .filter(LateCancel::hasCompleted)
-          .map(job::outcomeFromResults)
+          .map(new Outcomes(job)::ofStored)
           .orElse(seen);
     } catch (TaorunException e) {
       // The next look asks again after an outage. A store that refuses would only refuse again.

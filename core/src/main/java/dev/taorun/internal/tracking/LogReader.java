@@ -38,7 +38,7 @@ public final class LogReader {
   /** Reads what has been printed so far, rank after rank. */
   public void read() {
     Optional<Observation> observation = job.observe();
-    TrackedJob.View view = job.interpret(observation);
+    JobView view = new Tracker(job).update(observation);
     if (asksForEarlierAttempt(view.status())) {
       readEarlierAttempt(view);
       return;
@@ -62,7 +62,7 @@ public final class LogReader {
 
   /** Reads every rank as it prints, until the job has ended. */
   public JobStatus follow(Consumer<JobStatus> onChange) throws InterruptedException {
-    TrackedJob.View view = job.view();
+    JobView view = new Tracker(job).refresh();
     if ((view.status().state().hasEnded() && job.settledView().isPresent())
         || asksForEarlierAttempt(view.status())) {
       read();
@@ -101,7 +101,7 @@ public final class LogReader {
     return query.attempt().getAsInt() < newest;
   }
 
-  private void readEarlierAttempt(TrackedJob.View view) {
+  private void readEarlierAttempt(JobView view) {
     List<Integer> lost =
         begin(view.replicas().size()).stream()
             .filter(rank -> !job.results().readLog(view.status(), rank, false, query, sink))

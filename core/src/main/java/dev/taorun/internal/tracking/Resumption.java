@@ -53,7 +53,7 @@ public record Resumption(Value.Mapping keys, UnaryOperator<JobSpec> completion) 
   }
 
   private static Value.Mapping keysOf(TrackedJob job) {
-    JobStatus status = job.view().status();
+    JobStatus status = new Tracker(job).refresh().status();
     if (status.state() == JobState.PENDING || status.state() == JobState.RUNNING) {
       throw refusal(job, "is " + status.state() + ". Wait for it to end, or cancel it first");
     }

@@ -46,7 +46,7 @@ public final class Waiter {
   }
 
   public JobStatus await(Optional<Duration> timeout) throws InterruptedException {
-    Optional<TrackedJob.View> settled = job.settledView();
+    Optional<JobView> settled = job.settledView();
     if (settled.isPresent()) {
       return report(settled.get().status());
     }
@@ -78,11 +78,12 @@ public final class Waiter {
     }
     observation.ifPresent(onTick);
     if (observation.isEmpty() || !observation.get().equals(lastSeen)) {
-      report(job.interpret(observation).status());
+      report(new Tracker(job).update(observation).status());
     }
     lastSeen = observation.orElse(null);
     if (lastSeen != null && nextProgress != null && nextProgress.hasPassed()) {
-      report(job.withProgress(requireNonNull(status), lastSeen));
+      Evidence evidence = new Evidence(job.session(), lastSeen);
+      report(job.results().withLiveProgress(requireNonNull(status), lastSeen, evidence));
       nextProgress = Deadline.after(PROGRESS_INTERVAL);
     }
     return lastSeen == null || isOver(lastSeen, requireNonNull(status).state());

@@ -82,6 +82,23 @@ public final class Stores implements AutoCloseable {
                         + schemes()));
   }
 
+  /** Parses a job's URI. Throws {@link IllegalArgumentException} unless ranks could use it. */
+  public Location usable(String uri) {
+    if (uri.matches("(?s)[^/]*//[^/]*@.*")) {
+      throw new IllegalArgumentException(
+          "a URI must not hold a login; give credentials in the environment");
+    }
+    Location location = Location.parse(uri);
+    backendOf(location);
+    boolean isFile = location.scheme().equals(FileStorage.SCHEME);
+    if (isFile != location.authority().isEmpty()) {
+      String fault =
+          isFile ? "must have an absolute path, as in file:///data/set" : "names no bucket";
+      throw new IllegalArgumentException("'" + uri + "' " + fault);
+    }
+    return location;
+  }
+
   public synchronized StorageBackend.Store of(Location location) {
     StorageBackend backend;
     try {
@@ -100,6 +117,11 @@ public final class Stores implements AutoCloseable {
                     .flatMap(root -> root)
                     .stream())
         .findFirst();
+  }
+
+  /** The variables from which the installed backends would take a results root. */
+  public Stream<String> resultsRootVariables() {
+    return backends.stream().flatMap(backend -> backend.resultsRootVariable().stream());
   }
 
   public Variables jobVariables() {

@@ -1,14 +1,15 @@
 package dev.taorun.internal.validate;
 
+import dev.taorun.internal.launch.RunnerDuty;
 import dev.taorun.internal.protocol.JobPath;
 import dev.taorun.internal.protocol.ResultsLayout;
-import dev.taorun.internal.transfer.FileStorage;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.model.Output;
 import dev.taorun.model.Problem;
 import dev.taorun.spi.Capability;
+import dev.taorun.spi.Platform;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -31,16 +32,8 @@ public final class DataRules {
     this.containers = containers;
   }
 
-  public static boolean needsRunner(JobSpec job) {
-    return !job.inputs().isEmpty()
-        || !job.outputs().isEmpty()
-        || job.keepLogs()
-        || job.retries() > 0
-        || !job.resumeFrom().isEmpty();
-  }
-
-  static List<Problem> check(JobSpec job, Stores stores, Set<Capability> capabilities) {
-    DataRules rules = new DataRules(stores, capabilities.contains(Capability.CONTAINERS));
+  static List<Problem> check(JobSpec job, Stores stores, Platform platform) {
+    DataRules rules = new DataRules(stores, platform.isolatesRanks(job));
     Set<String> inputPlaces = new HashSet<>();
     job.inputs()
         .forEach(
@@ -49,7 +42,7 @@ public final class DataRules {
                     "inputs." + path,
                     () -> {
                       JobPath checked = rules.path(path);
-                      rules.location(uri);
+                      stores.usable(uri);
                       require(
                           inputPlaces.add(checked.placeIn(rules.containers)),
                           "another input has the same path");
@@ -60,9 +53,9 @@ public final class DataRules {
         .forEach(
             output ->
                 rules.attempt("outputs", () -> rules.checkOutput(output, names, destinations)));
-    job.resultsRoot().ifPresent(root -> rules.attempt("results_root", () -> rules.location(root)));
-    job.inputCache().ifPresent(cache -> rules.attempt("input_cache", () -> rules.location(cache)));
-    job.resumeFrom().forEach(folder -> rules.attempt("resume_from", () -> rules.location(folder)));
+    job.resultsRoot().ifPresent(root -> rules.attempt("results_root", () -> stores.usable(root)));
+    job.inputCache().ifPresent(cache -> rules.attempt("input_cache", () -> stores.usable(cache)));
+    job.resumeFrom().forEach(folder -> rules.attempt("resume_from", () -> stores.usable(folder)));
     job.syncInterval()
         .ifPresent(
             interval ->
@@ -73,27 +66,9 @@ public final class DataRules {
         "platform",
         () ->
             require(
-                !needsRunner(job) || capabilities.contains(Capability.SIDECARS),
+                !RunnerDuty.movesData(job) || platform.capabilities().contains(Capability.SIDECARS),
                 "cannot move data or keep logs; remove inputs, outputs, retries and keep_logs"));
     return rules.problems;
-  }
-
-  /** Throws {@link IllegalArgumentException} unless the ranks could use this URI. */
-  public static Location usable(String uri, Stores stores) {
-    require(
-        !uri.matches("(?s)[^/]*//[^/]*@.*"),
-        "a URI must not hold a login; give credentials in the environment");
-    Location location = Location.parse(uri);
-    stores.backendOf(location);
-    if (location.scheme().equals(FileStorage.SCHEME)) {
-      require(
-          location.authority().isEmpty(),
-          "'" + uri + "' must have an absolute path, as in file:///data/set");
-
-    } else {
-      require(!location.authority().isEmpty(), "'" + uri + "' names no bucket");
-    }
-    return location;
   }
 
   private void checkOutput(Output output, Set<String> names, Set<Location> destinations) {
@@ -108,7 +83,7 @@ public final class DataRules {
             + "' and would overwrite each other; rename one, or give their common parent");
     output
         .uri()
-        .map(this::location)
+        .map(stores::usable)
         .filter(uri -> !uri.isFolder() || JobPath.looksLikeFolder(output.path()))
         .ifPresent(
             uri ->
@@ -126,10 +101,6 @@ public final class DataRules {
         !path.isAbsoluteIn(containers) || !system,
         "'" + text + "' belongs to the system or to taorun; choose another path");
     return path;
-  }
-
-  private Location location(String uri) {
-    return usable(uri, stores);
   }
 
   private void attempt(String field, Runnable check) {

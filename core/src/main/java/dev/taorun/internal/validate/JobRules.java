@@ -2,6 +2,7 @@ package dev.taorun.internal.validate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.taorun.internal.launch.RunnerPlanner;
 import dev.taorun.internal.tao.ActionResolver;
 import dev.taorun.internal.tao.SpecWriter;
 import dev.taorun.internal.text.Secrets;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -22,12 +24,12 @@ import java.util.stream.Stream;
 /** What every job must satisfy, on any platform. */
 public final class JobRules {
   /** Linux refuses to start a program that has a longer argument or variable. */
-  public static final int MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
+  private static final int MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
 
-  public static final int MAX_RETRIES = 100;
+  private static final int MAX_RETRIES = RunnerPlanner.MAX_RETRIES;
 
   private static final int MAX_NODES = 10_000;
-  private static final int MAX_VARIABLES_BYTES = 192 * 1024;
+
   private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
   private static final Pattern CPU =
       Pattern.compile("\\d{1,9}m|\\d{1,6}(\\.\\d{1,3})?|\\.\\d{1,3}");
@@ -40,7 +42,7 @@ public final class JobRules {
 
   private JobRules() {}
 
-  static List<Problem> check(JobSpec job) {
+  static List<Problem> check(JobSpec job, int maxSecretBytes) {
     JobRules rules = new JobRules();
     if (job.action().isEmpty() || job.command().isPresent()) {
       rules.checkCommand(job.command());
@@ -48,7 +50,7 @@ public final class JobRules {
     rules.checkSpec(job);
     rules.checkResources(job);
     rules.checkRecovery(job);
-    rules.checkVariables(job);
+    rules.checkVariables(job, maxSecretBytes / 16 * 3);
     job.workdir()
         .ifPresent(
             folder ->
@@ -56,7 +58,22 @@ public final class JobRules {
     return rules.problems;
   }
 
-  public static int byteLength(String text) {
+  /** The problems that are only a variable in {@code secret_env} which has no value. */
+  public static List<Problem> unsetSecrets(JobSpec job, Map<String, String> environment) {
+    return job.secretEnv().stream()
+        .filter(JobRules::isVariableName)
+        .filter(
+            name ->
+                Stream.of(environment, job.envVars(), job.secrets())
+                    .noneMatch(source -> source.containsKey(name)))
+        .map(
+            name ->
+                Problem.of(
+                    "secret_env", name + " is not set; export it, or remove it from the list"))
+        .toList();
+  }
+
+  private static int byteLength(String text) {
     return text.getBytes(UTF_8).length;
   }
 
@@ -162,7 +179,7 @@ public final class JobRules {
         switch (unit) {
           case "" -> "means " + number + " bytes";
           case "m" -> "means thousandths of a byte";
-          default -> "is not a Kubernetes size";
+          default -> "is not a valid size";
         };
     require(
         valid,
@@ -175,7 +192,7 @@ public final class JobRules {
     return quantity.chars().noneMatch(digit -> digit >= '1' && digit <= '9');
   }
 
-  private void checkVariables(JobSpec job) {
+  private void checkVariables(JobSpec job, int maxBytes) {
     int before = problems.size();
     job.envVars().forEach((name, value) -> checkVariable("env_vars", name, value));
     job.secrets().forEach((name, value) -> checkVariable("secrets", name, value));
@@ -185,9 +202,11 @@ public final class JobRules {
             .mapToInt(JobRules::byteLength)
             .sum();
     require(
-        total <= MAX_VARIABLES_BYTES || problems.size() > before,
+        total <= maxBytes || problems.size() > before,
         "env_vars",
-        "the values come to more than 192 KiB; ship large content as a file in the workdir");
+        "the values come to more than "
+            + maxBytes / 1024
+            + " KiB; ship large content as a file in the workdir");
     // An entry that is no name may be a pasted value, so it is not quoted.
     require(
         job.secretEnv().stream().allMatch(JobRules::isVariableName),
@@ -195,7 +214,7 @@ public final class JobRules {
         "must list variable names only; to give a value, use 'secrets'");
   }
 
-  public static boolean isVariableName(String name) {
+  private static boolean isVariableName(String name) {
     return VARIABLE_NAME.matcher(name).matches();
   }
 

@@ -2,14 +2,12 @@ package dev.taorun.internal.validate;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.taorun.internal.launch.SecretVariables;
 import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.text.Suggestions;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
-import dev.taorun.spi.Capability;
 import dev.taorun.spi.Option;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.Plugin;
@@ -17,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Finds everything that is wrong with a job, by core's rules and those of its plugins. */
 public final class JobValidator {
@@ -47,14 +46,13 @@ public final class JobValidator {
   public List<Problem> allProblemsOf(JobSpec job) {
     List<Problem> problems = new ArrayList<>();
     String platformId = job.platform().orElse(defaultPlatform);
-    plugins
-        .platforms()
-        .find(platformId)
-        .ifPresentOrElse(
-            platform -> problems.addAll(platformProblems(platform, job)),
-            () -> problems.add(plugins.platforms().missing(platformId)));
-    problems.addAll(JobRules.check(job));
-    problems.addAll(SecretVariables.unset(job, environment));
+    Optional<Platform> found = plugins.platforms().find(platformId);
+    found.ifPresentOrElse(
+        platform -> problems.addAll(platformProblems(platform, job)),
+        () -> problems.add(plugins.platforms().missing(platformId)));
+    problems.addAll(
+        JobRules.check(job, found.map(Platform::maxSecretBytes).orElse(Integer.MAX_VALUE)));
+    problems.addAll(JobRules.unsetSecrets(job, environment));
     plugins
         .launchers()
         .find(job.launcher())
@@ -68,15 +66,14 @@ public final class JobValidator {
 
   private List<Problem> platformProblems(Platform platform, JobSpec job) {
     List<Problem> problems = new ArrayList<>();
-    if (platform.capabilities().contains(Capability.CONTAINERS)
-        && job.image().orElse("").isBlank()) {
+    if (platform.runsImages(job) && job.image().orElse("").isBlank()) {
       problems.add(
           Problem.of(
               "image",
               "is required on " + platform.id() + "; give it in the job file, or with --image"));
     }
     problems.addAll(platform.validate(job));
-    problems.addAll(DataRules.check(job, stores, platform.capabilities()));
+    problems.addAll(DataRules.check(job, stores, platform));
     return problems;
   }
 

@@ -49,6 +49,7 @@ public record Products(List<File> files, List<Folder> folders, Optional<Beside> 
     }
   }
 
+  /** An output folder, by its key in the spec. */
   public record Folder(String key, String path) {}
 
   /**

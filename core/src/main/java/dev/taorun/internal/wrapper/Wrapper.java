@@ -3,9 +3,9 @@ package dev.taorun.internal.wrapper;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.internal.bundle.Workdir;
-import dev.taorun.internal.launch.SpecPlanner;
 import dev.taorun.internal.outcome.Signatures;
 import dev.taorun.internal.protocol.ActionPlan;
+import dev.taorun.internal.protocol.Activity;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.model.Durations;
 import dev.taorun.spi.Bash;
@@ -20,8 +20,7 @@ import java.util.stream.Stream;
 
 /** Writes the bash script that runs a job's command in every rank. See {@code wrapper.sh}. */
 public final class Wrapper {
-  private static final String FUNCTIONS =
-      Bash.script(Wrapper.class.getResourceAsStream("wrapper.sh"));
+  private static final String FUNCTIONS = script("wrapper.sh");
 
   private final Placement placement;
   private final List<String> settings = new ArrayList<>();
@@ -33,19 +32,25 @@ public final class Wrapper {
    *
    * @param linger how long a rank that was told to stop stays after its command has ended
    */
-  public Wrapper(Placement placement, Duration linger) {
+  public Wrapper(Placement placement, int numNodes, Duration linger) {
     this.placement = placement;
     set("report", placement.reportFile().orElse("/dev/null"));
     // The second half of the grace period is kept for what follows the command.
     set("kill_after", placement.gracePeriod().toSeconds() / 2);
     set("linger", linger.toSeconds());
+    set("say_stopping", Activity.STOPPING.opening());
+    set("say_killing", Activity.KILLING.opening());
+    exportRank("TAORUN_RANK");
+    steps.add("export TAORUN_NODES=" + numNodes);
   }
 
   public void join(Rendezvous rendezvous) {
-    for (String name : rendezvous.rankVariables()) {
-      steps.add("export %s=\"${%s:-0}\"".formatted(Bash.quote(name), placement.rankVariable()));
-    }
+    rendezvous.rankVariables().forEach(this::exportRank);
     rendezvous.awaitedHost().ifPresent(host -> awaitHost(host, rendezvous));
+  }
+
+  private void exportRank(String name) {
+    steps.add("export %s=\"${%s:-0}\"".formatted(Bash.quote(name), placement.rankVariable()));
   }
 
   private void awaitHost(String host, Rendezvous rendezvous) {
@@ -69,10 +74,11 @@ public final class Wrapper {
   /** Must be the first step, so that the runner gets the whole log. */
   public void attachRunner(boolean withRetries) {
     retrying = withRetries;
+    set("say_saving", Activity.SAVING.opening());
     set("control", placement.scratchDirectory() + "/control");
-    steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-runner.sh")).strip());
+    steps.add(script("wrapper-runner.sh"));
     if (retrying) {
-      steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-retry.sh")).strip());
+      steps.add(script("wrapper-retry.sh"));
     }
     call("attach");
   }
@@ -103,7 +109,7 @@ public final class Wrapper {
 
   /** Says in the log what the rank waits for, which is also how a status comes to know it. */
   public void announceInputs() {
-    say("fetching the inputs");
+    say(Activity.FETCHING.opening() + "the inputs");
   }
 
   public void say(String message) {
@@ -114,7 +120,7 @@ public final class Wrapper {
     set("secondary", Signatures.secondaryPattern());
     set("noise", Signatures.noisePattern());
     set("exception", Signatures.EXCEPTION);
-    steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-victim.sh")).strip());
+    steps.add(script("wrapper-victim.sh"));
   }
 
   public void enterWorkFolder() {
@@ -124,7 +130,7 @@ public final class Wrapper {
         "could not make the working folder");
   }
 
-  public void copySpec(SpecPlanner.SpecFiles spec) {
+  public void copySpec(SpecFiles spec) {
     require(
         List.of(
             "printf '%s\\n' \"$(<"
@@ -137,15 +143,15 @@ public final class Wrapper {
   /**
    * Must follow {@link #awaitInputs}, since the runner looks among the outputs that it restores.
    */
-  public void resumeFromOwnCheckpoint(SpecPlanner.SpecFiles spec) {
+  public void resumeFromOwnCheckpoint(SpecFiles spec) {
     if (spec.resuming().isPresent()) {
-      steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-resume.sh")).strip());
+      steps.add(script("wrapper-resume.sh"));
       List<String> call =
           List.of(
               "_taorun_resume_spec",
               placement.scratchDirectory() + "/" + ActionPlan.FOUND_CHECKPOINT,
               spec.resuming().get(),
-              SpecPlanner.CHECKPOINT_MARK,
+              SpecFiles.CHECKPOINT_MARK,
               spec.writable());
       require(List.of(Bash.words(call)), "could not write the spec");
     }
@@ -154,7 +160,7 @@ public final class Wrapper {
   /** Only rank 0 is held to them, since the others write no product. */
   public void requireProducts(Products products) {
     if (!products.isEmpty()) {
-      steps.add(Bash.script(Wrapper.class.getResourceAsStream("wrapper-products.sh")).strip());
+      steps.add(script("wrapper-products.sh"));
       steps.addAll(products.stepsBeforeCommand());
       steps.add("_taorun_on_success() {");
       steps.add("[[ ${%s:-0} == 0 ]] || return".formatted(placement.rankVariable()));
@@ -199,10 +205,14 @@ public final class Wrapper {
         "_taorun_run %d %s \"$@\""
             .formatted(limit.toSeconds(), Bash.quote(timeout.isPresent() ? message : ""));
     String script =
-        Stream.of(settings, List.of(FUNCTIONS.strip()), steps, List.of(run))
+        Stream.of(settings, List.of(FUNCTIONS), steps, List.of(run))
             .flatMap(List::stream)
             .collect(joining("\n", "", "\n"));
     return Stream.concat(Stream.of("/bin/bash", "-c", script, "taorun"), command.stream()).toList();
+  }
+
+  private static String script(String name) {
+    return Bash.script(Wrapper.class.getResourceAsStream(name)).strip();
   }
 
   private void set(String name, Object value) {

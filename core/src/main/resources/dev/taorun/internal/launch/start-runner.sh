@@ -1,11 +1,11 @@
 # The first process of the runner's container. Its arguments are the runner's main class, the plan
-# and the scratch folder. RunnerPlanner.java sets options, installed and bootstrap.
+# and the scratch folder. RunnerProcess.java sets options, installed and bootstrap.
 
 # The job may run as any user, and must be able to change whatever the runner creates.
 umask 0
 mkdir -p "$3/control" "$3/work" "$3/runner"
 
-# The wrapper reads these files; see Control.java. Exiting would only get this container restarted.
+# The wrapper reads these files; see wrapper.sh. Exiting would only get this container restarted.
 give_up() {
   echo "$1" | tee "$2/control/failed"
   : >"$2/control/done"

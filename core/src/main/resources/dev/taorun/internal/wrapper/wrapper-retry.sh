@@ -16,8 +16,8 @@ _taorun_await_peers() {
   _taorun_await_inputs "$1" "$2" ready
 }
 
-# HOST VARIABLE...: puts rank 0's address in place of its name, which gives the address of a replaced
-# pod for another 30 s. Fails in the first attempt, which has no need of that.
+# HOST VARIABLE...: puts rank 0's address in place of its name, because DNS keeps giving a replaced
+# rank's old address for 30 s. It fails in the first attempt, which has no need of that.
 _taorun_use_address() {
   [[ -e $_taorun_control/master ]] || return
   _taorun_line=$(<"$_taorun_control/master")

@@ -1,5 +1,5 @@
-# The wrapper's side of the talk with the runner, for jobs that have one. It goes through the files
-# in $_taorun_control, which Control.java describes.
+# For jobs with a runner: the wrapper's side of their exchange. The map in wrapper.sh lists the files
+# that it goes through.
 
 _taorun_tee() {
   if command -v tee >/dev/null; then
@@ -44,7 +44,7 @@ _taorun_answer_censuses() {
   done
 }
 
-# FILE. Bounded, since a file on a dead network mount would block it for ever.
+# FILE: appends a census to it. That has a time limit, since a dead network mount would block it.
 _taorun_note_census() {
   if [[ $_taorun_running && -e $_taorun_control/census ]]; then
     read -r -d '' -t 2 _taorun_line < <(_taorun_census)
@@ -66,7 +66,7 @@ _taorun_beat() {
 
 # From here on, all output is also kept for the runner. Descriptor 8 is the platform's log alone.
 _taorun_attach() {
-  : >>"$_taorun_control/messages" && : >"$_taorun_control/started" || {
+  { : >>"$_taorun_control/messages" && : >"$_taorun_control/started"; } || {
     echo "taorun: cannot write to $_taorun_control"
     exit 1
   }
@@ -124,12 +124,12 @@ _taorun_note_source() {
   echo "${_taorun_identity:-unknown} $3" >"$2.taorun-source"
 }
 
-# An unchanged copy keeps its place, so that the runner does not upload it again.
+# A copy that has not changed is left as it is, so that the runner does not upload it again.
 _taorun_take_draft() {
   if cmp -s "$1.taorun-draft" "$1"; then rm -f "$1.taorun-draft"; else mv -f "$1.taorun-draft" "$1"; fi
 }
 
-# A copy of a file that is being written is marked so before it appears, and is made again.
+# If the file is being written, its copy is marked as open before it appears, and is made again later.
 _taorun_copy_if_changed() {
   [[ -f $1 && $1 -nt $2.taorun-copied ]] || return
   : >"$2.taorun-began"
@@ -201,19 +201,19 @@ _taorun_await_writers() {
   until [[ -e $_taorun_control/released ]] || ((SECONDS >= _taorun_deadline)); do
     if [[ -z $_taorun_awaited && -e $_taorun_control/awaited ]]; then
       _taorun_awaited=$(<"$_taorun_control/awaited")
-      echo "taorun: the command has ended, but a process still writes $_taorun_awaited. It has $((_taorun_deadline - SECONDS))s to finish"
+      echo "taorun: $_taorun_say_saving$_taorun_awaited. It has $((_taorun_deadline - SECONDS))s to finish"
     fi
     [[ $_taorun_awaited ]] || ((SECONDS - _taorun_heard <= 3)) || break
     _taorun_pause 0.02
   done
 }
 
-# EXIT_CODE. Kubernetes ignores a sidecar's exit code, so a failed upload must fail this container.
+# EXIT_CODE. Platforms ignore the runner's exit code, so a failed upload must fail the rank itself.
 _taorun_exit() {
   trap _taorun_on_signal TERM INT
   trap : XCPU
   _taorun_status=$1
-  # A runner that has failed is the cause of whatever was reported since.
+  # If the runner has crashed, whatever was reported since then is only a consequence.
   if [[ -s $_taorun_control/crashed ]]; then
     : >"$_taorun_report"
     _taorun_reported=
@@ -223,10 +223,10 @@ _taorun_exit() {
     _taorun_each_copy _taorun_copy_at_last
   fi
   exec >&8
-  # Bounded, since a process that left the command's group may hold the pipe for ever.
+  # The wait is limited, since a process that left the command's group may hold the pipe for ever.
   _taorun_patience=500
   while [[ ! -e $_taorun_control/log-closed ]] && ((_taorun_patience-- > 0)); do _taorun_pause 0.01; done
-  # The runner's last messages follow, and need a line of their own.
+  # The runner's last messages follow, so a last line without a newline must be ended.
   [[ $(tail -c 1 "$_taorun_control/log") ]] && echo && echo >>"$_taorun_control/log"
   printf '%s' "$_taorun_reported" >"$_taorun_control/report"
   echo "$_taorun_status ${_taorun_cause:-none} ${_taorun_code:-1}" >"$_taorun_control/exit"

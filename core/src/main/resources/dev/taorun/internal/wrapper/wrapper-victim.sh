@@ -1,5 +1,5 @@
-# For jobs on several nodes whose logs vanish with their pods. When one pod fails, Kubernetes
-# deletes the others. Victims of a failure often exit before the rank that caused it, whose log
+# For jobs on several nodes whose logs vanish with their ranks. When one rank fails, the platform
+# removes the others. Victims of a failure often exit before the rank that caused it, whose log
 # would then be lost. So a rank whose last lines only blame a peer waits for the culprit to go first.
 # Wrapper.java sets the three patterns.
 
@@ -26,7 +26,7 @@ _taorun_after_command() {
   [[ $_taorun_verdict ]] || return
   exec >&9 9>&-
   trap '_taorun_cause=${_taorun_cause:-signal}' TERM INT
-  # Bounded, since a process that left the command's group may hold the pipe for ever.
+  # The wait is limited, since a process that left the command's group may hold the pipe for ever.
   _taorun_patience=500
   while [[ $_taorun_verdict == open ]] && ((_taorun_patience-- > 0)); do _taorun_pause 0.01; done
   _taorun_patience=300

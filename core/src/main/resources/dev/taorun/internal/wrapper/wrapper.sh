@@ -1,10 +1,64 @@
-# The first process of every rank. Its arguments are the user's command. Wrapper.java puts the
-# job's settings in front of this text and its steps after it.
+# The wrapper is the first process of every rank, and its arguments are the user's command. It needs
+# nothing but bash 3.2. Every name starts with _taorun_ (left out below), because assigning to a
+# variable of the job's environment would change what the command sees.
 #
-# It needs nothing but bash, 3.2 or newer. Every name starts with _taorun_, because assigning to a
-# name that the job's environment holds would change what the command sees.
+# SCRIPTS. Wrapper.java joins the settings, this file, the parts that the job needs, and its steps.
+#   wrapper-runner.sh     A job with a runner hands it the log, and waits for its transfers.
+#   wrapper-retry.sh      A job with retries starts the script again for each attempt.
+#   wrapper-victim.sh     A rank that only lost a peer lets the culprit fail first.
+#   wrapper-products.sh   An action must have written its product.
+#   wrapper-resume.sh     A training action is pointed to its restored checkpoint.
+#
+# STATES.  waiting --> running --> ended --> reporting --> exit, or waiting again for a retry
+#             |           '--> stopping --^      ^
+#             '----------------------------------'  after a stop, or when the wait fails
+#   waiting     It waits for the inputs and the peers. group is set, and running is not.
+#   running     The command runs. group and running are set.
+#   stopping    cause is set. The command got SIGTERM, and is killed at deadline or when idle.
+#   ended       code is set. A process that still writes an output has until deadline to finish.
+#   reporting   status is set. The runner makes its last upload, and may ask for a retry.
+#
+# SIGNALS. Background jobs cannot set the shell's variables, so they send it signals.
+#   TERM INT    The platform stops the rank: cause becomes "signal".
+#   VTALRM      The timer of a wait, or of the job's timeout, is up: cause becomes "timeout".
+#   XCPU        The heartbeat has found the runner's halt file: cause becomes "halt".
+#   PROF XFSZ   The log's end only blames a peer (PROF), or it does not (XFSZ).
+#
+# VARIABLES that more than one script uses.
+#   report kill_after control   Settings: the platform's report file, the seconds from SIGTERM to
+#                               SIGKILL, and the folder of the files below.
+#   running cause deadline      The state, as above.
+#   code status                 The command's exit code, and the one that the rank will have.
+#   reported                    The "Code: message" lines so far; see ReportCode.java.
+#   round beater                How often the script has started again, and the heartbeat's process.
+#   line file patience          Scratch values that mean nothing once their function has returned.
+#
+# FILES in the control folder, through which the wrapper and the runner (Control.java) talk.
+#   The wrapper writes:
+#     started, running, ended   It has begun; the command has started; the command has ended.
+#     log, log-closed           All that the rank has printed; the log is whole.
+#     census                    The files that are open for writing, as census-wanted asked.
+#     stopping, killing         SIGTERM or SIGKILL was sent. Each holds a census from just before.
+#     report, exit              Its report, and "RANK_CODE CAUSE COMMAND_CODE".
+#   The runner writes:
+#     messages                  Lines for the job's log.
+#     ready, failed             The inputs are in place; or why they are not.
+#     attempt                   The number of the attempt.
+#     halt, crashed             Why the command must stop; the runner's own unexpected failure.
+#     awaited, released         An output is still being written after the command's end; none is.
+#     done                      The last upload is over. It is empty, or says why that failed.
+#     outage                    The cause in failed or done is a store's or a disk's, not the job's.
+#     reserve                   Room on the disk, which the wrapper frees for its last files.
+#   Both rewrite wrapper-heartbeat or runner-heartbeat every second.
+#   With retries, each later start has a folder round-N of its own, and there are also:
+#     awaiting, signalled       From the wrapper: it waits for its peers; the rank got SIGTERM.
+#     staged, master            From the runner: the inputs are in place; rank 0's address.
+#     verdict                   From the runner: "retry", "complete" or a code, and a line on why.
+#
+# DESCRIPTORS. 7 reads the runner's messages, 8 is the platform's log alone, and 9 is the log
+# without the reader of wrapper-victim.sh.
 
-# The shell's own chatter about its children is no part of the job's log.
+# Bash's own messages about its children do not belong in the job's log.
 exec 2>/dev/null
 
 if _taorun_sleep=$(command -v sleep); then
@@ -66,9 +120,10 @@ _taorun_find_family() {
     read -r -d '' _taorun_line <"$_taorun_file"
     [[ $_taorun_line ]] || continue
     _taorun_pid=${_taorun_line%% *}
+    # shellcheck disable=SC2086 # The fields are split on purpose.
     set -- ${_taorun_line##*) }
     _taorun_parents[_taorun_pid]=$2 _taorun_groups[_taorun_pid]=$3 _taorun_times[_taorun_pid]=$((${12} + ${13} + ${14} + ${15}))
-    # A process that waits for a disk is at work.
+    # A process that waits for a disk counts as busy.
     [[ $1 == D ]] && ((_taorun_times[_taorun_pid] += 100))
   done
   for _taorun_pid in "${!_taorun_parents[@]}"; do
@@ -85,7 +140,7 @@ _taorun_find_family() {
 
 # WHY
 _taorun_kill() {
-  [[ $_taorun_running ]] && echo "taorun: killing the command, since $1"
+  [[ $_taorun_running ]] && echo "taorun: $_taorun_say_killing$1"
   _taorun_on_kill
   _taorun_find_family
   kill -KILL -- "-$_taorun_group" "${_taorun_family[@]}"
@@ -94,11 +149,12 @@ _taorun_kill() {
 # The client finds this line in the log's tail, and shows it in the status.
 _taorun_announce_stop() {
   _taorun_at=$(export TZ=UTC0; printf -v _taorun_at '%(%s)T' -1 && printf ' at %(%T)T UTC' $((_taorun_at + _taorun_deadline - SECONDS)))
-  echo "taorun: stopping the command, since $_taorun_why. It is killed$_taorun_at (in $((_taorun_deadline - SECONDS))s), or once it has done nothing for 20s"
+  echo "taorun: $_taorun_say_stopping$_taorun_why. It is killed$_taorun_at (in $((_taorun_deadline - SECONDS))s), or once it has done nothing for 20s"
 }
 
 # A handler of SIGTERM can deadlock, as Lightning's does, and would keep the GPUs idle to the end.
-# Work is 5% of a core, or any write. Where there is no /proc, the command has all its time.
+# So the command is killed after 20 s in which it used under 5% of a core and wrote nothing. Where
+# there is no /proc to tell that, it gets its whole grace period.
 _taorun_kill_if_idle() {
   _taorun_idle=0 _taorun_count=0
   _taorun_find_family
@@ -112,7 +168,7 @@ _taorun_kill_if_idle() {
   _taorun_kill 'it has done nothing for 20s'
 }
 
-# CAUSE WHY. Always SIGTERM, since TAO takes SIGINT for success.
+# CAUSE WHY: stops the command. The signal is always SIGTERM, since TAO exits 0 on SIGINT.
 _taorun_stop() {
   _taorun_woken=1
   [[ $_taorun_cause ]] && return
@@ -127,7 +183,7 @@ _taorun_stop() {
 
 _taorun_end_children() {
   for _taorun_child in $(jobs -p); do kill -KILL -- "-$_taorun_child"; done
-  # Or the next child would announce their deaths in the log.
+  # Otherwise bash would announce their deaths in the log when the next child starts.
   disown -a
 }
 
@@ -145,7 +201,7 @@ _taorun_supervise() {
   [[ $_taorun_running ]] && _taorun_await_writers
   kill -0 -- "-$_taorun_group" && _taorun_on_kill
   kill -KILL -- "-$_taorun_group"
-  _taorun_group= _taorun_running=
+  _taorun_group='' _taorun_running=''
   _taorun_end_children
 }
 
@@ -173,9 +229,9 @@ _taorun_run() {
   _taorun_supervise "$1" _taorun_exec "${@:3}"
   _taorun_after_command
   [[ $_taorun_cause == timeout ]] && _taorun_fail 124 Timeout "$2"
-  # A stopped rank's log goes with its pod: give a watching client the time to save it.
+  # The platform removes a stopped rank's log, so a watching client needs time to save it.
   [[ $_taorun_cause ]] && _taorun_pause "$_taorun_linger"
-  # Or Kubernetes would count an evicted rank that saved and left as having finished its work.
+  # An evicted rank may save and exit 0, which the platform must not take for finished work.
   [[ $_taorun_cause && $_taorun_code == 0 ]] &&
     _taorun_fail 143 Stopped 'the command was told to stop, so its exit code 0 does not count as success'
   ((_taorun_code != 0)) || _taorun_on_success
@@ -186,7 +242,7 @@ _taorun_run() {
 echo 'taorun: the log begins'
 
 export TAORUN_ATTEMPT=1
-_taorun_cause= _taorun_group= _taorun_running=
+_taorun_cause='' _taorun_group='' _taorun_running=''
 trap '_taorun_on_signal; _taorun_stop signal "the rank was told to stop, as by a cancel, an eviction or a failed peer"' TERM INT
 trap '_taorun_stop timeout "it ran past its timeout"' VTALRM
 trap _taorun_end_children EXIT

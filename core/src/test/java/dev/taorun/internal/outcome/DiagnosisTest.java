@@ -8,6 +8,7 @@ import dev.taorun.model.FailureAnalysis.ErrorClass;
 import dev.taorun.model.JobId;
 import dev.taorun.model.LogLine;
 import dev.taorun.model.Reason;
+import dev.taorun.spi.Advisor;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.RankObservation;
 import java.time.Instant;
@@ -40,7 +41,8 @@ class DiagnosisTest {
   }
 
   private static FailureAnalysis analyse(Observation.Builder job, String... logs) {
-    return Diagnosis.of(
+    return new Diagnosis(Advisor.DEFAULT)
+        .of(
             job.build(),
             IntStream.range(0, logs.length)
                 .boxed()
@@ -173,23 +175,5 @@ class DiagnosisTest {
     assertThat(analyse(job(killed)).toString()).startsWith("ERR_INFRA").contains("reserved none");
     assertThat(analyse(job(failed(0, 1).exitCode(137))).suggestion())
         .contains("reported no lack of memory");
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "Evicted | The node was low on resource: ephemeral-storage. | ran short",
-        "PreemptionByScheduler | to accommodate a higher priority pod | preempted",
-        "StartError | nvidia-container-cli: unsatisfied condition: cuda>=13.0 | newer driver",
-        "SomethingNew | why | SomethingNew: why"
-      })
-  void thePlatformsReasonWinsOverTheLog(String code, String message, String suggestion) {
-    FailureAnalysis analysis =
-        analyse(
-            job(failed(0, 1), failed(1, 2).failure(new Reason(code, message))), "KeyError: 'a'");
-
-    assertThat(analysis.toString()).startsWith("ERR_INFRA").contains(suggestion);
-    assertThat(analysis.events().get(0)).isEqualTo(new Reason(code, "rank 1 on n1: " + message));
   }
 }

@@ -6,6 +6,7 @@ import dev.taorun.model.Problem;
 import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
 import dev.taorun.platform.kubernetes.manifest.NamingRules;
 import dev.taorun.platform.kubernetes.manifest.Privileges;
+import dev.taorun.spi.Advisor;
 import dev.taorun.spi.Capability;
 import dev.taorun.spi.Option;
 import dev.taorun.spi.Platform;
@@ -27,6 +28,17 @@ public final class KubernetesPlatform implements Platform {
   public Set<Capability> capabilities() {
     return Set.of(
         Capability.CONTAINERS, Capability.SIDECARS, Capability.RESTARTS, Capability.REMOTE_CALLERS);
+  }
+
+  /** All that is secret about a job goes into one Secret, and the API server refuses a larger. */
+  @Override
+  public int maxSecretBytes() {
+    return 1 << 20;
+  }
+
+  @Override
+  public Advisor advisor() {
+    return new KubernetesAdvisor();
   }
 
   @Override

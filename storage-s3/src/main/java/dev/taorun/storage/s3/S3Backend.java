@@ -31,6 +31,11 @@ public final class S3Backend implements StorageBackend {
   }
 
   @Override
+  public Optional<String> resultsRootVariable() {
+    return Optional.of("S3_BUCKET_NAME");
+  }
+
+  @Override
   public Optional<Location> defaultResultsRoot(StorageContext context) {
     return new S3Settings(context)
         .bucket()

@@ -5,12 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.gson.Gson;
 import com.google.gson.JsonParseException;
+import dev.taorun.SearchPath;
 import dev.taorun.model.Durations;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.TlsIdentity;
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,8 +23,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import okhttp3.Credentials;
 import org.jspecify.annotations.Nullable;
 
@@ -153,17 +150,10 @@ final class ExecLogin implements Login {
   /** A path starts at the kubeconfig; a bare name is looked for on the caller's PATH. */
   private String executable() throws IOException {
     String command = requireNonNullElse(exec.command(), "");
-    Stream<Path> folders =
-        command.contains("/")
-            ? Stream.of(folder)
-            : Pattern.compile(File.pathSeparator)
-                .splitAsStream(environment.getOrDefault("PATH", ""))
-                .map(Path::of);
-    return folders
-        .flatMap(place -> Stream.of(place.resolve(command), place.resolve(command + ".exe")))
-        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+    SearchPath path =
+        command.contains("/") ? new SearchPath(List.of(folder)) : SearchPath.of(environment);
+    return path.find(command)
         .map(file -> file.toAbsolutePath().toString())
-        .findFirst()
         .orElseThrow(
             () ->
                 failure(
