@@ -1,6 +1,5 @@
 package dev.taorun.runner;
 
-import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.results.StoredJob;
@@ -11,7 +10,6 @@ import dev.taorun.runner.attempts.Member;
 import dev.taorun.runner.attempts.Phase;
 import dev.taorun.runner.attempts.Protocol;
 import dev.taorun.runner.attempts.Roster;
-import dev.taorun.spi.Deadline;
 import dev.taorun.spi.FinalReport;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Parallel;
@@ -30,58 +28,51 @@ import java.util.function.BooleanSupplier;
  * the same member.
  */
 final class Coordinator implements Attempts {
-  private static final Duration HEARTBEAT = Duration.ofSeconds(5);
   private static final Duration QUICK_LOOK = Duration.ofMillis(250);
   private static final Duration QUICK_PERIOD = Duration.ofSeconds(15);
-  private static final long POLL_MILLIS = 40;
-
-  /** Well short of {@link Board#SILENCE}, so a rank stops writing before its peers give it up. */
-  private static final Duration LEASE = Duration.ofSeconds(45);
-
-  private static final Duration CALM_AFTER_OUTAGE = Duration.ofSeconds(40);
+  private static final Duration POLL = Duration.ofMillis(40);
   private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(10);
 
   private final RankContext context;
   private final Control control;
   private final Protocol protocol;
-  private final Board board;
+  private final Lease lease;
+  private final Ticker clock;
   private final BooleanSupplier terminated;
 
   private volatile Member me;
-  private volatile Member published;
   private volatile Optional<Member> successor = Optional.empty();
   private volatile Optional<String> master = Optional.empty();
   private volatile boolean staged;
   private volatile boolean restored;
   private volatile Optional<Facts.Outcome> outcome = Optional.empty();
-  private volatile Deadline lease = Deadline.after(Duration.ZERO);
-  private volatile Deadline patience = Deadline.after(RankContext.PATIENCE);
-  private volatile boolean givenUp;
+  private volatile Ticker.Timer patience;
   private volatile boolean ownFailure;
   private volatile boolean over;
   private volatile boolean stopped;
 
-  private Deadline nextBeat = Deadline.after(Duration.ZERO);
-  private Deadline leaseOfLastBeat = Deadline.after(Duration.ZERO);
-  private Deadline longGap = Deadline.after(HEARTBEAT.multipliedBy(4));
-  private Deadline calm = Deadline.after(Duration.ZERO);
-  private Deadline quickLooks = Deadline.after(QUICK_PERIOD);
+  private Ticker.Timer quickLooks;
 
-  private Coordinator(RankContext context, RunnerPlan.Group group, BooleanSupplier terminated) {
+  /** Makes a coordinator that takes no step by itself. {@link #start} gives it its thread. */
+  Coordinator(
+      RankContext context, RunnerPlan.Group group, BooleanSupplier terminated, Ticker clock) {
     this.context = context;
     this.control = context.control();
     this.protocol = new Protocol(group.ranks(), group.maxAttempts());
-    this.board = new Board(context.stores(), context.results().orElseThrow().members());
+    this.lease =
+        new Lease(new Board(context.stores(), context.results().orElseThrow().members()), clock);
+    this.clock = clock;
     this.terminated = terminated;
     this.me = control.member().orElseGet(() -> newcomer(context.rank()));
-    this.published = newcomer(context.rank());
+    this.patience = clock.after(RankContext.PATIENCE);
+    this.quickLooks = clock.after(QUICK_PERIOD);
     this.ownFailure = me.phase() == Phase.FAILED;
     control.member(me);
   }
 
   static Coordinator start(
       RankContext context, RunnerPlan.Group group, BooleanSupplier terminated) {
-    Coordinator coordinator = new Coordinator(context, group, terminated);
+    Coordinator coordinator = new Coordinator(context, group, terminated, Ticker.SYSTEM);
     Parallel.daemon("attempts", coordinator::keepStepping);
     return coordinator;
   }
@@ -134,15 +125,7 @@ final class Coordinator implements Attempts {
 
   @Override
   public void requireRightToWrite() {
-    if (givenUp) {
-      throw StorageException.refused(
-          "The other ranks have gone on to a new attempt, so this one stores no more outputs",
-          null);
-    }
-    if (lease.hasPassed()) {
-      throw StorageException.unreachable(
-          "The rank's heartbeat cannot be stored: the store cannot be reached", null);
-    }
+    lease.require();
   }
 
   @Override
@@ -150,11 +133,11 @@ final class Coordinator implements Attempts {
     outcome = Optional.of(ending);
     await(() -> isDecided() || isSignalled() || isHopeless());
     // A pod that must leave first tells its peers, who would otherwise wait out its silence.
-    Deadline leaving = Deadline.after(TIME_TO_LEAVE);
+    Ticker.Timer leaving = clock.after(TIME_TO_LEAVE);
     await(
         () ->
             isDecided()
-                || !(published.phase().isActive() || me.phase().isActive())
+                || !(lease.publishedPhase().isActive() || me.phase().isActive())
                 || stopped
                 || leaving.hasPassed());
     over = true;
@@ -186,7 +169,7 @@ final class Coordinator implements Attempts {
   }
 
   private boolean isDecided() {
-    return successor.isPresent() || published.phase().isFinal();
+    return successor.isPresent() || lease.publishedPhase().isFinal();
   }
 
   private boolean isHopeless() {
@@ -212,14 +195,16 @@ final class Coordinator implements Attempts {
         outcome);
   }
 
-  private void keepStepping() {
+  void keepStepping() {
     try {
       while (!over && !isDecided()) {
         Facts facts = facts();
         if (!tryStep()) {
-          Deadline nextLook =
-              Deadline.after(
-                  me.phase() == Phase.RUNNING || quickLooks.hasPassed() ? HEARTBEAT : QUICK_LOOK);
+          Ticker.Timer nextLook =
+              clock.after(
+                  me.phase() == Phase.RUNNING || quickLooks.hasPassed()
+                      ? Lease.HEARTBEAT
+                      : QUICK_LOOK);
           await(() -> nextLook.hasPassed() || !facts().equals(facts));
         }
       }
@@ -231,7 +216,7 @@ final class Coordinator implements Attempts {
   }
 
   /** Returns whether the member has moved. */
-  private boolean tryStep() {
+  boolean tryStep() {
     try {
       return step();
     } catch (TaorunException | UncheckedIOException e) {
@@ -242,23 +227,8 @@ final class Coordinator implements Attempts {
 
   private boolean step() {
     Member now = me;
-    if (!now.equals(published) || nextBeat.hasPassed()) {
-      Deadline fromNow = Deadline.after(LEASE);
-      board.publish(now);
-      if (longGap.hasPassed()) {
-        // The store was away, so the peers' heartbeats are late too.
-        calm = Deadline.after(CALM_AFTER_OUTAGE);
-      }
-      published = now;
-      leaseOfLastBeat = fromNow;
-      longGap = Deadline.after(HEARTBEAT.multipliedBy(4));
-      nextBeat = Deadline.after(HEARTBEAT);
-    }
-    Roster roster = board.read(now, calm.hasPassed());
-    // Only a look that follows a heartbeat shows that nobody has taken this rank for dead.
-    givenUp |= now.phase().isActive() && roster.hasMovedPast(now.attempt());
-    lease = leaseOfLastBeat;
-    patience = Deadline.after(RankContext.PATIENCE);
+    Roster roster = lease.renew(now);
+    patience = clock.after(RankContext.PATIENCE);
     master = roster.masterOf(now.attempt());
     // The facts come after the look: a peer's failure that it shows may be the echo of a SIGTERM to
     // this pod.
@@ -278,7 +248,7 @@ final class Coordinator implements Attempts {
     }
     ownFailure |= next.phase() == Phase.FAILED;
     me = next;
-    quickLooks = Deadline.after(QUICK_PERIOD);
+    quickLooks = clock.after(QUICK_PERIOD);
     if (next.phase().isStopping() || next.phase().isFinal()) {
       control.halt(next.note());
     }
@@ -295,9 +265,9 @@ final class Coordinator implements Attempts {
         System.getenv().getOrDefault(Launch.Sidecar.ADDRESS_VARIABLE, ""));
   }
 
-  private static void await(BooleanSupplier condition) throws InterruptedException {
+  private void await(BooleanSupplier condition) throws InterruptedException {
     while (!condition.getAsBoolean()) {
-      Thread.sleep(POLL_MILLIS);
+      clock.sleep(POLL);
     }
   }
 }
