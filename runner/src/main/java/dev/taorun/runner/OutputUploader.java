@@ -11,6 +11,7 @@ import dev.taorun.internal.protocol.Inventory;
 import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.Removal;
+import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.Sighting;
 import dev.taorun.internal.protocol.Timeline;
 import dev.taorun.internal.transfer.Retry;
@@ -59,14 +60,22 @@ final class OutputUploader {
    */
   OutputUploader(
       RankContext context,
+      ResultsLayout layout,
       Watchers watchers,
-      Shelf shelf,
-      ListUploader lists,
+      boolean restarted,
       Runnable requireRight) {
     this.context = context;
     this.watchers = watchers;
-    this.shelf = shelf;
-    this.lists = lists;
+    this.shelf = new Shelf(context, layout);
+    Timeline.Run run =
+        new Timeline.Run(
+            context.rank(),
+            layout.attempt(),
+            watchers.clock().now(),
+            context.plan().outputRules(),
+            shelf.outputs(),
+            context.plan().resumeFrom());
+    this.lists = new ListUploader(context, layout, run, restarted, requireRight);
     this.requireRight = requireRight;
   }
 
@@ -261,7 +270,7 @@ final class OutputUploader {
           .filter(
               output ->
                   scan.files().keySet().stream()
-                      .noneMatch(path -> (path + "/").startsWith(output.output().name() + "/")))
+                      .noneMatch(path -> OutputPaths.isWithin(path, output.output().name())))
           .forEach(
               output -> control.say("the command wrote nothing to the output " + output.path()));
       List<Map.Entry<String, OutputScan.OutputFile>> stored =

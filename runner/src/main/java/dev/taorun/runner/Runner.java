@@ -1,7 +1,6 @@
 package dev.taorun.runner;
 
 import dev.taorun.internal.protocol.ResultsLayout;
-import dev.taorun.internal.protocol.Timeline;
 import dev.taorun.runner.attempts.Facts;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.Parallel;
@@ -57,7 +56,10 @@ final class Runner {
     this.folders = new FolderWatch(context, clock);
     this.watchers =
         new OutputUploader.Watchers(
-            clock, new Writers(context), new PendingFiles(control::say), folders::removals);
+            clock,
+            new Writers(context, control::census),
+            new PendingFiles(control::say),
+            folders::removals);
   }
 
   /** Returns whether the wrapper starts again, for a new attempt. */
@@ -152,19 +154,10 @@ final class Runner {
   }
 
   private ResultsUploader uploaderTo(ResultsLayout layout) {
-    Shelf shelf = new Shelf(context, layout);
-    Timeline.Run run =
-        new Timeline.Run(
-            context.rank(),
-            layout.attempt(),
-            clock.now(),
-            context.plan().outputRules(),
-            shelf.outputs(),
-            context.plan().resumeFrom());
-    Runnable requireRight = attempts::requireRightToWrite;
-    ListUploader lists = new ListUploader(context, layout, run, restarted, requireRight);
     return new ResultsUploader(
-        context, layout, new OutputUploader(context, watchers, shelf, lists, requireRight));
+        context,
+        layout,
+        new OutputUploader(context, layout, watchers, restarted, attempts::requireRightToWrite));
   }
 
   private Facts.Outcome outcomeOf(Optional<Control.Exit> exit, Optional<String> uploadFailure) {

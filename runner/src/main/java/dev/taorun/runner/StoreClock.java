@@ -61,6 +61,11 @@ final class StoreClock {
     return local.toEpochMilli() + offset;
   }
 
+  /** Sets how far the store's clock is ahead of this node's. */
+  void setOffset(long millis) {
+    offset = millis;
+  }
+
   /** Sets the clock to within a second, and returns the work that sets it more closely. */
   Optional<Runnable> readIfDue(Stores stores, Location probe) {
     if (!nextReading.hasPassed()) {
@@ -71,7 +76,7 @@ final class StoreClock {
             rough -> {
               nextReading = Deadline.after(LIFE_OF_A_READING);
               if (offset < rough.least() || offset > rough.most()) {
-                offset = rough.estimate();
+                setOffset(rough.estimate());
               }
               return () -> refine(rough, stores, probe);
             });
@@ -86,7 +91,7 @@ final class StoreClock {
       }
       bounds = probe(stores, probe).map(bounds::and).orElse(bounds);
     }
-    offset = bounds.estimate();
+    setOffset(bounds.estimate());
   }
 
   /** Empty if the store is away, or tells no times. The node's own clock serves until it does. */

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Follows what happens to the processes that write the outputs, from one census to the next. */
 final class Writers {
@@ -27,17 +28,19 @@ final class Writers {
 
   private final RankContext context;
   private final Control control;
+  private final Supplier<Optional<String>> askWrapper;
   private final Map<String, Instant> abandonedAt = new HashMap<>();
   private Census last = Census.NOBODY;
 
-  Writers(RankContext context) {
+  Writers(RankContext context, Supplier<Optional<String>> askWrapper) {
     this.context = context;
     this.control = context.control();
+    this.askWrapper = askWrapper;
   }
 
   /** Empty if the wrapper is dead, or has no means to take one. */
   synchronized Optional<Census> takeCensus() {
-    Optional<Census> census = control.census().map(Census::parse);
+    Optional<Census> census = askWrapper.get().map(Census::parse);
     Instant now = Instant.now();
     // A wrapper that does not answer has most likely been killed, with its whole container.
     last.abandonedBy(census.orElse(Census.NOBODY)).forEach(file -> abandonedAt.put(file, now));
