@@ -57,7 +57,7 @@ record ActionRestart(RankContext context) {
     Files.deleteIfExists(found);
     if (checkpoint.isPresent()) {
       Files.writeString(found, JsonText.write(Value.of(checkpoint.get())));
-      context.control().say("continuing from the job's own checkpoint " + checkpoint.get());
+      context.say("continuing from the job's own checkpoint " + checkpoint.get());
     }
   }
 

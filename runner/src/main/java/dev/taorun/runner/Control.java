@@ -298,15 +298,7 @@ record Control(Path root, int round) {
 
   synchronized void say(String message) {
     System.err.println(message);
-    try {
-      Files.writeString(
-          folder().resolve("messages"),
-          message.replace('\n', ' ') + "\n",
-          StandardOpenOption.CREATE,
-          StandardOpenOption.APPEND);
-    } catch (IOException e) {
-      System.err.println(IoErrors.describe(e));
-    }
+    append("messages", message.replace('\n', ' ') + "\n");
   }
 
   /**
@@ -315,12 +307,13 @@ record Control(Path root, int round) {
    */
   synchronized void appendLateMessagesToLog() {
     String late = isReady() ? read("messages").substring(Integer.parseInt(read("ready"))) : "";
+    append("log", late.replaceAll("(?m)^(?=.)", "taorun: "));
+  }
+
+  private void append(String name, String text) {
     try {
       Files.writeString(
-          log(),
-          late.replaceAll("(?m)^(?=.)", "taorun: "),
-          StandardOpenOption.CREATE,
-          StandardOpenOption.APPEND);
+          folder().resolve(name), text, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     } catch (IOException e) {
       System.err.println(IoErrors.describe(e));
     }

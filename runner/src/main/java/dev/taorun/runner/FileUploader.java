@@ -63,7 +63,7 @@ record FileUploader(
       if (!write(aside, file)) {
         return new Changed();
       }
-      context.control().say(path + " may be half-written, so it is stored as " + aside);
+      context.say(path + " may be half-written, so it is stored as " + aside);
       return new Doubted();
     }
     Optional<Entry> replaced = ledger.own(path).filter(entry -> entry.file().isPresent());

@@ -63,11 +63,9 @@ final class FolderWatch implements AutoCloseable {
       }
       Parallel.daemon("folders", () -> follow(opened));
     } catch (IOException e) {
-      context
-          .control()
-          .say(
-              "folders that are deleted between two uploads will not be noticed: "
-                  + Failures.describe(e));
+      context.say(
+          "folders that are deleted between two uploads will not be noticed: "
+              + Failures.describe(e));
     }
   }
 

@@ -39,20 +39,18 @@ record InputCache(RankContext context, Location folder) {
       }
     }
     if (!items.isEmpty()) {
-      context
-          .control()
-          .say(
-              "fetching "
-                  + (items.size() - missed.size())
-                  + " of "
-                  + items.size()
-                  + " files from the cache");
+      context.say(
+          "fetching "
+              + (items.size() - missed.size())
+              + " of "
+              + items.size()
+              + " files from the cache");
     }
     download.accept(sourced);
     try {
       Parallel.forEach(missed, THREADS, this::add);
     } catch (StorageException | UncheckedIOException e) {
-      context.control().say("the cache was not filled. " + Failures.describe(e));
+      context.say("the cache was not filled. " + Failures.describe(e));
     }
   }
 

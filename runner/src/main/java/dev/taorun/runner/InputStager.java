@@ -79,7 +79,7 @@ final class InputStager {
         Unpacker.unpackIfArchive(context, item.name(), owner.get());
       }
     }
-    context.control().say("inputs are ready: " + summary(items));
+    context.say("inputs are ready: " + summary(items));
   }
 
   private List<Downloader.Item> fetch(List<RunnerPlan.Input> inputs) {
@@ -106,9 +106,7 @@ final class InputStager {
             ? itemsBelow(input)
             : List.of(
                 new Downloader.Item(stat(input.source()), scratch, input.place(), input.mounted()));
-    context
-        .control()
-        .say("fetching " + input.source() + " to " + input.path() + ": " + summary(items));
+    context.say("fetching " + input.source() + " to " + input.path() + ": " + summary(items));
     return items;
   }
 
@@ -190,7 +188,7 @@ final class InputStager {
   private synchronized void report(TransferProgress progress) {
     if (nextProgress.hasPassed()) {
       nextProgress = Deadline.after(PROGRESS_INTERVAL);
-      context.control().say("fetched " + progress);
+      context.say("fetched " + progress);
     }
   }
 

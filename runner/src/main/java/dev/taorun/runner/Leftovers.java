@@ -74,9 +74,7 @@ final class Leftovers {
   }
 
   private boolean leave(String path, IOException failure) {
-    context
-        .control()
-        .say(path + " stays as the last attempt left it: " + Failures.reasonOf(failure));
+    context.say(path + " stays as the last attempt left it: " + Failures.reasonOf(failure));
     return false;
   }
 }

@@ -27,19 +27,25 @@ import org.jspecify.annotations.Nullable;
  * What a rank's outputs hold at one moment, by paths that start with an output's name. Links are
  * never followed, so a loop cannot trap the scan and a link cannot bring in other files. What
  * cannot be read is noted, and costs nothing else.
+ *
+ * @param unreadable the reason why each of these paths cannot be stored
  */
-final class OutputScan {
-  private final Map<String, OutputFile> files = new HashMap<>();
-  private final Map<String, Stamp> folders = new HashMap<>();
-  private final Map<String, OutputLink> links = new HashMap<>();
-  private final Map<String, String> unreadable = new HashMap<>();
-  private final List<String> warnings = new ArrayList<>();
+record OutputScan(
+    Map<String, OutputFile> files,
+    Map<String, Stamp> folders,
+    Map<String, OutputLink> links,
+    Map<String, String> unreadable,
+    List<String> warnings) {
 
   /** A regular file, and what its attributes were. */
   record OutputFile(Path path, Stamp stamp) {}
 
   /** A link within its output, with a relative target. */
   record OutputLink(String target, Stamp stamp) {}
+
+  OutputScan() {
+    this(new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>(), new ArrayList<>());
+  }
 
   static OutputScan of(RankContext context) {
     OutputScan scan = new OutputScan();
@@ -53,27 +59,6 @@ final class OutputScan {
       }
     }
     return scan;
-  }
-
-  Map<String, OutputFile> files() {
-    return files;
-  }
-
-  Map<String, Stamp> folders() {
-    return folders;
-  }
-
-  Map<String, OutputLink> links() {
-    return links;
-  }
-
-  /** Why each of these paths cannot be stored. */
-  Map<String, String> unreadable() {
-    return unreadable;
-  }
-
-  List<String> warnings() {
-    return warnings;
   }
 
   /** Whether the path is known to be gone, and not merely hidden in an unreadable folder. */

@@ -263,8 +263,7 @@ final class OutputUploader {
     }
 
     private void sumUp() {
-      Control control = context.control();
-      scan.warnings().forEach(control::say);
+      scan.warnings().forEach(context::say);
       context.plan().outputs().stream()
           .filter(unused -> context.rank() == 0)
           .filter(
@@ -272,13 +271,13 @@ final class OutputUploader {
                   scan.files().keySet().stream()
                       .noneMatch(path -> OutputPaths.isWithin(path, output.output().name())))
           .forEach(
-              output -> control.say("the command wrote nothing to the output " + output.path()));
+              output -> context.say("the command wrote nothing to the output " + output.path()));
       List<Map.Entry<String, OutputScan.OutputFile>> stored =
           scan.files().entrySet().stream()
               .filter(file -> !unstored.contains(file.getKey()))
               .toList();
       long bytes = stored.stream().mapToLong(file -> file.getValue().stamp().size()).sum();
-      control.say(
+      context.say(
           (leftOut.isEmpty() && unstored.isEmpty()
                   ? "outputs are stored: "
                   : "the other outputs are stored: ")

@@ -21,6 +21,15 @@ record RankContext(RunnerPlan plan, int rank, Path scratch, Stores stores, Contr
     return plan.results().filter(unused -> !plan.probe()).map(ResultsLayout::new);
   }
 
+  boolean hasOutputs() {
+    return !plan.outputs().isEmpty();
+  }
+
+  /** Adds a line to the job's log. */
+  void say(String message) {
+    control.say(message);
+  }
+
   Path pathOf(String place) {
     return scratch.resolve(FileNames.path(place));
   }

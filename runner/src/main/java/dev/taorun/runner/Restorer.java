@@ -2,6 +2,7 @@ package dev.taorun.runner;
 
 import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.Inventory;
+import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.results.Placed;
@@ -64,7 +65,7 @@ final class Restorer {
   }
 
   private void restore(Optional<ResultsLayout> own) {
-    if (context.plan().outputs().isEmpty()) {
+    if (!context.hasOutputs()) {
       return;
     }
     Retry retry = context.patiently();
@@ -82,7 +83,7 @@ final class Restorer {
     long bytes = files.stream().mapToLong(file -> file.object().orElseThrow().size()).sum();
     TransferProgress all = new TransferProgress(files.size(), files.size(), bytes, bytes);
     if (!files.isEmpty()) {
-      context.control().say("restoring the outputs: " + all);
+      context.say("restoring the outputs: " + all);
     }
     for (int from = 0; from < files.size(); from += FILES_AT_ONCE) {
       write(files.subList(from, Math.min(files.size(), from + FILES_AT_ONCE)), retry);
@@ -95,12 +96,10 @@ final class Restorer {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    context
-        .control()
-        .say(
-            files.isEmpty()
-                ? "no outputs had been stored whole, so there is nothing to restore"
-                : "outputs are restored: " + all);
+    context.say(
+        files.isEmpty()
+            ? "no outputs had been stored whole, so there is nothing to restore"
+            : "outputs are restored: " + all);
   }
 
   private void write(List<Placed> part, Retry retry) {
@@ -108,7 +107,7 @@ final class Restorer {
         TreeWriter.of(
             new SafeFolder(context.scratch()),
             part.stream().map(placed -> placed.at(placeOf(placed.path()).orElseThrow())).toList(),
-            context.control()::say);
+            context::say);
     new Downloader(context.stores(), retry, writer.downloads(this::isMounted), progress -> {})
         .inLittleMemory()
         .run();
@@ -134,11 +133,9 @@ final class Restorer {
     recovery.tree().forEach(tree::putIfAbsent);
     accounted.addAll(recovery.resumedFrom());
     if (!recovery.missing().isEmpty()) {
-      context
-          .control()
-          .say(
-              "%d files cannot be restored, since they were deleted from the store. One is %s"
-                  .formatted(recovery.missing().size(), recovery.missing().get(0)));
+      context.say(
+          "%d files cannot be restored, since they were deleted from the store. One is %s"
+              .formatted(recovery.missing().size(), recovery.missing().get(0)));
     }
   }
 
@@ -187,7 +184,7 @@ final class Restorer {
   /** Where a path belongs in the scratch folder, if it is within one of this job's outputs. */
   private Optional<String> placeOf(String path) {
     return context.plan().outputs().stream()
-        .filter(output -> (path + "/").startsWith(output.output().name() + "/"))
+        .filter(output -> OutputPaths.isWithin(path, output.output().name()))
         .filter(output -> SafeFolder.isSafe(path))
         .findFirst()
         .map(output -> output.place() + path.substring(output.output().name().length()));

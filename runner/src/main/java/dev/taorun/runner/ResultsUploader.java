@@ -44,7 +44,7 @@ final class ResultsUploader {
 
   /** One try, as the command starts. The first pass tries again. */
   void listStart() {
-    if (hasOutputs()) {
+    if (context.hasOutputs()) {
       attempt(() -> outputs.begin(Retry.NEVER)).ifPresent(System.err::println);
     }
   }
@@ -58,10 +58,7 @@ final class ResultsUploader {
     failure
         .filter(unused -> !failing)
         .ifPresent(
-            why ->
-                context
-                    .control()
-                    .say("an upload failed while the command ran, and was put off. " + why));
+            why -> context.say("an upload failed while the command ran, and was put off. " + why));
     failing = failure.isPresent();
   }
 
@@ -87,17 +84,13 @@ final class ResultsUploader {
         .map(why -> "the last upload failed, so the outputs are incomplete. " + why);
   }
 
-  private boolean hasOutputs() {
-    return !context.plan().outputs().isEmpty();
-  }
-
   private void uploadOutputs(UploadPolicy.Phase phase, long time, Retry retry) {
     // Before that the command has not run, and an output folder may hold half of an input.
     if (!context.control().isReady()) {
       return;
     }
     Optional<OutputUploader.Report> report =
-        hasOutputs() ? Optional.of(outputs.upload(phase, time, retry)) : Optional.empty();
+        context.hasOutputs() ? Optional.of(outputs.upload(phase, time, retry)) : Optional.empty();
     if (context.rank() == 0) {
       report.stream()
           .flatMap(found -> found.scan().files().values().stream())
@@ -120,7 +113,7 @@ final class ResultsUploader {
             .map(file -> shortened(file.getKey()) + " (" + shortened(file.getValue()) + ")")
             .toList();
     if (phase != UploadPolicy.Phase.RUNNING) {
-      named.forEach(file -> context.control().say("left out: " + file));
+      named.forEach(file -> context.say("left out: " + file));
     }
     int unnamed = leftOut.size() - MAX_NAMED_IN_STATUS;
     throw StorageException.refused(

@@ -130,7 +130,7 @@ final class Runner {
   }
 
   private boolean sharesOutputs() {
-    return context.plan().outputRules().ranks() > 1 && !context.plan().outputs().isEmpty();
+    return context.plan().outputRules().ranks() > 1 && context.hasOutputs();
   }
 
   private void readClock() {

@@ -44,7 +44,7 @@ final class SetbackWatch {
                   .write(
                       layout.setback(),
                       LostAttemptRecord.encode(new LostAttempt(layout.attempt(), why)));
-              context.control().say(why);
+              context.say(why);
               told = true;
             });
   }

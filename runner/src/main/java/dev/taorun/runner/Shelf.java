@@ -54,11 +54,9 @@ final class Shelf {
       // The newer file matters more than the way back to the older.
       if (!warned) {
         warned = true;
-        context
-            .control()
-            .say(
-                "files are replaced with no copy kept, so a retry may get a mix of two saves. "
-                    + e.getMessage());
+        context.say(
+            "files are replaced with no copy kept, so a retry may get a mix of two saves. "
+                + e.getMessage());
       }
     }
   }

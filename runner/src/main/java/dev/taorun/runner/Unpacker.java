@@ -69,9 +69,7 @@ final class Unpacker {
 
   /** Returns a new folder that holds the archive's content. */
   private static Path unpack(RankContext context, String place) throws IOException {
-    context
-        .control()
-        .say("fetched " + place.substring(place.lastIndexOf('/') + 1) + "; unpacking it");
+    context.say("fetched " + place.substring(place.lastIndexOf('/') + 1) + "; unpacking it");
     Path draft = Files.createDirectories(context.pathOf("runner/unpacking-" + UUID.randomUUID()));
     try {
       extract(context.pathOf(place), new SafeFolder(draft));

@@ -54,12 +54,9 @@ final class UploadBatch implements AutoCloseable {
 
   /** Returns what came of each file. */
   Map<String, FileUploader.Outcome> upload(List<String> paths, FileUploader uploader) {
-    List<FileUploader.Outcome> outcomes =
-        Parallel.map(paths, THREADS, path -> outcomeOf(path, uploader));
     Map<String, FileUploader.Outcome> byPath = new HashMap<>();
-    for (int i = 0; i < paths.size(); i++) {
-      byPath.put(paths.get(i), outcomes.get(i));
-    }
+    Parallel.map(paths, THREADS, path -> Map.entry(path, outcomeOf(path, uploader)))
+        .forEach(file -> byPath.put(file.getKey(), file.getValue()));
     return byPath;
   }
 

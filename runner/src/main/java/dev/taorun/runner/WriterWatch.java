@@ -29,7 +29,7 @@ record WriterWatch(RankContext context, Writers writers, PendingFiles pending) i
     Control control = context.control();
     Deadline next = Deadline.after(Duration.ZERO);
     while (!control.hasEnded()) {
-      if (next.hasPassed() && control.isReady() && hasOutputs()) {
+      if (next.hasPassed() && control.isReady() && context.hasOutputs()) {
         long began = System.nanoTime();
         writers.takeCensus();
         Duration took = Duration.ofNanos(System.nanoTime() - began);
@@ -39,14 +39,10 @@ record WriterWatch(RankContext context, Writers writers, PendingFiles pending) i
         return;
       }
     }
-    if (hasOutputs()) {
+    if (context.hasOutputs()) {
       awaitSaves();
     }
     control.release();
-  }
-
-  private boolean hasOutputs() {
-    return !context.plan().outputs().isEmpty();
   }
 
   private void awaitSaves() {

@@ -3,6 +3,7 @@ package dev.taorun.runner;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.taorun.internal.protocol.ActionPlan;
 import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.Stores;
@@ -84,7 +85,8 @@ class InputStagerTest {
             List.of(),
             Optional.empty(),
             List.of(),
-            false);
+            false,
+            ActionPlan.NONE);
     InputStager stager =
         new InputStager(
             new RankContext(

@@ -3,6 +3,7 @@ package dev.taorun.runner;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.taorun.internal.protocol.ActionPlan;
 import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.Stores;
@@ -58,7 +59,8 @@ class UnpackerTest {
             List.of(),
             Optional.empty(),
             List.of(),
-            false);
+            false,
+            ActionPlan.NONE);
     Unpacker.unpackIfArchive(
         new RankContext(
             plan, 0, scratch, new Stores(List.of(), Map.of(), notice -> {}), new Control(scratch)),

@@ -121,12 +121,12 @@ public final class ModelFiles {
     Set<String> folders =
         files(extension)
             .filter(file -> file.contains("/"))
-            .map(ModelFiles::folderOf)
+            .map(OutputPaths::folderOf)
             .collect(toSet());
     Map<String, Set<String>> names =
         sizes.keySet().stream()
-            .filter(file -> folders.contains(folderOf(file)))
-            .collect(groupingBy(ModelFiles::folderOf, mapping(ModelFiles::nameOf, toSet())));
+            .filter(file -> folders.contains(OutputPaths.folderOf(file)))
+            .collect(groupingBy(OutputPaths::folderOf, mapping(OutputPaths::nameOf, toSet())));
     return names.entrySet().stream()
         .filter(
             folder ->
@@ -154,7 +154,8 @@ public final class ModelFiles {
 
   /** The words of the file's own name, and those of each link to it. */
   private Stream<Set<String>> namesOf(String path) {
-    return Stream.concat(Stream.of(path), linksTo(path)).map(name -> wordsOf(nameOf(name)));
+    return Stream.concat(Stream.of(path), linksTo(path))
+        .map(name -> wordsOf(OutputPaths.nameOf(name)));
   }
 
   private Stream<String> linksTo(String path) {
@@ -162,7 +163,7 @@ public final class ModelFiles {
   }
 
   private static boolean isWhole(String file) {
-    return Collections.disjoint(wordsOf(nameOf(file)), DERIVED_WORDS);
+    return Collections.disjoint(wordsOf(OutputPaths.nameOf(file)), DERIVED_WORDS);
   }
 
   private static Set<String> wordsOf(String text) {
@@ -179,7 +180,7 @@ public final class ModelFiles {
 
   private static String resolve(String link, String target) {
     Deque<String> steps = new ArrayDeque<>();
-    for (String step : (folderOf(link) + "/" + target).split("/", -1)) {
+    for (String step : (OutputPaths.folderOf(link) + "/" + target).split("/", -1)) {
       if (step.equals("..") && !steps.isEmpty()) {
         steps.removeLast();
       } else if (!step.isEmpty() && !step.equals(".")) {
@@ -187,13 +188,5 @@ public final class ModelFiles {
       }
     }
     return String.join("/", steps);
-  }
-
-  private static String folderOf(String path) {
-    return path.substring(0, Math.max(0, path.lastIndexOf('/')));
-  }
-
-  private static String nameOf(String path) {
-    return path.substring(path.lastIndexOf('/') + 1);
   }
 }

@@ -39,36 +39,6 @@ public record RunnerPlan(
   /** An image that holds the runner may be older than the client. */
   private static final int FORMAT_VERSION = 1;
 
-  /** The plan for a job that runs no action. */
-  public RunnerPlan(
-      String rankVariable,
-      Optional<Location> results,
-      Duration syncInterval,
-      Optional<Location> workdir,
-      List<Input> inputs,
-      List<Upload> outputs,
-      OutputRules outputRules,
-      Optional<Location> inputCache,
-      List<Location> resumeFrom,
-      Optional<Group> group,
-      List<String> records,
-      boolean probe) {
-    this(
-        rankVariable,
-        results,
-        syncInterval,
-        workdir,
-        inputs,
-        outputs,
-        outputRules,
-        inputCache,
-        resumeFrom,
-        group,
-        records,
-        probe,
-        ActionPlan.NONE);
-  }
-
   /** What becomes of the tar archives in an input. */
   public enum Unpacking {
     /** They stay as they are. */

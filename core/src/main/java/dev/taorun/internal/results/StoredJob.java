@@ -83,8 +83,7 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
 
   /** Why this attempt trained from the start again, if it did. */
   public Optional<String> setback() {
-    return stat(layout.setback())
-        .map(object -> LostAttemptRecord.decode(stores.read(object), object.location()).message());
+    return read(layout.setback(), LostAttemptRecord::decode).map(LostAttempt::message);
   }
 
   /**
@@ -129,8 +128,8 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
 
   /** Whether the rank ended, in this attempt, because it was told to stop. */
   public boolean wasStopped(int rank) {
-    return stat(layout.exitRecord(rank))
-        .filter(record -> ExitRecord.decode(stores.read(record), record.location()).stopped())
+    return read(layout.exitRecord(rank), ExitRecord::decode)
+        .filter(ExitRecord::stopped)
         .isPresent();
   }
 
@@ -146,8 +145,8 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   }
 
   public List<EpochMetrics> metrics() {
-    return stat(layout.metrics())
-        .map(object -> MetricsHistory.decode(stores.read(object), object.location()).epochs())
+    return read(layout.metrics(), MetricsHistory::decode)
+        .map(MetricsHistory::epochs)
         .orElse(List.of());
   }
 
@@ -166,9 +165,7 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   }
 
   public TrainingState trainingState() {
-    return stat(layout.progress())
-        .map(object -> TrainingState.decode(stores.read(object), object.location()))
-        .orElse(TrainingState.UNKNOWN);
+    return read(layout.progress(), TrainingState::decode).orElse(TrainingState.UNKNOWN);
   }
 
   public List<Result> results() {
@@ -203,12 +200,15 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   }
 
   private Optional<JobManifest> manifest() {
-    return stat(layout.manifest())
-        .map(object -> JobManifest.decode(stores.read(object), object.location()));
+    return read(layout.manifest(), JobManifest::decode);
   }
 
   Optional<StoredObject> stat(Location location) {
     return location.isFolder() ? Optional.empty() : stores.of(location).stat(location);
+  }
+
+  private <T> Optional<T> read(Location record, BiFunction<byte[], Location, T> decoder) {
+    return stat(record).map(object -> decoder.apply(stores.read(object), object.location()));
   }
 
   private <T> List<T> readAll(Location folder, BiFunction<byte[], Location, T> decoder) {
