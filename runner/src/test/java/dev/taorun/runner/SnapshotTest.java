@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -34,7 +36,7 @@ class SnapshotTest {
     return new String(snapshot.open(0, snapshot.size()).readAllBytes(), UTF_8);
   }
 
-  /** Field failure S9. */
+  /** A job appends to its log during every upload, and that must not fail the upload. */
   @Test
   void appendingAndRenamingDoNotDisturbIt() throws IOException {
     Path file = file("first".getBytes(UTF_8));
@@ -57,6 +59,53 @@ class SnapshotTest {
 
       assertThatThrownBy(() -> readAll(snapshot)).isInstanceOf(UncheckedIOException.class);
     }
+  }
+
+  @Test
+  void aDeletedFileCanStillBeRead() throws IOException {
+    Path file = file("first".getBytes(UTF_8));
+    try (Snapshot snapshot = Snapshot.open(file)) {
+      Files.delete(file);
+
+      assertThat(readAll(snapshot)).isEqualTo("first");
+    }
+  }
+
+  /** The fingerprint covers only the two ends of a file, so it cannot show this change. */
+  @Test
+  void aChangeInTheMiddleOfALargeFileFailsEveryPartOfAnUpload() throws IOException {
+    Path file = Files.setLastModifiedTime(file(new byte[20_000]), FileTime.fromMillis(0));
+    try (Snapshot snapshot = Snapshot.open(file);
+        RandomAccessFile writer = new RandomAccessFile(file.toFile(), "rw")) {
+      writer.seek(10_000);
+      writer.write(1);
+
+      assertThatThrownBy(snapshot.open(0, 100)::readAllBytes)
+          .isInstanceOf(UncheckedIOException.class);
+      assertThatThrownBy(snapshot.open(100, 19_900)::readAllBytes)
+          .isInstanceOf(UncheckedIOException.class);
+    }
+  }
+
+  @Test
+  void aFailedCheckWithholdsTheLastByte() throws IOException {
+    Runnable lostLease =
+        () -> {
+          throw new IllegalStateException("no lease");
+        };
+    try (Snapshot snapshot = Snapshot.open(file("ab".getBytes(UTF_8)))) {
+      InputStream bytes = snapshot.checkedBy(lostLease).open(0, 2);
+
+      assertThat(bytes.read()).isEqualTo('a');
+      assertThatThrownBy(bytes::read).hasMessage("no lease");
+    }
+  }
+
+  @Test
+  void aLinkIsNotFollowed() throws IOException {
+    Path link = Files.createSymbolicLink(folder.resolve("link"), file(new byte[1]));
+
+    assertThatThrownBy(() -> Snapshot.open(link)).isInstanceOf(IOException.class);
   }
 
   @Test
