@@ -9,7 +9,6 @@ import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.Inventory;
 import dev.taorun.internal.protocol.OutputPaths;
-import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.Removal;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.Sighting;
@@ -84,11 +83,10 @@ final class OutputUploader {
     if (ledger.isEmpty()) {
       Restored restored = context.control().restored();
       Inventory own = retry.call(() -> lists.begin(restored.own()));
-      OutputRules rules = context.plan().outputRules();
+      boolean hasPeers = context.plan().outputRules().ranks() > 1;
       ledger =
           Optional.of(
-              new Ledger(
-                  context.rank(), rules.ranks() > 1, watchers.clock(), own, restored.foreign()));
+              new Ledger(context.rank(), hasPeers, watchers.clock(), own, restored.foreign()));
     }
     return ledger.get();
   }
@@ -177,10 +175,12 @@ final class OutputUploader {
     }
 
     private void uploadAll(List<String> changed, UploadBatch batch) {
-      // One rank alone needs the way back only for a save of several files.
+      // A single rank needs copies of the old objects only for a save of several files. If the
+      // ledger has unlisted changes, a failed pass may have stored the first files of such a save.
       boolean holds =
           context.plan().outputRules().together()
               || lists.isUnsettled()
+              || ledger.hasChanged()
               || (OutputPaths.isCheckpoint(changed.get(0))
                   && changed.stream().skip(1).anyMatch(path -> !OutputPaths.isLog(path)));
       FileUploader uploader =

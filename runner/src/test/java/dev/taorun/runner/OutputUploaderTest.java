@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -169,6 +171,33 @@ class OutputUploaderTest {
       rank.write("optimizer.pt", save);
       assertThatThrownBy(() -> job.pass(rank)).hasMessage("The store is down");
     }
+
+    assertThat(job.restorable()).isEqualTo(Map.of("model.pt", "old", "optimizer.pt", "old"));
+  }
+
+  /**
+   * An outage interrupts a pass between the two files of a save. The next pass has only one file
+   * left to upload, and is cut off before it stores its lists.
+   */
+  @Test
+  void aPassThatFinishesAnInterruptedSaveStillKeepsTheOldOne() {
+    FakeRank rank = stored("model.pt", "optimizer.pt");
+    rank.write("model.pt", "new");
+    rank.write("optimizer.pt", "new");
+    CompletableFuture<Boolean> modelIsSent =
+        new CompletableFuture<Boolean>().orTimeout(30, TimeUnit.SECONDS);
+    job.store.before("write .*model.pt", () -> modelIsSent.complete(true));
+    job.store.before(
+        "optimizer.pt",
+        () -> {
+          modelIsSent.join();
+          throw StorageException.unreachable("The store is down", null);
+        });
+    assertThatThrownBy(() -> job.pass(rank)).hasMessage("The store is down");
+    job.store.heal();
+    job.store.cutOff("write .*jsonl.gz");
+
+    assertThatThrownBy(() -> job.pass(rank)).hasMessage("The store is down");
 
     assertThat(job.restorable()).isEqualTo(Map.of("model.pt", "old", "optimizer.pt", "old"));
   }

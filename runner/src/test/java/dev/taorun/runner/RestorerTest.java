@@ -1,9 +1,11 @@
 package dev.taorun.runner;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.taorun.StorageException;
+import dev.taorun.internal.protocol.LinkList;
 import dev.taorun.model.Restore;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -220,6 +222,18 @@ class RestorerTest {
     assertThat(rank.files()).isEqualTo(Map.of("last.pt", "old"));
     assertThat(rank.path("../results-old")).doesNotExist();
     assertThat(rank.context.control().isDone()).isFalse();
+  }
+
+  @Test
+  void aStoredLinkThatLeadsOutOfTheOutputsIsNotMade() {
+    job.store.put("job/results/last.pt", "old");
+    Map<String, String> links = Map.of("results/in", "last.pt", "results/out", "../../control");
+    job.store.put("job/.taorun/links/rank-0.json", new String(new LinkList(links).encode(), UTF_8));
+
+    FakeRank rank = job.replace(0);
+
+    assertThat(rank.path("in")).isSymbolicLink();
+    assertThat(Files.isSymbolicLink(rank.path("out"))).isFalse();
   }
 
   @Test
