@@ -19,8 +19,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Readies restored outputs for another start of an action: a training is pointed to its own newest
- * checkpoint, and an export loses the file that it would refuse to overwrite.
+ * Prepares the restored outputs so that an action can run again. A training is pointed to its own
+ * newest checkpoint. An export has its earlier output file deleted, because it would refuse to
+ * overwrite it.
  */
 record ActionRestart(RankContext context) {
   void prepare() throws IOException {
@@ -61,7 +62,7 @@ record ActionRestart(RankContext context) {
     }
   }
 
-  /** Files and links are named by their places. */
+  /** Adds the folder's files and links to the maps, by their paths in the scratch folder. */
   private void list(ActionPlan.Folder folder, Map<String, Long> sizes, Map<String, String> links)
       throws IOException {
     Path root = context.pathOf(folder.place());
@@ -80,7 +81,9 @@ record ActionRestart(RankContext context) {
             return FileVisitResult.CONTINUE;
           }
 
-          /** A folder that the command has yet to make, or that is closed to us, offers nothing. */
+          /**
+           * A folder that does not exist yet, or that cannot be read, has no checkpoint to offer.
+           */
           @Override
           public FileVisitResult visitFileFailed(Path file, IOException failure) {
             return FileVisitResult.CONTINUE;
@@ -88,7 +91,10 @@ record ActionRestart(RankContext context) {
         });
   }
 
-  /** An absolute link names its target as the job knows it, which may be through a mount. */
+  /**
+   * Returns the link's target relative to the link's folder. An absolute link uses the path that
+   * the job sees, which a mount can make different from the path that the runner sees.
+   */
   private String relativeTarget(Path link, ActionPlan.Folder folder) throws IOException {
     Path target = Files.readSymbolicLink(link);
     if (!target.isAbsolute()) {
@@ -105,8 +111,9 @@ record ActionRestart(RankContext context) {
   }
 
   /**
-   * An input that lies within an output is not the job's own work, unlike an output within an
-   * input.
+   * Whether the file belongs to an input. If inputs and outputs are nested, the inner one decides:
+   * a file of the input {@code /results/start} is not the job's own work, although it lies in the
+   * output {@code /results}.
    */
   private boolean isInput(Path file) {
     return context.plan().inputs().stream()

@@ -5,11 +5,14 @@ import dev.taorun.runner.attempts.Facts;
 import java.util.OptionalInt;
 
 /**
- * Which attempt a rank is in, and when it may start. Waits end with an exception if it never may.
+ * Tells a rank which attempt it is in, and when it may start its command. If the command will never
+ * start, the methods that wait for the start throw {@link
+ * java.util.concurrent.CancellationException}.
  */
 interface Attempts {
   /**
-   * Waits until the rank is in an attempt, and returns its number. The inputs are staged by now.
+   * Waits until the rank is in an attempt, and returns its number. The caller must have staged the
+   * inputs.
    */
   int join() throws InterruptedException;
 
@@ -19,12 +22,17 @@ interface Attempts {
   /** The attempt that the rank's uploads belong to, if it is in one. */
   OptionalInt current();
 
-  /** As {@link #current}, once the command has ended or will never start. */
+  /**
+   * Returns the attempt that the last upload belongs to, once the command has ended or will never
+   * start. Unlike {@link #current}, this may have to ask the store and wait.
+   */
   OptionalInt last() throws InterruptedException;
 
   /** Throws {@link StorageException} unless the rank may write outputs now. */
   void requireRightToWrite();
 
-  /** Called after the last upload. Returns whether the rank is to start again. */
+  /**
+   * Reports how the rank ended, after its last upload. Returns whether the rank is to start again.
+   */
   boolean conclude(Facts.Outcome outcome) throws InterruptedException;
 }

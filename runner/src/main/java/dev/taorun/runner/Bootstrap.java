@@ -29,11 +29,13 @@ import java.util.zip.ZipInputStream;
 /**
  * Fetches the runner into a stock Java image, checks its digest and starts it.
  *
- * <p>This class travels alone, as one class file: it can have no nested class, and use only the JDK
- * and constants.
+ * <p>This class is shipped alone, as one class file. It must therefore have no nested class, and
+ * may use only the JDK and compile-time constants.
  */
 public final class Bootstrap {
-  /** Shorter than the wrapper's patience, so that the user learns the cause. */
+  /**
+   * This is shorter than the wrapper's wait for a silent runner, so the user sees the real cause.
+   */
   private static final Duration PATIENCE = Duration.ofSeconds(90);
 
   private static final int TIMEOUT_MILLIS = 15_000;
@@ -47,7 +49,7 @@ public final class Bootstrap {
     Path scratch = Path.of(args[3]);
     Path installed = scratch.resolve(RunnerProgram.UNPACKED_BUNDLE);
     try {
-      // After a restart it is there already, and the URL may have expired.
+      // After a restart the runner is already installed, and the URL may have expired.
       if (!Files.isDirectory(installed)) {
         install(URI.create(System.getenv(RunnerProgram.BUNDLE_URL_VARIABLE)), args[0], installed);
       }
@@ -103,7 +105,8 @@ public final class Bootstrap {
         return fetch(url);
       } catch (IOException e) {
         if (Instant.now().isAfter(deadline)) {
-          // Only the host and the kind of failure: the URL is a credential.
+          // The signed URL is a credential, so the message names only the host and the kind of
+          // failure.
           throw new IOException(
               url.getAuthority()
                   + " cannot be reached from the pod ("

@@ -9,11 +9,12 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * The files that the job's processes have open for writing, as the wrapper reports them from {@code
- * /proc}. The runner cannot look for itself, since it is in another container.
+ * A list of the files that the job's processes have open for writing. The wrapper reads it from
+ * {@code /proc}. The runner cannot do that itself, because it is in another container.
  *
- * @param writers the ids of the processes, by the file's {@link Stamp#identity}
- * @param processes the ids of all that live
+ * @param writers the ids of the processes that write each file, by the file's {@link
+ *     Stamp#identity}
+ * @param processes the ids of all running processes
  */
 record Census(Map<String, Set<String>> writers, Set<String> processes) {
   static final Census NOBODY = new Census(Map.of(), Set.of());

@@ -15,11 +15,11 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 
-/** What a file's own format says of whether it was written to its end. */
+/** Whether a file was written to its end, as far as its format can show. */
 enum Completeness {
   WHOLE,
   CUT_SHORT,
-  /** The format is known, and shows no fault, but could not show every one. */
+  /** The format is known and shows no damage, but some kinds of damage would not show in it. */
   PLAUSIBLE,
   UNKNOWN;
 
@@ -31,7 +31,10 @@ enum Completeness {
   private static final Pattern TENSOR_END =
       Pattern.compile("\"data_offsets\"\\s*:\\s*\\[\\s*\\d+\\s*,\\s*(\\d{1,18})");
 
-  /** Knows zip, which PyTorch, Lightning, TAO and NumPy write, and safetensors. */
+  /**
+   * Checks the end of a zip, which PyTorch, Lightning, TAO and NumPy write, or of a safetensors
+   * file. Any other file is {@link #UNKNOWN}.
+   */
   static Completeness of(Snapshot file) throws IOException {
     ByteBuffer head = file.bytesAt(0, 10).order(ByteOrder.LITTLE_ENDIAN);
     if (head.remaining() < 10) {
@@ -50,8 +53,8 @@ enum Completeness {
   }
 
   /**
-   * For a file of the size of its stored copy. If it was overwritten in place, its end is there
-   * from the start, and only a zip's checksums can tell whether all of it is new.
+   * Checks a file that has the same size as its stored copy. If the file is being overwritten in
+   * place, the old end is still there, so only a zip's checksums can tell whether all of it is new.
    */
   static Completeness ofOverwritten(Snapshot file) throws IOException {
     Completeness byEnd = of(file);
@@ -85,14 +88,14 @@ enum Completeness {
       if (tail.getInt(at) == ZIP_END
           && at + ZIP_END_BYTES + Short.toUnsignedInt(tail.getShort(at + ZIP_END_BYTES - 2))
               == tail.remaining()) {
-        // A shard of torch.distributed.checkpoint is a row of zips, and more may be to come.
+        // A shard of torch.distributed.checkpoint is several zips in a row, so more may follow.
         return file.path().toString().endsWith(".distcp") ? PLAUSIBLE : WHOLE;
       }
     }
     return CUT_SHORT;
   }
 
-  /** Its header tells where the last tensor ends. */
+  /** The header of a safetensors file says where the last tensor ends. */
   private static Completeness ofSafetensors(Snapshot file, int headerBytes) throws IOException {
     long dataBytes =
         TENSOR_END

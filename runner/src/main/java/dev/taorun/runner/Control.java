@@ -21,38 +21,53 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The runner's side of the talk with the wrapper, which has only bash and so talks through files.
+ * The runner's side of its communication with the wrapper. The wrapper is a bash script, so the two
+ * communicate through the files of one folder.
  *
  * <pre>
- * From the wrapper   started    it has begun
- *                    log        all that the rank has printed
- *                    running    the command has started
- *                    census     the files that are open for writing, as asked for in census-wanted
- *                    stopping   the command was sent SIGTERM; it holds a census from just before
- *                    killing    what is left was sent SIGKILL; it holds a census too
- *                    ended      the command has ended, though processes of it may live on
- *                    report     its words on a failure
- *                    exit       "RANK_CODE CAUSE COMMAND_CODE"; the log is whole by then
- * From the runner    messages   lines for the job's log
- *                    ready      the inputs are in place; it holds how much of the messages came before
- *                    failed     why they are not
- *                    attempt    the attempt's number
- *                    halt       the command is to stop, and why
- *                    awaited    an output that some process still writes after the command's end
- *                    released   none does any more
- *                    crashed    the unexpected failure of one of its threads
- *                    done       the last upload is over: empty, or why it failed
- *                    reserve    room on the disk, which the wrapper frees for the files that follow
- *                    restored-own, restored-foreign: its own notes, for after a restart
- * From each          wrapper-heartbeat, runner-heartbeat: rewritten every second
+ * The wrapper writes
+ *   started            The wrapper has started.
+ *   log                Everything that the rank has printed.
+ *   running            The command has started.
+ *   census             The files that are open for writing, in answer to census-wanted.
+ *   stopping           The command was sent SIGTERM. Holds a census from just before.
+ *   killing            The remaining processes were sent SIGKILL. Holds a census too.
+ *   ended              The command has ended, though some of its processes may still run.
+ *   report             The wrapper's explanation of a failure.
+ *   exit               "RANK_CODE CAUSE COMMAND_CODE". The log is complete by then.
  *
- * With retries, each start of the wrapper is a round, and each later one has a folder round-N:
- * From the wrapper   awaiting   it has done its part, and waits for the runner
- *                    signalled  the pod was sent SIGTERM; in the first round's folder
- * From the runner    staged     the inputs are in place, and the peers are awaited
- *                    master     rank 0's address
- *                    verdict    retry, complete or a reason, and a line on why; it comes before done
- *                    member     its own note, for after a restart
+ * The runner writes
+ *   messages           Lines for the job's log.
+ *   ready              The command may start. Holds the length of the messages so far.
+ *   failed             Why the command cannot start.
+ *   attempt            The attempt's number.
+ *   census-wanted      A token, which the wrapper repeats at the end of the new census.
+ *   halt               The command must stop. Holds the reason.
+ *   awaited            An output that some process still writes after the command has ended.
+ *   released           No process writes an output any more.
+ *   crashed            The unexpected failure of one of the runner's threads.
+ *   done               The last upload is over. Is empty, or says why the upload failed.
+ *   reserve            Disk space that the wrapper frees, so a full disk has room for the last files.
+ *   restored-own,      What a restore gave to the rank. Only the runner reads these, and they
+ *   restored-foreign   survive its restart.
+ *
+ * Each side rewrites its heartbeat every second: wrapper-heartbeat and runner-heartbeat.
+ * </pre>
+ *
+ * <p>In a job with retries, each start of the wrapper is a round. Each round after the first has
+ * its own folder, {@code round-N}. Such a job uses these files as well:
+ *
+ * <pre>
+ * The wrapper writes
+ *   awaiting           The wrapper is ready to start the command, and waits for the runner.
+ *   signalled          The pod was sent SIGTERM. Is always in the first round's folder.
+ *
+ * The runner writes
+ *   staged             The inputs are in place, and the runner waits for the other ranks.
+ *   master             Rank 0's address.
+ *   verdict            "retry", "complete" or a reason code, then a line that explains it. Is
+ *                      written before done.
+ *   member             The rank's own record, which the runner reads after its restart.
  * </pre>
  */
 record Control(Path root, int round) {
@@ -63,9 +78,10 @@ record Control(Path root, int round) {
   private static final Pattern EXIT = Pattern.compile("(\\d+) (\\w+) (\\d+)\n");
 
   /**
-   * How the rank ended, in the wrapper's words.
+   * How the rank ended, as the wrapper reports it.
    *
-   * @param commandCode differs from the rank's when the wrapper overrules a clean exit
+   * @param commandCode the command's own exit code. It differs from the rank's code when the
+   *     wrapper reports a failure although the command exited 0
    */
   record Exit(int code, boolean stopped, int commandCode, String report) {}
 
@@ -73,7 +89,7 @@ record Control(Path root, int round) {
     this(root, 0);
   }
 
-  /** The round that the wrapper is in, or is about to begin. */
+  /** Returns the round that the wrapper is in, or is about to begin. */
   Control current() {
     return isDone() && read("verdict").startsWith("retry\n")
         ? new Control(root, round + 1).current()
@@ -110,12 +126,19 @@ record Control(Path root, int round) {
     return Files.exists(root.resolve("signalled"));
   }
 
-  /** Whatever has changed since was written by the command. */
+  /**
+   * Returns when the runner let the command start. Any later change to the outputs is the
+   * command's.
+   */
   Optional<Instant> readySince() {
     return modifiedAt("ready");
   }
 
-  /** A rank whose container never started was stopped; one that fell silent was killed. */
+  /**
+   * Whether the rank ended because it was told to stop, and not because the runner crashed. If the
+   * wrapper left no exit file, the rank counts as stopped if its container never started or its
+   * command was sent SIGTERM, and as killed otherwise.
+   */
   boolean wasStopped(Optional<Exit> exit) {
     return crash().isEmpty()
         && exit.map(Exit::stopped).orElse(isStopping() || startedAt().isEmpty());
@@ -165,7 +188,10 @@ record Control(Path root, int round) {
     return Optional.of(read("crashed")).filter(why -> !why.isEmpty());
   }
 
-  /** Asks the wrapper for one. Empty if it cannot take any, is dead, or the disk is full. */
+  /**
+   * Asks the wrapper for a {@link Census}. The result is empty if the wrapper cannot take one, if
+   * it does not answer, or if the disk is full.
+   */
   Optional<String> census() {
     if (!Files.exists(folder().resolve("census")) || wrapperIsSilentFor(CENSUS_PATIENCE)) {
       return Optional.empty();
@@ -200,7 +226,10 @@ record Control(Path root, int round) {
     return Files.exists(folder().resolve("ended"));
   }
 
-  /** For a wrapper that was killed, the last time that it was heard. */
+  /**
+   * Returns when the command ended. If the wrapper was killed, this is the time of its last
+   * heartbeat.
+   */
   Optional<Instant> endedAt() {
     return modifiedAt("ended")
         .or(
@@ -255,7 +284,7 @@ record Control(Path root, int round) {
     return modifiedAt("started");
   }
 
-  /** Also true if the wrapper never started. */
+  /** Whether the wrapper has sent no heartbeat for this long, or never started. */
   boolean wrapperIsSilentFor(Duration length) {
     return modifiedAt("wrapper-heartbeat")
         .or(this::startedAt)
@@ -288,7 +317,9 @@ record Control(Path root, int round) {
     publish("done", failure.orElse(""));
   }
 
-  /** For a runner that can do no more. Fails whichever wait the wrapper is in, or comes to next. */
+  /**
+   * Reports that the runner cannot go on. The wrapper's current wait, or its next one, then fails.
+   */
   void giveUp(Throwable failure) {
     crash(failure);
     done(
@@ -302,8 +333,8 @@ record Control(Path root, int round) {
   }
 
   /**
-   * The wrapper passes on what is said after the command's start too late for the log that is
-   * stored.
+   * Adds to the log the messages that the runner wrote after the command started. The wrapper
+   * prints them too, but too late for the copy of the log that is stored.
    */
   synchronized void appendLateMessagesToLog() {
     String late = isReady() ? read("messages").substring(Integer.parseInt(read("ready"))) : "";
@@ -334,7 +365,7 @@ record Control(Path root, int round) {
         });
   }
 
-  /** For what the rank can do without while its disk is full. */
+  /** Writes a file that the rank can do without, so a full disk only makes this return false. */
   private boolean tryToPublish(String name, String text) {
     try {
       publish(name, text);

@@ -23,9 +23,9 @@ import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 
 /**
- * Runs the {@link Protocol} for one rank, on a thread of its own, from the wrapper's start to its
- * end or its next start. The member's record is also kept on disk, so that a restarted runner is
- * the same member.
+ * Runs the {@link Protocol} for one rank on its own thread, from one start of the wrapper until the
+ * wrapper ends or starts again. The member's record is also kept on disk, so a restarted runner
+ * continues as the same member.
  */
 final class Coordinator implements Attempts {
   private static final Duration QUICK_LOOK = Duration.ofMillis(250);
@@ -132,7 +132,8 @@ final class Coordinator implements Attempts {
   public boolean conclude(Facts.Outcome ending) throws InterruptedException {
     outcome = Optional.of(ending);
     await(() -> isDecided() || isSignalled() || isHopeless());
-    // A pod that must leave first tells its peers, who would otherwise wait out its silence.
+    // A pod that is being stopped first tells its peers. Otherwise they would notice only after its
+    // heartbeat had been missing for a minute.
     Ticker.Timer leaving = clock.after(TIME_TO_LEAVE);
     await(
         () ->
@@ -186,8 +187,8 @@ final class Coordinator implements Attempts {
             || control.isReady()
             || control.exit().isPresent()
             || outcome.isPresent();
-    // SIGTERM to the runner alone follows a container that was killed, which is the job's own
-    // doing.
+    // If only the runner gets SIGTERM during an attempt, the job's container was killed, as when it
+    // runs out of memory. That is the job's own failure, so it must not count as an eviction.
     return new Facts(
         prepared,
         restored,
@@ -215,7 +216,7 @@ final class Coordinator implements Attempts {
     }
   }
 
-  /** Returns whether the member has moved. */
+  /** Takes one step of the protocol, and returns whether the member's state has changed. */
   boolean tryStep() {
     try {
       return step();
@@ -230,8 +231,8 @@ final class Coordinator implements Attempts {
     Roster roster = lease.renew(now);
     patience = clock.after(RankContext.PATIENCE);
     master = roster.masterOf(now.attempt());
-    // The facts come after the look: a peer's failure that it shows may be the echo of a SIGTERM to
-    // this pod.
+    // The facts are gathered after the roster is read. A peer's failure in the roster may be the
+    // result of a SIGTERM to this pod, and the facts must then show that signal.
     Member next = protocol.next(now, facts(), roster);
     if (now.phase().hasEnded() && next.phase().isActive()) {
       successor = Optional.of(next);

@@ -9,14 +9,14 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * An output file that no mount covers reaches the runner as a copy. This is the note that the
- * wrapper leaves beside it.
+ * The note that the wrapper leaves beside a copied output. An output file that is not on a shared
+ * mount is invisible to the runner, so the wrapper copies it into the scratch folder.
  *
  * @param identity the original's {@link Stamp#identity}
  * @param wasOpen whether the original was being written when it was copied
  */
 record CopiedOutput(String identity, boolean wasOpen) {
-  /** By the outputs' names. */
+  /** Reads the notes of all copied outputs, and returns them by output name. */
   static Map<String, CopiedOutput> notesOf(RankContext context) {
     Map<String, CopiedOutput> notes = new HashMap<>();
     for (RunnerPlan.Upload output : context.plan().outputs()) {

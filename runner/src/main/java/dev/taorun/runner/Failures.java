@@ -9,11 +9,14 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 
-/** Words for a failure, for the job's log. */
+/** Turns exceptions into text for the job's log. */
 final class Failures {
   private Failures() {}
 
-  /** Without the file's path, which is the runner's and not the job's. */
+  /**
+   * Gives the reason without the file's path where it can, because the job knows the file by a
+   * different path than the runner does.
+   */
   static String reasonOf(IOException failure) {
     if (failure instanceof AccessDeniedException) {
       return "permission denied";

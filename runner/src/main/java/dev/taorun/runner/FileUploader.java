@@ -14,8 +14,8 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Stores one changed file of a pass, if {@link UploadPolicy} lets it. Safe for many threads, which
- * only read the ledger.
+ * Stores one changed file of a pass, if {@link UploadPolicy} allows it. Many threads may use it at
+ * once, because it only reads the ledger.
  *
  * @param holds whether objects are copied before they are replaced
  * @param requireRight throws once this attempt may write no more
@@ -28,16 +28,18 @@ record FileUploader(
     Writers.Knowledge writers,
     boolean holds,
     Runnable requireRight) {
-  /** What came of a file. */
+  /** The result of trying to upload one file. */
   sealed interface Outcome {}
 
-  /** It is stored under its own key. */
+  /** The file is stored under its own key. */
   record Stored(Entry entry) implements Outcome {}
 
-  /** It was left for a later pass, or stored as {@code .partial}. */
+  /**
+   * The file may be half-written, so it was left for a later pass or stored as {@code .partial}.
+   */
   record Doubted() implements Outcome {}
 
-  /** It changed under the upload, which then stored nothing. */
+  /** The file changed during the upload, so nothing was stored. */
   record Changed() implements Outcome {}
 
   record Vanished() implements Outcome {}
@@ -45,9 +47,10 @@ record FileUploader(
   record Failed(String why) implements Outcome {}
 
   /**
-   * Uploads it.
+   * Stores the file under its own key or as {@code .partial}, or leaves it for a later pass.
    *
-   * @param counted the file as it was before the census, which says nothing of a later change
+   * @param counted the file's attributes from before the census. If the file has changed since, a
+   *     writer may have opened it without the census showing that
    */
   Outcome upload(String path, Snapshot file, Stamp counted) throws IOException {
     UploadPolicy.Change change = describe(path, file, counted);
@@ -88,7 +91,8 @@ record FileUploader(
             file.fingerprint(),
             growthOf(change, grew),
             Optional.empty());
-    // A restored file that only moves to this job's own key is no new write.
+    // A restored file that is only copied to this job's own key keeps its times and its age,
+    // because the command has not written it again.
     return new Stored(
         replaced
             .filter(entry -> entry.stamp() == file.stamp().digest() && entry.age() > 0)

@@ -28,8 +28,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Notes when rank 0 deletes or renames a folder in its outputs. The other ranks still hold their
- * shards of it, and a scan would miss a folder that came and went between two passes.
+ * Records when rank 0 deletes or renames a folder in its outputs. A restore needs to know, because
+ * the other ranks still hold their shards of that folder. Scans alone would miss a folder that was
+ * created and deleted between two passes.
  */
 final class FolderWatch implements AutoCloseable {
   /** The kernel limits watches per user, and the job and its neighbours need some too. */
@@ -53,7 +54,7 @@ final class FolderWatch implements AutoCloseable {
     this.clock = clock;
   }
 
-  /** Starts watching. It must come before the command's start, or the first folders are missed. */
+  /** Starts watching. Call it before the command starts, or the first folders are missed. */
   synchronized void start() {
     try {
       WatchService opened = FileSystems.getDefault().newWatchService();
@@ -69,7 +70,7 @@ final class FolderWatch implements AutoCloseable {
     }
   }
 
-  /** The latest of each path, with all events so far taken in. */
+  /** Processes the events that are waiting, and returns the latest removal of each path. */
   synchronized List<Removal> removals() {
     service.ifPresent(open -> List.copyOf(watched.keySet()).forEach(key -> handle(open, key)));
     return List.copyOf(removals.values());
@@ -114,7 +115,10 @@ final class FolderWatch implements AutoCloseable {
     }
   }
 
-  /** A folder that is watched already keeps its key, which shows that it was renamed. */
+  /**
+   * Watches the folder and all folders below it. A folder that is already watched keeps its watch
+   * key, so a known key under a new path shows a rename.
+   */
   private void watch(WatchService service, Folder folder) {
     if (!Files.isDirectory(folder.onDisk(), LinkOption.NOFOLLOW_LINKS)) {
       return;
@@ -135,7 +139,7 @@ final class FolderWatch implements AutoCloseable {
         children.forEach(child -> watch(service, folder.child(folder.onDisk().relativize(child))));
       }
     } catch (IOException | DirectoryIteratorException e) {
-      // It is gone again, or cannot be read. The next scan deals with either.
+      // The folder has been deleted again, or cannot be read. The next scan handles both cases.
       return;
     }
   }

@@ -16,14 +16,17 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Copies of inputs that jobs share. An entry is named by its object's URI, version and size, and
- * appears whole or not at all, so jobs need no lock and none gets a stale file. A job works on a
- * copy of its own.
+ * A cache of inputs that jobs share. An entry is named by its object's URI, version and size, so no
+ * job gets a stale file. It appears whole or not at all, so jobs need no lock. Each job works on
+ * its own copy of the entry.
  */
 record InputCache(RankContext context, Location folder) {
   private static final int THREADS = 8;
 
-  /** Fetches the items, from the cache where it has them, and then adds the others to it. */
+  /**
+   * Fetches each item from the cache if it is there, and from its source otherwise. Then adds the
+   * missing items to the cache.
+   */
   void fetch(List<Downloader.Item> items, Consumer<List<Downloader.Item>> download) {
     List<Optional<StoredObject>> entries =
         Parallel.map(items, THREADS, item -> find(item.object()));
@@ -79,7 +82,10 @@ record InputCache(RankContext context, Location folder) {
             });
   }
 
-  /** Empty for an object whose store cannot tell when it changes. */
+  /**
+   * Returns where the object is cached. An object without a version is not cached, because a change
+   * to it could not be detected.
+   */
   private Optional<Location> entryFor(StoredObject object) {
     return object
         .version()

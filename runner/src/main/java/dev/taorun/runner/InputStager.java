@@ -61,13 +61,14 @@ final class InputStager {
     if (plan.inputs().isEmpty()) {
       return;
     }
-    // Outer inputs first, so that one which is placed inside another wins.
+    // Outer inputs come first, so that an input which is placed inside another one wins.
     List<RunnerPlan.Input> inputs =
         plan.inputs().stream().sorted(comparing(RunnerPlan.Input::place)).toList();
     List<Downloader.Item> items =
         new ArrayList<>(
             fetch(inputs.stream().filter(input -> input.selection().isEmpty()).toList()));
-    // These come second, because an annotation among the first says which of their files to take.
+    // Inputs with a selection are fetched second, because the annotation file that selects their
+    // files is one of the other inputs.
     items.addAll(fetch(inputs.stream().filter(input -> input.selection().isPresent()).toList()));
     for (Downloader.Item item : items) {
       Optional<RunnerPlan.Input> owner =
@@ -152,7 +153,7 @@ final class InputStager {
       throw StorageException.refused(
           "the annotation for " + input.source() + " is not JSON or JSON Lines", e);
     }
-    // An annotation that names nothing by these keys is of another kind, and limits nothing.
+    // An annotation without any of these keys has another format, so the whole folder is fetched.
     if (wanted.isEmpty()) {
       return;
     }

@@ -16,7 +16,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** What one rank has stored, kept in step with its disk. Does no I/O. For one thread. */
+/**
+ * Records what one rank has stored, and is updated from each scan of the rank's disk. It does no
+ * I/O, and only one thread may change it.
+ */
 final class Ledger {
   private final int rank;
   private final boolean hasPeers;
@@ -24,7 +27,10 @@ final class Ledger {
   private final NavigableMap<String, Entry> entries;
   private final SortedMap<String, Removal> removals = new TreeMap<>();
 
-  /** What a restore gave this rank of the others' files. They store those. */
+  /**
+   * The other ranks' files that a restore gave to this rank. Those ranks store them, so this one
+   * does not.
+   */
   private final Map<String, Entry> foreign;
 
   private long lastScan = Timeline.START;
@@ -39,7 +45,9 @@ final class Ledger {
     own.removals().forEach(removal -> removals.put(removal.path(), removal));
   }
 
-  /** A view, which later changes show in. */
+  /**
+   * Returns the inventory. Its entries are not copied, so later changes to the ledger show in them.
+   */
   Inventory inventory() {
     return new Inventory(entries, List.copyOf(removals.values()));
   }
@@ -81,7 +89,10 @@ final class Ledger {
     changed |= entries.remove(path) != null;
   }
 
-  /** The stored files whose keys a store must give up: a file cannot also be a folder. */
+  /**
+   * Returns the stored files that must be deleted from the store because a file has become a
+   * folder, or a folder has become a file or a link. Some stores cannot hold both under one name.
+   */
   List<Entry> displacedBy(OutputScan scan) {
     return entries.values().stream()
         .filter(entry -> entry.file().isPresent() && !scan.files().containsKey(entry.path()))
@@ -96,10 +107,11 @@ final class Ledger {
   }
 
   /**
-   * Notes all that a scan shows but the files, which must have been put by now.
+   * Records the folders, links and deletions that a scan shows. The caller must already have {@link
+   * #put} the files that it uploaded.
    *
-   * @param watched the removals of folders whose times are known
-   * @param unstored the files that are on the disk, and not stored whole
+   * @param watched the folder removals that {@link FolderWatch} saw, with their times
+   * @param unstored the files that are on the disk but are not stored whole
    */
   void update(OutputScan scan, long scannedAt, Collection<Removal> watched, Set<String> unstored) {
     watched.forEach(this::note);
@@ -129,7 +141,7 @@ final class Ledger {
         stamp.digest());
   }
 
-  /** A link stays as it last stood until what it now points to is stored whole. */
+  /** A link keeps its old target in the ledger until its new target is stored whole. */
   private void updateLink(
       String path, OutputScan.OutputLink link, OutputScan scan, Set<String> unstored) {
     String target = OutputPaths.resolveLink(path, link.target());
@@ -152,8 +164,9 @@ final class Ledger {
   }
 
   /**
-   * Rank 0 deletes for all ranks, as scripts have it do. Any rank deletes what it was given by a
-   * restore, which the others hold too.
+   * Records that an entry is gone from the disk. A deletion by rank 0 applies to all ranks, because
+   * scripts usually let rank 0 clean up for everyone. If any rank deletes a restored file, that
+   * applies to all ranks too, because the others hold copies of the same file.
    */
   private void noteGone(Entry entry, OutputScan scan) {
     String path = entry.path();

@@ -11,8 +11,8 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * What earlier attempts wrote or restored in the outputs of a pod that has outlived them. The
- * inputs and the workdir's files are not staged again, and so they stay.
+ * Deletes what earlier attempts wrote or restored in the outputs, on a pod that continues into a
+ * new attempt. The inputs and the workdir's files are kept, because they are not staged again.
  */
 final class Leftovers {
   private final RankContext context;
@@ -32,7 +32,7 @@ final class Leftovers {
   void delete() {
     for (RunnerPlan.Upload output : context.plan().outputs()) {
       Path root = context.pathOf(output.place());
-      // An output folder may be a mount point, so only what is in it goes.
+      // An output folder may be a mount point, so only its content is deleted.
       if (output.folder()) {
         deleteWithin(root, output.output().name());
       } else {
@@ -54,7 +54,7 @@ final class Leftovers {
     }
   }
 
-  /** Returns whether it is gone. */
+  /** Deletes the file or folder if an earlier attempt left it, and returns whether it did. */
   private boolean delete(Path file, String path) {
     try {
       boolean leftOver =

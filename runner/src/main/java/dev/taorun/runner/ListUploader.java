@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Stores a rank's inventories and its timeline, and has what no restore can need swept away. */
+/**
+ * Stores a rank's lists, which are its inventories and its timeline. It then has the {@link
+ * Sweeper} delete what no restore can need.
+ */
 final class ListUploader {
   /** Each rank reads every timeline before it sweeps, so large jobs sweep less often. */
   private static final int RANKS_PER_SKIPPED_PASS = 4;
@@ -35,7 +38,7 @@ final class ListUploader {
   private int passes;
 
   /**
-   * Makes an uploader.
+   * Makes an uploader for one rank in one attempt.
    *
    * @param restarted whether an earlier runner of this attempt may have stored lists
    */
@@ -54,7 +57,10 @@ final class ListUploader {
     this.linksMayBeStale = restarted || run.attempt() > 1;
   }
 
-  /** Returns what the rank has stored so far in this attempt. */
+  /**
+   * Stores the lists that the attempt starts with, or reads them back after a restart of the
+   * runner. Returns what the rank has stored so far.
+   */
   Inventory begin(Inventory restored) {
     Optional<Inventory> recalled =
         restarted ? StoredLists.read(context.stores(), layout, this::recall) : Optional.empty();
@@ -87,7 +93,10 @@ final class ListUploader {
     return timeline.sightings().size() > 1;
   }
 
-  /** Says that the ledger is what the rank held at that time, but for the pending files. */
+  /**
+   * Records in the store that the rank held the ledger's entries at this time, except for the
+   * pending files.
+   */
   void publish(
       Ledger ledger, long time, List<Sighting.Mark> pending, boolean succeeded, Retry retry) {
     Inventory inventory = ledger.inventory();
@@ -103,7 +112,8 @@ final class ListUploader {
             Sightings.of(lastInventory, inventory, time, pending),
             inventory.entries().size(),
             succeeded);
-    // Peers need to hear even that nothing has changed, since silence is how a dead node looks.
+    // With peers, the timeline is stored even if nothing has changed. A timeline that stops looks
+    // like a dead node, and no later moment could be restored.
     timelineIsStored &=
         !rules.together() && !timeline.hasEnded() && timeline.sightings().size() == sightings;
     if (!rules.together()) {
@@ -120,7 +130,10 @@ final class ListUploader {
     }
   }
 
-  /** Clients of the first release know links only from this record. */
+  /**
+   * Stores the links in a record of their own, which is the only place where clients of release
+   * 0.1.0 look for them.
+   */
   private void publishLinks(Inventory inventory, Retry retry) {
     Map<String, String> links = new HashMap<>();
     for (Entry entry : inventory.entries().values()) {
@@ -150,7 +163,9 @@ final class ListUploader {
     timeline = timeline.settledAt(moment.fit().time(), moment.judged());
   }
 
-  /** Nothing is lost if this fails, and the next pass tries again. */
+  /**
+   * Deletes what no restore needs. If that fails, nothing is lost, and a later pass tries again.
+   */
   private void sweep(Ledger ledger) {
     try {
       StoredLists.read(context.stores(), layout, lists -> sweep(lists, ledger))
@@ -170,7 +185,7 @@ final class ListUploader {
       }
       Timeline before = timeline;
       settle(ranks);
-      // A restore must have stopped looking for what is about to be deleted.
+      // The new timeline is stored first, so that no restore looks for what is about to be deleted.
       if (!timeline.equals(before)) {
         try {
           write(layout.timeline(context.rank()), timeline.encode());
@@ -182,7 +197,8 @@ final class ListUploader {
     }
     requireRight.run();
     Sweeper sweeper = new Sweeper(context.stores(), layout, lists, ranks, timeline.settled());
-    // A rank that ended earlier could not know what the last one would still need.
+    // The last rank to end also sweeps for the others. When they ended, they could not yet know
+    // which moment a restore would use.
     if (ranks.stream().allMatch(Timeline::hasEnded)) {
       ranks.stream().filter(rank -> rank.rank() != context.rank()).forEach(sweeper::sweep);
     }

@@ -10,7 +10,7 @@ import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 
-/** Stores a growing log as segments, of which only the last is ever sent twice. */
+/** Stores a growing log in segments, so that only the last segment is ever uploaded again. */
 final class LogUploader {
   private final RankContext context;
   private final ResultsLayout layout;

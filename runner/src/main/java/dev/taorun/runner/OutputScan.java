@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a rank's outputs hold at one moment, by paths that start with an output's name. Links are
- * never followed, so a loop cannot trap the scan and a link cannot bring in other files. What
- * cannot be read is noted, and costs nothing else.
+ * never followed, so a loop cannot trap the scan and a link cannot bring in other files. A path
+ * that cannot be read is recorded, and the scan goes on.
  *
  * @param unreadable the reason why each of these paths cannot be stored
  */
@@ -37,7 +37,7 @@ record OutputScan(
     Map<String, String> unreadable,
     List<String> warnings) {
 
-  /** A regular file, and what its attributes were. */
+  /** A regular file, with its attributes at the time of the scan. */
   record OutputFile(Path path, Stamp stamp) {}
 
   /** A link within its output, with a relative target. */
@@ -69,7 +69,10 @@ record OutputScan(
         && OutputPaths.upFrom(path).noneMatch(unreadable::containsKey);
   }
 
-  /** The job may know the root by another absolute path, which its absolute links then use. */
+  /**
+   * Walks one output. The job may see the output at another absolute path than the runner does, and
+   * its absolute links use that path, {@code rootInJob}.
+   */
   private final class Visitor implements FileVisitor<Path> {
     private final String output;
     private final Path root;
@@ -117,7 +120,7 @@ record OutputScan(
     private Optional<Stamp> look(Path path) {
       Path relative = root.relativize(path);
       if (!FileNames.path(FileNames.name(relative)).equals(relative)) {
-        // Two such names can read the same as text, so the bytes are shown.
+        // Two different invalid names can decode to the same text, so the bytes are shown.
         unreadable.put(
             output + "/" + root.toUri().relativize(path.toUri()).getRawPath(),
             "its name is not UTF-8");

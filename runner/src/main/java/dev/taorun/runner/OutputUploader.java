@@ -27,8 +27,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Uploads what has changed in a rank's outputs, and then lists what the rank holds. On one node, a
- * pass that finds no change asks the store nothing.
+ * Uploads what has changed in a rank's outputs, and then stores a list of what the rank holds. One
+ * such round is a pass. In a job with one node, a pass that finds no change makes no request to the
+ * store.
  */
 final class OutputUploader {
   private static final int URGENT_FILES = 200;
@@ -41,21 +42,22 @@ final class OutputUploader {
   private final Runnable requireRight;
   private Optional<Ledger> ledger = Optional.empty();
 
-  /** What looks at the job's disk between two passes. */
+  /** The objects that follow the job's disk and the store's clock between two passes. */
   record Watchers(
       StoreClock clock, Writers writers, PendingFiles pending, Supplier<List<Removal>> removals) {}
 
   /**
    * What a pass found.
    *
-   * @param leftOut why each of these paths could not be stored
+   * @param leftOut the paths that could not be stored, each with the reason
    */
   record Report(OutputScan scan, Inventory stored, SortedMap<String, String> leftOut) {}
 
   /**
-   * Makes an uploader.
+   * Makes an uploader for one rank in one attempt.
    *
-   * @param requireRight throws once this attempt may write no more
+   * @param restarted whether an earlier runner of this attempt may have stored lists
+   * @param requireRight throws if this attempt may not write now
    */
   OutputUploader(
       RankContext context,
@@ -78,7 +80,7 @@ final class OutputUploader {
     this.requireRight = requireRight;
   }
 
-  /** Lists what the rank started with, unless that is done. */
+  /** Stores the list of what the rank started with, unless an earlier call did. */
   Ledger begin(Retry retry) {
     if (ledger.isEmpty()) {
       Restored restored = context.control().restored();
@@ -94,7 +96,8 @@ final class OutputUploader {
   /**
    * Makes one pass.
    *
-   * @param time the moment that it stands for, which has just gone by; or {@link Timeline#END}
+   * @param time the moment that the pass stands for, which has just gone by, or {@link
+   *     Timeline#END} for the last pass
    */
   Report upload(UploadPolicy.Phase phase, long time, Retry retry) {
     return new Pass(begin(retry), phase, time, retry).run();
@@ -120,7 +123,7 @@ final class OutputUploader {
     }
 
     Report run() {
-      // Newest first: when time runs out, the latest checkpoint matters most.
+      // The newest files go first, because the latest checkpoint matters most if time runs out.
       List<String> newestFirst =
           scan.files().keySet().stream()
               .filter(this::needsUpload)
@@ -150,7 +153,9 @@ final class OutputUploader {
     }
 
     /**
-     * A write through a memory map need not change a file's times, so the last pass trusts none.
+     * Besides changed files, two kinds need an upload. One is a restored file that is not under its
+     * own key yet. The other, in the last pass, is a file that was open when it was stored, because
+     * a write through a memory map need not change a file's times.
      */
     private boolean needsUpload(String path) {
       return !ledger.isUnchanged(path, stampOf(path))
@@ -199,8 +204,10 @@ final class OutputUploader {
     }
 
     /**
-     * The files that can wait until the checkpoints are listed, in case time runs out. A large or
-     * overwritten file beside a checkpoint may be part of it, and a new small one may name it.
+     * Returns the files that the last pass uploads only after it has listed the checkpoints, in
+     * case time runs out. A large or overwritten file beside a checkpoint does not wait, because it
+     * may be part of the save. Neither do the newest small files, because one of them may name the
+     * checkpoint.
      */
     private Set<String> apartFromSaves(List<String> changed) {
       Set<String> saves =
@@ -245,7 +252,8 @@ final class OutputUploader {
       } else if (outcome instanceof FileUploader.Changed && phase != UploadPolicy.Phase.RUNNING) {
         leftOut.put(path, "some process keeps changing it");
       }
-      // A restored file is still where the restore found it.
+      // A restored file that has not changed is not pending, because the store still has it where
+      // the restore found it.
       if (!(outcome instanceof FileUploader.Vanished) && !ledger.isUnchanged(path, stampOf(path))) {
         unstored.add(path);
         pending.add(new Sighting.Mark(path, watchers.clock().of(stampOf(path).changedAt())));

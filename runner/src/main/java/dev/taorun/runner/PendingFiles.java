@@ -13,8 +13,9 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * Follows the files that a pass could not store as they stood. One that is so in pass after pass,
- * such as a database or a progress file, is no save under way, and must hold nothing up.
+ * Tracks the files that a pass could not store in their current state. Such a file usually belongs
+ * to a save that is under way. A database or a progress file, though, is pending in pass after
+ * pass. That counts as a habit of the job, and must not keep newer checkpoints from being restored.
  */
 final class PendingFiles {
   private static final int CHANGES_OF_A_HABIT = 3;
@@ -32,7 +33,7 @@ final class PendingFiles {
   /**
    * Takes one pass's pending files, and returns those that may be part of a save.
    *
-   * @param unstored those among them of which the pass stored nothing
+   * @param unstored tells which of the pending files the pass did not store at all
    */
   List<Sighting.Mark> after(List<Sighting.Mark> pending, Predicate<String> unstored) {
     Map<String, Waiting> now = new HashMap<>();

@@ -9,7 +9,10 @@ import java.nio.file.Path;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 
-/** All that comes before the command. It ends by telling the wrapper to start, or why it cannot. */
+/**
+ * Does everything that must happen before the command starts. At the end it tells the wrapper to
+ * start the command, or why the command cannot start.
+ */
 record Preparation(RankContext context, Attempts attempts, Restorer restorer, Runnable beforeStart)
     implements Runnable {
   @Override
@@ -34,14 +37,17 @@ record Preparation(RankContext context, Attempts attempts, Restorer restorer, Ru
       beforeStart.run();
       control.ready();
     } catch (InterruptedException | CancellationException e) {
-      // The attempt was called off, and the wrapper has been told so.
+      // The attempt was canceled, and the wrapper has already been told.
       return;
     } catch (IOException | RuntimeException | LinkageError e) {
       control.failed(Failures.describe(e));
     }
   }
 
-  /** Where the results lie on a volume, the client could not store the job's description itself. */
+  /**
+   * Stores the job's description for the client, which cannot do so itself when the results are on
+   * a volume.
+   */
   private void storeRecords() throws IOException {
     if (context.rank() == 0) {
       for (String shipped : context.plan().records()) {

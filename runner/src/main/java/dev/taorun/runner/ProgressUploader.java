@@ -32,7 +32,7 @@ final class ProgressUploader {
       lines.readAll(input);
       lines.finish();
     } catch (IOException e) {
-      // The job has removed it, and progress is no reason to fail an upload.
+      // The job may have deleted the file, and missing progress is no reason to fail an upload.
       return;
     }
     if (!status.state().equals(TrainingState.UNKNOWN)) {

@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** What the parts of one rank's runner share. */
 record RankContext(RunnerPlan plan, int rank, Path scratch, Stores stores, Control control) {
-  /** How long a store may be away before the job fails for it. */
+  /** How long a store may be unreachable before the job fails. */
   static final Duration PATIENCE = Duration.ofMinutes(5);
 
   /** The job's folder of results, unless this runner stores nothing. */
@@ -34,7 +34,9 @@ record RankContext(RunnerPlan plan, int rank, Path scratch, Stores stores, Contr
     return scratch.resolve(FileNames.path(place));
   }
 
-  /** Retries that tell the job's log, once, what is being waited for. */
+  /**
+   * Returns a retry policy for outages of the store. It reports the first outage in the job's log.
+   */
   Retry patiently() {
     AtomicBoolean told = new AtomicBoolean();
     return new Retry(

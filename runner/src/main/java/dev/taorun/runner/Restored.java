@@ -3,9 +3,9 @@ package dev.taorun.runner;
 import dev.taorun.internal.protocol.Inventory;
 
 /**
- * What a rank starts with.
+ * The files that a restore gave to a rank.
  *
- * @param own what it stores and lists from now on
- * @param foreign what it was given of the other ranks' files
+ * @param own the entries that this rank stores and lists from now on
+ * @param foreign the entries that other ranks store, of which this rank got a copy
  */
 record Restored(Inventory own, Inventory foreign) {}

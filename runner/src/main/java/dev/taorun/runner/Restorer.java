@@ -32,7 +32,7 @@ import java.util.TreeMap;
 
 /** Gives a rank what the outputs held at one moment, in an earlier job or an earlier attempt. */
 final class Restorer {
-  /** As many as fit the runner's heap. */
+  /** The entries of more files than this would not fit in the runner's heap. */
   private static final int MAX_FILES = 200_000;
 
   private static final int FILES_AT_ONCE = 20_000;
@@ -45,7 +45,10 @@ final class Restorer {
     this.rules = context.plan().outputRules();
   }
 
-  /** For a job that resumes others. A pod that replaces a lost one waits for its own job's turn. */
+  /**
+   * Restores the outputs of the jobs that this job resumes, if there are any. A pod that replaces a
+   * lost one skips this, because {@link #restoreOwnJob} will give it the job's newer state.
+   */
   void restoreEarlierJobs() {
     if (!context.plan().resumeFrom().isEmpty() && !context.patiently().call(this::hasRunBefore)) {
       restore(Optional.empty());
@@ -58,7 +61,10 @@ final class Restorer {
         && !new StoredJob(context.stores(), own).lostAttempts().isEmpty();
   }
 
-  /** For a later attempt. What the earlier one left here goes first, so that all ranks agree. */
+  /**
+   * Restores the job's own outputs for a later attempt. It first deletes what the earlier attempt
+   * left on this disk, so that all ranks start from the same state.
+   */
   void restoreOwnJob() {
     new Leftovers(context).delete();
     restore(context.results());
@@ -72,7 +78,8 @@ final class Restorer {
     Optional<Recovery> ownJob = own.map(layout -> recover(layout, retry));
     Map<String, Placed> tree = treeOver(ownJob, retry);
     tree.keySet().removeIf(path -> placeOf(path).isEmpty());
-    // Judged by the path within the outputs, since the scratch folder holds much else.
+    // A link is checked against its path within the outputs. A check against the scratch folder
+    // would let it point to the other things in there, such as the control files.
     tree.values()
         .removeIf(
             placed ->
@@ -114,7 +121,11 @@ final class Restorer {
     writer.finish();
   }
 
-  /** A later job wins, and speaks for the jobs that it resumed, whose files it may have deleted. */
+  /**
+   * Merges the files of this job and of the jobs that it resumes. A later job's file wins. A job
+   * whose lists already cover the jobs before it hides them, because it may have deleted some of
+   * their files.
+   */
   private Map<String, Placed> treeOver(Optional<Recovery> ownJob, Retry retry) {
     Map<String, Placed> tree = new TreeMap<>();
     Set<Location> accounted = new HashSet<>();
@@ -144,7 +155,10 @@ final class Restorer {
     return retry.call(() -> Recovery.of(job, context.rank(), rules.restore(), MAX_FILES));
   }
 
-  /** A file is stored by the rank that wrote it, or by rank 0 if the job has no such rank now. */
+  /**
+   * Decides which rank stores each restored file from now on. That is the rank that wrote it, or
+   * rank 0 if the job no longer has that rank.
+   */
   private Restored account(Map<String, Placed> tree, Map<String, Entry> ownRest)
       throws IOException {
     SortedMap<String, Entry> own = new TreeMap<>(ownRest);
@@ -166,7 +180,10 @@ final class Restorer {
     return new Restored(new Inventory(own, List.of()), new Inventory(foreign, List.of()));
   }
 
-  /** Unless the rank's own key holds exactly this, the file notes its origin until it does. */
+  /**
+   * Describes a restored file. Unless the rank's own key holds exactly this content, the entry
+   * records where the file came from, so that a restore can find it until it is uploaded again.
+   */
   private static Entry.File asFound(Placed placed, Path onDisk, Stamp stamp, Location key)
       throws IOException {
     Entry.File listed = placed.entry().file().orElseThrow();

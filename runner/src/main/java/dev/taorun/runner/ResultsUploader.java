@@ -19,7 +19,9 @@ import java.util.OptionalInt;
 import java.util.SortedMap;
 import java.util.stream.Stream;
 
-/** Stores all that one rank leaves: its outputs, its log and, last, its exit record. */
+/**
+ * Stores everything that one rank leaves behind: its outputs, its log and, last, its exit record.
+ */
 final class ResultsUploader {
   private static final int MAX_NAMED_IN_LOG = 100;
   private static final int MAX_NAMED_IN_STATUS = 3;
@@ -42,14 +44,14 @@ final class ResultsUploader {
     this.log = new LogUploader(context, layout);
   }
 
-  /** One try, as the command starts. The first pass tries again. */
+  /** Tries once to list what the rank starts with. If that fails, the first pass tries again. */
   void listStart() {
     if (context.hasOutputs()) {
       attempt(() -> outputs.begin(Retry.NEVER)).ifPresent(System.err::println);
     }
   }
 
-  /** One try, while the command runs. What fails is tried again the next time. */
+  /** Makes one pass while the command runs. Whatever fails is tried again in the next pass. */
   void uploadChanges(long time) {
     Optional<String> lostOutputs =
         attempt(() -> uploadOutputs(UploadPolicy.Phase.RUNNING, time, Retry.NEVER));
@@ -62,13 +64,14 @@ final class ResultsUploader {
     failing = failure.isPresent();
   }
 
-  /** The last upload. Returns why it failed, if it did. */
+  /** Makes the last upload, and returns why it failed, if it did. */
   Optional<String> uploadAll(UploadPolicy.Phase phase, Optional<Control.Exit> exit) {
     Instant finishedAt = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     Retry patiently = context.patiently();
     Optional<String> lostOutputs = attempt(() -> uploadOutputs(phase, Timeline.END, patiently));
     context.control().appendLateMessagesToLog();
-    // The patience is spent once; after that the log and the record get one try each.
+    // The runner waits out only one outage. After a failure, the log and the exit record get one
+    // try each.
     Optional<String> lostLog =
         attempt(() -> log.upload(lostOutputs.isPresent() ? Retry.NEVER : patiently));
     Optional<String> failure = lostOutputs.or(() -> lostLog);
@@ -85,7 +88,8 @@ final class ResultsUploader {
   }
 
   private void uploadOutputs(UploadPolicy.Phase phase, long time, Retry retry) {
-    // Before that the command has not run, and an output folder may hold half of an input.
+    // Until the rank is ready the command has not run, and an output folder may hold half of an
+    // input.
     if (!context.control().isReady()) {
       return;
     }
@@ -123,7 +127,7 @@ final class ResultsUploader {
         null);
   }
 
-  /** Kubernetes keeps only 4 KiB of a container's last words. */
+  /** Shortens a name or a reason, because Kubernetes keeps only 4 KiB of a termination message. */
   private static String shortened(String text) {
     return text.length() <= MAX_NAME_LENGTH
         ? text
@@ -164,7 +168,7 @@ final class ResultsUploader {
     } catch (TaorunException | UncheckedIOException e) {
       return Optional.of(Failures.describe(e));
     } catch (RuntimeException | LinkageError e) {
-      // The log and the exit record may still get through, and tell of it.
+      // The log and the exit record may still be stored, and will then report the crash.
       context.control().crash(e);
       return Optional.of(Failures.describe(e));
     }

@@ -12,8 +12,9 @@ import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
 
 /**
- * One rank's data, from one start of the wrapper to its end: the inputs, uploads while the command
- * runs, and a last upload however it ends. It keeps no state that a restart would need.
+ * Moves one rank's data from one start of the wrapper to its end. It stages the inputs, uploads the
+ * outputs while the command runs, and makes a last upload however the command ends. It keeps no
+ * state in memory that a restarted runner would need.
  */
 final class Runner {
   private static final Duration POLL = Duration.ofMillis(20);
@@ -21,7 +22,9 @@ final class Runner {
   /** After SIGTERM, a wrapper that is silent for this long is dead. */
   private static final Duration SILENCE_AFTER_SIGTERM = Duration.ofSeconds(3);
 
-  /** A pass looks this long after its moment, so that it sees a save which began just then. */
+  /**
+   * A pass scans the disk this long after its moment, so that it sees a save which began just then.
+   */
   private static final Duration SETTLING = Duration.ofMillis(60);
 
   /** A shell reports a death by a signal as this plus the signal's number. */
@@ -68,7 +71,7 @@ final class Runner {
       control.say("the runner was restarted, and carries on");
       watchOutputs();
     }
-    // On a thread, so that a cancel need not wait for a long download.
+    // The preparation runs on its own thread, so that a cancel need not wait for a long download.
     Thread preparing =
         Parallel.daemon("inputs", new Preparation(context, attempts, restorer, this::watchOutputs));
     threads.add(
@@ -89,7 +92,9 @@ final class Runner {
     return again;
   }
 
-  /** Passes fall on whole multiples of the interval, so that all ranks look at the same moments. */
+  /**
+   * Passes happen at whole multiples of the interval, so that all ranks scan at the same moments.
+   */
   private void uploadUntilExit() {
     long interval = context.plan().syncInterval().toMillis();
     long nextPass = restarted ? clock.now() : nextMultiple(interval);
@@ -109,7 +114,7 @@ final class Runner {
         nextPass = clock.now();
       }
       long wait = nextPass + SETTLING.toMillis() - clock.now();
-      // The second case is a clock that was set back.
+      // A wait of more than two intervals means that the clock was set back.
       if (wait <= 0 || wait > 2 * interval) {
         long time = Math.min(nextPass, clock.now());
         uploaderFor(attempts.current()).ifPresent(results -> results.uploadChanges(time));

@@ -18,7 +18,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
-/** The runner's process. It ends only on SIGTERM, since a sidecar that exits is started again. */
+/**
+ * The runner's entry point. The process ends only on SIGTERM, because a sidecar that exits is
+ * started again.
+ */
 public final class RunnerMain {
   private RunnerMain() {}
 
@@ -31,7 +34,8 @@ public final class RunnerMain {
     Control first = new Control(scratch.resolve("control"));
     CountDownLatch finished = new CountDownLatch(1);
     AtomicBoolean terminated = new AtomicBoolean();
-    // On SIGTERM the JVM lives as long as this hook does, which gives the last upload its time.
+    // After SIGTERM the JVM lives until this hook returns, which gives the last upload time to
+    // finish.
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(

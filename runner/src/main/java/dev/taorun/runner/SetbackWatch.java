@@ -13,7 +13,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.Optional;
 
-/** Says so, in the log and for the status, when a retry or a resume trains from the start again. */
+/**
+ * Warns the user when a retry or a resume trains from the start again. The warning goes to the log,
+ * and to a record that the job's status shows.
+ */
 final class SetbackWatch {
   private static final int LOG_HEAD_BYTES = 256 << 10;
 
@@ -49,7 +52,10 @@ final class SetbackWatch {
             });
   }
 
-  /** The start of the log of the training's very first attempt. */
+  /**
+   * Returns the start of the log of the very first attempt, which belongs to the oldest job if this
+   * job resumes others.
+   */
   private String firstLog() {
     Location segment =
         context.plan().resumeFrom().stream()

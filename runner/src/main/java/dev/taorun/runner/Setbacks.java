@@ -11,7 +11,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Tells from checkpoints' names and from logs that a training has fallen back, and why. Pure. */
+/**
+ * Detects from checkpoint names and logs that a training has started over, and suggests the cause.
+ * It does no I/O.
+ */
 final class Setbacks {
   private static final Pattern COUNTER =
       Pattern.compile(
@@ -37,14 +40,14 @@ final class Setbacks {
     }
   }
 
-  /** The log is that of the training's first attempt. */
+  /** Takes what was restored, and the log of the training's first attempt. */
   Setbacks(Restored restored, String firstLog) {
     this.newestRestored =
         newest(Stream.of(restored.own(), restored.foreign()).flatMap(Setbacks::checkpointsIn));
     this.firstCounters = countersIn(firstLog);
   }
 
-  /** The message, if what this attempt has stored or printed shows a setback. */
+  /** Returns a warning if what this attempt has stored or printed shows that it started over. */
   Optional<String> in(Inventory stored, String log) {
     Optional<Entry> written = newest(checkpointsIn(stored).filter(entry -> entry.age() == 0));
     Optional<Counter> reached = newestRestored.flatMap(entry -> Counter.in(entry.path()));
@@ -53,8 +56,8 @@ final class Setbacks {
             .flatMap(entry -> Counter.in(entry.path()))
             .filter(counter -> reached.filter(counter::isBefore).isPresent())
             .isPresent();
-    // The first number alone may be a setting, such as "start epoch: 0", which every attempt
-    // prints.
+    // Two numbers must match the first log, because one alone may be a setting that every attempt
+    // prints, such as "start epoch: 0".
     List<Counter> counters = countersIn(log);
     boolean byLog =
         firstCounters.size() > 2
@@ -86,7 +89,9 @@ final class Setbacks {
         .filter(entry -> OutputPaths.isCheckpoint(entry.path()));
   }
 
-  /** One with a number in its name is preferred to {@code last.ckpt}. */
+  /**
+   * Picks the newest checkpoint. One with a number in its name is preferred to {@code last.ckpt}.
+   */
   private static Optional<Entry> newest(Stream<Entry> checkpoints) {
     return checkpoints.max(
         comparing((Entry entry) -> Counter.in(entry.path()).isPresent())
@@ -94,7 +99,10 @@ final class Setbacks {
             .thenComparingInt(entry -> Counter.in(entry.path()).map(Counter::value).orElse(0)));
   }
 
-  /** The first few distinct values of the counter that the log names first. */
+  /**
+   * Returns the first three distinct values of the first counter in the log, such as epochs 0, 1
+   * and 2.
+   */
   private static List<Counter> countersIn(String log) {
     List<Counter> all = log.lines().flatMap(line -> Counter.in(line).stream()).distinct().toList();
     return all.stream()

@@ -10,8 +10,8 @@ import dev.taorun.model.Location;
 import java.util.List;
 
 /**
- * One rank's keys in the store. There is one key per path, so an object that a restore may still
- * need is copied under {@code .taorun/held/} before its key is given to another.
+ * Manages one rank's keys in the store. There is one key per path, so an object that a restore may
+ * still need is copied under {@code .taorun/held/} before it is replaced.
  */
 final class Shelf {
   private final RankContext context;
@@ -35,7 +35,10 @@ final class Shelf {
     return layout.destination(outputs, context.rank(), path).orElseThrow();
   }
 
-  /** A copy that is there already stays: the key may by now hold a later version. */
+  /**
+   * Copies the entry's object under {@code .taorun/held/}. An existing copy is kept, because the
+   * file's own key may hold a later version by now.
+   */
   void hold(Entry entry) {
     Entry.File file = entry.file().orElseThrow();
     Location key = keyOf(entry.path());
@@ -51,7 +54,8 @@ final class Shelf {
       if (e.isUnreachable()) {
         throw e;
       }
-      // The newer file matters more than the way back to the older.
+      // If the store refuses the copy, the upload goes ahead: the newer file matters more than the
+      // older one.
       if (!warned) {
         warned = true;
         context.say(
@@ -61,7 +65,11 @@ final class Shelf {
     }
   }
 
-  /** MinIO hides the keys below an object, and a file system cannot have both. */
+  /**
+   * Deletes the entry's object, after keeping a copy, so that its name can change between file and
+   * folder. MinIO hides the keys below an object, and a file system cannot have a file and a folder
+   * of one name.
+   */
   void vacate(Entry entry) {
     hold(entry);
     stores.deleteIfAllowed(keyOf(entry.path()));

@@ -13,9 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Sums an inventory up for the choice of a moment. Pure. */
+/**
+ * Summarizes an inventory as a {@link Sighting}, from which a restore chooses its moment. It does
+ * no I/O.
+ */
 final class Sightings {
-  /** Enough for several saves of a node with 8 GPUs, and small enough to store in every pass. */
+  /**
+   * This covers several saves of a node with 8 GPUs, and is small enough to store in every pass.
+   */
   private static final int MAX_MARKS = 200;
 
   private Sightings() {}

@@ -15,8 +15,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * An open file, up to the size that it had when it was opened. If those bytes change while they are
- * read, the read fails before its end, so that the store keeps what it had.
+ * Reads an open file up to the size that it had when it was opened. If those bytes change during a
+ * read, the read fails before its end, so the store keeps the object that it had.
  */
 final class Snapshot implements Content, AutoCloseable {
   private final Path path;
@@ -43,7 +43,8 @@ final class Snapshot implements Content, AutoCloseable {
   }
 
   /**
-   * Has this called, too, before each read's last bytes: by throwing, it calls a long write off.
+   * Adds a check that runs before each stream returns its last bytes. If the check throws, the
+   * upload is aborted, however long ago it began.
    */
   Snapshot checkedBy(Runnable check) {
     lastCheck = check;
@@ -66,12 +67,15 @@ final class Snapshot implements Content, AutoCloseable {
     return Fingerprints.of(channel, size);
   }
 
-  /** Fewer bytes if the file ends sooner. */
+  /** Reads a range of the file, and returns fewer bytes if the file ends sooner. */
   ByteBuffer bytesAt(long offset, int length) throws IOException {
     return Fingerprints.bytesAt(channel, offset, length);
   }
 
-  /** Growth is no change, and neither is another file's taking the name. */
+  /**
+   * Whether the snapshot's bytes have changed. Appending to the file does not count, and neither
+   * does renaming another file over it.
+   */
   boolean hasChanged() throws IOException {
     Optional<Stamp> now =
         Stamp.of(path).filter(current -> current.identity().equals(stamp.identity()));

@@ -9,8 +9,9 @@ import dev.taorun.runner.attempts.Facts;
 import java.util.OptionalInt;
 
 /**
- * For a job without retries, whose ranks do not talk. Its pods still start anew after its Job was
- * suspended, and then it continues from its outputs.
+ * Tracks the attempts of a job without retries, whose ranks do not coordinate. Such a job can still
+ * have a second attempt: its pods start anew after its Kubernetes Job was suspended, and it then
+ * continues from its outputs.
  */
 final class SoleAttempt implements Attempts {
   private final RankContext context;
@@ -70,7 +71,8 @@ final class SoleAttempt implements Attempts {
     StoredJob newest;
     try {
       newest = job.inNewestAttempt();
-      // A rank that was killed in its last upload has left its lists, and no exit record.
+      // A rank that was killed during its last upload left lists but no exit record, so both are
+      // checked.
       if (!newest.hasBegun(context.rank())
           && !newest.wasStopped(context.rank())
           && (context.rank() == 0 || !newest.wasStopped(0))) {
@@ -80,7 +82,8 @@ final class SoleAttempt implements Attempts {
       if (e.isUnreachable()) {
         throw e;
       }
-      // Credentials that may only write could restore nothing either.
+      // Write-only credentials could not restore anything either, so this counts as the first
+      // attempt.
       return 1;
     }
     LostAttempt lost =

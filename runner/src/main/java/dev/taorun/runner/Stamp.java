@@ -14,9 +14,9 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 
 /**
- * The attributes by which a change to a file shows.
+ * The file attributes that show whether a file has changed.
  *
- * @param changedAt the kernel's time of the last change, which no program can set back
+ * @param changedAt the kernel's time of the last change (ctime), which no program can set back
  * @param identity the device and the inode, which differ once another file has taken the name
  */
 record Stamp(
@@ -24,7 +24,7 @@ record Stamp(
   private static final int OWNER_MAY_RUN = 0b001_000_000;
   private static final long LARGE_PRIME = 1_099_511_628_211L;
 
-  /** Empty if the file is gone. */
+  /** Reads the attributes without following a link. The result is empty if the file is gone. */
   static Optional<Stamp> of(Path file) throws IOException {
     Map<String, Object> found;
     try {
@@ -43,7 +43,10 @@ record Stamp(
             ((int) requireNonNull(found.get("mode")) & OWNER_MAY_RUN) != 0));
   }
 
-  /** The same in every process, so that a restarted runner knows an unchanged file. */
+  /**
+   * Returns a hash that is the same in every process, so a restarted runner recognizes an unchanged
+   * file.
+   */
   long digest() {
     return LongStream.of(
             size,

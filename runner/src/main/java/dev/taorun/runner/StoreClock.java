@@ -11,9 +11,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
 /**
- * The store's clock, which all ranks share, whatever their nodes' clocks say. S3 dates a write only
- * to the second. So each probe is timed for when the store's second should turn, and whether it has
- * turned halves the doubt.
+ * Tells the time by the store's clock, which all ranks share even if their nodes' clocks differ.
+ *
+ * <p>The clock is read by writing a small object, a probe, and asking for its modification time. S3
+ * gives that time only to the second. So each probe is sent just when the store's second is
+ * expected to change, and its result halves the uncertainty, as in a binary search.
  */
 final class StoreClock {
   static final int PROBES = 6;
@@ -26,14 +28,20 @@ final class StoreClock {
 
   /** By how many milliseconds the store's clock may be ahead of this node's. */
   record Bounds(long least, long most) {
-    /** From one write, which began and ended at these local times. */
+    /**
+     * Derives bounds from one write, which began and ended at these local times and which the store
+     * dated as given.
+     */
     static Bounds of(long began, long ended, Instant dated) {
-      // File systems date by a clock that ticks every few milliseconds.
+      // A file system takes its times from a clock that ticks only every few milliseconds.
       long resolution = dated.equals(dated.truncatedTo(ChronoUnit.SECONDS)) ? SECOND : 10;
       return new Bounds(dated.toEpochMilli() - ended, dated.toEpochMilli() + resolution - began);
     }
 
-    /** Bounds that contradict these show that a clock was set, and replace them. */
+    /**
+     * Narrows these bounds by newer ones. If the two contradict each other, a clock was set, and
+     * the newer bounds replace these.
+     */
     Bounds and(Bounds newer) {
       Bounds both = new Bounds(Math.max(least, newer.least), Math.min(most, newer.most));
       return both.least <= both.most ? both : newer;
@@ -43,7 +51,10 @@ final class StoreClock {
       return (least + most) / 2;
     }
 
-    /** A node whose clock may be right is trusted, since time servers do better than probes. */
+    /**
+     * Estimates the offset. If the bounds allow 0, the node's clock is trusted, because a time
+     * server is more precise than the probes.
+     */
     long estimate() {
       return least <= 0 && most >= 0 ? 0 : middle();
     }
@@ -66,7 +77,10 @@ final class StoreClock {
     offset = millis;
   }
 
-  /** Sets the clock to within a second, and returns the work that sets it more closely. */
+  /**
+   * If a reading is due, sets the clock to within a second. Returns a task that sets it more
+   * precisely, which takes several seconds.
+   */
   Optional<Runnable> readIfDue(Stores stores, Location probe) {
     if (!nextReading.hasPassed()) {
       return Optional.empty();
@@ -94,7 +108,10 @@ final class StoreClock {
     setOffset(bounds.estimate());
   }
 
-  /** Empty if the store is away, or tells no times. The node's own clock serves until it does. */
+  /**
+   * Makes one probe. The result is empty if the store is unreachable or reports no times. Until a
+   * probe succeeds, the node's own clock is used.
+   */
   private static Optional<Bounds> probe(Stores stores, Location probe) {
     try {
       long began = System.currentTimeMillis();

@@ -26,19 +26,19 @@ import java.util.Set;
  * Deletes what no restore can need any more: old lists, held copies and, under {@code
  * prune_outputs}, the files that the job has deleted.
  *
- * @param ranks the timelines that share a moment
- * @param settled no restore goes back before this moment
+ * @param ranks the timelines of the ranks that are restored to the same moment
+ * @param settled the oldest moment that a restore can still choose
  */
 record Sweeper(
     Stores stores, ResultsLayout layout, StoredLists lists, List<Timeline> ranks, long settled) {
   private static final int THREADS = 16;
 
-  /** What the lists from the settled moment on refer to. */
+  /** The versions, paths and origins that the inventories from the settled moment on refer to. */
   private record Needs(Set<String> versions, Set<String> paths, Set<Location> origins) {}
 
   /**
-   * Sweeps after one rank, which must not be uploading. Returns the paths of the files that are no
-   * longer in the store.
+   * Deletes what one rank no longer needs. That rank must not be uploading. Returns the paths of
+   * the output files that were deleted from the store.
    */
   List<String> sweep(Timeline rank) {
     int oldest = rank.at(settled).inventory();
@@ -69,7 +69,8 @@ record Sweeper(
       }
     }
     garbage.addAll(pruned.keySet());
-    // One refusal stands for all, so a policy without the right to delete costs one request.
+    // If the first deletion is refused, the rest are not tried. Credentials that may not delete
+    // then cost only one request.
     if (garbage.isEmpty() || !stores.deleteIfAllowed(garbage.get(0))) {
       return List.of();
     }
@@ -93,7 +94,10 @@ record Sweeper(
     return needs;
   }
 
-  /** Rank 0 deletes folders for all ranks, and only pruning has to know which. */
+  /**
+   * Returns rank 0's inventory at the settled moment, because the folders that rank 0 deleted are
+   * deleted for all ranks. It is read only to prune another rank's files.
+   */
   private Map<Integer, Inventory> firstRankAtSettled(Timeline other) {
     return ranks.stream()
         .filter(rank -> rank.rank() == 0 && other.rank() != 0 && other.run().rules().prune())
@@ -103,7 +107,9 @@ record Sweeper(
   }
 
   /**
-   * The paths by their keys. A file that rank 0 deleted stays listed, so the store is asked too.
+   * Returns the paths that can be pruned, by their keys. A file that rank 0 deleted stays in its
+   * own rank's inventory even after it was pruned, so the store is listed to see which are still
+   * there.
    */
   private Map<Location, String> prunable(Timeline rank, Needs needs) {
     Set<Location> present = new HashSet<>();

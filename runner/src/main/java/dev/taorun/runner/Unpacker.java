@@ -22,13 +22,19 @@ import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 
-/** Unpacks tar archives as NVIDIA's runner does, since TAO's documents count on that layout. */
+/**
+ * Unpacks tar archives into the same layout as NVIDIA's runner does, because TAO's documentation
+ * assumes that layout.
+ */
 final class Unpacker {
   private static final int BUFFER_BYTES = 128 << 10;
 
   private Unpacker() {}
 
-  /** Unpacks the file at this place of the input, in the way that the input asks for. */
+  /**
+   * Unpacks one downloaded file of the input if it is a tar archive, in the way that the input asks
+   * for.
+   */
   static void unpackIfArchive(RankContext context, String place, RunnerPlan.Input input)
       throws IOException {
     Optional<Path> sibling = Tarballs.folderOf(place).map(context::pathOf);
@@ -38,18 +44,21 @@ final class Unpacker {
     if (input.unpacking() == RunnerPlan.Unpacking.IN_PLACE) {
       unpackInPlace(context, place, sibling.get(), input);
     } else if (!Files.exists(sibling.get())) {
-      // The folder gets its name last, so after a restart its presence means that it is whole.
+      // The folder is renamed into place last, so a restarted runner that finds it knows that it is
+      // complete.
       Files.move(withoutTop(unpack(context, place), List.of(sibling.get())), sibling.get());
     }
   }
 
   /**
-   * The folder holds other files too, so a restart cannot tell how far this got, and repeats it.
+   * Unpacks into the archive's own folder. That folder holds other files too, so a restarted runner
+   * cannot tell how far the unpacking got, and repeats it.
    */
   private static void unpackInPlace(
       RankContext context, String place, Path sibling, RunnerPlan.Input input) throws IOException {
     Path folder = requireNonNull(sibling.getParent());
-    // An archive that is the whole input loses its own top folder, as it does anywhere else.
+    // If the input is just x.tar, a top folder named x is dropped, as in the other way of
+    // unpacking.
     List<Path> namesakes = input.folder() ? List.of(folder) : List.of(folder, sibling);
     Path content = withoutTop(unpack(context, place), namesakes);
     SafeFolder target = new SafeFolder(folder);
@@ -79,7 +88,10 @@ final class Unpacker {
     return draft;
   }
 
-  /** Steps into a sole top folder that has the name of one of these. */
+  /**
+   * Returns the content's only top folder if it has the same name as one of the namesakes, and the
+   * content itself otherwise.
+   */
   private static Path withoutTop(Path content, List<Path> namesakes) throws IOException {
     try (Stream<Path> top = Files.list(content)) {
       boolean sole = top.count() == 1;

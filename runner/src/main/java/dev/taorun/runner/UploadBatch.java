@@ -19,20 +19,26 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Uploads the changed files of one pass side by side. One bad file does not cost the others, but a
- * store that is gone ends the pass.
+ * Uploads the changed files of one pass in parallel. A file that fails does not affect the others,
+ * but an unreachable store ends the pass.
  */
 final class UploadBatch implements AutoCloseable {
   private static final int THREADS = 16;
   private static final int MAX_PINNED = 256;
 
-  /** For a file that something still changes after the command has ended. */
+  /**
+   * How often the last pass tries a file that some process still changes after the command has
+   * ended.
+   */
   private static final int LAST_TRIES = 5;
 
   private final OutputScan scan;
   private final Retry retry;
 
-  /** Opened at once, since the job may delete an old checkpoint before its turn comes. */
+  /**
+   * Checkpoints are opened when the pass begins, because the job may delete an old one before its
+   * turn comes.
+   */
   private final Map<String, Snapshot> pinned = new ConcurrentHashMap<>();
 
   private volatile @Nullable TaorunException outage;
@@ -47,12 +53,12 @@ final class UploadBatch implements AutoCloseable {
     try {
       pinned.put(path, Snapshot.open(fileAt(path).path()));
     } catch (IOException e) {
-      // Its upload meets the same failure, and reports it.
+      // The file's upload will meet the same failure, and report it.
       return;
     }
   }
 
-  /** Returns what came of each file. */
+  /** Uploads the files, and returns the outcome for each path. */
   Map<String, FileUploader.Outcome> upload(List<String> paths, FileUploader uploader) {
     Map<String, FileUploader.Outcome> byPath = new HashMap<>();
     Parallel.map(paths, THREADS, path -> Map.entry(path, outcomeOf(path, uploader)))

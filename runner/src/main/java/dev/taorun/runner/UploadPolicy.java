@@ -5,15 +5,19 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Decides whether a changed file may replace its stored copy: first by what happened to its writer,
- * then by its format, size and age. A doubtful file never replaces a whole one, and is never
- * dropped either. Pure.
+ * Decides whether a changed file may replace its stored copy. It looks first at what happened to
+ * the file's writer, and then at the file's format, size and age. A file that may be half-written
+ * never replaces a whole copy, but it is not dropped either: it waits, or is stored as {@code
+ * .partial}. This class does no I/O.
  */
 final class UploadPolicy {
-  /** Smaller files are written in one go, so they are either empty or whole. */
+  /** A file below this size is written in one go, so it is either empty or whole. */
   private static final long ONE_WRITE_BYTES = 4096;
 
-  /** Checkpoints of one model differ in size by less than this. */
+  /**
+   * Checkpoints of one model have nearly the same size, so a file below this share of its stored
+   * copy may be cut short.
+   */
   private static final double LEAST_SHARE_OF_COPY = 0.9;
 
   /** Without a census, a file that has changed within this time may still be open. */
@@ -22,17 +26,21 @@ final class UploadPolicy {
   /** A write that began this shortly before a kill may have escaped every census. */
   private static final Duration BETWEEN_CENSUSES = Duration.ofMillis(1500);
 
-  /** The same for a kill that no census came before. */
+  /** This replaces {@link #BETWEEN_CENSUSES} when there is no census to tell about the writer. */
   private static final Duration REST = Duration.ofSeconds(10);
 
-  /** After this long, even a doubtful file is taken to be as its writer meant it. */
+  /**
+   * While the command runs, a file that looks cut short is accepted once it has not changed for
+   * this long. The exception is a zip or safetensors file without its end, which never replaces a
+   * whole copy.
+   */
   private static final Duration LONG_REST = Duration.ofMinutes(5);
 
-  /** Where the command stands. */
+  /** Whether the command is running, or how it ended. */
   enum Phase {
     RUNNING,
     SUCCEEDED,
-    /** It was sent SIGTERM, and ended in its own time. */
+    /** The command was sent SIGTERM, and exited without being killed. */
     STOPPED,
     FAILED,
     KILLED
@@ -41,12 +49,13 @@ final class UploadPolicy {
   /** What happened to the process that last wrote a file. */
   enum Writer {
     CLOSED,
-    /** It has the file open now. */
+    /** The writer has the file open now. */
     OPEN,
-    /** It had the file open when it was sent a signal, and wrote no more. */
+    /** The writer had the file open when it was sent a signal, and wrote no more. */
     INTERRUPTED,
     /**
-     * It had the file open at a recent census, and was gone at the next. It may have been killed.
+     * The writer had the file open at a recent census and was gone at the next, so it may have been
+     * killed.
      */
     VANISHED,
     UNKNOWN;
@@ -58,7 +67,7 @@ final class UploadPolicy {
 
   enum Action {
     STORE,
-    /** Store it beside the stored copy, with {@code .partial} after its name. */
+    /** The file is stored beside its stored copy, with {@code .partial} after its name. */
     STORE_AS_PARTIAL,
     WAIT
   }
@@ -75,7 +84,7 @@ final class UploadPolicy {
    * A changed file.
    *
    * @param age the time from its last change until now, or until the command's end
-   * @param appended whether it is the stored copy and more
+   * @param appended whether the file starts with the content of its stored copy, and is longer
    */
   record Change(
       String path,
@@ -89,7 +98,11 @@ final class UploadPolicy {
       return OutputPaths.hasCheckpointName(path) || completeness != Completeness.UNKNOWN;
     }
 
-    /** A program that starts again may start its log again too. */
+    /**
+     * Whether an upload would destroy a whole copy. Appending to a file other than a checkpoint
+     * does not. Replacing a restored log does not count either, because a restarted program may
+     * start its log again.
+     */
     boolean replacesWholeCopy() {
       return copy.filter(Copy::whole)
           .filter(

@@ -8,20 +8,30 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Takes a census now and then while the command runs. Once it has ended, this holds the wrapper
- * back from killing what is left for as long as some process is still saving an output.
+ * Takes a {@link Census} at intervals while the command runs. After the command has ended, it keeps
+ * the wrapper from killing the remaining processes for as long as one of them is still saving an
+ * output.
  */
 record WriterWatch(RankContext context, Writers writers, PendingFiles pending) implements Runnable {
   private static final Duration POLL = Duration.ofMillis(20);
   private static final Duration LEAST_PAUSE = Duration.ofMillis(250);
 
-  /** A census of a job with thousands of open files is slow, and is then taken less often. */
+  /**
+   * The pause after a census is this many times as long as the census took, because a census of
+   * thousands of open files is slow.
+   */
   private static final int PAUSE_PER_CENSUS = 15;
 
-  /** A monitor in the background holds its log open for ever, and the GPUs must not wait for it. */
+  /**
+   * A monitor in the background keeps its log open for ever, so an open log holds the GPUs only for
+   * this long.
+   */
   private static final Duration PATIENCE_WITH_LOGS = Duration.ofSeconds(5);
 
-  /** A save of several files has none open between two of them. */
+  /**
+   * The wait goes on this long after the last file was closed, because a save of several files has
+   * none open between two of them.
+   */
   private static final Duration BETWEEN_FILES = Duration.ofSeconds(1);
 
   @Override

@@ -10,19 +10,22 @@ import java.util.function.Supplier;
 /** Follows what happens to the processes that write the outputs, from one census to the next. */
 final class Writers {
   /**
-   * A writer that SIGTERM ends may still flush its buffers. One that writes later has carried on.
+   * A writer that SIGTERM ends may still flush its buffers for this long. One that writes later has
+   * survived the signal.
    */
   private static final Duration TIME_TO_DIE = Duration.ofMillis(250);
 
   /** A launcher notices within this time that a worker has died, and exits. */
   private static final Duration TIME_TO_FALL = Duration.ofSeconds(2);
 
-  /** A writer that vanished this shortly before the command's end may have brought it down. */
+  /**
+   * A writer that vanished this shortly before the command ended may be the reason why it ended.
+   */
   private static final Duration BEFORE_THE_END = Duration.ofSeconds(5);
 
   /**
-   * A writer that goes sooner after SIGTERM has saved and left. A later one may have been killed by
-   * its launcher, as torchrun does after 30 s.
+   * A writer that exits within this time after SIGTERM has finished its save. One that disappears
+   * later may have been killed by its launcher, as torchrun does after 30 s.
    */
   private static final Duration LAUNCHERS_PATIENCE = Duration.ofSeconds(25);
 
@@ -38,7 +41,10 @@ final class Writers {
     this.askWrapper = askWrapper;
   }
 
-  /** Empty if the wrapper is dead, or has no means to take one. */
+  /**
+   * Takes a census, and notes which writers have died since the last one. The result is empty if
+   * the wrapper is dead or cannot take one.
+   */
   synchronized Optional<Census> takeCensus() {
     Optional<Census> census = askWrapper.get().map(Census::parse);
     Instant now = Instant.now();
@@ -50,7 +56,7 @@ final class Writers {
     return census;
   }
 
-  /** Takes a census, and gathers all else that is known. */
+  /** Takes a census, and combines it with what is known of earlier writers and of signals. */
   synchronized Knowledge look() {
     Optional<Census> open = takeCensus();
     Map<String, Instant> suspects = new HashMap<>(abandonedAt);
@@ -72,7 +78,7 @@ final class Writers {
   /**
    * What is known of all writers at one time.
    *
-   * @param copies by their paths, the outputs that the wrapper copies for the runner
+   * @param copies the outputs that the wrapper copies for the runner, by their paths
    */
   record Knowledge(
       Optional<Census> open,

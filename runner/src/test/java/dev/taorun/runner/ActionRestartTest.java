@@ -27,7 +27,7 @@ class ActionRestartTest {
     return Files.writeString(file, "content");
   }
 
-  /** The job has the output /results, with the input /results/start within it. */
+  /** Prepares a restart of a job whose output /results contains the input /results/start. */
   private Path prepare() throws IOException {
     ActionPlan.Folder results = new ActionPlan.Folder("/results", "root/results");
     RunnerPlan plan =

@@ -27,7 +27,10 @@ import org.junit.jupiter.api.io.TempDir;
 class InputStagerTest {
   @TempDir Path parent;
 
-  /** No real test store accepts such a key, though Amazon's does. */
+  /**
+   * A store that lists a key with "..". Amazon S3 accepts such keys, but the servers used in tests
+   * do not.
+   */
   private static final class Escaping implements StorageBackend, StorageBackend.Store {
     @Override
     public String id() {

@@ -17,7 +17,10 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
-/** Random trainings, with passes at any point of a save, passes that ranks miss, and deaths. */
+/**
+ * Simulates random trainings, in which a pass can come at any point of a save, a rank can miss a
+ * pass, and a node can die.
+ */
 class MomentPropertiesTest {
   private static final int STEPS = 12;
 
@@ -68,7 +71,10 @@ class MomentPropertiesTest {
     /** The newest step that every rank saw in one pass, between two saves. */
     private int safeStep;
 
-    /** After it, this step is saved and no save is under way; or -1. */
+    /**
+     * One action of the training. If no save is under way after it, {@code restsAtStep} is the step
+     * that is saved; otherwise it is -1.
+     */
     private record Event(LongConsumer happen, int restsAtStep) {}
 
     Training(long seed, int ranks, boolean overwrites, String shard, String marker) {
@@ -103,7 +109,10 @@ class MomentPropertiesTest {
       }
     }
 
-    /** What is being written is as good as not there yet, so the shared disk keeps the old text. */
+    /**
+     * A file that is still being written must not be restored, so the expected shared disk keeps
+     * its old text.
+     */
     private void open(int rank, String path, long time) {
       job.get(rank).open(path, time);
     }
@@ -143,7 +152,7 @@ class MomentPropertiesTest {
       return SimulatedRank.restore(job);
     }
 
-    /** Returns whether every rank made its pass. One that is still uploading misses it. */
+    /** Returns whether every rank made its pass. A rank that is still uploading misses the pass. */
     private boolean tick(long time, int silent) {
       boolean all = true;
       for (int rank = 0; rank < job.size(); rank++) {

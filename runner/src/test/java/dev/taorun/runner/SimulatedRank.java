@@ -24,7 +24,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** A disk in memory, whose passes go through the real ledger and the real stored formats. */
+/**
+ * A rank whose disk is in memory. Its passes go through the real ledger and the real stored
+ * formats.
+ */
 final class SimulatedRank {
   private final Map<String, Content> disk = new TreeMap<>();
   private final Map<String, Long> folders = new TreeMap<>();
@@ -114,7 +117,7 @@ final class SimulatedRank {
         timeline.and(Sightings.of(lastInventory, ledger.inventory(), until, pending), 0, false);
   }
 
-  /** Forgets all that it takes no restore to need. */
+  /** Deletes the inventories that no restore can need, as the real sweeper does. */
   void sweep(List<SimulatedRank> job) {
     Moment moment = momentOf(job);
     timeline = timeline.settledAt(moment.fit().time(), moment.judged());

@@ -9,14 +9,14 @@ import java.util.Optional;
 /**
  * What a runner does with restored outputs, so that an action can start again on them.
  *
- * @param products the places of the files that the command refuses to overwrite
+ * @param products the files that the command refuses to overwrite, as paths in the scratch folder
  */
 public record ActionPlan(Optional<CheckpointSearch> search, List<String> products) {
   public static final ActionPlan NONE = new ActionPlan(Optional.empty(), List.of());
 
   /**
-   * The place where the runner leaves the path of the checkpoint that it has found. The path is a
-   * JSON string, which is a string in YAML and in TOML too.
+   * The file in the scratch folder to which the runner writes the path of the checkpoint that it
+   * found. The path is written as a JSON string, which is a valid string in YAML and in TOML too.
    */
   public static final String FOUND_CHECKPOINT = "own-checkpoint";
 
@@ -44,7 +44,10 @@ public record ActionPlan(Optional<CheckpointSearch> search, List<String> product
     }
   }
 
-  /** An output folder, which the job knows by {@code path}. */
+  /**
+   * An output folder. The job sees it at {@code path}, and it lies at {@code place} in the scratch
+   * folder.
+   */
   public record Folder(String path, String place) {
     private Value encode() {
       return Fields.create().put("path", path).put("place", place).toValue();

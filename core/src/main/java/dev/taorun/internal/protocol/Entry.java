@@ -8,10 +8,10 @@ import java.util.Optional;
  * A file, link or folder in one rank's outputs.
  *
  * @param path the output's name, then the path within it
- * @param modifiedAt the time that the job sees on it
+ * @param modifiedAt its modification time, as the job sees it
  * @param changedAt when it was last written, in milliseconds on the store's clock
  * @param age the number of restores that it has been through since it was written
- * @param stamp a digest of its attributes on the rank's disk, by which the runner sees a change
+ * @param stamp a hash of its attributes on the rank's disk, by which the runner detects a change
  */
 public record Entry(
     String path, Body body, Instant modifiedAt, long changedAt, int age, State state, long stamp) {
@@ -21,9 +21,11 @@ public record Entry(
   /**
    * A stored file.
    *
-   * @param version names its content. It stays the same while the file is only appended to
-   * @param fingerprint see {@code Fingerprints}
-   * @param origin where a restore found it, until it has been stored under its own key
+   * @param version an id for the file's content. It stays the same while the file is only appended
+   *     to
+   * @param fingerprint a checksum of the file's two ends; see {@code Fingerprints}
+   * @param origin the object that a restore read the file from; empty once the file is stored under
+   *     its own key
    */
   public record File(
       long size,
@@ -40,21 +42,29 @@ public record Entry(
   /** A folder, which may be empty. */
   public record Folder() implements Body {}
 
-  /** Whether a file was still growing when it was stored. The names are stored. */
+  /**
+   * Whether a file was still growing when it was stored. The constants' names are stored, so they
+   * must not change.
+   */
   public enum Growth {
     NONE,
-    /** It was closed, and had only been appended to since the copy before. */
+    /** The file was closed, and had only been appended to since the previous upload. */
     APPENDED,
-    /** Its writer still had it open. */
+    /** The file's writer still had it open. */
     OPEN
   }
 
-  /** Where the entry stands with the job. The names are stored. */
+  /**
+   * Whether the job still has the entry. The constants' names are stored, so they must not change.
+   */
   public enum State {
     PRESENT,
-    /** The rank wrote it in an earlier attempt, and was not given it back. */
+    /**
+     * The rank wrote the file in an earlier attempt, and the restore did not give it back to this
+     * rank.
+     */
     KEPT,
-    /** It is gone from the job, though its object is still in the store. */
+    /** The job has deleted the file, but its object is still in the store. */
     DELETED
   }
 
@@ -79,7 +89,10 @@ public record Entry(
     return body instanceof File file && file.growth() == Growth.OPEN;
   }
 
-  /** Whether it is the start of a file that a program could not load. No restore gives those. */
+  /**
+   * Whether this is the first part of a file that a program can load only whole, such as a pickle
+   * that was still open. A restore leaves such files out.
+   */
   public boolean isStump() {
     return wasOpen() && OutputPaths.isDump(path);
   }
@@ -99,7 +112,9 @@ public record Entry(
     return new Entry(path, newBody, modifiedAt, changedAt, age, state, stamp);
   }
 
-  /** The entry after one more restore, which has put it at this path with this stamp. */
+  /**
+   * Returns the entry as it is after one more restore, which put it at this path with this stamp.
+   */
   public Entry restored(String newPath, long newStamp) {
     return new Entry(newPath, body, modifiedAt, changedAt, age + 1, State.PRESENT, newStamp);
   }

@@ -32,7 +32,7 @@ import java.util.zip.GZIPOutputStream;
  * What one rank had stored after one pass. It is kept as gzipped JSON Lines, so that a list of
  * 100,000 files is never in memory as one JSON tree.
  *
- * @param entries by their paths
+ * @param entries the files, links and folders, by their paths
  */
 public record Inventory(SortedMap<String, Entry> entries, List<Removal> removals) {
   public static Inventory empty() {
@@ -63,12 +63,15 @@ public record Inventory(SortedMap<String, Entry> entries, List<Removal> removals
     lines.write(JsonText.writeLine(line.toValue()) + "\n");
   }
 
-  /** Throws {@link TaorunException} if it is damaged or of a newer format. */
+  /** Throws {@link TaorunException} if the inventory is damaged or has a newer format. */
   public static Inventory decode(byte[] bytes, String source) {
     return decode(bytes, source, count -> {});
   }
 
-  /** The meter is told how many bytes each read has unpacked, and may throw to end the reading. */
+  /**
+   * Decodes an inventory, and tells the meter how many bytes each read has decompressed. The meter
+   * may throw to stop the decoding.
+   */
   public static Inventory decode(byte[] bytes, String source, IntConsumer meter) {
     try (InputStream text =
         new GZIPInputStream(new ByteArrayInputStream(bytes)) {

@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a job is, for readers that have only its folder of results.
+ * Describes a job for readers that have only its results folder.
  *
- * @param spec the job as submitted, less its secrets
+ * @param spec the job as it was submitted, without its secrets
  */
 public record JobManifest(
     JobId id,

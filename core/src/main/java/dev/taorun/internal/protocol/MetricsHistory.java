@@ -8,7 +8,7 @@ import dev.taorun.model.Value;
 import java.util.List;
 import java.util.Optional;
 
-/** A training's figures by epoch, as they are stored. */
+/** The stored form of a training's metrics, epoch by epoch. */
 public record MetricsHistory(List<EpochMetrics> epochs) {
   public static Value encode(EpochMetrics epoch) {
     return ProgressFormat.put(

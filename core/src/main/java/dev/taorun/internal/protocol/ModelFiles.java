@@ -23,7 +23,8 @@ import java.util.stream.Stream;
 
 /**
  * Picks a model from a listing of a job's outputs, by the names that trainers give their files. The
- * client picks a parent's model with it, and the runner the job's own checkpoint. Pure.
+ * client uses it to find a parent job's model, and the runner to find the job's own checkpoint. It
+ * does no I/O.
  */
 public final class ModelFiles {
   private static final Pattern STATE = Pattern.compile(CheckpointNames.TRAINING_STATE + "$");
@@ -43,7 +44,7 @@ public final class ModelFiles {
   private final Map<String, Set<String>> linksByTarget;
 
   /**
-   * Takes a listing.
+   * Prepares to pick from these files and links.
    *
    * @param sizes each file's size, by its path
    * @param links each link's target, relative to the link's folder, by the link's path
@@ -58,7 +59,7 @@ public final class ModelFiles {
                     mapping(Map.Entry::getKey, toSet())));
   }
 
-  /** The path of the file or folder, if there is one of that kind. */
+  /** Returns the path of the file or folder of this kind, if there is one. */
   public Optional<String> pick(ModelKind kind) {
     return switch (kind) {
       case TRAINING_STATE -> newest(files(STATE).filter(file -> isWhole(file) && !isEmpty(file)));
@@ -76,8 +77,8 @@ public final class ModelFiles {
   }
 
   /**
-   * Whether the file needs others of its folder. An exporter names them after it, as with {@code
-   * model_weights.bin} or {@code model.onnx.data} for {@code model.onnx}.
+   * Whether the file needs other files in its folder. An exporter names those after the model:
+   * {@code model.onnx} may come with {@code model_weights.bin} or {@code model.onnx.data}.
    */
   public boolean hasCompanions(String file) {
     String stem = file.substring(0, file.lastIndexOf('.'));
@@ -96,7 +97,10 @@ public final class ModelFiles {
         .or(() -> newest(files(CHECKPOINT)));
   }
 
-  /** An average of the weights is saved beside them under a longer name, and is not meant. */
+  /**
+   * Returns the newest checkpoint with this word in its name. Names with "ema" are skipped: such a
+   * file holds a moving average of the weights, and is saved beside them under a longer name.
+   */
   private Optional<String> called(String word) {
     return newest(
         files(CHECKPOINT)
@@ -114,8 +118,8 @@ public final class ModelFiles {
   }
 
   /**
-   * The folders that directly hold such files. One that holds only some of the names that another
-   * does was still being written.
+   * Returns the folders that directly hold files with this extension. A folder that has only some
+   * of the file names of another one is left out, because it was still being written.
    */
   private Stream<String> folders(Pattern extension) {
     Set<String> folders =

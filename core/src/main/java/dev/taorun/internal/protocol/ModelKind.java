@@ -1,14 +1,19 @@
 package dev.taorun.internal.protocol;
 
-/** What a key of a spec wants from among a job's outputs. {@link ModelFiles} finds it. */
+/**
+ * The kinds of model that a key in a spec can ask for from a job's outputs. {@link ModelFiles}
+ * finds them.
+ */
 public enum ModelKind {
   /** The newest checkpoint that holds a training's whole state, and never weights alone. */
   TRAINING_STATE,
 
-  /** The same, for a trainer that saves its state as a folder of shards. */
+  /** The newest training state of a trainer that saves it as a folder of shards. */
   TRAINING_FOLDER,
 
-  /** The newest whole checkpoint, else any other. */
+  /**
+   * The newest checkpoint with the whole training state, or else the newest checkpoint of any kind.
+   */
   CHECKPOINT,
 
   /** The best weights, else the newest student's, else as {@link #CHECKPOINT}. */

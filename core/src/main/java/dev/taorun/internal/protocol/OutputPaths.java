@@ -5,7 +5,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Works on paths such as {@code results/ckpt/last.pt}, which start with an output's name. */
+/**
+ * Classifies and splits paths such as {@code results/ckpt/last.pt}, which start with an output's
+ * name.
+ */
 public final class OutputPaths {
   private static final Pattern CHECKPOINT_WORD =
       Pattern.compile("(?i)shard|ckpt|checkpoint|\\.metadata\\z");
@@ -19,24 +22,36 @@ public final class OutputPaths {
 
   private OutputPaths() {}
 
-  /** Whether its name, or that of a folder within the output, says that it is part of a save. */
+  /**
+   * Whether the file's name, or the name of a folder above it within the output, marks it as part
+   * of a checkpoint.
+   */
   public static boolean isCheckpoint(String path) {
     return !isLog(path)
         && (CheckpointNames.isModelFile(path)
             || CHECKPOINT_WORD.matcher(path.substring(path.indexOf('/') + 1)).find());
   }
 
-  /** As {@link #isCheckpoint}, by its own name alone: programs keep other files in such folders. */
+  /**
+   * Whether the file's own name marks it as a checkpoint. Unlike {@link #isCheckpoint} this ignores
+   * the folders, because programs keep other files in their checkpoint folders too.
+   */
   public static boolean hasCheckpointName(String path) {
     return isCheckpoint(nameOf(path));
   }
 
-  /** Whether its extension is that of data which is of no use unless it is whole. */
+  /**
+   * Whether the file has an extension such as {@code .pkl} or {@code .npy}, whose data is useless
+   * unless it is whole.
+   */
   public static boolean isDump(String path) {
     return DUMP.matcher(path).find();
   }
 
-  /** The nearest folder above it that is named after one save, as {@code step_200} is. */
+  /**
+   * Returns the nearest folder above the path that is named after one save, such as {@code
+   * step_200}.
+   */
   public static Optional<String> saveFolderOf(String path) {
     return upFrom(folderOf(path))
         .filter(folder -> !folderOf(folder).isEmpty() && SAVE_FOLDER.matcher(folder).find())
@@ -53,7 +68,10 @@ public final class OutputPaths {
         || (TEXT.matcher(name).find() && !CHECKPOINT_WORD.matcher(name).find());
   }
 
-  /** The path with its numbers masked, which is the same for all shards and steps of a save. */
+  /**
+   * Masks the numbers in a path, so that all shards and steps give the same result. For example,
+   * {@code step_200/shard1} becomes {@code step_#/shard#}.
+   */
   public static String shapeOf(String path) {
     return NUMBER.matcher(path).replaceAll("#");
   }
@@ -62,12 +80,12 @@ public final class OutputPaths {
     return path.substring(path.lastIndexOf('/') + 1);
   }
 
-  /** Empty for an output itself. */
+  /** Returns the parent folder, or the empty string if the path is an output itself. */
   public static String folderOf(String path) {
     return path.substring(0, Math.max(0, path.lastIndexOf('/')));
   }
 
-  /** The path, and then each folder above it. */
+  /** Returns the path, followed by each folder above it. */
   public static Stream<String> upFrom(String path) {
     return Stream.iterate(path, found -> !found.isEmpty(), OutputPaths::folderOf);
   }

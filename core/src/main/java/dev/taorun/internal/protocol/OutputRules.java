@@ -9,11 +9,15 @@ import dev.taorun.spi.Values;
 /**
  * How the ranks of a job keep their outputs and get them back.
  *
- * @param independent whether the ranks do not talk, so that each has a moment of its own
+ * @param independent whether the ranks do not communicate, so that each can be restored to a moment
+ *     of its own
  * @param prune whether files that the job has deleted are deleted from the store
  */
 public record OutputRules(int ranks, boolean independent, Restore restore, boolean prune) {
-  /** For a plan from the first release, which expects every rank to get what rank 0 stored. */
+  /**
+   * The rules for a plan from release 0.1.0, which names none and expects every rank to get what
+   * rank 0 stored.
+   */
   public static final OutputRules UNTOLD = new OutputRules(1, true, Restore.RANK0, false);
 
   public static OutputRules of(JobSpec job) {

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** The JSON form of progress and metrics. A figure that is not finite is null. */
+/** The JSON form of progress and metrics. A metric that is NaN or infinite is written as null. */
 public final class ProgressFormat {
   private ProgressFormat() {}
 

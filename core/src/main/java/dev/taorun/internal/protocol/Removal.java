@@ -4,19 +4,23 @@ import dev.taorun.internal.text.Fields;
 import java.util.Optional;
 
 /**
- * Says that a rank has deleted or renamed a path. On a shared disk that would also have taken what
- * the other ranks had written there, but they still list it.
+ * Records that a rank has deleted or renamed a path. On a shared disk that would also have affected
+ * what the other ranks wrote there. Here they still list those files, so a restore applies the
+ * removal to them.
  *
- * @param at in milliseconds on the store's clock
+ * @param at when it happened, in milliseconds on the store's clock
  * @param movedTo the new path of a folder that was renamed
  */
 public record Removal(String path, long at, Optional<String> movedTo) {
-  /** A removal that takes only what earlier attempts wrote. */
+  /** Returns a removal that affects only what earlier attempts wrote. */
   public static Removal ofRestored(String path) {
     return new Removal(path, Timeline.START, Optional.empty());
   }
 
-  /** Where a rename has put a path at or below this one; empty for a deletion. */
+  /**
+   * Returns the new path of something at or below the renamed folder. The result is empty for a
+   * deletion.
+   */
   public Optional<String> move(String below) {
     return movedTo.map(folder -> folder + below.substring(path.length()));
   }

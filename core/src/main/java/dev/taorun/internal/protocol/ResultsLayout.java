@@ -51,7 +51,10 @@ public record ResultsLayout(Location folder, int attempt) {
     return relativePath.startsWith(OURS + "/");
   }
 
-  /** The path in a download. Ranks above 0 have a folder each, so none overwrites another. */
+  /**
+   * Returns a file's path in a download. Each rank above 0 has its own folder, so no rank
+   * overwrites another's files.
+   */
   public static String pathOf(String path, int rank) {
     return (rank == 0 ? "" : "rank-" + rank + "/") + path;
   }
@@ -86,17 +89,25 @@ public record ResultsLayout(Location folder, int attempt) {
     return lists().resolve("attempt-" + attempt + "/rank-" + rank + "-" + number + ".jsonl.gz");
   }
 
-  /** Copies of a rank's objects from before they were replaced, each named by its version. */
+  /**
+   * The folder for copies of a rank's objects that were made before the objects were replaced. Each
+   * copy is named by its version.
+   */
   public Location held(int rank) {
     return record("held/rank-" + rank + "/");
   }
 
-  /** An empty object, whose time tells a rank what the store's clock says. */
+  /**
+   * An empty object that a rank writes in order to read the store's clock from its modification
+   * time.
+   */
   public Location clock(int rank) {
     return record("clocks/rank-" + rank);
   }
 
-  /** Present if the attempt did not continue from where the one before had stopped. */
+  /**
+   * A record that exists if the attempt did not continue from where the previous one had stopped.
+   */
   public Location setback() {
     return ofAttempt().resolve("setback.json");
   }
@@ -105,7 +116,7 @@ public record ResultsLayout(Location folder, int attempt) {
     return record(MANIFEST);
   }
 
-  /** One record for each attempt that was followed by another. */
+  /** The folder with one record for each attempt that was followed by another. */
   public Location lostAttempts() {
     return record("lost/");
   }
@@ -114,7 +125,7 @@ public record ResultsLayout(Location folder, int attempt) {
     return lostAttempts().resolve("attempt-" + number + ".json");
   }
 
-  /** Where the ranks of a job with retries tell each other of their state. */
+  /** The folder in which the ranks of a job with retries publish their states for each other. */
   public Location members() {
     return record("members/");
   }
@@ -127,7 +138,9 @@ public record ResultsLayout(Location folder, int attempt) {
     return folder.resolve(OURS + "/progress.json");
   }
 
-  /** One of our own files, such as {@code spec.yaml}, which is the spec as the job got it. */
+  /**
+   * One of taorun's own files, such as {@code spec.yaml}, which is the spec as the job received it.
+   */
   public Location record(String fileName) {
     return folder.resolve(OURS + "/" + fileName);
   }

@@ -10,14 +10,15 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a runner is to do. A place is a path below the scratch folder that it shares with the job.
+ * The instructions that the client gives to a runner. In this plan, a "place" is a path relative to
+ * the scratch folder, which the runner shares with the job.
  *
  * @param results where outputs, logs and records go; empty for a job that only reads
  * @param workdir an archive to unpack into the working folder, named by its SHA-256
  * @param resumeFrom the folders of earlier jobs whose outputs are restored first, the oldest first
- * @param group present if the ranks restart together
- * @param records shipped files for rank 0 to store among the job's own records
- * @param probe whether only to try the stores, and move nothing
+ * @param group the ranks that restart together; empty for a job without retries
+ * @param records files that were shipped with the job, which rank 0 stores among the job's records
+ * @param probe whether the runner only checks that it can use the stores, and moves no data
  */
 public record RunnerPlan(
     String rankVariable,
@@ -33,26 +34,26 @@ public record RunnerPlan(
     List<String> records,
     boolean probe,
     ActionPlan action) {
-  /** The working folder's place. */
+  /** The place of the job's working folder. */
   public static final String WORK = "work";
 
-  /** An image that holds the runner may be older than the client. */
+  /** The plan has a version because an image that holds the runner may be older than the client. */
   private static final int FORMAT_VERSION = 1;
 
   /** What becomes of the tar archives in an input. */
   public enum Unpacking {
-    /** They stay as they are. */
+    /** The archives are not unpacked. */
     NONE,
-    /** {@code x.tar.gz} fills its sibling {@code x}. */
+    /** {@code x.tar.gz} is unpacked into a folder {@code x} beside it. */
     BESIDE,
-    /** Each fills the folder that it lies in. */
+    /** Each archive is unpacked into the folder that contains it. */
     IN_PLACE
   }
 
   /**
-   * An input, which the job knows by {@code path}.
+   * An input, which the job sees at {@code path}.
    *
-   * @param mounted whether the job may see it through a mount of its own
+   * @param mounted whether the input may be a mount point of its own in the job's container
    */
   public record Input(
       String path,
@@ -119,9 +120,12 @@ public record RunnerPlan(
     }
   }
 
-  /** An output, which the job knows by {@code path}. */
+  /** An output, which the job sees at {@code path}. */
   public record Upload(String path, String place, StoredOutput output, boolean folder) {
-    /** The folder that it is written to, if that is not the job's own. */
+    /**
+     * Returns the folder in the store that the output is written to, if the output has its own URI
+     * instead of going to the job's results folder.
+     */
     public Optional<Location> ownFolder() {
       return output
           .uri()

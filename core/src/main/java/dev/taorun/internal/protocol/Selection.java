@@ -14,11 +14,15 @@ import java.util.Set;
 /**
  * Limits the download of a folder to the files that an annotation file names.
  *
- * @param annotationPlace where that file, which is another input, lies
+ * @param annotationPlace the path of the annotation file in the scratch folder. That file is
+ *     another input
  * @param keys the JSON keys, at any depth, whose values are paths in the folder
  */
 public record Selection(String annotationPlace, List<String> keys) {
-  /** Reads JSON or JSON Lines, whatever the file is called. */
+  /**
+   * Returns the paths that the annotation names. It may be JSON or JSON Lines, whatever its
+   * extension.
+   */
   public Set<String> namesIn(Path annotation) throws IOException {
     try (InputStream input = Files.newInputStream(annotation)) {
       return JsonText.stringsUnder(input, Set.copyOf(keys));

@@ -5,14 +5,16 @@ import dev.taorun.model.Value;
 import java.util.List;
 
 /**
- * Says that an {@link Inventory} is what a rank's outputs held from one time until another, logs
- * aside. Times are milliseconds on the store's clock.
+ * Records that a rank's outputs matched one {@link Inventory} from one time until another, apart
+ * from growing logs. Times are milliseconds on the store's clock.
  *
- * @param inventory its number within the rank's attempt; 0 is what the rank started with
- * @param recent the newest stored files, checkpoints first: enough to tell a save that was caught
- *     half way without reading the inventory
- * @param pending the files that the inventory does not have as they stood
- * @param renames the folders that the rank has renamed last, the oldest first
+ * @param inventory the inventory's number within the rank's attempt; 0 is what the rank started
+ *     with
+ * @param recent the newest stored files, checkpoints first. They are enough to detect an unfinished
+ *     save without reading the inventory
+ * @param pending the files whose state on the disk was not stored, such as a checkpoint that was
+ *     still open
+ * @param renames the rank's most recent renames of folders, the oldest first
  */
 public record Sighting(
     int inventory,

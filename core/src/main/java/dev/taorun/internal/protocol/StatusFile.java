@@ -12,11 +12,13 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Reads TAO's {@code status.json}, line by line, and gives each figure to the epoch it measures.
+ * Reads TAO's {@code status.json} line by line, and assigns each metric to the epoch that it
+ * measures.
  *
- * <p>Under Lightning an epoch ends in three lines: the validation's figures, the epoch's number,
- * and the training's figures. Only the second names the epoch, so a validation belongs to the next
- * number and not to the last. Every line also repeats the figures that were reported last.
+ * <p>Under Lightning an epoch ends with three lines: the validation metrics, the epoch's number,
+ * and the training metrics. Only the second line names the epoch, so a validation belongs to the
+ * next number in the file and not to the previous one. Every line also repeats the metrics that
+ * were reported last.
  */
 public final class StatusFile {
   private final SortedMap<Integer, Map<String, Double>> epochs = new TreeMap<>();
@@ -25,7 +27,10 @@ public final class StatusFile {
   private Optional<Progress> lastEpoch = Optional.empty();
   private TrainingState state = TrainingState.UNKNOWN;
 
-  /** A line that is not a whole JSON object, as the last may be, is passed over. */
+  /**
+   * Reads one line. A line that is not a whole JSON object is skipped, because the last one may
+   * still be being written.
+   */
   public void read(String text) {
     try {
       take(Fields.of(JsonText.readPython(text)));
@@ -34,7 +39,7 @@ public final class StatusFile {
     }
   }
 
-  /** The progress, and the last value of each figure. */
+  /** Returns the progress, and the latest value of each metric. */
   public TrainingState state() {
     return state;
   }
@@ -51,7 +56,8 @@ public final class StatusFile {
     String message = line.findText("message").orElse("").toLowerCase(Locale.ROOT);
     state = state.after(line);
     if (line.findText("status").equals(Optional.of("STARTED"))) {
-      // The epoch that the earlier process was in never ended, and is trained again.
+      // The training was restarted. The epoch that the earlier process was in never ended, and will
+      // be trained again.
       awaitingEpoch.clear();
       lastEpoch = Optional.empty();
     }
@@ -78,7 +84,10 @@ public final class StatusFile {
             && figures.keySet().stream().anyMatch(name -> name.startsWith("val")));
   }
 
-  /** No number follows the last one, so a closing validation measures that epoch. */
+  /**
+   * Whether the final epoch has been reported. No epoch number follows it, so a validation after it
+   * measures that epoch.
+   */
   private boolean hasReachedItsEnd() {
     return lastEpoch
         .filter(progress -> progress.maxEpoch().orElse(Integer.MAX_VALUE) <= progress.epoch())

@@ -13,7 +13,10 @@ import dev.taorun.model.Value;
 import dev.taorun.spi.Values;
 import java.util.Locale;
 
-/** The JSON form of statuses and replicas: the public replies, which the history also stores. */
+/**
+ * The JSON form of statuses, results and replicas. The public replies use it, and the history
+ * stores it.
+ */
 public final class StatusFormat {
   private StatusFormat() {}
 

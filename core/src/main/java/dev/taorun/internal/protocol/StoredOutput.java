@@ -6,9 +6,10 @@ import dev.taorun.model.Value;
 import java.util.Optional;
 
 /**
- * An output as the results know it.
+ * An output's name and destination in the store.
  *
- * @param name its base name
+ * @param name the last part of the output's path, such as {@code results} for {@code
+ *     /data/results/}
  * @param uri where rank 0's copy goes, if not to the job's folder
  */
 public record StoredOutput(String name, Optional<Location> uri) {

@@ -10,27 +10,31 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What one rank's outputs have held during one attempt, as far back as a restore can need.
+ * The history of one rank's outputs during one attempt, as far back as a restore can need it.
  *
- * @param settled the newest moment that the rank knows to be fit for a restore. What only earlier
+ * @param settled the newest moment that the rank knows can be restored. Objects that only earlier
  *     moments need may have been deleted
  * @param succeeded whether the command has exited 0 of its own accord
- * @param entries the size of the newest inventory, by which a reader knows what it would take on
- * @param sightings the oldest first; never empty
+ * @param entries the number of entries in the newest inventory, so that a reader can refuse one
+ *     that is too large before it loads it
+ * @param sightings the rank's sightings, the oldest first; never empty
  */
 public record Timeline(
     Run run, long settled, boolean succeeded, int entries, List<Sighting> sightings) {
-  /** The time of what a rank starts with. */
+  /** The time that stands for the state in which a rank starts. */
   public static final long START = 0;
 
-  /** The time until which a rank's last list holds. */
+  /** The time of a rank's last pass, whose inventory stays valid for ever. */
   public static final long END = Long.MAX_VALUE;
 
-  /** Bounds what is kept while no moment is fit, as when saves come faster than uploads. */
+  /**
+   * Limits the sightings that are kept while no new moment can be restored, as when saves come
+   * faster than uploads.
+   */
   private static final int MAX_UNFIT_SIGHTINGS = 10;
 
   /**
-   * Whose timeline it is.
+   * The rank and the attempt that a timeline belongs to, with the job's settings.
    *
    * @param resumedFrom the earlier jobs whose outputs the job started with
    */
@@ -73,7 +77,7 @@ public record Timeline(
     return sightings.stream().filter(seen -> seen.until() >= time).findFirst().orElse(newest());
   }
 
-  /** A sighting that only confirms the newest one makes that one longer. */
+  /** Adds a sighting. If it shows no change, the newest sighting is extended instead. */
   public Timeline and(Sighting seen, int size, boolean hasSucceeded) {
     Sighting last = newest();
     List<Sighting> all = new ArrayList<>(sightings);
@@ -89,8 +93,9 @@ public record Timeline(
   /**
    * Drops the sightings that no restore can choose.
    *
-   * @param fit the newest moment that is fit for a restore
-   * @param judged the newest moment that all ranks have reached. Those after {@code fit} are unfit
+   * @param fit the newest moment that can be restored
+   * @param judged the newest moment that all ranks have reached. The moments between {@code fit}
+   *     and this one cannot be restored
    */
   public Timeline settledAt(long fit, long judged) {
     int first = sightings.indexOf(at(fit));

@@ -30,7 +30,10 @@ public record TrainingState(Optional<Progress> progress, Map<String, Double> met
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
 
-  /** Throws {@link IllegalArgumentException} for a line of another shape than TAO's. */
+  /**
+   * Returns the state after one more line of {@code status.json}. Throws {@link
+   * IllegalArgumentException} if the line does not have TAO's format.
+   */
   TrainingState after(Fields statusLine) {
     Map<String, Double> latest = new TreeMap<>(metrics);
     latest.putAll(figuresIn(statusLine));
@@ -48,7 +51,7 @@ public record TrainingState(Optional<Progress> progress, Map<String, Double> met
     return figures;
   }
 
-  /** From the last line that names an epoch. */
+  /** Reads the progress from the last line of the log that names an epoch. */
   public static TrainingState ofLog(List<String> lines) {
     return new TrainingState(
         lines.stream()
@@ -65,7 +68,7 @@ public record TrainingState(Optional<Progress> progress, Map<String, Double> met
 
   public JobStatus addedTo(JobStatus status) {
     JobStatus.Builder richer = status.toBuilder().metrics(metrics);
-    // An ended job has no time left.
+    // A job that has ended has no estimate of the remaining time.
     progress
         .map(
             known ->
@@ -111,7 +114,7 @@ public record TrainingState(Optional<Progress> progress, Map<String, Double> met
         seconds);
   }
 
-  /** Some networks report their figures as text. */
+  /** Parses a metric. Some networks report their metrics as strings instead of numbers. */
   private static Optional<Double> figure(Value value) {
     String text = value instanceof Value.Scalar scalar ? scalar.text().strip() : "";
     if (text.matches("(?i)nan|[-+]?inf(inity)?")) {

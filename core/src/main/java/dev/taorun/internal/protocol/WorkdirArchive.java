@@ -17,7 +17,8 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
 /**
- * A large workdir as a zip. An entry's comment says if it is executable, or a link to its content.
+ * The zip in which a large workdir is shipped. An entry's comment marks it as executable, or as a
+ * symbolic link whose target is the entry's content.
  */
 public final class WorkdirArchive {
   public static final String EXECUTABLE = "executable";

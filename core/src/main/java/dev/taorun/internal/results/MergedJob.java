@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A stored job, seen as one tree. */
+/** Presents the stored outputs of all ranks as one tree. */
 public record MergedJob(StoredJob job, Consumer<String> notices) implements MergedResults {
   @Override
   public List<Result> list() {

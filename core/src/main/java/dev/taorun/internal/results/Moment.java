@@ -17,27 +17,32 @@ import java.util.TreeMap;
 import java.util.function.IntFunction;
 
 /**
- * The moment that a restore goes back to: the newest one for which every rank has stored what it
- * held, and at which no save of several files was half way. Pure. See docs/checkpoints.md.
+ * The moment that a restore goes back to. It is the newest time for which every rank has stored
+ * what it held, and at which no save of several files was unfinished. This class does no I/O. See
+ * docs/checkpoints.md.
  *
- * @param fit that moment
+ * @param fit the ranks' outputs at that moment
  * @param judged the newest time that all ranks have reached
- * @param cut present if whole checkpoints were stored after {@code fit}, before a save that broke
+ * @param cut present if whole checkpoints were stored after {@code fit} and before an unfinished
+ *     save. They are restored too
  */
 public record Moment(View fit, long judged, Optional<Cut> cut) {
   /**
-   * What looks like a broken save for this long is how the job writes. To go on waiting for its end
-   * would lose all later work.
+   * If a save looks unfinished for this long, that is taken to be the job's normal way of writing.
+   * Waiting any longer for its end would lose all later work.
    */
   private static final Duration LONGEST_SAVE = Duration.ofMinutes(15);
 
   private static final int VIEWS_OF_A_HABIT = 3;
 
-  /** A later view, less all that was written from {@code time} on, and less these folders. */
+  /**
+   * A later view, from which a restore leaves out these folders and everything written at or after
+   * {@code time}.
+   */
   public record Cut(View view, long time, Set<String> folders) {}
 
   /**
-   * Chooses the moment.
+   * Chooses the moment from the ranks' timelines.
    *
    * @param ranks the timelines of one attempt
    * @param settled the latest {@link Timeline#settled} of that attempt
@@ -56,7 +61,7 @@ public record Moment(View fit, long judged, Optional<Cut> cut) {
       Saves saves = new Saves(view, fit);
       List<Saves.Broken> broken = saves.broken();
       long time = view.time() == Timeline.END ? view.lastChange() : view.time();
-      // Several unfit views in a row count as one long save.
+      // Several views in a row that each have an unfinished save count as one long save.
       long began = unfit < VIEWS_OF_A_HABIT ? view.lastChange() : Math.max(fit.time(), startedAt);
       boolean habit =
           time - began > LONGEST_SAVE.toMillis()
@@ -85,7 +90,10 @@ public record Moment(View fit, long judged, Optional<Cut> cut) {
         .toList();
   }
 
-  /** A save that overwrites leaves no way to the state just before it. */
+  /**
+   * Returns a cut just before the unfinished saves, if that gains anything. There is none if a save
+   * overwrites files, because the state just before it was never stored.
+   */
   private static Optional<Cut> cutBefore(List<Saves.Broken> broken, View view, Saves saves) {
     long began = broken.stream().mapToLong(Saves.Broken::began).min().orElseThrow();
     return broken.stream().noneMatch(Saves.Broken::overwrites) && saves.hasProgressBefore(began)
@@ -94,7 +102,10 @@ public record Moment(View fit, long judged, Optional<Cut> cut) {
         : Optional.empty();
   }
 
-  /** What a rank held at this moment, given its inventories by their numbers. */
+  /**
+   * Returns what a rank held at this moment. The function gives the rank's inventories by their
+   * numbers.
+   */
   public Inventory heldBy(int rank, IntFunction<Inventory> inventories) {
     Inventory earlier = inventories.apply(fit.inventoryOf(rank));
     if (cut.isEmpty()) {

@@ -9,10 +9,13 @@ import java.util.Optional;
  * A file, link or folder to be made on a disk.
  *
  * @param rank the rank that stored it
- * @param object a file's content
+ * @param object the object that holds a file's content; empty for a link or a folder
  */
 public record Placed(String path, int rank, Entry entry, Optional<StoredObject> object) {
-  /** A file of which only its object is known, as the first release stored them. */
+  /**
+   * Describes a file that is in no inventory, from its object alone. Release 0.1.0 stored all files
+   * that way.
+   */
   static Placed unlisted(String path, StoredObject object) {
     Entry.File file =
         new Entry.File(object.size(), false, "", 0, Entry.Growth.NONE, Optional.empty());

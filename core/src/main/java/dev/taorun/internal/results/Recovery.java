@@ -23,12 +23,14 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What one job's folder gives back to a rank.
+ * The files that a restore gives to one rank from one job's results folder.
  *
- * @param tree by path
+ * @param tree the files, links and folders to restore, by their paths
  * @param missing the paths of listed files whose objects somebody has deleted from the store
- * @param ownRest the rank's other listed files, as {@code KEPT} or {@code DELETED}
- * @param resumedFrom the earlier jobs whose outputs are accounted for in this one's
+ * @param ownRest the files that the rank has listed but does not get back, marked {@code KEPT} or
+ *     {@code DELETED}
+ * @param resumedFrom the earlier jobs that need not be read, because this job's lists cover their
+ *     outputs
  */
 public record Recovery(
     SortedMap<String, Placed> tree,
@@ -41,9 +43,10 @@ public record Recovery(
   public static final String PARTIAL_SUFFIX = ".partial";
 
   /**
-   * Works it out from the job's lists. A job without lists gives rank 0's files, as they are.
+   * Computes the recovery from the job's lists. A job without lists gives rank 0's files as they
+   * are in the store.
    *
-   * @param maxFiles a bound on what is held in memory
+   * @param maxFiles the most entries to accept, which limits the memory that is needed
    */
   public static Recovery of(StoredJob job, int viewer, Restore restore, long maxFiles) {
     return StoredLists.read(
@@ -74,7 +77,8 @@ public record Recovery(
   private record Reader(StoredJob job, StoredLists lists, int viewer, Restore restore) {
     Recovery read(long maxFiles) {
       Map<Integer, Source> sources = sources();
-      // An independent rank that never started has left its files in the earlier job.
+      // The earlier jobs are covered only if every rank has lists here. An independent rank that
+      // never started still has its files in the earlier job.
       List<Location> accountedFor =
           sources.values().stream()
               .map(Source::run)
@@ -117,8 +121,9 @@ public record Recovery(
     }
 
     /**
-     * The newest attempt counts in which every rank has listed what it started with. A rank that
-     * never came to list anything has no part in an attempt that started empty.
+     * Chooses the timelines to restore from. They are those of the newest attempt in which every
+     * rank has listed what it started with. If the attempt started empty, a rank without lists had
+     * nothing to lose, and is left out. Independent ranks each use their own newest attempt.
      */
     private Map<Integer, Source> sources() {
       Map<Integer, Source> sources = new TreeMap<>();
@@ -180,7 +185,10 @@ public record Recovery(
       return objects;
     }
 
-    /** A held copy is there once the object under the file's own key has been replaced. */
+    /**
+     * Finds the object with a file's content. A held copy is preferred, because it exists when the
+     * object under the file's own key may have been replaced.
+     */
     private Placed place(
         SharedDisk.Item item, Map<Integer, Source> sources, Map<Location, StoredObject> objects) {
       ResultsLayout layout = job.layout();
@@ -206,7 +214,10 @@ public record Recovery(
       return new Placed(item.path(), item.rank(), item.entry(), object);
     }
 
-    /** What was stored only after the moment counts as deleted, like what was deleted before it. */
+    /**
+     * Returns the viewer's files that it does not get back. A file that was stored only after the
+     * moment counts as deleted, like one that was deleted before it.
+     */
     private SortedMap<String, Entry> restOf(
         Source own, SharedDisk disk, Map<Integer, Inventory> held, Map<String, Placed> tree) {
       int number = own.timeline().newest().inventory();

@@ -18,10 +18,13 @@ import java.util.TreeMap;
 /**
  * A job's results as a client lists and downloads them.
  *
- * @param tree by the paths in a download
+ * @param tree the files, links and folders, by their paths in a download
  */
 public record ResultTree(SortedMap<String, Placed> tree) {
-  /** Every stored file, with ranks above 0 in a folder each, and what the lists say of it. */
+  /**
+   * Returns every stored file, with what the inventories say about it. Each rank above 0 has its
+   * own folder.
+   */
   public static ResultTree byRank(StoredJob job) {
     Map<Integer, Inventory> inventories =
         StoredLists.read(job.stores(), job.layout(), StoredLists::newestInventories);
@@ -61,7 +64,10 @@ public record ResultTree(SortedMap<String, Placed> tree) {
     return new ResultTree(Recovery.of(job, 0, Restore.MERGED, Long.MAX_VALUE).tree());
   }
 
-  /** The object may be newer than the list, and is then given whole. */
+  /**
+   * Adjusts an entry to its object's size. The object may be newer than the inventory, and a
+   * download then gives all of it.
+   */
   private static Entry whole(Entry entry, StoredObject object) {
     Entry.File file = entry.file().orElseThrow();
     return file.size() == object.size()
@@ -93,8 +99,8 @@ public record ResultTree(SortedMap<String, Placed> tree) {
   }
 
   /**
-   * Less the deleted files that are in the way: a store that cannot delete may hold both a file and
-   * the folder that took its name.
+   * Returns the tree without the deleted files whose names clash with other paths. A store that
+   * forbids deleting may hold both a file and the folder that later took its name.
    */
   ResultTree withoutClashes() {
     NavigableMap<String, Placed> rest = new TreeMap<>(tree);

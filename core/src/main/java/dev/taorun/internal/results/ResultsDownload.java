@@ -14,12 +14,12 @@ import java.util.function.Consumer;
 public record ResultsDownload(StoredJob job, Path target, Consumer<String> notices) {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-  /** Every stored file, with ranks above 0 in a folder each. */
+  /** Downloads every stored file. Each rank above 0 gets its own folder. */
   public List<Result> run(Consumer<TransferProgress> onProgress) {
     return download(ResultTree.byRank(job).withoutClashes(), onProgress);
   }
 
-  /** All ranks' files in one tree, as a resume would get them. */
+  /** Downloads the files of all ranks into one tree, as a resume would get them. */
   public List<Result> runMerged(Consumer<TransferProgress> onProgress) {
     return download(ResultTree.merged(job), onProgress);
   }

@@ -17,9 +17,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Finds the saves of several files that a view has caught half way, by comparing it with an earlier
- * view that has none. Pure. Files on different ranks whose paths differ only in their numbers are
- * taken for the shards of one checkpoint.
+ * Finds the saves of several files that are unfinished in a view, by comparing it with an earlier
+ * view in which none is. Files on different ranks whose paths differ only in their numbers, such as
+ * {@code shard0} and {@code shard1}, count as shards of one checkpoint. This class does no I/O.
  */
 final class Saves {
   /** How far apart two ranks' readings of the store's clock may be. */
@@ -39,7 +39,8 @@ final class Saves {
    *
    * @param began when the first of its files was written
    * @param overwrites whether it replaces files of an earlier save
-   * @param pending whether one of its files is known not to be stored, where the rest is inference
+   * @param pending whether one of its files is known not to be stored. Otherwise the save is only
+   *     inferred to be unfinished
    */
   record Broken(String folder, long began, boolean overwrites, boolean pending) {}
 
@@ -50,7 +51,10 @@ final class Saves {
       return OutputPaths.folderOf(path);
     }
 
-    /** The folder of its save, in which each rank may have a folder of its own. */
+    /**
+     * Returns the folder of the file's save. The file may lie deeper, because each rank may have
+     * its own folder within the save's.
+     */
     String save() {
       return OutputPaths.saveFolderOf(path).orElseGet(this::folder);
     }
@@ -94,8 +98,9 @@ final class Saves {
   }
 
   /**
-   * Whether what was written before this time is worth more than the earlier view: it has a newer
-   * checkpoint, and a successor to each one that is gone.
+   * Whether the files written before this time are a better state to restore than the earlier view.
+   * They are if they include a newer checkpoint, and if each checkpoint that is gone has a
+   * successor.
    */
   boolean hasProgressBefore(long time) {
     List<File> newer =
@@ -130,7 +135,10 @@ final class Saves {
         && filesBefore.stream().anyMatch(alike);
   }
 
-  /** The newest shard, if a rank that has such shards has written none since the earlier view. */
+  /**
+   * Returns the newest shard if only some of the ranks that have such shards have written one since
+   * the earlier view.
+   */
   private Stream<File> writtenByOnlySomeRanks(List<File> shards) {
     List<File> written = shards.stream().filter(this::hasChanged).toList();
     return ranksOf(written.stream()).equals(ranksOf(shards.stream()))

@@ -21,7 +21,8 @@ import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Lays the ranks' inventories into the one tree that they would have had on a shared disk. Pure.
+ * Merges the ranks' inventories into the one tree that they would have had on a shared disk. It
+ * does no I/O.
  */
 public final class SharedDisk {
   private final Map<Integer, Inventory> inventories;
@@ -30,7 +31,7 @@ public final class SharedDisk {
   /** An entry of a rank, and its path on the shared disk, which a rename may have changed. */
   public record Item(String path, int rank, Entry entry) {}
 
-  /** It takes what was written before {@code limit}. */
+  /** A rank's removal, which affects what the other ranks wrote before {@code limit}. */
   private record Remover(int rank, Removal removal, long limit) {}
 
   public SharedDisk(Map<Integer, Inventory> inventories) {
@@ -47,8 +48,10 @@ public final class SharedDisk {
   }
 
   /**
-   * Shards are written just before their folder is renamed, and just after it is deleted and made
-   * anew. Either way the doubt about the ranks' clocks must go in their favour.
+   * Returns the time before which a removal affects other ranks' files. Shards are often written
+   * just before their folder is renamed, or just after it is deleted and created again. The ranks'
+   * clocks differ slightly, so in both cases the limit is moved in the direction that keeps the
+   * shards.
    */
   private static long limitOf(Removal removal, Inventory remover) {
     if (removal.movedTo().isPresent()) {
@@ -87,9 +90,10 @@ public final class SharedDisk {
         .min(comparingLong(Removal::at));
   }
 
-  /** What a rank gets back, by path. */
+  /** Returns what a restore gives to the viewing rank, by path. */
   public SortedMap<String, Item> seenBy(int viewer, Restore restore) {
-    // Rank 0 wins, except that a file which was only restored never wins over one written since.
+    // With Restore.OWN the viewer's own file wins. Otherwise the lowest rank wins, except that a
+    // file which was only restored never wins over one written since.
     Comparator<Item> precedence =
         restore == Restore.OWN
             ? comparingInt(item -> item.rank() == viewer ? 0 : 1)
@@ -118,7 +122,10 @@ public final class SharedDisk {
         .flatMap(entry -> pathOf(rank, entry).map(path -> new Item(path, rank, entry)).stream());
   }
 
-  /** A link is listed with a deleted target only while its newer target is not stored whole. */
+  /**
+   * Restores a link's target even though it was deleted. A link is listed with a deleted target
+   * only while its newer target is not stored whole.
+   */
   private void bringBackTarget(Item link, NavigableMap<String, Item> tree) {
     link.entry()
         .target()
@@ -128,7 +135,10 @@ public final class SharedDisk {
         .ifPresent(target -> tree.put(target.path(), new Item(target.path(), link.rank(), target)));
   }
 
-  /** A path below a link counts, since it may lead on through that link. */
+  /**
+   * Whether the tree has this path. A path below a link counts, because it may be reachable through
+   * that link.
+   */
   private static boolean holds(NavigableMap<String, Item> tree, String path) {
     String next = tree.ceilingKey(path + "/");
     return tree.containsKey(path)

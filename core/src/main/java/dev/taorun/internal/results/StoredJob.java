@@ -39,7 +39,8 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 
 /**
- * One job's folder under the results root, which answers when the platform has forgotten the job.
+ * Reads and writes one job's folder under the results root. The folder still describes the job
+ * after the platform has forgotten it.
  */
 public record StoredJob(Stores stores, ResultsLayout layout) {
   private static final int PARALLEL_READS = 16;
@@ -48,7 +49,10 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
     this(stores, new ResultsLayout(folder));
   }
 
-  /** The job as its exit records tell it; empty if there is no such folder. */
+  /**
+   * Returns the job's state according to its exit records. The result is empty if the folder holds
+   * no job.
+   */
   public Optional<Observation> observe() {
     return manifest()
         .map(
@@ -74,7 +78,7 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
             });
   }
 
-  /** The oldest first. */
+  /** Returns the lost attempts, the oldest first. */
   public List<LostAttempt> lostAttempts() {
     return readAll(layout.lostAttempts(), LostAttemptRecord::decode).stream()
         .sorted(comparing(LostAttempt::attempt))
@@ -87,8 +91,8 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   }
 
   /**
-   * The ranks of a job with outputs that began in the newest attempt, and never finished their last
-   * upload. Only for a job whose ranks have all stopped.
+   * Returns the ranks that started in the newest attempt but never finished their last upload. A
+   * job without outputs has none. The answer is meaningful only after all ranks have stopped.
    */
   public List<Integer> unfinishedRanks() {
     if (manifest().filter(job -> !job.outputs().isEmpty()).isEmpty()) {
@@ -121,7 +125,10 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
     return lost.stream().mapToInt(LostAttempt::attempt).max().orElse(0) + 1;
   }
 
-  /** Whether the rank, if the job has outputs, has started its command in this attempt. */
+  /**
+   * Whether the rank has started its command in this attempt. This is always false for a job
+   * without outputs, because it stores no timeline.
+   */
   public boolean hasBegun(int rank) {
     return stat(layout.timeline(rank)).isPresent();
   }
@@ -133,12 +140,12 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
         .isPresent();
   }
 
-  /** The job as it was submitted, less its secrets. */
+  /** Returns the job as it was submitted, without its secrets. */
   public Optional<Value> spec() {
     return manifest().map(JobManifest::spec);
   }
 
-  /** Returns the mark's location. */
+  /** Stores a record that the job was canceled, and returns that record's location. */
   public Location markCanceled() {
     stores.write(layout.cancelMark(), ResultsLayout.cancelRecord(Instant.now()));
     return layout.cancelMark();
@@ -151,8 +158,8 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   }
 
   /**
-   * A result or a link to one, by its path in a download. Only what the job's own listing has can
-   * be read.
+   * Returns the content of a result, or of a link's target, by its path in a download. Only files
+   * in the job's own listing can be read.
    */
   public Optional<Content> content(String path) {
     String target =

@@ -32,7 +32,9 @@ public final class StoredLists {
   private static final int PARALLEL_READS = 16;
   private static final int TRIES = 4;
 
-  /** Lists grow with the number of files, so a server reads more of them than of other records. */
+  /**
+   * Lists grow with the number of files, so a server allows them to be larger than other records.
+   */
   private static final int MAX_REMOTE_MEBIBYTES = 64;
 
   private final Stores stores;
@@ -41,9 +43,9 @@ public final class StoredLists {
   private final List<Listed> listed = new ArrayList<>();
 
   /**
-   * One stored list.
+   * One stored timeline or inventory.
    *
-   * @param inventory its number; empty for a timeline
+   * @param inventory the inventory's number; empty for a timeline
    */
   public record Listed(int attempt, int rank, OptionalInt inventory, StoredObject object) {}
 
@@ -63,7 +65,10 @@ public final class StoredLists {
     }
   }
 
-  /** A running job replaces and deletes its lists, so a reader that meets that starts again. */
+  /**
+   * Lists the folder and calls the reader. A running job replaces and deletes its lists, so if the
+   * store refuses a read, this starts again with a new listing.
+   */
   public static <T> T read(Stores stores, ResultsLayout layout, Function<StoredLists, T> reader) {
     for (int tries = 1; ; tries++) {
       StoredLists lists = new StoredLists(stores, layout);
@@ -98,7 +103,10 @@ public final class StoredLists {
         list -> Timeline.decode(bytesOf(list), list.object().location()));
   }
 
-  /** Number 0 is not stored for a rank that started with nothing. */
+  /**
+   * Reads one inventory. Number 0 may be absent, because a rank that started with nothing does not
+   * store it.
+   */
   public Inventory inventory(Timeline.Run run, int number) {
     Optional<Listed> found = find(run, number);
     if (found.isEmpty() && number > 0) {
@@ -110,7 +118,7 @@ public final class StoredLists {
     return found.map(this::decode).orElseGet(Inventory::empty);
   }
 
-  /** What each rank listed last, whatever the other ranks held then. */
+  /** Returns each rank's newest inventory. They need not belong to the same moment. */
   Map<Integer, Inventory> newestInventories() {
     Map<Integer, Listed> newest =
         listed.stream()

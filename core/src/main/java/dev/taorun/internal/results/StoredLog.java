@@ -28,7 +28,10 @@ public record StoredLog(Stores stores, List<StoredObject> segments, boolean whol
         : Optional.empty();
   }
 
-  /** Holds one segment in memory at a time. */
+  /**
+   * Passes the log's lines, or only its tail, to the consumer. Only one segment is in memory at a
+   * time.
+   */
   public void read(OptionalInt tail, Consumer<String> lines) {
     Start start = tail.isPresent() ? startOfLast(tail.getAsInt()) : new Start(0, 0);
     LineSplitter splitter = new LineSplitter(lines);

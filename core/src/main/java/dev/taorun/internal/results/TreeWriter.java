@@ -20,11 +20,15 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * Makes stored files, links and folders on a disk as the job left them, for a download or a
- * restore. Whoever can write to the store is not trusted.
+ * Recreates stored files, links and folders on a disk as the job left them, for a download or a
+ * restore. Names and link targets are checked, because those who can write to the store are not
+ * trusted.
  */
 public record TreeWriter(SafeFolder folder, List<Placed> tree, Consumer<String> notices) {
-  /** Leaves out the names and links that lead out of the folder, and says so. */
+  /**
+   * Makes a writer that skips the names and links which lead out of the folder, with a notice for
+   * each.
+   */
   public static TreeWriter of(SafeFolder folder, List<Placed> tree, Consumer<String> notices) {
     return new TreeWriter(
         folder, tree.stream().filter(placed -> isSafe(placed, notices)).toList(), notices);
@@ -46,9 +50,9 @@ public record TreeWriter(SafeFolder folder, List<Placed> tree, Consumer<String> 
   }
 
   /**
-   * The downloads, which must be over before {@link #finish}.
+   * Returns the files to download. The downloads must be complete before {@link #finish} is called.
    *
-   * @param isMountPoint says which paths can be filled but not replaced
+   * @param isMountPoint tells which paths can be written in place but not replaced
    */
   public List<Downloader.Item> downloads(Predicate<String> isMountPoint) {
     return tree.stream()
@@ -72,7 +76,11 @@ public record TreeWriter(SafeFolder folder, List<Placed> tree, Consumer<String> 
         .toList();
   }
 
-  /** Links come after all else, and a folder's time is set once nothing more is made in it. */
+  /**
+   * Finishes the files, and creates the folders and links. Links are created last, so nothing is
+   * written through one. Folders get their times at the very end, because creating an entry changes
+   * them.
+   */
   public void finish() {
     try {
       for (Placed placed : tree) {
@@ -91,7 +99,8 @@ public record TreeWriter(SafeFolder folder, List<Placed> tree, Consumer<String> 
 
   private void finishFile(Placed placed, Entry.File listed) throws IOException {
     Path file = folder.prepare(placed.path());
-    // A log is stored under one key as it grows, so its object may reach past the listed moment.
+    // A growing log is stored under one key, so its object may contain lines from after the
+    // restored moment. Those are cut off.
     if (placed.object().orElseThrow().size() > listed.size()
         && Fingerprints.of(file, listed.size()) == listed.fingerprint()) {
       try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {

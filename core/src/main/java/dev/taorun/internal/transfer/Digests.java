@@ -11,7 +11,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
-/** The SHA-256 by which shared content is named. */
+/** Computes the SHA-256 digests by which content that jobs share is named. */
 public final class Digests {
   private Digests() {}
 

@@ -28,8 +28,9 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * Downloads objects side by side, large ones in ranges. A file gets its name only once its size and
- * checksum are right, and then bears its item's time, by which a later run knows it.
+ * Downloads objects in parallel, and large ones in several ranges. A file gets its final name only
+ * once its size and checksum are right. It also gets its item's modification time, by which a later
+ * run recognizes it and skips it.
  */
 public final class Downloader {
   private static final int THREADS = 16;
@@ -48,9 +49,10 @@ public final class Downloader {
   /**
    * One file to fetch.
    *
-   * @param inPlace whether the file is a mount point, which can be filled but not replaced
-   * @param modifiedAt the time that the file is given
-   * @param fingerprint tells it from an earlier download with the same size and time
+   * @param inPlace whether the file is a mount point, which can be written in place but not
+   *     replaced
+   * @param modifiedAt the modification time that the file is given
+   * @param fingerprint tells the file apart from an earlier download with the same size and time
    */
   public record Item(
       StoredObject object,
@@ -59,18 +61,18 @@ public final class Downloader {
       boolean inPlace,
       Optional<Instant> modifiedAt,
       Optional<Long> fingerprint) {
-    /** A file that bears its object's time. */
+    /** Makes an item whose file gets the modification time of its object. */
     public Item(StoredObject object, SafeFolder folder, String name, boolean inPlace) {
       this(object, folder, name, inPlace, object.modifiedAt(), Optional.empty());
     }
   }
 
-  /** A file under way. */
+  /** A file that is being downloaded. */
   private record Transfer(Item item, Path target, Path draft, AtomicLong rangesLeft) {}
 
   private record Range(Transfer transfer, long offset, long length) {}
 
-  /** The progress is told from many threads. */
+  /** Prepares a download. {@code onProgress} is called from many threads. */
   public Downloader(
       Stores stores, Retry retry, List<Item> items, Consumer<TransferProgress> onProgress) {
     this.stores = stores;
@@ -81,15 +83,15 @@ public final class Downloader {
   }
 
   /**
-   * Writes large files out as they arrive, since unwritten pages count against a container's
-   * memory.
+   * Makes the download flush large files to disk as they arrive, because unwritten pages count
+   * against a container's memory limit.
    */
   public Downloader inLittleMemory() {
     flushing = true;
     return this;
   }
 
-  /** Returns how many of the files were there already. */
+  /** Downloads the files, and returns how many were skipped because they were already there. */
   public int run() {
     List<Transfer> transfers = items.stream().flatMap(item -> plan(item).stream()).toList();
     advance(0, 0);
@@ -170,7 +172,7 @@ public final class Downloader {
     }
   }
 
-  /** Goes on from where an earlier attempt broke off. */
+  /** Copies a range, continuing from where an earlier try broke off. */
   private void copy(Range range, FileChannel file, AtomicLong done) {
     StoredObject object = range.transfer().item().object();
     byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, range.length())];
@@ -199,7 +201,7 @@ public final class Downloader {
     }
   }
 
-  /** A full disk is no outage, so this failure is not retried. */
+  /** A full disk is not an outage of the store, so this failure is not retried. */
   private static void write(Item item, FileChannel file, ByteBuffer bytes, long position) {
     try {
       while (bytes.hasRemaining()) {

@@ -8,7 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 
-/** A range of an open file, which stays the same file even if its name is given to another. */
+/** A range of an open file. It keeps reading the same file even if another file takes its name. */
 public record FileContent(FileChannel file, long start, long size) implements Content {
   @Override
   public InputStream open(long offset, long length) {

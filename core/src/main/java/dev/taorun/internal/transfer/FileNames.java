@@ -8,8 +8,9 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 
 /**
- * File names as UTF-8, whatever the locale. Java spells names in the locale's charset, and a small
- * image has no locale but ASCII. Only a {@code file:} URI gives access to a name's bytes.
+ * Converts between paths and UTF-8 file names, whatever the locale is. Java encodes file names in
+ * the locale's charset, which is ASCII in a minimal container image. The conversion goes through a
+ * {@code file:} URI, which is the only way to reach a name's bytes.
  */
 public final class FileNames {
   private static final Path ROOT = Path.of("/");

@@ -30,7 +30,10 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** {@code file://}: folders of the machine on which it runs. Links in listings are not followed. */
+/**
+ * The backend for {@code file://}, which uses folders on the machine where it runs. A listing does
+ * not follow links to folders.
+ */
 public final class FileStorage implements StorageBackend, StorageBackend.Store {
   public static final String SCHEME = "file";
 
@@ -139,7 +142,10 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
     }
   }
 
-  /** Folders are only implied by their files, so one whose files are gone is not in the way. */
+  /**
+   * Deletes a tree of empty folders. In a store a folder exists only through its files, so one
+   * whose files are gone must not block a new file of that name.
+   */
   private static void removeEmptyFolders(Path top) throws IOException {
     if (Files.isDirectory(top, LinkOption.NOFOLLOW_LINKS)) {
       try (DirectoryStream<Path> children = Files.newDirectoryStream(top)) {

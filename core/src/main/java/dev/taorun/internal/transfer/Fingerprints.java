@@ -7,7 +7,10 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.zip.CRC32C;
 
-/** A checksum of both ends of a file's first bytes: enough to tell appending from rewriting. */
+/**
+ * Computes a checksum of the first and the last 4 KiB of a file's first {@code size} bytes. That is
+ * enough to tell a file that was appended to from one that was rewritten.
+ */
 public final class Fingerprints {
   private static final int SAMPLE_BYTES = 4096;
 
@@ -27,7 +30,7 @@ public final class Fingerprints {
     return checksum.getValue();
   }
 
-  /** Fewer bytes if the file ends sooner. */
+  /** Reads a range of the file, and returns fewer bytes if the file ends sooner. */
   public static ByteBuffer bytesAt(FileChannel file, long offset, int length) throws IOException {
     ByteBuffer bytes = ByteBuffer.allocate(length);
     int count = 0;

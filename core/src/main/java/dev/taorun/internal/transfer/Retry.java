@@ -10,7 +10,7 @@ import java.util.function.Supplier;
  * Repeats a call while its store is unreachable.
  *
  * @param patience how long after its first failure a call is given up
- * @param onOutage told of each call's first failure
+ * @param onOutage receives the first failure of each call that finds the store unreachable
  */
 public record Retry(Duration patience, Consumer<StorageException> onOutage) {
   public static final Retry NEVER = new Retry(Duration.ZERO, failure -> {});

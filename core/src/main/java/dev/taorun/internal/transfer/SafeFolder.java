@@ -14,7 +14,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** A folder that is filled from untrusted names. No name and no link leads a write out of it. */
+/**
+ * A folder that is filled from untrusted names. Neither a name nor a link can make it write outside
+ * the folder.
+ */
 public final class SafeFolder {
   private final Path root;
   private final Set<Path> checked = ConcurrentHashMap.newKeySet();
@@ -32,13 +35,14 @@ public final class SafeFolder {
     if (!isSafe(name) || target.isEmpty() || target.startsWith("/") || target.indexOf('\0') >= 0) {
       return false;
     }
-    // Only leading steps up count: one after a name could be a step out of another link.
+    // Only leading ".." steps are allowed. In "a/..", "a" could be another link, and the step up
+    // would then start from that link's target.
     List<String> steps = segments(target);
     int up = (int) steps.stream().takeWhile(".."::equals).count();
     return up < segments(name).size() && !steps.subList(up, steps.size()).contains("..");
   }
 
-  /** The place for a file of this name, with its folders made. */
+  /** Returns the path for a file of this name, after creating its parent folders. */
   public Path prepare(String name) throws IOException {
     if (!isSafe(name)) {
       throw new IOException("the name '" + name + "' leads out of its folder");
@@ -52,14 +56,20 @@ public final class SafeFolder {
     makeFolder(prepare(name));
   }
 
-  /** Makes a link, in place of any file or link of that name. Links must come after all files. */
+  /**
+   * Creates a link, replacing any file or link of that name. Callers must create links after all
+   * files.
+   */
   public void link(String name, String target) throws IOException {
     Path link = prepare(name);
     Files.deleteIfExists(link);
     Files.createSymbolicLink(link, FileNames.path(target));
   }
 
-  /** Lets whoever may read the file run it. Does nothing where files have no run bits. */
+  /**
+   * Gives execute permission to everyone who may read the file. It does nothing on a file system
+   * without POSIX permissions.
+   */
   public void makeExecutable(String name) throws IOException {
     PosixFileAttributeView view =
         Files.getFileAttributeView(prepare(name), PosixFileAttributeView.class);

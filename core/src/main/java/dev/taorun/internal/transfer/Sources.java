@@ -10,7 +10,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Tells what a URI stands for: one object, or all that is below it and a slash. */
+/**
+ * Tells whether a URI names one object, or a folder of the objects whose keys continue it with a
+ * slash.
+ */
 public final class Sources {
   private Sources() {}
 
@@ -36,8 +39,8 @@ public final class Sources {
   }
 
   /**
-   * A folder's files by their relative names. Markers are left out: keys that end with a slash, and
-   * empty objects that have the name of a folder.
+   * Returns a folder's files by their relative names. Folder markers are left out: those are keys
+   * that end with a slash, and empty objects that have the name of a folder.
    */
   public static SortedMap<String, StoredObject> files(Location folder, List<StoredObject> listing) {
     NavigableMap<String, StoredObject> all = new TreeMap<>();

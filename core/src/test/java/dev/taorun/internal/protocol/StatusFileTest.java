@@ -14,7 +14,7 @@ class StatusFileTest {
   private final StatusFile file = new StatusFile();
   private String kpi = "{}";
 
-  /** Like TAO's logger, it repeats the last figures on every line. */
+  /** Writes a line that repeats the latest metrics, as every line of TAO's logger does. */
   private void write(String fields) {
     file.read(("{" + fields + ", 'kpi': " + kpi + "}").replace('\'', '"'));
   }

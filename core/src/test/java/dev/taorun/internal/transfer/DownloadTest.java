@@ -43,7 +43,10 @@ class DownloadTest {
         .run(progress -> {});
   }
 
-  /** Field failure S5. */
+  /**
+   * Some tools mark a folder with an empty object. If that marker were saved as a file, the
+   * folder's real files could not be created.
+   */
   @Test
   void markersAreFoldersAndEmptyFilesAreFiles() {
     Stream.of("set", "set/", "set.txt", "empty").forEach(key -> put(key, ""));

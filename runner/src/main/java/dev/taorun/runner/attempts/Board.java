@@ -17,11 +17,15 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The members' records in the store. A heartbeat is the same record written again, so one listing
- * shows who is alive, and only changed records are fetched. For one thread.
+ * Writes and reads the members' records in the store. A heartbeat is the same record written again,
+ * so one listing shows who is alive, and only records with a new version are fetched. Only one
+ * thread may use a board.
  */
 public final class Board {
-  /** By the store's clock alone, so the nodes' clocks need not agree. */
+  /**
+   * A member counts as dead after this long without a heartbeat. The time is measured on the
+   * store's clock alone, so the nodes' clocks need not agree.
+   */
   public static final Duration SILENCE = Duration.ofSeconds(60);
 
   private final Stores stores;
@@ -40,9 +44,11 @@ public final class Board {
   }
 
   /**
-   * Looks at every record, the reader's own included.
+   * Reads every record. The reader must have published its own, because the time of that record
+   * serves as the current time.
    *
-   * @param judgeSilence false after an outage, in which the others could not write either
+   * @param judgeSilence false just after an outage of the store, during which the others could not
+   *     write heartbeats either
    */
   public Roster read(Member reader, boolean judgeSilence) {
     Collection<StoredObject> records = Sources.files(folder, stores.list(folder)).values();

@@ -7,7 +7,7 @@ import java.util.Optional;
  *
  * @param prepared whether its inputs are staged and its container waits for the command's start
  * @param signalled whether the pod has been told to stop
- * @param outcome present once the command has ended and the last upload is over
+ * @param outcome how the rank ended; empty until the command has ended and the last upload is over
  */
 public record Facts(
     boolean prepared, boolean restored, boolean signalled, Optional<Outcome> outcome) {

@@ -4,10 +4,12 @@ import dev.taorun.internal.text.Fields;
 import dev.taorun.internal.text.Records;
 
 /**
- * What one pod says of itself. Nobody else writes it, so the store needs no locks.
+ * The record in which one pod publishes its state. No other pod writes it, so the store needs no
+ * locks.
  *
- * @param life tells the pods of one rank apart; a later one sorts after an earlier one
- * @param attempt the one that it is in, or was in last; 0 if none
+ * @param life an id that tells the pods of one rank apart. A later pod's id sorts after an earlier
+ *     one's
+ * @param attempt the attempt that the pod is in, or was in last; 0 if it has joined none
  * @param note the cause of a stop, of a new attempt or of the job's end
  */
 public record Member(
@@ -30,7 +32,7 @@ public record Member(
     return new Member(rank, life, node, address, number, next, cause);
   }
 
-  /** Such as {@code rank 1 on node-a}. */
+  /** Returns a name for messages, such as {@code rank 1 on node-a}. */
   String name() {
     return "rank " + rank + (node.isEmpty() ? "" : " on " + node);
   }

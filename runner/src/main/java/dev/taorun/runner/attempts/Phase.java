@@ -1,17 +1,17 @@
 package dev.taorun.runner.attempts;
 
-/** Where one member stands. The names are stored. */
+/** The state of one member. The constants' names are stored, so they must not change. */
 public enum Phase {
-  /** It is in no attempt yet. */
+  /** The member has not joined an attempt yet. */
   STANDBY,
-  /** It waits for every rank to join, and for earlier attempts to stop writing. */
+  /** The member waits for every rank to join, and for earlier attempts to stop writing. */
   JOINED,
   RESTORING,
   READY,
   RUNNING,
-  /** It stops, because a peer has failed. */
+  /** The member is stopping its command, because a peer has failed. */
   HALTING,
-  /** It stops, because it or a peer is lost. */
+  /** The member is stopping its command, because it or a peer is lost. */
   DISRUPTING,
   SUCCEEDED,
   FAILED,
@@ -24,7 +24,7 @@ public enum Phase {
   /** The job is over: its last attempt was lost. */
   EXHAUSTED;
 
-  /** Whether it is in an attempt, and so may write outputs, now or soon. */
+  /** Whether the member is in an attempt, and so may write outputs now or soon. */
   public boolean isActive() {
     return compareTo(JOINED) >= 0 && compareTo(DISRUPTING) <= 0;
   }
@@ -33,7 +33,10 @@ public enum Phase {
     return this == HALTING || this == DISRUPTING;
   }
 
-  /** Whether its part in an attempt is over, and the job's fate is open. */
+  /**
+   * Whether the member has finished its part of an attempt, while the job's result is still
+   * undecided.
+   */
   public boolean hasEnded() {
     return compareTo(SUCCEEDED) >= 0 && compareTo(DISRUPTED) <= 0;
   }

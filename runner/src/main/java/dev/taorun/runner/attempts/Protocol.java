@@ -3,16 +3,18 @@ package dev.taorun.runner.attempts;
 import java.util.Optional;
 
 /**
- * How the ranks of a job start, stop and start again together, with no leader. Pure: each member
- * publishes its record, looks at the others', and takes one step. See docs/retries.md.
+ * The rules by which the ranks of a job start, stop and restart together, without a leader. Each
+ * member publishes its record, reads the others' records, and takes one step. This class only
+ * computes the step, and does no I/O. See docs/retries.md.
  *
- * <p>An attempt is judged only once each of its members has ended or fallen silent. A victim can
- * crash before its peer's loss is known, and must not be taken for a program error.
+ * <p>An attempt is judged only once each of its members has ended or fallen silent. When a node
+ * dies, a rank on another node often crashes before the loss is known, and that crash must not be
+ * taken for an error in the program.
  */
 public record Protocol(int ranks, int maxAttempts) {
   /**
-   * The member's record must have been published before the roster was read, and the facts found
-   * after.
+   * Returns the member's next state. The caller must first publish the member's record, then read
+   * the roster, and then gather the facts.
    */
   public Member next(Member me, Facts facts, Roster roster) {
     if (me.phase().isFinal()) {
@@ -66,7 +68,8 @@ public record Protocol(int ranks, int maxAttempts) {
                       .noneMatch(
                           member -> member.attempt() < attempt && roster.mayBeWriting(member));
           case RESTORING -> facts.restored();
-          // Not sooner, or rank 0 could replace a file that a slower rank is still restoring.
+          // No command starts before all ranks are ready, or rank 0 could replace a file that a
+          // slower rank is still restoring.
           case READY ->
               roster.countIn(attempt, Phase.READY, Phase.RUNNING, Phase.SUCCEEDED) == ranks;
           default -> false;

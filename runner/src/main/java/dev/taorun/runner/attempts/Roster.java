@@ -7,9 +7,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Every member's record, as one look at the store found them.
+ * Every member's record, as one read of the store found it.
  *
- * @param silent those whose heartbeat has stopped
+ * @param silent the members whose heartbeat has stopped
  */
 public record Roster(List<Member> members, Set<Member> silent) {
   int newestAttempt() {
@@ -36,7 +36,10 @@ public record Roster(List<Member> members, Set<Member> silent) {
     return member.phase().isActive() && !silent.contains(member);
   }
 
-  /** Why the attempt cannot go on through no fault of the program, if that is so. */
+  /**
+   * Returns why the attempt is lost, if something other than the program has ended it, such as an
+   * eviction or a dead node.
+   */
   Optional<String> lossIn(int attempt) {
     Set<Integer> ranks = new HashSet<>();
     return anyIn(attempt, Phase.DISRUPTING, Phase.DISRUPTED)
@@ -70,7 +73,10 @@ public record Roster(List<Member> members, Set<Member> silent) {
         .findFirst();
   }
 
-  /** Whether the others have taken the members of this attempt for ended or dead. */
+  /**
+   * Whether a newer attempt exists, which means that the others consider this attempt's members
+   * ended or dead.
+   */
   public boolean hasMovedPast(int attempt) {
     return newestAttempt() > attempt;
   }

@@ -12,8 +12,9 @@ import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
 /**
- * Covers D6 and D7. Every run also checks that two attempts never write at once; see {@link
- * Simulation}.
+ * Checks that a replaced pod gets all ranks restarted together, and that no rank keeps running, and
+ * holding GPUs, after a peer has failed. Every run also checks that two attempts never write at
+ * once; see {@link Simulation}.
  */
 class ProtocolTest {
   @Property(seed = "1", tries = 1500)

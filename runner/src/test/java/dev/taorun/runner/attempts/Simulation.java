@@ -16,8 +16,8 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /**
- * Pods that run the protocol against one store, in an order that a random source picks. It checks
- * safety at every event.
+ * Simulates pods that run the protocol against one store, in a random order. The safety rules are
+ * checked after every event.
  */
 final class Simulation {
   private static final int SILENCE = 60;
@@ -56,7 +56,7 @@ final class Simulation {
     IntStream.range(0, protocol.ranks()).forEach(this::addPod);
   }
 
-  /** One pod does the next thing that it would do. */
+  /** Lets a random pod take its next step. */
   void stepAny() {
     step(anyPod(), random.nextInt(6) == 0);
   }
@@ -69,13 +69,14 @@ final class Simulation {
     Pod pod = anyPod();
     pod.signalled = true;
     breakAttemptOf(pod);
-    // Kubernetes does not wait for a terminating pod.
+    // Kubernetes starts the replacement without waiting for the terminating pod to end.
     replace(pod);
   }
 
   void killAny() {
     Pod pod = anyPod();
-    // Nobody has counted on a pod that dies before its joining is stored.
+    // A pod that dies before it has stored its joining breaks no attempt, because no peer knows of
+    // it.
     if (store.containsKey(pod.me.life())
         && store.get(pod.me.life()).member().attempt() == pod.me.attempt()) {
       breakAttemptOf(pod);
@@ -84,12 +85,15 @@ final class Simulation {
     pods.remove(pod);
   }
 
-  /** A node that has lost only the API server: its pod is replaced, and runs on. */
+  /**
+   * Simulates a node that has lost only its connection to the API server. Its pod is replaced, but
+   * keeps running.
+   */
   void replaceLivingPod() {
     replace(anyPod());
   }
 
-  /** Returns whether a command was running, and so could fail. */
+  /** Makes a random pod's command fail, and returns false if that command was not running. */
   boolean failAny() {
     Pod pod = anyPod();
     boolean running = pod.me.phase() == Phase.RUNNING && pod.outcome.isEmpty();
@@ -184,7 +188,7 @@ final class Simulation {
     if (pod.signalled || pod.me.phase().isStopping()) {
       pod.outcome = Optional.of(Facts.Outcome.STOPPED);
     } else if (pod.ran && brokenAttempts.contains(pod.me.attempt())) {
-      // A victim either crashes or hangs.
+      // A command whose peer is gone either crashes or hangs.
       pod.outcome =
           Optional.of(Facts.Outcome.FAILURE)
               .filter(crash -> (pod.me.rank() + pod.me.attempt()) % 2 == 0);
@@ -213,7 +217,7 @@ final class Simulation {
     return pod.ran && pod.me.phase().isActive() && !pod.givenUp && now < pod.leaseEnd;
   }
 
-  /** A rank that has done its part breaks nothing by going. */
+  /** Marks the pod's attempt as lost, unless the pod had already finished its part. */
   private void breakAttemptOf(Pod pod) {
     if (pod.me.phase().isActive() && !pod.outcome.equals(Optional.of(Facts.Outcome.SUCCESS))) {
       brokenAttempts.add(pod.me.attempt());
