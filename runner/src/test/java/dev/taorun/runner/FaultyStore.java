@@ -24,7 +24,8 @@ import java.util.stream.Stream;
 /**
  * A store in memory that dates its objects by a fake clock, and fails when a test tells it to.
  * Tests select requests by a regular expression, which is searched for in text such as {@code write
- * job/results/last.pt}.
+ * job/results/last.pt}. Each write is followed by an {@code acknowledge}, where a fault stands for
+ * a lost reply.
  */
 final class FaultyStore implements StorageBackend, StorageBackend.Store {
   static final Location ROOT = Location.parse("memory://bucket/");
@@ -135,6 +136,7 @@ final class FaultyStore implements StorageBackend, StorageBackend.Store {
     receive("write", location);
     objects.write(location, content);
     dates.put(location, clock.instant());
+    receive("acknowledge", location);
   }
 
   @Override

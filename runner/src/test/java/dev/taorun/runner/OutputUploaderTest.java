@@ -163,6 +163,20 @@ class OutputUploaderTest {
   }
 
   @Test
+  void aWriteWhoseReplyWasLostIsNotMistakenForTheOldSave() {
+    FakeRank rank = stored("model.pt", "optimizer.pt");
+    rank.write("model.pt", "new");
+    rank.write("optimizer.pt", "new");
+    for (String failing : List.of("acknowledge .*results/", "write .*jsonl.gz")) {
+      job.store.heal();
+      job.store.cutOff(failing);
+      assertThatThrownBy(() -> job.pass(rank)).hasMessage("The store is down");
+    }
+
+    assertThat(job.restorable()).isEqualTo(Map.of("model.pt", "old", "optimizer.pt", "old"));
+  }
+
+  @Test
   void theOldSaveSurvivesTwoFailedPassesInARow() {
     FakeRank rank = stored("model.pt", "optimizer.pt");
     job.store.cutOff("write .*jsonl.gz");
