@@ -61,13 +61,14 @@ final class InputStager {
     if (plan.inputs().isEmpty()) {
       return;
     }
-    // Outer inputs first, so that one which is placed inside another wins.
+    // Outer inputs come first, so that an input which is placed inside another one wins.
     List<RunnerPlan.Input> inputs =
         plan.inputs().stream().sorted(comparing(RunnerPlan.Input::place)).toList();
     List<Downloader.Item> items =
         new ArrayList<>(
             fetch(inputs.stream().filter(input -> input.selection().isEmpty()).toList()));
-    // These come second, because an annotation among the first says which of their files to take.
+    // Inputs with a selection are fetched second, because the annotation file that selects their
+    // files is one of the other inputs.
     items.addAll(fetch(inputs.stream().filter(input -> input.selection().isPresent()).toList()));
     for (Downloader.Item item : items) {
       Optional<RunnerPlan.Input> owner =
@@ -79,7 +80,7 @@ final class InputStager {
         Unpacker.unpackIfArchive(context, item.name(), owner.get());
       }
     }
-    context.control().say("inputs are ready: " + summary(items));
+    context.say("inputs are ready: " + summary(items));
   }
 
   private List<Downloader.Item> fetch(List<RunnerPlan.Input> inputs) {
@@ -106,9 +107,7 @@ final class InputStager {
             ? itemsBelow(input)
             : List.of(
                 new Downloader.Item(stat(input.source()), scratch, input.place(), input.mounted()));
-    context
-        .control()
-        .say("fetching " + input.source() + " to " + input.path() + ": " + summary(items));
+    context.say("fetching " + input.source() + " to " + input.path() + ": " + summary(items));
     return items;
   }
 
@@ -154,7 +153,7 @@ final class InputStager {
       throw StorageException.refused(
           "the annotation for " + input.source() + " is not JSON or JSON Lines", e);
     }
-    // An annotation that names nothing by these keys is of another kind, and limits nothing.
+    // An annotation without any of these keys has another format, so the whole folder is fetched.
     if (wanted.isEmpty()) {
       return;
     }
@@ -190,7 +189,7 @@ final class InputStager {
   private synchronized void report(TransferProgress progress) {
     if (nextProgress.hasPassed()) {
       nextProgress = Deadline.after(PROGRESS_INTERVAL);
-      context.control().say("fetched " + progress);
+      context.say("fetched " + progress);
     }
   }
 

@@ -25,21 +25,27 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a rank's outputs hold at one moment, by paths that start with an output's name. Links are
- * never followed, so a loop cannot trap the scan and a link cannot bring in other files. What
- * cannot be read is noted, and costs nothing else.
+ * never followed, so a loop cannot trap the scan and a link cannot bring in other files. A path
+ * that cannot be read is recorded, and the scan goes on.
+ *
+ * @param unreadable the reason why each of these paths cannot be stored
  */
-final class OutputScan {
-  private final Map<String, OutputFile> files = new HashMap<>();
-  private final Map<String, Stamp> folders = new HashMap<>();
-  private final Map<String, OutputLink> links = new HashMap<>();
-  private final Map<String, String> unreadable = new HashMap<>();
-  private final List<String> warnings = new ArrayList<>();
+record OutputScan(
+    Map<String, OutputFile> files,
+    Map<String, Stamp> folders,
+    Map<String, OutputLink> links,
+    Map<String, String> unreadable,
+    List<String> warnings) {
 
-  /** A regular file, and what its attributes were. */
+  /** A regular file, with its attributes at the time of the scan. */
   record OutputFile(Path path, Stamp stamp) {}
 
   /** A link within its output, with a relative target. */
   record OutputLink(String target, Stamp stamp) {}
+
+  OutputScan() {
+    this(new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>(), new ArrayList<>());
+  }
 
   static OutputScan of(RankContext context) {
     OutputScan scan = new OutputScan();
@@ -55,27 +61,6 @@ final class OutputScan {
     return scan;
   }
 
-  Map<String, OutputFile> files() {
-    return files;
-  }
-
-  Map<String, Stamp> folders() {
-    return folders;
-  }
-
-  Map<String, OutputLink> links() {
-    return links;
-  }
-
-  /** Why each of these paths cannot be stored. */
-  Map<String, String> unreadable() {
-    return unreadable;
-  }
-
-  List<String> warnings() {
-    return warnings;
-  }
-
   /** Whether the path is known to be gone, and not merely hidden in an unreadable folder. */
   boolean lacks(String path) {
     return !files.containsKey(path)
@@ -84,7 +69,10 @@ final class OutputScan {
         && OutputPaths.upFrom(path).noneMatch(unreadable::containsKey);
   }
 
-  /** The job may know the root by another absolute path, which its absolute links then use. */
+  /**
+   * Walks one output. The job may see the output at another absolute path than the runner does, and
+   * its absolute links use that path, {@code rootInJob}.
+   */
   private final class Visitor implements FileVisitor<Path> {
     private final String output;
     private final Path root;
@@ -132,7 +120,7 @@ final class OutputScan {
     private Optional<Stamp> look(Path path) {
       Path relative = root.relativize(path);
       if (!FileNames.path(FileNames.name(relative)).equals(relative)) {
-        // Two such names can read the same as text, so the bytes are shown.
+        // Two different invalid names can decode to the same text, so the bytes are shown.
         unreadable.put(
             output + "/" + root.toUri().relativize(path.toUri()).getRawPath(),
             "its name is not UTF-8");

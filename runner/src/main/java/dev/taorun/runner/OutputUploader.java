@@ -9,8 +9,8 @@ import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.Inventory;
 import dev.taorun.internal.protocol.OutputPaths;
-import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.Removal;
+import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.Sighting;
 import dev.taorun.internal.protocol.Timeline;
 import dev.taorun.internal.transfer.Retry;
@@ -27,8 +27,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Uploads what has changed in a rank's outputs, and then lists what the rank holds. On one node, a
- * pass that finds no change asks the store nothing.
+ * Uploads what has changed in a rank's outputs, and then stores a list of what the rank holds. One
+ * such round is a pass. In a job with one node, a pass that finds no change makes no request to the
+ * store.
  */
 final class OutputUploader {
   private static final int URGENT_FILES = 200;
@@ -41,45 +42,53 @@ final class OutputUploader {
   private final Runnable requireRight;
   private Optional<Ledger> ledger = Optional.empty();
 
-  /** What looks at the job's disk between two passes. */
+  /** The objects that follow the job's disk and the store's clock between two passes. */
   record Watchers(
       StoreClock clock, Writers writers, PendingFiles pending, Supplier<List<Removal>> removals) {}
 
   /**
    * What a pass found.
    *
-   * @param leftOut why each of these paths could not be stored
+   * @param leftOut the paths that could not be stored, each with the reason
    */
   record Report(OutputScan scan, Inventory stored, SortedMap<String, String> leftOut) {}
 
   /**
-   * Makes an uploader.
+   * Makes an uploader for one rank in one attempt.
    *
-   * @param requireRight throws once this attempt may write no more
+   * @param restarted whether an earlier runner of this attempt may have stored lists
+   * @param requireRight throws if this attempt may not write now
    */
   OutputUploader(
       RankContext context,
+      ResultsLayout layout,
       Watchers watchers,
-      Shelf shelf,
-      ListUploader lists,
+      boolean restarted,
       Runnable requireRight) {
     this.context = context;
     this.watchers = watchers;
-    this.shelf = shelf;
-    this.lists = lists;
+    this.shelf = new Shelf(context, layout);
+    Timeline.Run run =
+        new Timeline.Run(
+            context.rank(),
+            layout.attempt(),
+            watchers.clock().now(),
+            context.plan().outputRules(),
+            shelf.outputs(),
+            context.plan().resumeFrom());
+    this.lists = new ListUploader(context, layout, run, restarted, requireRight);
     this.requireRight = requireRight;
   }
 
-  /** Lists what the rank started with, unless that is done. */
+  /** Stores the list of what the rank started with, unless an earlier call did. */
   Ledger begin(Retry retry) {
     if (ledger.isEmpty()) {
       Restored restored = context.control().restored();
       Inventory own = retry.call(() -> lists.begin(restored.own()));
-      OutputRules rules = context.plan().outputRules();
+      boolean hasPeers = context.plan().outputRules().ranks() > 1;
       ledger =
           Optional.of(
-              new Ledger(
-                  context.rank(), rules.ranks() > 1, watchers.clock(), own, restored.foreign()));
+              new Ledger(context.rank(), hasPeers, watchers.clock(), own, restored.foreign()));
     }
     return ledger.get();
   }
@@ -87,7 +96,8 @@ final class OutputUploader {
   /**
    * Makes one pass.
    *
-   * @param time the moment that it stands for, which has just gone by; or {@link Timeline#END}
+   * @param time the moment that the pass stands for, which has just gone by, or {@link
+   *     Timeline#END} for the last pass
    */
   Report upload(UploadPolicy.Phase phase, long time, Retry retry) {
     return new Pass(begin(retry), phase, time, retry).run();
@@ -113,7 +123,7 @@ final class OutputUploader {
     }
 
     Report run() {
-      // Newest first: when time runs out, the latest checkpoint matters most.
+      // The newest files go first, because the latest checkpoint matters most if time runs out.
       List<String> newestFirst =
           scan.files().keySet().stream()
               .filter(this::needsUpload)
@@ -143,7 +153,9 @@ final class OutputUploader {
     }
 
     /**
-     * A write through a memory map need not change a file's times, so the last pass trusts none.
+     * Besides changed files, two kinds need an upload. One is a restored file that is not under its
+     * own key yet. The other, in the last pass, is a file that was open when it was stored, because
+     * a write through a memory map need not change a file's times.
      */
     private boolean needsUpload(String path) {
       return !ledger.isUnchanged(path, stampOf(path))
@@ -168,10 +180,12 @@ final class OutputUploader {
     }
 
     private void uploadAll(List<String> changed, UploadBatch batch) {
-      // One rank alone needs the way back only for a save of several files.
+      // A single rank needs copies of the old objects only for a save of several files. If the
+      // ledger has unlisted changes, a failed pass may have stored the first files of such a save.
       boolean holds =
           context.plan().outputRules().together()
               || lists.isUnsettled()
+              || ledger.hasChanged()
               || (OutputPaths.isCheckpoint(changed.get(0))
                   && changed.stream().skip(1).anyMatch(path -> !OutputPaths.isLog(path)));
       FileUploader uploader =
@@ -190,8 +204,10 @@ final class OutputUploader {
     }
 
     /**
-     * The files that can wait until the checkpoints are listed, in case time runs out. A large or
-     * overwritten file beside a checkpoint may be part of it, and a new small one may name it.
+     * Returns the files that the last pass uploads only after it has listed the checkpoints, in
+     * case time runs out. A large or overwritten file beside a checkpoint does not wait, because it
+     * may be part of the save. Neither do the newest small files, because one of them may name the
+     * checkpoint.
      */
     private Set<String> apartFromSaves(List<String> changed) {
       Set<String> saves =
@@ -236,7 +252,8 @@ final class OutputUploader {
       } else if (outcome instanceof FileUploader.Changed && phase != UploadPolicy.Phase.RUNNING) {
         leftOut.put(path, "some process keeps changing it");
       }
-      // A restored file is still where the restore found it.
+      // A restored file that has not changed is not pending, because the store still has it where
+      // the restore found it.
       if (!(outcome instanceof FileUploader.Vanished) && !ledger.isUnchanged(path, stampOf(path))) {
         unstored.add(path);
         pending.add(new Sighting.Mark(path, watchers.clock().of(stampOf(path).changedAt())));
@@ -254,22 +271,21 @@ final class OutputUploader {
     }
 
     private void sumUp() {
-      Control control = context.control();
-      scan.warnings().forEach(control::say);
+      scan.warnings().forEach(context::say);
       context.plan().outputs().stream()
           .filter(unused -> context.rank() == 0)
           .filter(
               output ->
                   scan.files().keySet().stream()
-                      .noneMatch(path -> (path + "/").startsWith(output.output().name() + "/")))
+                      .noneMatch(path -> OutputPaths.isWithin(path, output.output().name())))
           .forEach(
-              output -> control.say("the command wrote nothing to the output " + output.path()));
+              output -> context.say("the command wrote nothing to the output " + output.path()));
       List<Map.Entry<String, OutputScan.OutputFile>> stored =
           scan.files().entrySet().stream()
               .filter(file -> !unstored.contains(file.getKey()))
               .toList();
       long bytes = stored.stream().mapToLong(file -> file.getValue().stamp().size()).sum();
-      control.say(
+      context.say(
           (leftOut.isEmpty() && unstored.isEmpty()
                   ? "outputs are stored: "
                   : "the other outputs are stored: ")

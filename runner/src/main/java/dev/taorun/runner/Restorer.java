@@ -2,6 +2,7 @@ package dev.taorun.runner;
 
 import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.Inventory;
+import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.results.Placed;
@@ -31,7 +32,7 @@ import java.util.TreeMap;
 
 /** Gives a rank what the outputs held at one moment, in an earlier job or an earlier attempt. */
 final class Restorer {
-  /** As many as fit the runner's heap. */
+  /** The entries of more files than this would not fit in the runner's heap. */
   private static final int MAX_FILES = 200_000;
 
   private static final int FILES_AT_ONCE = 20_000;
@@ -44,7 +45,10 @@ final class Restorer {
     this.rules = context.plan().outputRules();
   }
 
-  /** For a job that resumes others. A pod that replaces a lost one waits for its own job's turn. */
+  /**
+   * Restores the outputs of the jobs that this job resumes, if there are any. A pod that replaces a
+   * lost one skips this, because {@link #restoreOwnJob} will give it the job's newer state.
+   */
   void restoreEarlierJobs() {
     if (!context.plan().resumeFrom().isEmpty() && !context.patiently().call(this::hasRunBefore)) {
       restore(Optional.empty());
@@ -57,21 +61,25 @@ final class Restorer {
         && !new StoredJob(context.stores(), own).lostAttempts().isEmpty();
   }
 
-  /** For a later attempt. What the earlier one left here goes first, so that all ranks agree. */
+  /**
+   * Restores the job's own outputs for a later attempt. It first deletes what the earlier attempt
+   * left on this disk, so that all ranks start from the same state.
+   */
   void restoreOwnJob() {
     new Leftovers(context).delete();
     restore(context.results());
   }
 
   private void restore(Optional<ResultsLayout> own) {
-    if (context.plan().outputs().isEmpty()) {
+    if (!context.hasOutputs()) {
       return;
     }
     Retry retry = context.patiently();
     Optional<Recovery> ownJob = own.map(layout -> recover(layout, retry));
     Map<String, Placed> tree = treeOver(ownJob, retry);
     tree.keySet().removeIf(path -> placeOf(path).isEmpty());
-    // Judged by the path within the outputs, since the scratch folder holds much else.
+    // A link is checked against its path within the outputs. A check against the scratch folder
+    // would let it point to the other things in there, such as the control files.
     tree.values()
         .removeIf(
             placed ->
@@ -82,7 +90,7 @@ final class Restorer {
     long bytes = files.stream().mapToLong(file -> file.object().orElseThrow().size()).sum();
     TransferProgress all = new TransferProgress(files.size(), files.size(), bytes, bytes);
     if (!files.isEmpty()) {
-      context.control().say("restoring the outputs: " + all);
+      context.say("restoring the outputs: " + all);
     }
     for (int from = 0; from < files.size(); from += FILES_AT_ONCE) {
       write(files.subList(from, Math.min(files.size(), from + FILES_AT_ONCE)), retry);
@@ -95,12 +103,10 @@ final class Restorer {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    context
-        .control()
-        .say(
-            files.isEmpty()
-                ? "no outputs had been stored whole, so there is nothing to restore"
-                : "outputs are restored: " + all);
+    context.say(
+        files.isEmpty()
+            ? "no outputs had been stored whole, so there is nothing to restore"
+            : "outputs are restored: " + all);
   }
 
   private void write(List<Placed> part, Retry retry) {
@@ -108,14 +114,18 @@ final class Restorer {
         TreeWriter.of(
             new SafeFolder(context.scratch()),
             part.stream().map(placed -> placed.at(placeOf(placed.path()).orElseThrow())).toList(),
-            context.control()::say);
+            context::say);
     new Downloader(context.stores(), retry, writer.downloads(this::isMounted), progress -> {})
         .inLittleMemory()
         .run();
     writer.finish();
   }
 
-  /** A later job wins, and speaks for the jobs that it resumed, whose files it may have deleted. */
+  /**
+   * Merges the files of this job and of the jobs that it resumes. A later job's file wins. A job
+   * whose lists already cover the jobs before it hides them, because it may have deleted some of
+   * their files.
+   */
   private Map<String, Placed> treeOver(Optional<Recovery> ownJob, Retry retry) {
     Map<String, Placed> tree = new TreeMap<>();
     Set<Location> accounted = new HashSet<>();
@@ -134,11 +144,9 @@ final class Restorer {
     recovery.tree().forEach(tree::putIfAbsent);
     accounted.addAll(recovery.resumedFrom());
     if (!recovery.missing().isEmpty()) {
-      context
-          .control()
-          .say(
-              "%d files cannot be restored, since they were deleted from the store. One is %s"
-                  .formatted(recovery.missing().size(), recovery.missing().get(0)));
+      context.say(
+          "%d files cannot be restored, since they were deleted from the store. One is %s"
+              .formatted(recovery.missing().size(), recovery.missing().get(0)));
     }
   }
 
@@ -147,7 +155,10 @@ final class Restorer {
     return retry.call(() -> Recovery.of(job, context.rank(), rules.restore(), MAX_FILES));
   }
 
-  /** A file is stored by the rank that wrote it, or by rank 0 if the job has no such rank now. */
+  /**
+   * Decides which rank stores each restored file from now on. That is the rank that wrote it, or
+   * rank 0 if the job no longer has that rank.
+   */
   private Restored account(Map<String, Placed> tree, Map<String, Entry> ownRest)
       throws IOException {
     SortedMap<String, Entry> own = new TreeMap<>(ownRest);
@@ -169,7 +180,10 @@ final class Restorer {
     return new Restored(new Inventory(own, List.of()), new Inventory(foreign, List.of()));
   }
 
-  /** Unless the rank's own key holds exactly this, the file notes its origin until it does. */
+  /**
+   * Describes a restored file. Unless the rank's own key holds exactly this content, the entry
+   * records where the file came from, so that a restore can find it until it is uploaded again.
+   */
   private static Entry.File asFound(Placed placed, Path onDisk, Stamp stamp, Location key)
       throws IOException {
     Entry.File listed = placed.entry().file().orElseThrow();
@@ -187,7 +201,7 @@ final class Restorer {
   /** Where a path belongs in the scratch folder, if it is within one of this job's outputs. */
   private Optional<String> placeOf(String path) {
     return context.plan().outputs().stream()
-        .filter(output -> (path + "/").startsWith(output.output().name() + "/"))
+        .filter(output -> OutputPaths.isWithin(path, output.output().name()))
         .filter(output -> SafeFolder.isSafe(path))
         .findFirst()
         .map(output -> output.place() + path.substring(output.output().name().length()));

@@ -19,7 +19,9 @@ import java.util.OptionalInt;
 import java.util.SortedMap;
 import java.util.stream.Stream;
 
-/** Stores all that one rank leaves: its outputs, its log and, last, its exit record. */
+/**
+ * Stores everything that one rank leaves behind: its outputs, its log and, last, its exit record.
+ */
 final class ResultsUploader {
   private static final int MAX_NAMED_IN_LOG = 100;
   private static final int MAX_NAMED_IN_STATUS = 3;
@@ -42,14 +44,14 @@ final class ResultsUploader {
     this.log = new LogUploader(context, layout);
   }
 
-  /** One try, as the command starts. The first pass tries again. */
+  /** Tries once to list what the rank starts with. If that fails, the first pass tries again. */
   void listStart() {
-    if (hasOutputs()) {
+    if (context.hasOutputs()) {
       attempt(() -> outputs.begin(Retry.NEVER)).ifPresent(System.err::println);
     }
   }
 
-  /** One try, while the command runs. What fails is tried again the next time. */
+  /** Makes one pass while the command runs. Whatever fails is tried again in the next pass. */
   void uploadChanges(long time) {
     Optional<String> lostOutputs =
         attempt(() -> uploadOutputs(UploadPolicy.Phase.RUNNING, time, Retry.NEVER));
@@ -58,20 +60,18 @@ final class ResultsUploader {
     failure
         .filter(unused -> !failing)
         .ifPresent(
-            why ->
-                context
-                    .control()
-                    .say("an upload failed while the command ran, and was put off. " + why));
+            why -> context.say("an upload failed while the command ran, and was put off. " + why));
     failing = failure.isPresent();
   }
 
-  /** The last upload. Returns why it failed, if it did. */
+  /** Makes the last upload, and returns why it failed, if it did. */
   Optional<String> uploadAll(UploadPolicy.Phase phase, Optional<Control.Exit> exit) {
     Instant finishedAt = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     Retry patiently = context.patiently();
     Optional<String> lostOutputs = attempt(() -> uploadOutputs(phase, Timeline.END, patiently));
     context.control().appendLateMessagesToLog();
-    // The patience is spent once; after that the log and the record get one try each.
+    // The runner waits out only one outage. After a failure, the log and the exit record get one
+    // try each.
     Optional<String> lostLog =
         attempt(() -> log.upload(lostOutputs.isPresent() ? Retry.NEVER : patiently));
     Optional<String> failure = lostOutputs.or(() -> lostLog);
@@ -87,17 +87,14 @@ final class ResultsUploader {
         .map(why -> "the last upload failed, so the outputs are incomplete. " + why);
   }
 
-  private boolean hasOutputs() {
-    return !context.plan().outputs().isEmpty();
-  }
-
   private void uploadOutputs(UploadPolicy.Phase phase, long time, Retry retry) {
-    // Before that the command has not run, and an output folder may hold half of an input.
+    // Until the rank is ready the command has not run, and an output folder may hold half of an
+    // input.
     if (!context.control().isReady()) {
       return;
     }
     Optional<OutputUploader.Report> report =
-        hasOutputs() ? Optional.of(outputs.upload(phase, time, retry)) : Optional.empty();
+        context.hasOutputs() ? Optional.of(outputs.upload(phase, time, retry)) : Optional.empty();
     if (context.rank() == 0) {
       report.stream()
           .flatMap(found -> found.scan().files().values().stream())
@@ -120,7 +117,7 @@ final class ResultsUploader {
             .map(file -> shortened(file.getKey()) + " (" + shortened(file.getValue()) + ")")
             .toList();
     if (phase != UploadPolicy.Phase.RUNNING) {
-      named.forEach(file -> context.control().say("left out: " + file));
+      named.forEach(file -> context.say("left out: " + file));
     }
     int unnamed = leftOut.size() - MAX_NAMED_IN_STATUS;
     throw StorageException.refused(
@@ -130,7 +127,7 @@ final class ResultsUploader {
         null);
   }
 
-  /** Kubernetes keeps only 4 KiB of a container's last words. */
+  /** Shortens a name or a reason, because Kubernetes keeps only 4 KiB of a termination message. */
   private static String shortened(String text) {
     return text.length() <= MAX_NAME_LENGTH
         ? text
@@ -171,7 +168,7 @@ final class ResultsUploader {
     } catch (TaorunException | UncheckedIOException e) {
       return Optional.of(Failures.describe(e));
     } catch (RuntimeException | LinkageError e) {
-      // The log and the exit record may still get through, and tell of it.
+      // The log and the exit record may still be stored, and will then report the crash.
       context.control().crash(e);
       return Optional.of(Failures.describe(e));
     }

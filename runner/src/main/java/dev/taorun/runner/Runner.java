@@ -1,7 +1,6 @@
 package dev.taorun.runner;
 
 import dev.taorun.internal.protocol.ResultsLayout;
-import dev.taorun.internal.protocol.Timeline;
 import dev.taorun.runner.attempts.Facts;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.Parallel;
@@ -13,8 +12,9 @@ import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
 
 /**
- * One rank's data, from one start of the wrapper to its end: the inputs, uploads while the command
- * runs, and a last upload however it ends. It keeps no state that a restart would need.
+ * Moves one rank's data from one start of the wrapper to its end. It stages the inputs, uploads the
+ * outputs while the command runs, and makes a last upload however the command ends. It keeps no
+ * state in memory that a restarted runner would need.
  */
 final class Runner {
   private static final Duration POLL = Duration.ofMillis(20);
@@ -22,7 +22,9 @@ final class Runner {
   /** After SIGTERM, a wrapper that is silent for this long is dead. */
   private static final Duration SILENCE_AFTER_SIGTERM = Duration.ofSeconds(3);
 
-  /** A pass looks this long after its moment, so that it sees a save which began just then. */
+  /**
+   * A pass scans the disk this long after its moment, so that it sees a save which began just then.
+   */
   private static final Duration SETTLING = Duration.ofMillis(60);
 
   /** A shell reports a death by a signal as this plus the signal's number. */
@@ -57,7 +59,10 @@ final class Runner {
     this.folders = new FolderWatch(context, clock);
     this.watchers =
         new OutputUploader.Watchers(
-            clock, new Writers(context), new PendingFiles(control::say), folders::removals);
+            clock,
+            new Writers(context, control::census),
+            new PendingFiles(control::say),
+            folders::removals);
   }
 
   /** Returns whether the wrapper starts again, for a new attempt. */
@@ -66,7 +71,7 @@ final class Runner {
       control.say("the runner was restarted, and carries on");
       watchOutputs();
     }
-    // On a thread, so that a cancel need not wait for a long download.
+    // The preparation runs on its own thread, so that a cancel need not wait for a long download.
     Thread preparing =
         Parallel.daemon("inputs", new Preparation(context, attempts, restorer, this::watchOutputs));
     threads.add(
@@ -87,7 +92,9 @@ final class Runner {
     return again;
   }
 
-  /** Passes fall on whole multiples of the interval, so that all ranks look at the same moments. */
+  /**
+   * Passes happen at whole multiples of the interval, so that all ranks scan at the same moments.
+   */
   private void uploadUntilExit() {
     long interval = context.plan().syncInterval().toMillis();
     long nextPass = restarted ? clock.now() : nextMultiple(interval);
@@ -107,7 +114,7 @@ final class Runner {
         nextPass = clock.now();
       }
       long wait = nextPass + SETTLING.toMillis() - clock.now();
-      // The second case is a clock that was set back.
+      // A wait of more than two intervals means that the clock was set back.
       if (wait <= 0 || wait > 2 * interval) {
         long time = Math.min(nextPass, clock.now());
         uploaderFor(attempts.current()).ifPresent(results -> results.uploadChanges(time));
@@ -128,7 +135,7 @@ final class Runner {
   }
 
   private boolean sharesOutputs() {
-    return context.plan().outputRules().ranks() > 1 && !context.plan().outputs().isEmpty();
+    return context.plan().outputRules().ranks() > 1 && context.hasOutputs();
   }
 
   private void readClock() {
@@ -152,19 +159,10 @@ final class Runner {
   }
 
   private ResultsUploader uploaderTo(ResultsLayout layout) {
-    Shelf shelf = new Shelf(context, layout);
-    Timeline.Run run =
-        new Timeline.Run(
-            context.rank(),
-            layout.attempt(),
-            clock.now(),
-            context.plan().outputRules(),
-            shelf.outputs(),
-            context.plan().resumeFrom());
-    Runnable requireRight = attempts::requireRightToWrite;
-    ListUploader lists = new ListUploader(context, layout, run, restarted, requireRight);
     return new ResultsUploader(
-        context, layout, new OutputUploader(context, watchers, shelf, lists, requireRight));
+        context,
+        layout,
+        new OutputUploader(context, layout, watchers, restarted, attempts::requireRightToWrite));
   }
 
   private Facts.Outcome outcomeOf(Optional<Control.Exit> exit, Optional<String> uploadFailure) {

@@ -3,6 +3,7 @@ package dev.taorun.runner;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.taorun.internal.protocol.ActionPlan;
 import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.Stores;
@@ -26,7 +27,10 @@ import org.junit.jupiter.api.io.TempDir;
 class InputStagerTest {
   @TempDir Path parent;
 
-  /** No real test store accepts such a key, though Amazon's does. */
+  /**
+   * A store that lists a key with "..". Amazon S3 accepts such keys, but the servers used in tests
+   * do not.
+   */
   private static final class Escaping implements StorageBackend, StorageBackend.Store {
     @Override
     public String id() {
@@ -84,7 +88,8 @@ class InputStagerTest {
             List.of(),
             Optional.empty(),
             List.of(),
-            false);
+            false,
+            ActionPlan.NONE);
     InputStager stager =
         new InputStager(
             new RankContext(

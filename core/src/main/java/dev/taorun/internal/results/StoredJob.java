@@ -39,7 +39,8 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 
 /**
- * One job's folder under the results root, which answers when the platform has forgotten the job.
+ * Reads and writes one job's folder under the results root. The folder still describes the job
+ * after the platform has forgotten it.
  */
 public record StoredJob(Stores stores, ResultsLayout layout) {
   private static final int PARALLEL_READS = 16;
@@ -48,7 +49,10 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
     this(stores, new ResultsLayout(folder));
   }
 
-  /** The job as its exit records tell it; empty if there is no such folder. */
+  /**
+   * Returns the job's state according to its exit records. The result is empty if the folder holds
+   * no job.
+   */
   public Optional<Observation> observe() {
     return manifest()
         .map(
@@ -74,7 +78,7 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
             });
   }
 
-  /** The oldest first. */
+  /** Returns the lost attempts, the oldest first. */
   public List<LostAttempt> lostAttempts() {
     return readAll(layout.lostAttempts(), LostAttemptRecord::decode).stream()
         .sorted(comparing(LostAttempt::attempt))
@@ -83,13 +87,12 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
 
   /** Why this attempt trained from the start again, if it did. */
   public Optional<String> setback() {
-    return stat(layout.setback())
-        .map(object -> LostAttemptRecord.decode(stores.read(object), object.location()).message());
+    return read(layout.setback(), LostAttemptRecord::decode).map(LostAttempt::message);
   }
 
   /**
-   * The ranks of a job with outputs that began in the newest attempt, and never finished their last
-   * upload. Only for a job whose ranks have all stopped.
+   * Returns the ranks that started in the newest attempt but never finished their last upload. A
+   * job without outputs has none. The answer is meaningful only after all ranks have stopped.
    */
   public List<Integer> unfinishedRanks() {
     if (manifest().filter(job -> !job.outputs().isEmpty()).isEmpty()) {
@@ -122,38 +125,41 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
     return lost.stream().mapToInt(LostAttempt::attempt).max().orElse(0) + 1;
   }
 
-  /** Whether the rank, if the job has outputs, has started its command in this attempt. */
+  /**
+   * Whether the rank has started its command in this attempt. This is always false for a job
+   * without outputs, because it stores no timeline.
+   */
   public boolean hasBegun(int rank) {
     return stat(layout.timeline(rank)).isPresent();
   }
 
   /** Whether the rank ended, in this attempt, because it was told to stop. */
   public boolean wasStopped(int rank) {
-    return stat(layout.exitRecord(rank))
-        .filter(record -> ExitRecord.decode(stores.read(record), record.location()).stopped())
+    return read(layout.exitRecord(rank), ExitRecord::decode)
+        .filter(ExitRecord::stopped)
         .isPresent();
   }
 
-  /** The job as it was submitted, less its secrets. */
+  /** Returns the job as it was submitted, without its secrets. */
   public Optional<Value> spec() {
     return manifest().map(JobManifest::spec);
   }
 
-  /** Returns the mark's location. */
+  /** Stores a record that the job was canceled, and returns that record's location. */
   public Location markCanceled() {
     stores.write(layout.cancelMark(), ResultsLayout.cancelRecord(Instant.now()));
     return layout.cancelMark();
   }
 
   public List<EpochMetrics> metrics() {
-    return stat(layout.metrics())
-        .map(object -> MetricsHistory.decode(stores.read(object), object.location()).epochs())
+    return read(layout.metrics(), MetricsHistory::decode)
+        .map(MetricsHistory::epochs)
         .orElse(List.of());
   }
 
   /**
-   * A result or a link to one, by its path in a download. Only what the job's own listing has can
-   * be read.
+   * Returns the content of a result, or of a link's target, by its path in a download. Only files
+   * in the job's own listing can be read.
    */
   public Optional<Content> content(String path) {
     String target =
@@ -166,9 +172,7 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   }
 
   public TrainingState trainingState() {
-    return stat(layout.progress())
-        .map(object -> TrainingState.decode(stores.read(object), object.location()))
-        .orElse(TrainingState.UNKNOWN);
+    return read(layout.progress(), TrainingState::decode).orElse(TrainingState.UNKNOWN);
   }
 
   public List<Result> results() {
@@ -203,12 +207,15 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   }
 
   private Optional<JobManifest> manifest() {
-    return stat(layout.manifest())
-        .map(object -> JobManifest.decode(stores.read(object), object.location()));
+    return read(layout.manifest(), JobManifest::decode);
   }
 
   Optional<StoredObject> stat(Location location) {
     return location.isFolder() ? Optional.empty() : stores.of(location).stat(location);
+  }
+
+  private <T> Optional<T> read(Location record, BiFunction<byte[], Location, T> decoder) {
+    return stat(record).map(object -> decoder.apply(stores.read(object), object.location()));
   }
 
   private <T> List<T> readAll(Location folder, BiFunction<byte[], Location, T> decoder) {
