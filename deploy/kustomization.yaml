@@ -1,4 +1,4 @@
-# The server in the namespace taorun, and its callers' jobs in taorun-jobs. See docs/hosting.md.
+# Runs the server in the namespace taorun, and its callers' jobs in taorun-jobs. See docs/hosting.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [server.yaml, rights.yaml]
@@ -7,5 +7,5 @@ images:
 configMapGenerator:
   - name: taorun-settings
     namespace: taorun
-    # Also S3_ENDPOINT_URL, S3_BUCKET_NAME and TAORUN_RUNNER_IMAGE. The server needs no S3 keys.
+    # Add S3_ENDPOINT_URL, S3_BUCKET_NAME and TAORUN_RUNNER_IMAGE here as needed. The server needs no S3 keys.
     literals: [TAO_K8S_NAMESPACE=taorun-jobs]

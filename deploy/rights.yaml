@@ -1,10 +1,10 @@
-# Jobs run apart from the server, so that none of them shares a namespace with its tokens or its account.
+# Jobs get their own namespace, so that they cannot reach the server's token file or its service account.
 apiVersion: v1
 kind: Namespace
 metadata:
   name: taorun-jobs
 ---
-# It grants nothing by itself. Bind it in each namespace that the token file names.
+# This role grants nothing until it is bound. Bind it in each namespace that the token file names.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: taorun-server-jobs}
@@ -22,7 +22,7 @@ metadata: {name: taorun-server, namespace: taorun-jobs}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: taorun-server-jobs}
 subjects: [{kind: ServiceAccount, name: taorun-server, namespace: taorun}]
 ---
-# To refuse a job that no nodes could hold. Without this, that check is skipped.
+# Lets the server refuse a job that could never fit on the nodes. Without this role, it skips that check.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: taorun-server-nodes}

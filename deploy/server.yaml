@@ -26,7 +26,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: {name: taorun-server, namespace: taorun}
 spec:
-  # Only one node can mount the history.
+  # Only one node at a time can mount the history's volume, so the old pod must stop first.
   strategy: {type: Recreate}
   selector: {matchLabels: {app.kubernetes.io/name: taorun-server}}
   template:

@@ -1,5 +1,5 @@
-# The DDP example with its data from S3 and its checkpoint back there. See docs/data.md.
-# Afterwards: taorun download ID out
+# The DDP example, which here reads its data from S3 and stores its checkpoint there. See docs/data.md.
+# To fetch the checkpoint afterwards, run: taorun download ID out
 name: ddp-s3
 image: nvcr.io/nvidia/pytorch:25.09-py3
 num_nodes: 2

@@ -1,4 +1,4 @@
-# PyTorch DDP on 2 nodes with 2 GPUs each. A bare `torchrun train.py` does the same.
+# PyTorch DDP on 2 nodes with 2 GPUs each. The flags are optional: `torchrun train.py` does the same.
 name: ddp
 image: nvcr.io/nvidia/pytorch:25.09-py3
 num_nodes: 2

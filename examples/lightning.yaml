@@ -1,4 +1,4 @@
-# Lightning that continues after an eviction or a dead node. It needs a results root. See docs/frameworks.md.
+# A Lightning job that continues after an eviction or a dead node. It needs a results root. See docs/frameworks.md.
 name: lightning
 image: nvcr.io/nvidia/pytorch:25.09-py3
 num_nodes: 2

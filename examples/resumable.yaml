@@ -1,4 +1,4 @@
-# DDP that outlives evictions and dead nodes. It needs a results root. See docs/retries.md.
+# A DDP job that survives evictions and dead nodes. It needs a results root. See docs/retries.md.
 name: resumable
 image: nvcr.io/nvidia/pytorch:25.09-py3
 num_nodes: 2

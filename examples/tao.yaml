@@ -1,5 +1,5 @@
-# TAO's DINO on 2 nodes with 8 GPUs each, with no skill bank. TAO starts its own processes, so there
-# is no torchrun. The files in tao/ do the same with named actions; see docs/tao-guide.md.
+# Trains TAO's DINO on 2 nodes with 8 GPUs each, without the skill bank. TAO starts its own processes, so the
+# command does not use torchrun. The files in tao/ do the same with named actions; see docs/tao-guide.md.
 name: dino-coco
 image: nvcr.io/nvidia/tao/tao-toolkit:6.26.3-pyt
 image_pull_secret: ngc-pull-secret

@@ -1,4 +1,4 @@
-"""Trains a small network with DistributedDataParallel: over NCCL on GPUs, else over gloo."""
+"""Trains a small network with DistributedDataParallel: it uses NCCL if there are GPUs, and gloo otherwise."""
 
 import argparse
 import hashlib
@@ -12,7 +12,7 @@ EPOCHS = 30
 
 
 def say(text: str) -> None:
-    # One write per line, since the processes of a node share their output.
+    # Write each line in one call, because the processes of a node share their output.
     print(text + "\n", end="", flush=True)
 
 
@@ -37,7 +37,7 @@ def main() -> None:
     dist.init_process_group("nccl" if cuda else "gloo")
     rank, world = dist.get_rank(), dist.get_world_size()
 
-    # Each process has other data and other first weights. Only DDP can bring them together.
+    # Each process starts with different data and weights, so they end with equal weights only if DDP works.
     torch.manual_seed(rank)
     features, labels = load_share(args.data, rank, world).to(device).split([4, 1], dim=1)
     network = torch.nn.Sequential(torch.nn.Linear(4, 16), torch.nn.ReLU(), torch.nn.Linear(16, 1))

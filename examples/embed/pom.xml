@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A program that takes three of taorun's modules, and no more. See docs/java.md. -->
+<!-- A program that embeds taorun, and depends on only three of its modules. See docs/java.md. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>example</groupId>

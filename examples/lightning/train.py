@@ -1,4 +1,4 @@
-"""Lightning on several nodes. It keeps its two newest checkpoints, and continues from the last."""
+"""Trains with Lightning on several nodes. It keeps its two newest checkpoints, and continues from the last."""
 
 import hashlib
 import os

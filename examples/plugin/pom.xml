@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A plugin, built apart from taorun. See docs/plugins.md. -->
+<!-- An example plugin, which is built separately from taorun. See docs/plugins.md. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>example</groupId>

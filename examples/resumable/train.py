@@ -1,4 +1,4 @@
-"""DDP that saves every epoch and continues from the link model_latest.pth, as TAO does."""
+"""Trains with DDP, saves after every epoch, and continues from the link model_latest.pth, as TAO does."""
 
 import hashlib
 import os
@@ -15,7 +15,7 @@ LATEST = Path("/results/model_latest.pth")
 
 
 def save(state: dict) -> None:
-    """Each name appears only once what it stands for is whole."""
+    """Writes under a temporary name and renames, so that no name ever refers to a half-written file."""
     draft, checkpoint = Path("/results/draft"), Path(f"/results/model_epoch_{state['epoch']:03}.pth")
     torch.save(state, draft)
     draft.rename(checkpoint)

@@ -1,4 +1,4 @@
-"""torch.distributed.checkpoint with a folder per step. Each rank writes a shard, and rank 0 keeps two folders."""
+"""Saves a folder per step with torch.distributed.checkpoint. Each process writes a shard; the last two folders stay."""
 
 import hashlib
 import os
@@ -19,7 +19,7 @@ CHECKPOINTS = Path("/results/checkpoints")
 
 
 def whole_checkpoints() -> list[Path]:
-    """The oldest first. The file .metadata is written once every shard is."""
+    """Returns the complete checkpoints, oldest first. PyTorch writes .metadata only after every shard."""
     return sorted(marker.parent for marker in CHECKPOINTS.glob("step_*/.metadata"))
 
 

@@ -9,7 +9,7 @@ import java.util.List;
 
 /**
  * {@code launcher: jax} sets the three arguments of {@code jax.distributed.initialize}, for one
- * process a node.
+ * process per node.
  */
 public final class JaxLauncher implements DistributedLauncher {
   private static final int USUAL_PORT = 8476;

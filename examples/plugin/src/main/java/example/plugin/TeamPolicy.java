@@ -6,7 +6,7 @@ import dev.taorun.model.JobSpec;
 import dev.taorun.spi.JobPolicy;
 import java.time.Duration;
 
-/** Ends forgotten jobs after two days, and wants large ones to say whose they are. */
+/** Gives jobs a default timeout of two days, and requires large jobs to say who owns them. */
 public final class TeamPolicy implements JobPolicy {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofDays(2);
   private static final int MAX_GPUS_WITHOUT_TEAM = 8;

@@ -18,9 +18,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Single public files on the web as inputs: {@code inputs: {/data/a.csv:
- * https://example.org/a.csv}}. As with any store, the path is plain text. It declares no {@code
- * remoteUse}, since a server's callers could then make it fetch from any host.
+ * Lets a job use a public file on the web as an input, as in {@code inputs: {/data/a.csv:
+ * https://example.org/a.csv}}. As with any store, the path is not percent-encoded. This backend
+ * declares no {@code remoteUse}, because a server's callers could then make it fetch from any host.
  */
 public final class WebStorage implements StorageBackend, StorageBackend.Store {
   private static final int TIMEOUT_MILLIS = 30_000;
@@ -103,7 +103,7 @@ public final class WebStorage implements StorageBackend, StorageBackend.Store {
     return connection;
   }
 
-  /** Core tries an unreachable store again, and gives up on one that refuses. */
+  /** The kind of failure matters: core retries an unreachable store, but not one that refuses. */
   private static void requireSuccess(HttpURLConnection connection, Location location)
       throws IOException {
     int code = connection.getResponseCode();

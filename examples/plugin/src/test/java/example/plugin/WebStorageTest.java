@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
-/** Against a plain server, which ignores ranges. */
+/** Runs the contract against a plain HTTP server that ignores Range headers. */
 class WebStorageTest extends StorageBackendContract {
   private final Map<String, byte[]> files = new ConcurrentHashMap<>();
   private HttpServer server;
