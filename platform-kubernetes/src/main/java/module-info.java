@@ -9,7 +9,7 @@ module dev.taorun.platform.kubernetes {
   requires io.kubernetes.client.java.api;
   requires okhttp3;
   requires org.yaml.snakeyaml;
-  // For client-java, which as an automatic module cannot ask for them itself.
+  // client-java needs these, and as an automatic module cannot require them itself.
   requires java.sql;
   requires org.apache.commons.lang3;
 

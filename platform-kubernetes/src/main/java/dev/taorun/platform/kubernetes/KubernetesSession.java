@@ -41,7 +41,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One namespace of one cluster. It connects on first use. */
+/** A session with one namespace of one cluster. It connects on first use. */
 final class KubernetesSession implements Platform.Session {
 
   private final PlatformContext context;

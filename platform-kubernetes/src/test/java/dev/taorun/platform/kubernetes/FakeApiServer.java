@@ -57,7 +57,9 @@ final class FakeApiServer implements AutoCloseable {
     return "http://127.0.0.1:" + server.getAddress().getPort();
   }
 
-  /** A facade whose kubeconfig points here, with this YAML as its user. */
+  /**
+   * Builds a facade whose kubeconfig points to this server, with the given YAML as its user entry.
+   */
   Taorun.Builder facade(Path home, String user) throws IOException {
     Path config =
         Files.writeString(

@@ -101,7 +101,7 @@ class FaultyServerTest {
     assertThat(server.requests).filteredOn("POST /jobs"::equals).hasSize(2);
   }
 
-  /** Field failure K2. */
+  /** A client that kept its first token for ever would be locked out during a long wait. */
   @ParameterizedTest
   @CsvSource({
     "2000-01-01T00:00:00Z, false, 7",
@@ -146,7 +146,7 @@ class FaultyServerTest {
         .allMatch(info -> info.contains("ExecCredential"));
   }
 
-  /** Field failure K10. */
+  /** A long watch can end with a 410 event because its resource version is too old. */
   @Test
   void aWatchThatEndsInAnErrorIsNoFailureOfTheJob() throws InterruptedException {
     AtomicInteger watches = new AtomicInteger();
@@ -188,7 +188,7 @@ class FaultyServerTest {
         .containsExactly("{\"metadata\":{\"annotations\":{\"taorun.dev/submitting\":null}}}");
   }
 
-  /** Field failure D8. */
+  /** A rank can have both an old pod and its replacement, and the old one must not be reported. */
   @Test
   void ofSeveralPodsForOneRankTheNewestOfThisJobCounts() {
     server.on(
@@ -204,7 +204,9 @@ class FaultyServerTest {
     assertThat(taorun.replicas(ID)).extracting(Replica::name).containsExactly("new");
   }
 
-  /** Field failure J13. */
+  /**
+   * The newest event is not always the reason for a wait; here the cause is in {@code lastState}.
+   */
   @Test
   void aHarmlessEventDoesNotHideAnInitContainerThatRanOutOfMemory() {
     String status =
@@ -221,7 +223,7 @@ class FaultyServerTest {
         .doesNotContain("Attach");
   }
 
-  /** Field failure T5: only what the nodes offer counts, whatever operator is installed. */
+  /** An installed GPU Operator may be broken, so only the nodes' allocatable GPUs count. */
   @Test
   void aClusterWithNoGpusSaysHowToGetThem() {
     server.on(

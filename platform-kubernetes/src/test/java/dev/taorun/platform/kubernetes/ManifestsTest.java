@@ -68,7 +68,10 @@ class ManifestsTest {
         .isEqualTo(Map.of("nvidia.com/gpu", new Quantity("8")));
   }
 
-  /** Field failures D2 and J5. */
+  /**
+   * Rank 0's name must resolve before its pod is ready, or its peers may fail to find it. The Job
+   * must own the Service, or leftover Services would pile up in the namespace.
+   */
   @Test
   void severalNodesGetAnIndexedJobThatOwnsAHeadlessService() {
     List<JsonElement> plan = plan(aJob().numNodes(4));

@@ -41,7 +41,7 @@ class OtherServersTest {
     assertThat(server.requests).allMatch(request -> request.startsWith("GET"));
   }
 
-  /** Field failures K8 and K9. */
+  /** Newer servers add fields and may send null for a list, and strict parsing fails on both. */
   @Test
   void unknownFieldsAndNullListsAreIgnored() throws IOException {
     server.on(

@@ -26,7 +26,8 @@ final class HttpClients {
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(60);
 
   /**
-   * Enough for calls that are made side by side, each of which would otherwise cost a handshake.
+   * Enough to keep the connections of parallel calls, each of which would otherwise need a new TLS
+   * handshake.
    */
   private static final int IDLE_CONNECTIONS = 32;
 
@@ -36,7 +37,8 @@ final class HttpClients {
       throws IOException {
     OkHttpClient.Builder http =
         new OkHttpClient.Builder()
-            // One connection per stream, so that a stalled log cannot hold up other calls.
+            // HTTP/1.1 gives each stream its own connection, so a stalled log cannot block other
+            // calls.
             .protocols(List.of(Protocol.HTTP_1_1))
             .connectionPool(new ConnectionPool(IDLE_CONNECTIONS, 1, TimeUnit.MINUTES))
             .followRedirects(false)

@@ -33,7 +33,8 @@ import okhttp3.Request;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls to one namespace. The API classes build the requests; this sends them and reads replies.
+ * Makes calls to one namespace. client-java's API classes build the requests, and this class sends
+ * them and parses the replies.
  */
 public final class KubeClient implements AutoCloseable {
   private static final int PAGE_SIZE = 2000;
@@ -90,12 +91,12 @@ public final class KubeClient implements AutoCloseable {
     return send(request(operation), Set.of(), type).orElseThrow();
   }
 
-  /** Empty if the answer has the given code, such as 404. */
+  /** Makes the call, and returns empty if the reply has the given status code, such as 404. */
   public <T> Optional<T> callUnless(int expectedCode, Operation operation, Class<T> type) {
     return callUnless(Set.of(expectedCode), operation, type);
   }
 
-  /** Empty if the answer has any of the given codes. */
+  /** Makes the call, and returns empty if the reply has any of the given status codes. */
   public <T> Optional<T> callUnless(
       Set<Integer> expectedCodes, Operation operation, Class<T> type) {
     return send(request(operation), expectedCodes, type);
@@ -122,7 +123,7 @@ public final class KubeClient implements AutoCloseable {
   /**
    * Opens a watch or a log. The caller checks the reply's code and closes it.
    *
-   * @param parameters those that the API classes lack
+   * @param parameters query parameters that the API classes have no setter for
    */
   public Reply stream(Operation operation, Map<String, String> parameters, Duration idleLimit) {
     Request request = request(operation);
@@ -132,7 +133,7 @@ public final class KubeClient implements AutoCloseable {
     return transport.send(request, Optional.of(idleLimit), reply -> reply);
   }
 
-  /** The exception for an answer that says no. */
+  /** Builds the exception for a reply that refuses the request, with a fix where one is known. */
   public static PlatformException refusal(Reply reply) {
     String message = reply.message();
     String fix = "";

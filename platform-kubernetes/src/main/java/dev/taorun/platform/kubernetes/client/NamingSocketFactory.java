@@ -23,7 +23,8 @@ final class NamingSocketFactory extends SSLSocketFactory {
   public Socket createSocket(Socket connected, String host, int port, boolean autoClose)
       throws IOException {
     SSLSocket socket = (SSLSocket) delegate.createSocket(connected, serverName, port, autoClose);
-    // The JDK leaves out a name that has no dot, such as "kubernetes". Addresses are never sent.
+    // The JDK does not send a server name that has no dot, such as "kubernetes", unless it is set
+    // explicitly. IP addresses are never sent.
     if (serverName.matches("[A-Za-z][A-Za-z0-9-]*")) {
       SSLParameters parameters = socket.getSSLParameters();
       parameters.setServerNames(List.of(new SNIHostName(serverName)));

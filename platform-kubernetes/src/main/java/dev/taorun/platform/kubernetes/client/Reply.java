@@ -36,7 +36,7 @@ public final class Reply implements AutoCloseable {
     return response.body().byteStream();
   }
 
-  /** The body, whose reads an interrupt ends, as it does not those of a socket. */
+  /** Returns the body as a stream whose reads can be interrupted, unlike a plain socket's. */
   public InputStream interruptibleBody() {
     return Channels.newInputStream(
         Channels.newChannel(
@@ -54,7 +54,7 @@ public final class Reply implements AutoCloseable {
         .map(text -> Duration.ofSeconds(Long.parseLong(text)));
   }
 
-  /** The server's own words for a failure. */
+  /** The error message that the server sent, or the status code if it sent none. */
   public String message() {
     try {
       V1Status status = KubeJson.parse(response.peekBody(MAX_ERROR_BYTES).string(), V1Status.class);

@@ -72,7 +72,10 @@ final class Tls {
     }
   }
 
-  /** Offers the certificate whichever authorities the server names, as kubectl does. */
+  /**
+   * Offers the client certificate regardless of which authorities the server asks for, as kubectl
+   * does.
+   */
   private record SingleKey(TlsIdentity certificate) implements X509KeyManager {
     private static final String ALIAS = "client";
 

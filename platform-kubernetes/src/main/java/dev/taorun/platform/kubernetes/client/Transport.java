@@ -29,14 +29,16 @@ final class Transport implements AutoCloseable {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
 
-  /** No attempt begins after this long, so that a silent server is not waited for six times. */
+  /**
+   * No further attempt starts after this long, so that a silent server does not cost six timeouts.
+   */
   private static final Duration RETRY_WINDOW = Duration.ofSeconds(45);
 
   private final ClusterAccess access;
   private Optional<TlsIdentity> certificate;
   private OkHttpClient http;
 
-  /** Makes something of a reply. An {@link IOException} counts as a failed attempt. */
+  /** Turns a reply into a result. An {@link IOException} counts as a failed attempt. */
   interface Reader<T> {
     T read(Reply reply) throws IOException;
   }
@@ -52,9 +54,11 @@ final class Transport implements AutoCloseable {
   }
 
   /**
-   * Sends until there is an answer other than 429 or 5xx. The reader owns the reply.
+   * Sends the request, and retries after a 429, a 5xx or a broken connection. The reader must close
+   * the reply, or pass it on.
    *
-   * @param idleLimit for a stream: how long it may be silent, in place of a limit on the whole call
+   * @param idleLimit for a stream, how long it may be silent. It replaces the limit on the whole
+   *     call
    */
   <T> T send(Request request, Optional<Duration> idleLimit, Reader<T> reader) {
     Deadline window = Deadline.after(RETRY_WINDOW);
@@ -181,7 +185,10 @@ final class Transport implements AutoCloseable {
         && String.valueOf(failure.getMessage()).toLowerCase(Locale.ROOT).startsWith("connect");
   }
 
-  /** With jitter, so that many clients do not come back together. False if interrupted. */
+  /**
+   * Sleeps with jitter, so that many clients do not retry at the same time. Returns false if it is
+   * interrupted.
+   */
   private static boolean sleep(Duration pause) {
     long millis = Math.min(pause.toMillis(), LONGEST_PAUSE.toMillis());
     return Deadline.sleep(

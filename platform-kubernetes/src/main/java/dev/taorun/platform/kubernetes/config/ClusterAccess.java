@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record ClusterAccess(
     String source, Endpoint endpoint, Login login, List<Map.Entry<String, String>> headers) {
-  /** The failure to log in, in the words that users search for. */
+  /**
+   * Builds the error for a failed login. Users search for its first sentence, so keep that wording.
+   */
   public static CredentialException failure(List<String> tried, @Nullable Throwable cause) {
     return new CredentialException(
         "Could not authenticate to a Kubernetes cluster. Tried:\n  - "
@@ -22,7 +24,7 @@ public record ClusterAccess(
         cause);
   }
 
-  /** The failure of these particular credentials. */
+  /** Builds the error for when these particular credentials do not work. */
   public CredentialException rejected(String why, @Nullable Throwable cause) {
     return failure(List.of(source + ": " + why), cause);
   }

@@ -5,8 +5,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Which cluster and namespace are meant. That is known even when there is no way in, as a dry run
- * needs none.
+ * The chosen cluster and namespace. They are known even when there are no usable credentials,
+ * because a dry run needs none.
  *
  * @param context empty inside a pod, and when there is no kubeconfig
  * @param access reads the credentials, or throws {@link CredentialException} with what was tried

@@ -22,7 +22,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Finds the cluster: by {@code KUBECONFIG}, else {@code ~/.kube/config}, else the pod's account.
+ * Finds the cluster. It tries {@code KUBECONFIG}, then {@code ~/.kube/config}, then the pod's
+ * service account.
  */
 public final class ClusterLocator {
   private static final String DEFAULT_NAMESPACE = "default";
@@ -70,7 +71,7 @@ public final class ClusterLocator {
     }
     Kubeconfig.Context context = config.contexts().get(name.get());
     if (context == null) {
-      // Falling back here could run the job on another cluster than the one that was named.
+      // Do not fall back, because the job could then run on a different cluster from the one named.
       return noWayIn(
           "the context '" + name.get() + "': no kubeconfig defines it (known: " + known + ")");
     }

@@ -8,7 +8,7 @@ import java.util.Optional;
 /**
  * An API server's address, and how to trust it.
  *
- * @param authorities the certificates that may sign the server's; none means the system's
+ * @param authorities the CA certificates to trust. If there are none, the system's are used
  */
 public record Endpoint(
     String url,

@@ -57,7 +57,7 @@ record Kubeconfig(
 
   record Variable(@Nullable String name, @Nullable String value) {}
 
-  /** To kubectl, an empty text is the same as none. */
+  /** Treats an empty string as absent, as kubectl does. */
   static Optional<String> given(@Nullable String text) {
     return Optional.ofNullable(text).filter(value -> !value.isEmpty());
   }

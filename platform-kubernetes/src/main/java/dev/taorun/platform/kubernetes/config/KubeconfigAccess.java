@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import okhttp3.HttpUrl;
 
-/** Turns one context of a kubeconfig into a way into its cluster. */
+/** Turns one context of a kubeconfig into the address and the credentials of its cluster. */
 final class KubeconfigAccess {
   private KubeconfigAccess() {}
 
@@ -28,7 +28,7 @@ final class KubeconfigAccess {
     Optional<MergedKubeconfig.Sourced<Kubeconfig.User>> user = config.user(context);
     Optional<Login> login =
         user.isPresent() ? login(user.get(), cluster.entry(), caller) : Optional.empty();
-    // Plain HTTP is how `kubectl proxy` is reached, and that adds credentials of its own.
+    // Plain HTTP needs no login, because it is used for `kubectl proxy`, which adds its own.
     if (login.isEmpty() && endpoint.url().startsWith("https:")) {
       throw new IOException(
           "its user '"

@@ -11,7 +11,7 @@ import java.util.Optional;
 public interface Login {
   Credentials credentials() throws IOException;
 
-  /** Drops credentials that the server rejected. Returns whether asking again may give others. */
+  /** Drops credentials that the server rejected. Returns whether asking again may give new ones. */
   default boolean renew(Credentials rejected) {
     return false;
   }

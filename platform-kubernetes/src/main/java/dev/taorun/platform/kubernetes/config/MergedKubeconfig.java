@@ -45,7 +45,7 @@ final class MergedKubeconfig {
     }
   }
 
-  /** The message of a failure never quotes the file, which holds credentials. */
+  /** Merges one more file. An error never quotes the file, because it contains credentials. */
   void add(Path file) throws IOException {
     Kubeconfig config = parse(file);
     Path folder = requireNonNull(file.toAbsolutePath().getParent());
@@ -103,7 +103,10 @@ final class MergedKubeconfig {
     }
   }
 
-  /** Leaves dates and numbers as typed: every such value in a kubeconfig is a name or a token. */
+  /**
+   * Reads dates and numbers as strings, because in a kubeconfig every such value is a name or a
+   * token.
+   */
   private static final class TextConstructor extends SafeConstructor {
     TextConstructor() {
       super(new LoaderOptions());

@@ -12,7 +12,10 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Chooses the proxy for an API server as kubectl does: its own, else by the usual variables. */
+/**
+ * Chooses the proxy for an API server as kubectl does: the cluster's {@code proxy-url}, or else the
+ * usual environment variables.
+ */
 final class Proxies {
   private static final Set<String> SCHEMES = Set.of("http", "socks5");
   private static final Pattern IPV4 = Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}");
@@ -35,7 +38,7 @@ final class Proxies {
       }
       return Optional.of(proxy);
     } catch (URISyntaxException e) {
-      // No cause, since the text may hold a password.
+      // The cause is left out, because it quotes the URL, which may contain a password.
       throw new IOException("the proxy's URL is malformed");
     }
   }

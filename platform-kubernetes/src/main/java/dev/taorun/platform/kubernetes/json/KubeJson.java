@@ -18,8 +18,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * JSON for client-java's models. Its own mapper throws on any field that a newer server adds, and
- * takes long to load; a plain reflective one does neither.
+ * Reads and writes client-java's models as JSON. client-java's own mapper throws on any field that
+ * a newer server adds, and is slow to load. This plain reflective mapper has neither problem.
  */
 public final class KubeJson {
   private static final Gson GSON =
@@ -30,7 +30,7 @@ public final class KubeJson {
           .registerTypeAdapter(byte[].class, new JSON.ByteArrayAdapter())
           .create();
 
-  /** Fields whose presence is their meaning. */
+  /** Fields that must be sent even when empty, because their presence alone has a meaning. */
   private static final Set<String> KEPT_WHEN_EMPTY =
       Set.of("emptyDir", "labelSelector", "namespaceSelector");
 
@@ -60,7 +60,8 @@ public final class KubeJson {
       return array;
     }
     Value.Scalar scalar = (Value.Scalar) value;
-    // A model reads a number from text too, and so a value for a text field keeps its spelling.
+    // Any number but a plain positive integer is passed as a string. A numeric field can still
+    // parse it, and a string field keeps the spelling that the user typed.
     return switch (scalar.type()) {
       case NULL -> JsonNull.INSTANCE;
       case BOOLEAN -> new JsonPrimitive(Boolean.valueOf(scalar.text()));
@@ -72,7 +73,7 @@ public final class KubeJson {
     };
   }
 
-  /** The model as it is sent: without the empty lists and maps with which models start. */
+  /** Converts a model for sending, without the empty lists and maps that models have by default. */
   public static JsonObject toTree(Object model) {
     JsonObject tree = GSON.toJsonTree(model).getAsJsonObject();
     prune(tree);
@@ -95,7 +96,7 @@ public final class KubeJson {
     return json.isJsonNull() ? Value.ofNull() : Value.of(json.getAsString());
   }
 
-  /** Absent, null and empty are all the same in a reply. */
+  /** Treats a null list in a reply as empty. */
   public static <T> List<T> list(@Nullable List<T> items) {
     return items == null ? List.of() : items;
   }

@@ -11,8 +11,8 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Inspects a model only when one is met. A pod's type names some 150 others, and a real pod holds a
- * few.
+ * Builds the adapter of a model class only when a value of that class is first met. The pod type
+ * refers to about 150 other types, but a real pod uses only a few.
  */
 final class LazyAdapters implements TypeAdapterFactory {
   @Override

@@ -6,8 +6,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
 /**
- * Remembers how far a log was read, by the kubelet's timestamps, so that a second stream can go on
- * where the first broke off. The API resumes only at whole seconds, so it replays some lines.
+ * Remembers how far a log was read, by the kubelet's timestamps, so that a new stream can continue
+ * where the last one broke off. The API can resume only at a whole second, so it repeats some
+ * lines, which this class skips.
  */
 final class LogCursor {
   private static final int SHORTEST_TIMESTAMP = "2026-01-01T00:00:00Z".length();
@@ -18,7 +19,10 @@ final class LogCursor {
   private int replaysToSkip;
   private boolean replaying;
 
-  /** Begins a new stream. Returns the time at which it should start, unless nothing was read. */
+  /**
+   * Prepares for a new stream, and returns the time at which it should start. Empty if nothing has
+   * been read yet.
+   */
   Optional<Instant> resume() {
     replaying = !last.isEmpty();
     replaysToSkip = linesAtLast;
@@ -29,14 +33,14 @@ final class LogCursor {
     return !last.isEmpty();
   }
 
-  /** The line without its timestamp, or nothing if it was passed on before. */
+  /** Returns the line without its timestamp, or empty if it was already passed on. */
   Optional<String> advance(String line) {
     int space = line.indexOf(' ');
     if (space < SHORTEST_TIMESTAMP
         || space > LONGEST_TIMESTAMP
         || line.charAt(4) != '-'
         || line.charAt(10) != 'T') {
-      // The rest of a line that was too long to hold.
+      // This has no timestamp, so it is the rest of a line that was too long and was split.
       return replaying ? Optional.empty() : Optional.of(line);
     }
     String timestamp = line.substring(0, space);

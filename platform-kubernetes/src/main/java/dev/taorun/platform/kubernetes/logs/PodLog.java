@@ -20,23 +20,29 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** Reads one pod's log. A broken or silent stream is resumed: only the container ends a follow. */
+/**
+ * Reads one pod's log. It resumes a stream that breaks or goes silent, so following stops only when
+ * the container ends.
+ */
 public final class PodLog {
-  /** A middlebox may drop a stream and leave it open, so silence means connecting again. */
+  /**
+   * Reconnect after this much silence, because a proxy or firewall may drop a stream without
+   * closing it.
+   */
   private static final Duration IDLE_LIMIT = Duration.ofSeconds(30);
 
   private static final Duration MAX_OUTAGE = Duration.ofMinutes(10);
   private static final Duration PAUSE = Duration.ofMillis(250);
 
   /**
-   * A stream that ends by itself nearly always means that the container has, and someone waits for
-   * that.
+   * This pause is short, because a stream that ends normally almost always means that the container
+   * has ended, and the user is waiting for that.
    */
   private static final Duration PAUSE_AFTER_END = Duration.ofMillis(100);
 
   private static final int MAX_BREAKS = 5;
 
-  /** The kubelet's whole answer, with HTTP 200, when the container has been removed. */
+  /** The kubelet sends this as the whole log, with HTTP 200, if the container has been removed. */
   private static final String REMOVED = "unable to retrieve container logs";
 
   private final KubeClient client;
@@ -62,7 +68,8 @@ public final class PodLog {
     if (query.follow() && rank.exitCode().isEmpty() && !follow(query)) {
       return cursor.hasRead();
     }
-    // After a follow, this fetches what came between the stream's end and the container's.
+    // After following, this fetches any lines written between the end of the stream and the end of
+    // the container.
     for (int breaks = 0; breaks < MAX_BREAKS; breaks++) {
       StreamEnd end = stream(query, false);
       if (end != StreamEnd.BROKEN) {
@@ -73,7 +80,10 @@ public final class PodLog {
         "The log of " + rank.name() + " keeps breaking off; try again, or with --tail.", null);
   }
 
-  /** Returns true once the container has ended, and false if there is no more to be had. */
+  /**
+   * Follows the log. Returns true once the container has ended, and false if no more of the log can
+   * be read.
+   */
   private boolean follow(LogQuery query) {
     Deadline patience = Deadline.after(MAX_OUTAGE);
     Duration pause;

@@ -7,9 +7,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** A map within an option. Its readers throw {@link IllegalArgumentException} with the fix. */
+/**
+ * A map inside an option. For an invalid value, its methods throw an {@link
+ * IllegalArgumentException} that says how to fix it.
+ */
 record Block(Value.Mapping keys) {
-  /** A map that has none but the known keys. */
+  /** Reads a map, and refuses any key that is not one of the known ones. */
   static Block of(Value value, String... known) {
     Value.Mapping keys = mapping(value);
     keys.entries().keySet().stream()

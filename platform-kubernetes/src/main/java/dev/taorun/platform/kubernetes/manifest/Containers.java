@@ -31,7 +31,10 @@ final class Containers {
     return container;
   }
 
-  /** Kubernetes expands {@code $(NAME)} and turns {@code $$} into {@code $}. */
+  /**
+   * Escapes dollar signs, because Kubernetes expands {@code $(NAME)} and turns {@code $$} into
+   * {@code $}.
+   */
   private static String escape(String text) {
     return text.replace("$", "$$");
   }

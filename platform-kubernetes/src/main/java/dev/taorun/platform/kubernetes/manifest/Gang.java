@@ -13,7 +13,7 @@ import java.util.Optional;
 
 /** {@code options.kubernetes.gang}: a scheduler that starts all ranks or none. */
 public record Gang(Flavor flavor, Optional<String> queue, String schedulerName) {
-  /** On a Job with a PodGroup: the name of its {@link Flavor}. */
+  /** The annotation of a Job that has a PodGroup. Its value is the name of the {@link Flavor}. */
   public static final String ANNOTATION = "taorun.dev/gang";
 
   /** The schedulers that are known, each with its own kind of PodGroup. */

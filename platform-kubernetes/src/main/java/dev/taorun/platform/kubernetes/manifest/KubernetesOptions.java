@@ -96,7 +96,9 @@ public record KubernetesOptions(JobSpec job) {
           RESOURCES,
           POD_PATCH);
 
-  /** A queue may add nodes for the jobs that it admits. */
+  /**
+   * The check is skipped for a queued job, because a queue may add nodes for the jobs it admits.
+   */
   public boolean checksCapacity() {
     return CHECK_CAPACITY.read(job, PLATFORM_ID).orElse(true) && queue().isEmpty();
   }

@@ -22,9 +22,10 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * Everything that is created for one job. All of it bears the job's id as its name.
+ * All the objects that are created for one job. Most are named after the job's id.
  *
- * @param dependents what the Job will own. While there are any, it is created suspended
+ * @param dependents the objects that the Job will own. If there are any, the Job is created
+ *     suspended
  */
 public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) {
   public static Placement placement(JobId id, JobSpec job) {
@@ -108,25 +109,29 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
               jobSpec.suspend(true);
             });
     Manifests manifests = new Manifests(launch.id(), job, List.copyOf(dependents));
-    // Its pods could not start without them, whoever creates the manifests.
+    // The pods could not start before these objects exist. So the Job is suspended even in a dry
+    // run, whose manifests someone may apply by hand.
     if (!dependents.isEmpty()) {
       manifests.hold();
     }
     return manifests;
   }
 
-  /** Makes the Job one that starts no pod until its submit releases it. */
+  /** Suspends the Job, so that it starts no pod until its submit releases it. */
   public void hold() {
     requireNonNull(job.getSpec()).suspend(true);
     job.getMetadata().putAnnotationsItem(Marks.SUBMITTING_ANNOTATION, "true");
   }
 
-  /** The empty ConfigMap by which one Job holds a request's key, whatever its name. */
+  /**
+   * Names the empty ConfigMap by which a Job claims an idempotency key. The name depends only on
+   * the key, so two Jobs cannot both claim it.
+   */
   public static String claimName(Origin.Request request) {
     return "taorun-request-" + request.key();
   }
 
-  /** What an observation must tell of the launch. */
+  /** Records on the Job the facts about the launch that an observation must report later. */
   private static void describe(Launch launch, V1ObjectMeta job) {
     launch
         .resultsDir()
@@ -159,7 +164,7 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
     return dependents.stream().anyMatch(V1Service.class::isInstance);
   }
 
-  /** Makes the Job with this uid the owner of the dependents, so that they go when it goes. */
+  /** Makes the Job with this uid the owner of the dependents, so that they are deleted with it. */
   public void adopt(String jobUid) {
     V1OwnerReference owner =
         new V1OwnerReference().apiVersion("batch/v1").kind("Job").name(id.value()).uid(jobUid);

@@ -11,34 +11,36 @@ public final class Marks {
   public static final int FORMAT_VERSION = 1;
   public static final String FORMAT_LABEL = "taorun.dev/format-version";
 
-  /** Set just before a cancel deletes the Job, to tell that from a failure. */
+  /**
+   * Set just before a cancel deletes the Job, so that a cancel can be told apart from a failure.
+   */
   public static final String CANCELED_ANNOTATION = "taorun.dev/canceled";
 
-  /** On a suspended Job until its submit is finished. */
+  /** Marks a suspended Job until its submit has finished. */
   public static final String SUBMITTING_ANNOTATION = "taorun.dev/submitting";
 
   /**
-   * On a Job whose runners restart its ranks together, so that a failed pod need not be a failed
-   * job.
+   * Marks a Job whose runners restart its ranks together. In such a Job, a failed pod does not
+   * necessarily mean that the job has failed.
    */
   public static final String RESTARTS_ANNOTATION = "taorun.dev/restarts-together";
 
   /** The remote caller who submitted the job. */
   public static final String OWNER_ANNOTATION = "taorun.dev/owner";
 
-  /** The two parts of an {@link Origin.Request}. */
+  /** This label and the annotation below hold the two parts of an {@link Origin.Request}. */
   public static final String REQUEST_LABEL = "taorun.dev/request";
 
   public static final String REQUEST_DIGEST_ANNOTATION = "taorun.dev/request-digest";
 
-  /** Kueue's label on a Job that it holds. Its webhook may add it unasked. */
+  /** Kueue's label on a Job that it manages. Kueue's webhook may add it without being asked. */
   public static final String QUEUE_LABEL = "kueue.x-k8s.io/queue-name";
 
   public static final String RUNNER_CONTAINER = "taorun-runner";
   public static final String GPU_RESOURCE = "nvidia.com/gpu";
   public static final String RESULTS_ANNOTATION = "taorun.dev/results-dir";
 
-  /** The container that runs the user's command, among whatever else a pod is given. */
+  /** The name of the container that runs the user's command. A pod may have other containers. */
   public static final String MAIN_CONTAINER = "main";
 
   /** Kubernetes puts this label on a Job's pods. */

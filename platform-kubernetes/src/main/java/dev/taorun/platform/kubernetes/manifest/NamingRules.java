@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Kubernetes' rules for names, checked here so that a dry run finds what the server would. */
+/**
+ * Checks Kubernetes' rules for names locally, so that a dry run finds the same errors as the API
+ * server would.
+ */
 public final class NamingRules {
   private static final String DNS_LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
   private static final String SUBDOMAIN = "[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?";

@@ -24,9 +24,7 @@ import io.kubernetes.client.openapi.models.V1VolumeMount;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * What {@code options.kubernetes} asks of the pod. Each part changes nothing unless it is given.
- */
+/** Applies {@code options.kubernetes} to the pod. An option that is not set changes nothing. */
 record PodControls(KubernetesOptions options, JobId id) {
   private static final long DEAD_NODE_SECONDS = 20;
 
@@ -69,7 +67,8 @@ record PodControls(KubernetesOptions options, JobId id) {
   }
 
   /**
-   * By default a pod on a dead node is replaced after 5 minutes, while its peers hold their GPUs.
+   * Shortens how long the pod tolerates a dead node. By default it is replaced only after 5
+   * minutes, during which its peers hold their GPUs.
    */
   private void leaveDeadNodesSoon(V1PodSpec pod) {
     for (String taint : List.of("node.kubernetes.io/unreachable", "node.kubernetes.io/not-ready")) {
@@ -84,7 +83,9 @@ record PodControls(KubernetesOptions options, JobId id) {
     }
   }
 
-  /** A requirement on a field may have only one value. */
+  /**
+   * Adds one requirement for each node, because a requirement on a field may have only one value.
+   */
   private static void avoid(V1PodSpec pod, List<String> nodes) {
     V1NodeSelectorTerm others = new V1NodeSelectorTerm();
     nodes.forEach(
@@ -102,7 +103,7 @@ record PodControls(KubernetesOptions options, JobId id) {
                         new V1NodeSelector().addNodeSelectorTermsItem(others))));
   }
 
-  /** All that the {@code restricted} Pod Security level wants. */
+  /** Sets everything that the {@code restricted} Pod Security level requires. */
   private void restrict(V1PodSpec pod, V1Container main, long user) {
     pod.securityContext(
         new V1PodSecurityContext()
@@ -117,7 +118,7 @@ record PodControls(KubernetesOptions options, JobId id) {
                     new V1SecurityContext()
                         .allowPrivilegeEscalation(false)
                         .capabilities(new V1Capabilities().drop(List.of("ALL")))));
-    // The image has no account for this id, and PyTorch fails without a name and a home.
+    // The image has no account for this user id, and PyTorch fails without a user name and a home.
     for (V1EnvVar fallback :
         List.of(
             new V1EnvVar().name("USER").value("taorun"),

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 record PodPatch(JsonObject patch) {
   /**
-   * The lists whose items are merged, and the field that identifies an item. Others are replaced.
+   * Maps each list whose items are merged to the field that identifies an item. Other lists are
+   * replaced.
    */
   private static final Map<String, String> MERGE_KEYS =
       Map.of(
@@ -125,7 +126,7 @@ record PodPatch(JsonObject patch) {
         && object.get(DIRECTIVE).getAsString().equals(directive);
   }
 
-  /** The models would drop a misspelt field without a word. */
+  /** Refuses unknown fields, because the model classes would silently drop a misspelt one. */
   private static void requireKnown(
       String path, JsonElement given, @Nullable JsonElement understood) {
     if (understood == null) {

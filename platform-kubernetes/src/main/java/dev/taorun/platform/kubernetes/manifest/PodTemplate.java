@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The pod of every rank, one concern per step. */
+/** Builds the pod template that every rank uses. Each step handles one concern. */
 final class PodTemplate {
   static final String SCRATCH_DIRECTORY = "/taorun/scratch";
 
@@ -63,12 +63,12 @@ final class PodTemplate {
     new KubernetesOptions(job).serviceAccount().ifPresent(pod::serviceAccountName);
     if (launch.origin().owner().isPresent()
         && new KubernetesOptions(job).serviceAccount().isEmpty()) {
-      // Whatever rights the namespace's default account has are not a remote caller's.
+      // A remote caller must not get the permissions of the namespace's default service account.
       pod.automountServiceAccountToken(false);
     }
     job.imagePullSecret()
         .ifPresent(name -> pod.addImagePullSecretsItem(new V1LocalObjectReference().name(name)));
-    // A mesh's proxy never exits, so the Job would never end.
+    // A service mesh's proxy never exits, so the Job would never end.
     metadata
         .putLabelsItem("sidecar.istio.io/inject", "false")
         .putAnnotationsItem("linkerd.io/inject", "disabled");
@@ -76,7 +76,8 @@ final class PodTemplate {
   }
 
   private void network() {
-    // A Service named "master" would set MASTER_PORT, and thousands would overflow the environment.
+    // With service links, a Service named "master" would set MASTER_PORT, and thousands of Services
+    // would overflow the environment.
     pod.enableServiceLinks(false);
     if (job.numNodes() > 1) {
       pod.subdomain(launch.id().value());
@@ -110,7 +111,9 @@ final class PodTemplate {
         .putLimitsItem(resource, new Quantity(amount));
   }
 
-  /** The default of 64 MB kills PyTorch's data loaders with a bus error. */
+  /**
+   * Enlarges /dev/shm, because the default of 64 MB kills PyTorch's data loaders with a bus error.
+   */
   private void sharedMemory() {
     V1EmptyDirVolumeSource memory = new V1EmptyDirVolumeSource().medium("Memory");
     job.shmSize().map(Quantity::new).ifPresent(memory::sizeLimit);

@@ -9,15 +9,15 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The parts of a job that reach what belongs to the cluster's nodes, to the namespace or to the
- * server.
+ * Finds the settings of a job that give access to resources of the nodes, the namespace or the
+ * server. A remote caller needs an allowance for each of them.
  */
 public final class Privileges {
   private static final String OPTIONS = "options." + KubernetesOptions.PLATFORM_ID + ".";
 
   /**
-   * Options that are harmless in any job. All others need an allowance, so that a new one is closed
-   * by default.
+   * Options that are harmless in any job. All others need an allowance, so a newly added option is
+   * restricted by default.
    */
   private static final Set<String> OPEN =
       Set.of(
@@ -35,7 +35,7 @@ public final class Privileges {
 
   private Privileges() {}
 
-  /** Those that the caller was not allowed. */
+  /** Returns a problem for each restricted setting that the caller is not allowed to use. */
   public static List<Problem> beyond(Caller caller, JobSpec job) {
     List<Problem> problems = new ArrayList<>();
     job.imagePullSecret()
@@ -63,7 +63,8 @@ public final class Privileges {
         require(caller, OPTIONS + "volumes", volume.kind(), volume.sourceName(), problems);
       }
     }
-    // Admission webhooks hand out cloud identities and the like by labels with a domain.
+    // Labels with a domain are restricted, because admission webhooks use them to grant privileges
+    // such as cloud identities.
     job.labels().keySet().stream()
         .filter(key -> key.contains("/") && !key.startsWith("app.kubernetes.io/"))
         .forEach(key -> require(caller, "labels." + key, "labels", key, problems));

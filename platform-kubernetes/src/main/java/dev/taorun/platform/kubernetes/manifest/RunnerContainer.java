@@ -56,15 +56,17 @@ final class RunnerContainer {
             .putLimitsItem("cpu", new Quantity("2"))
             .putRequestsItem("memory", new Quantity("512Mi"))
             .putLimitsItem("memory", new Quantity("512Mi"));
-    // The pod's limit is the sum of its containers', so this must not be the only one.
+    // A pod's disk limit is the sum of its containers' limits. If only the runner had one, it would
+    // limit the whole pod.
     job.disk()
         .ifPresent(unused -> resources.putLimitsItem("ephemeral-storage", new Quantity("256Mi")));
     return resources;
   }
 
   /**
-   * The kubelet finishes this hook before it starts the job's container. It would make a folder of
-   * any mounted file that did not exist by then.
+   * Builds the postStart hook that creates the shared paths. The kubelet finishes this hook before
+   * it starts the job's container. If a file to be mounted did not exist by then, the kubelet would
+   * create a folder in its place.
    */
   private static String preparation(Launch.Sidecar sidecar) {
     List<String> folders = new ArrayList<>(List.of("control", "work"));

@@ -21,10 +21,12 @@ import java.util.Optional;
 public final class ShippedFiles {
   static final String DIRECTORY = "/taorun/files";
 
-  /** The runner's variables are its own: the job may set the same names to other values. */
+  /**
+   * The runner's variables get separate keys, because the job may give the same names other values.
+   */
   static final String RUNNER_KEY_PREFIX = "runner.";
 
-  /** No variable's name has a dot, so the kinds of key cannot clash. */
+  /** No variable's name contains a dot, so these prefixed keys cannot clash with a variable's. */
   private static final String FILE_KEY_PREFIX = "file.";
 
   private static final int EXECUTABLE_MODE = 0755;
@@ -64,7 +66,7 @@ public final class ShippedFiles {
     files(false)
         .forEach(
             (key, file) -> {
-              // As text where it is text, so that a dry run shows the spec.
+              // Store valid UTF-8 as text, so that a dry run shows the spec in readable form.
               String text = new String(file.content(), UTF_8);
               if (Arrays.equals(text.getBytes(UTF_8), file.content())) {
                 configMap.putDataItem(key, text);

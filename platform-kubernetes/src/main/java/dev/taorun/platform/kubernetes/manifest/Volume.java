@@ -11,7 +11,10 @@ import io.kubernetes.client.openapi.models.V1VolumeMount;
 import java.util.List;
 import java.util.Optional;
 
-/** An entry of {@code options.kubernetes.volumes}. Neither part has its name yet. */
+/**
+ * An entry of {@code options.kubernetes.volumes}. The source and the mount get their names later,
+ * when they are added to the pod.
+ */
 public record Volume(String kind, String sourceName, V1Volume source, V1VolumeMount mount) {
   private static final List<String> KINDS =
       List.of("pvc", "nfs", "host_path", "config_map", "secret");

@@ -25,14 +25,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** The lines of {@code doctor} about one cluster and namespace. */
+/** The checks that {@code doctor} makes of one cluster and namespace. */
 public record ClusterChecks(KubeClient client, Target target) {
   private static final int PARALLEL_CALLS = 6;
 
   public List<Check> run(Optional<JobSpec> job) {
     List<Check> checks = new ArrayList<>();
     ServerVersion version = ServerVersion.of(client.version());
-    // Anyone may ask for the version, so this is the first call that proves the login.
+    // Anyone may ask for the version, so this is the first call that really tests the login.
     List<Check> permissions = Permissions.check(client, job);
     checks.add(Check.ok("cluster", "logged in to " + target));
     checks.add(version(version, job));

@@ -22,8 +22,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether NetworkPolicies may keep a job's ranks apart. The ranks meet on {@code MASTER_PORT} and
- * then talk on ports that they choose, so only a rule for all ports lets them through.
+ * Checks whether NetworkPolicies may block traffic between a job's ranks. The ranks meet on {@code
+ * MASTER_PORT} and then talk on ports that they choose, so only a rule for all ports lets them
+ * through.
  */
 record NetworkPolicies(Map<String, String> podLabels) {
   private static final String NAME = "network policies";
@@ -57,7 +58,7 @@ record NetworkPolicies(Map<String, String> podLabels) {
             "Allow all ports between pods labelled app.kubernetes.io/managed-by=taorun.");
   }
 
-  /** Policies add up: traffic passes if any of those that select the pod lets it. */
+  /** Policies are additive: traffic passes if any policy that selects the pod allows it. */
   private List<String> blocking(List<V1NetworkPolicy> policies, String direction) {
     List<V1NetworkPolicy> applying =
         policies.stream()
@@ -90,7 +91,10 @@ record NetworkPolicies(Map<String, String> podLabels) {
             || KubeJson.list(peers).stream().anyMatch(this::includesRanks));
   }
 
-  /** A peer that is chosen by address or by a namespace's labels cannot be judged from here. */
+  /**
+   * A peer that is selected by IP address or by a namespace's labels cannot be evaluated here, so
+   * it does not count.
+   */
   private boolean includesRanks(V1NetworkPolicyPeer peer) {
     return peer.getIpBlock() == null
         && new NetworkPolicies(Map.of()).selects(peer.getNamespaceSelector())

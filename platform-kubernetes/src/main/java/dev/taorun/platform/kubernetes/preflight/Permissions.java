@@ -20,7 +20,7 @@ import java.util.Optional;
 final class Permissions {
   private static final int PARALLEL_CALLS = 4;
 
-  /** {@code lost} is what fails without it, for those that taorun can do without. */
+  /** A permission that taorun uses. If it is optional, {@code lost} says what fails without it. */
   private record Need(String group, String resource, List<String> verbs, Optional<String> lost) {
     Need(String group, String resource, String... verbs) {
       this(group, resource, List.of(verbs), Optional.empty());

@@ -21,7 +21,10 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What a cluster's nodes could hold if they were idle. GPUs that are merely busy count. Pure. */
+/**
+ * Works out what a cluster's nodes could hold if they were idle, so busy GPUs count too. It does no
+ * I/O.
+ */
 public record Capacity(List<V1Node> nodes) {
   public static final String NO_GPUS = "No nvidia.com/gpu resources allocatable on the cluster";
   public static final String INSTALL_OPERATOR =
@@ -97,7 +100,10 @@ public record Capacity(List<V1Node> nodes) {
                 .equals(requireNonNullElse(taint.getValue(), "")));
   }
 
-  /** Every job that asks for GPUs tolerates their taint, and a patched pod may tolerate any. */
+  /**
+   * Whether the taint keeps the job off its node. Every job that asks for GPUs tolerates the GPU
+   * taint. A job with a pod patch is assumed to tolerate all taints.
+   */
   private static boolean repels(V1Taint taint, KubernetesOptions options) {
     return !options.patchesPod()
         && options.tolerations().stream().noneMatch(toleration -> tolerates(toleration, taint))

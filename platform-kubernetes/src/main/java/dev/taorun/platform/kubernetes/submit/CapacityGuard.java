@@ -8,7 +8,7 @@ import io.kubernetes.client.openapi.models.V1NodeList;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Refuses a job that would wait for ever. */
+/** Refuses a job that could never fit on the nodes, and so would wait for ever. */
 public record CapacityGuard(KubeClient client) {
   public static final String CANNOT_LIST =
       "You may not list nodes, so the cluster's GPUs were not counted.";

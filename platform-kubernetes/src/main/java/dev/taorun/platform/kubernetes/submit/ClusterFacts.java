@@ -7,8 +7,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * What a submit checks its job against. It can be read while the job is planned, and serves a whole
- * sweep.
+ * The facts about a cluster that a submit checks its job against. They can be read while the job is
+ * being planned, and submits in quick succession share one read.
  */
 public final class ClusterFacts {
   private final SharedRead<ServerVersion> version;
@@ -19,13 +19,16 @@ public final class ClusterFacts {
     this.capacity = new SharedRead<>(() -> new CapacityGuard(connection.get()).read());
   }
 
-  /** Returns at once. A failure waits for whoever needs the fact. */
+  /**
+   * Starts reading in the background, and returns at once. A failure is thrown later, to whoever
+   * needs the fact.
+   */
   public void readAhead(JobSpec job) {
     Parallel.daemon(
         "taorun-read-ahead",
         () -> {
           boolean countsGpus = CapacityGuard.appliesTo(job);
-          // Even where the version is not needed, asking for it opens the connection.
+          // Even if the version is not needed, asking for it opens the connection early.
           boolean reachable = (countsGpus && job.numNodes() == 1) || version.refresh();
           if (reachable && countsGpus) {
             capacity.refresh();

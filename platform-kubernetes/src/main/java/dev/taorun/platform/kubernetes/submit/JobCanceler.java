@@ -17,15 +17,19 @@ public record JobCanceler(KubeClient client) {
   private static final int NOT_FOUND = 404;
   private static final int CONFLICT = 409;
 
-  /** A Job of many ranks can change all the time, and must still be stopped. */
+  /**
+   * How often to try a conditional delete before deleting unconditionally. A Job with many ranks
+   * can change constantly, and must still be stopped.
+   */
   private static final int MAX_CAREFUL_TRIES = 3;
 
   private static final String CANCEL_MARK =
       "{\"metadata\":{\"annotations\":{\"" + Marks.CANCELED_ANNOTATION + "\":\"true\"}}}";
 
   /**
-   * A Job that has completed stays, since it may be the only evidence of that. So the deletion is
-   * of the very version that was seen to be incomplete.
+   * Deletes the Job unless it has completed. A completed Job stays, because it may be the only
+   * evidence of the job's success. The delete is therefore conditional on the resource version that
+   * was seen to be incomplete.
    */
   public void cancel(JobId id) {
     for (int tries = 0; tries < MAX_CAREFUL_TRIES; tries++) {
@@ -43,13 +47,13 @@ public record JobCanceler(KubeClient client) {
   }
 
   /**
-   * With no failures allowed any more, Kubernetes ends the Job itself, and keeps its ended pods.
+   * Sets the back-off limit to 0. Kubernetes then fails the Job itself, and keeps its ended pods.
    */
   public void stopReplacing(JobId id) {
     patch(id, "{\"spec\":{\"backoffLimit\":0}}");
   }
 
-  /** Removes a Job at once, whatever its state, and with no word of a cancel. */
+  /** Removes a Job at once, whatever its state, without marking it as canceled. */
   public void discard(JobId id) {
     delete(id, new V1DeleteOptions().propagationPolicy("Background"));
   }

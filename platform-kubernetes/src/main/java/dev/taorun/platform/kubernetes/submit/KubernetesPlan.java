@@ -35,9 +35,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Creates a job's manifests. The Job comes first, suspended, and is released last. So a client that
- * dies midway leaves nothing that holds a GPU and nothing without an owner, and a job that is
- * canceled midway never has a pod.
+ * Creates a job's objects. The Job is created first, suspended, and is released last. So a client
+ * that dies midway leaves nothing that holds a GPU and nothing without an owner, and a job that is
+ * canceled midway never gets a pod.
  */
 public final class KubernetesPlan implements Platform.Plan {
 
@@ -92,7 +92,7 @@ public final class KubernetesPlan implements Platform.Plan {
         && !request.get().digest().equals(marks.get(Marks.REQUEST_DIGEST_ANNOTATION))) {
       throw new KeyReusedException();
     }
-    // Another try of the same request has finished it.
+    // An earlier try of the same request has already finished this submit.
     if (request.isPresent() && !marks.containsKey(Marks.SUBMITTING_ANNOTATION)) {
       return true;
     }
@@ -105,11 +105,13 @@ public final class KubernetesPlan implements Platform.Plan {
       request.ifPresent(own -> requireClaim(client, own));
       return !canceled.getAsBoolean() && isWanted(release(client, created));
     } catch (TaorunException e) {
-      // After an outage, another try of the same request may have finished the Job, or can.
+      // Do not undo the Job after an outage. Another try of the same request may have finished it,
+      // or still can.
       if (request.isPresent() && e instanceof PlatformException lost && lost.isUnreachable()) {
         throw PlatformException.unanswered(String.valueOf(lost.getMessage()), lost);
       }
-      // A quota refuses a duplicate before it is seen to be one.
+      // Another try may have finished the Job despite this error, because a full quota refuses a
+      // duplicate object before the API server notices that it is a duplicate.
       if (request.isEmpty() || e instanceof KeyReusedException || !isFinished(client)) {
         throw undo(client, e);
       }
@@ -117,9 +119,10 @@ public final class KubernetesPlan implements Platform.Plan {
     }
   }
 
-  /** Returns the Job as it then is, unless it is gone. */
+  /** Ends the hold on the Job. Returns the updated Job, or empty if it is gone. */
   private Optional<V1Job> release(KubeClient client, V1Job created) {
-    // Only its queue may start a queued Job, also when a default queue took it unasked.
+    // Only Kueue may unsuspend a queued Job, even one that a default queue took without being
+    // asked.
     boolean queued = KubeJson.map(created.getMetadata().getLabels()).containsKey(Marks.QUEUE_LABEL);
     V1Patch release =
         new V1Patch(
@@ -137,7 +140,9 @@ public final class KubernetesPlan implements Platform.Plan {
         V1Job.class);
   }
 
-  /** A cancel from another machine shows only in the Job: it is being deleted, or gone. */
+  /**
+   * A cancel from another machine shows only in the Job, which is then being deleted or is gone.
+   */
   private static boolean isWanted(Optional<V1Job> job) {
     return job.isPresent()
         && job.map(V1Job::getMetadata).map(V1ObjectMeta::getDeletionTimestamp).isEmpty();
@@ -173,7 +178,10 @@ public final class KubernetesPlan implements Platform.Plan {
         .isPresent();
   }
 
-  /** Jobs of different names can race for one key. The one that made the claim has it. */
+  /**
+   * Jobs with different names can race for one idempotency key. The key belongs to the Job that
+   * owns the claim's ConfigMap.
+   */
   private void requireClaim(KubeClient client, Origin.Request own) {
     Optional<V1ConfigMap> claim =
         client.callUnless(
@@ -185,7 +193,8 @@ public final class KubernetesPlan implements Platform.Plan {
                     .buildCall(null),
             V1ConfigMap.class);
     if (claim.isEmpty()) {
-      // A claim goes with its Job. If that was this one, its release will tell of the cancel.
+      // A claim is deleted with its Job. If it was this Job that was deleted, the release step will
+      // report the cancel.
       if (isWanted(client.job(manifests.id()))) {
         throw conflict();
       }
@@ -196,8 +205,8 @@ public final class KubernetesPlan implements Platform.Plan {
   }
 
   /**
-   * A conflict means that an earlier try worked: one whose reply was lost, or one of the same
-   * request.
+   * Creates the Job, or returns the existing one after a conflict. A conflict means that an earlier
+   * try succeeded: either its reply was lost, or it was another submit of the same request.
    */
   private V1Job createJob(KubeClient client) {
     return client

@@ -12,8 +12,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * Refuses a job that names a claim, a queue or a scheduler which is not there: it would wait for
- * ever.
+ * Refuses a job that names a claim, a queue or a scheduler that does not exist, because the job
+ * would wait for ever.
  */
 record Prerequisites(KubeClient client, Consumer<String> notices) {
   void enforce(JobSpec job) {
@@ -83,7 +83,7 @@ record Prerequisites(KubeClient client, Consumer<String> notices) {
                 + ", or remove options.kubernetes.gang.");
   }
 
-  /** Not being allowed to look is only a warning. */
+  /** Runs one check. If the user may not read the object, it only warns. */
   private void check(String what, Supplier<Optional<String>> look) {
     Optional<String> problem;
     try {

@@ -6,8 +6,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * One read that all who ask within a few seconds share. A failure goes to those who waited for it,
- * or else to the next who asks.
+ * Caches one read for a few seconds, so that concurrent callers share it. A failure is thrown to
+ * the callers who were waiting for that read or, if there were none, to the next caller.
  */
 final class SharedRead<T> {
   private static final Duration LIFE = Duration.ofSeconds(3);
@@ -22,7 +22,7 @@ final class SharedRead<T> {
     this.read = read;
   }
 
-  /** Reads unless there is a fresh answer. Returns whether there is a value now. */
+  /** Reads again unless the last result is still fresh. Returns whether there is a value now. */
   boolean refresh() {
     return refresh(reads);
   }
