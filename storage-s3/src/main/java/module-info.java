@@ -18,7 +18,7 @@ module dev.taorun.storage.s3 {
   requires software.amazon.awssdk.regions;
   requires software.amazon.awssdk.services.s3;
   requires software.amazon.awssdk.utils;
-  // For the SDK, which as automatic modules cannot ask for them itself.
+  // The SDK needs these, and its automatic modules cannot require them themselves.
   requires java.naming;
   requires java.xml;
   requires jdk.net;

@@ -11,13 +11,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Sets the variables that TAO and torchrun read, at every size: without {@code WORLD_SIZE}, TAO
- * would use one GPU of a single node's eight.
+ * Sets the variables that TAO and torchrun read. It does so even for one node, because without
+ * {@code WORLD_SIZE}, TAO would use only one of the node's GPUs.
  */
 public final class TorchrunLauncher implements DistributedLauncher {
   private static final int USUAL_PORT = 29500;
 
-  /** TAO falls back to one node, with only a warning, on a lower port. */
+  /** If the port is lower than this, TAO falls back to one node, with only a warning. */
   private static final int LOWEST_PORT = 1024;
 
   private static final int HIGHEST_PORT = 65535;
@@ -83,10 +83,10 @@ public final class TorchrunLauncher implements DistributedLauncher {
     String master = "127.0.0.1";
     if (job.numNodes() > 1) {
       master = placement.hosts().get(0);
-      // TAO looks the name up once, and on failure trains each node alone.
+      // TAO looks the name up only once, and if that fails it trains on each node separately.
       rendezvous.awaitedHost(master);
     }
-    // To TAO, unlike PyTorch, the world's size is its number of nodes.
+    // TAO reads WORLD_SIZE as the number of nodes, whereas PyTorch uses it for processes.
     rendezvous.variable("WORLD_SIZE", Integer.toString(job.numNodes()));
     rendezvous.variable("NUM_GPU_PER_NODE", Integer.toString(job.gpuCount()));
     String processes =
@@ -102,8 +102,8 @@ public final class TorchrunLauncher implements DistributedLauncher {
           .rankVariable(prefix + "NODE_RANK");
     }
     if (!job.envVars().containsKey(SHUTDOWN_TIMEOUT)) {
-      // Or torchrun kills a worker that is still saving after 30 s. The command gets half of the
-      // grace period.
+      // Otherwise torchrun kills a worker after 30 s, even if it is still saving. The command gets
+      // half of the grace period.
       rendezvous.variable(SHUTDOWN_TIMEOUT, Long.toString(placement.gracePeriod().toSeconds() / 2));
     }
     return rendezvous.build();

@@ -57,7 +57,7 @@ class TorchrunLauncherTest {
     assertThat(rendezvous.awaitedHost()).contains("job-0.job");
   }
 
-  /** Field failure X4. */
+  /** If {@code WORLD_SIZE} were missing, TAO could train on just one of the node's GPUs. */
   @Test
   void oneNodeGetsThemTooAndWaitsForNothing() {
     Rendezvous rendezvous = plan(JobSpec.builder().gpuCount(0));

@@ -28,9 +28,9 @@ import java.util.stream.Stream;
  * The state of one local job.
  *
  * <pre>
- * job.properties   what the job is; written last, so a job without it does not exist
+ * job.properties   the job's description; written last, so a job without it does not exist
  * files/           the files that were shipped with it
- * stop, canceled   flags: the ranks are to stop; and it was a cancel
+ * stop, canceled   flag files: stop tells the ranks to stop, and canceled marks a cancel
  * rank-N/          see {@link RankFolder}
  * </pre>
  */
@@ -98,7 +98,10 @@ record JobFolder(JobId id, Path path) {
     Files.move(draft, path.resolve(DESCRIPTION), StandardCopyOption.ATOMIC_MOVE);
   }
 
-  /** Removes the folder, which stops any rank. Returns a remark if something is left. */
+  /**
+   * Removes the folder, which also stops any running rank. Returns a remark for the user if
+   * something could not be removed.
+   */
   String discard() {
     try (Stream<Path> tree = Files.walk(path)) {
       for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
@@ -137,7 +140,8 @@ record JobFolder(JobId id, Path path) {
     for (int rank = 0; rank < numNodes; rank++) {
       job.rank(rank(rank).observe(createdAt));
     }
-    // Read after the ranks, so that a rank which a cancel ended is never taken for a failure.
+    // Read this after the ranks, so that a rank that a cancel ended is never mistaken for a
+    // failure.
     RankFolder.modifiedAt(path.resolve(CANCELED))
         .ifPresent(time -> job.verdict(JobState.CANCELED).finishedAt(time));
     return Optional.of(job.build());

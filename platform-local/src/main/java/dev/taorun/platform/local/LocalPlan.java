@@ -42,7 +42,8 @@ record LocalPlan(Launch launch, JobFolder folder, Map<String, String> environmen
   }
 
   /**
-   * A cancel can reach the job as soon as it has a folder, and no rank starts in a canceled one.
+   * A cancel can reach the job as soon as its folder exists. No rank runs its command in a folder
+   * that is marked as canceled.
    */
   @Override
   public boolean submitUnless(BooleanSupplier canceled) {

@@ -28,7 +28,7 @@ record LogFile(RankFolder rank, Duration pollInterval) {
       }
       boolean more;
       do {
-        // Asked before reading, so that the last pass sees the last line.
+        // Check this before reading, so that the final read includes the rank's last line.
         more = query.follow() && rank.isRunning();
         lines.readAll(input);
         sink.flush();

@@ -23,14 +23,14 @@ import java.util.Optional;
  * log       what it printed; runner-log is the runner's own output
  * pid       its supervisor's process id
  * stopped   a flag: it was sent SIGTERM
- * report    the wrapper's last words
+ * report    the wrapper's report of why the rank failed
  * exit      its exit code, once it has ended
  * </pre>
  */
 record RankFolder(JobId jobId, int rank, Path path) {
   static final String REPORT = "report";
 
-  /** The kernel's idea of when a process started can differ this much from a file's. */
+  /** The kernel's start time of a process and the time of a file can disagree by this much. */
   private static final Duration CLOCK_SLACK = Duration.ofSeconds(5);
 
   Path log() {
@@ -48,7 +48,8 @@ record RankFolder(JobId jobId, int rank, Path path) {
   }
 
   RankObservation observe(Instant startedAt) throws IOException {
-    // Asked first: a supervisor writes the exit code before it ends.
+    // Check this first. A supervisor writes the exit code before it ends, so in this order a rank
+    // that has just exited is not mistaken for a lost one.
     boolean running = isRunning();
     Optional<String> exit = line("exit");
     RankObservation.Builder observed =
@@ -75,7 +76,10 @@ record RankFolder(JobId jobId, int rank, Path path) {
         : Optional.empty();
   }
 
-  /** A process that started after the id was written has only inherited that id. */
+  /**
+   * Whether the supervisor is alive. A process that started after the pid file was written is a
+   * different process that has reused the id.
+   */
   private boolean isSupervised() throws IOException {
     Instant latestStart = modifiedAt(path.resolve("pid")).orElse(Instant.EPOCH).plus(CLOCK_SLACK);
     return line("pid")
@@ -85,7 +89,7 @@ record RankFolder(JobId jobId, int rank, Path path) {
         .isPresent();
   }
 
-  /** The file's text, once the newline at its end has been written. */
+  /** Returns the file's text, or empty until its final newline has been written. */
   private Optional<String> line(String name) throws IOException {
     try {
       String text = new String(Files.readAllBytes(path.resolve(name)), UTF_8);

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** Starts the detached processes of a job. See {@code supervisor.sh}. */
 final class Supervisor {
-  /** As on Kubernetes, so that a command which reads it runs on both. */
+  /** The same name as on Kubernetes, so that a command that reads it works on both platforms. */
   static final String RANK_VARIABLE = "JOB_COMPLETION_INDEX";
 
   private Supervisor() {}
@@ -21,7 +21,8 @@ final class Supervisor {
   static void start(Launch launch, JobFolder folder, Map<String, String> environment)
       throws IOException {
     ProcessBuilder bash = new ProcessBuilder("/bin/bash", "-s").redirectErrorStream(true);
-    // Inherited variables keep their bytes only if they are left untouched.
+    // Leave an inherited environment untouched, because rebuilding it can change the bytes of its
+    // values.
     if (!environment.equals(System.getenv())) {
       bash.environment().clear();
       bash.environment().putAll(environment);
@@ -60,7 +61,7 @@ final class Supervisor {
     return script.toString();
   }
 
-  /** A function that becomes the program, with its own variables. */
+  /** Writes a bash function that exports the program's variables and then execs the program. */
   private static String function(String name, Launch.Program program) {
     String exports =
         Stream.of(program.variables(), program.secretVariables())

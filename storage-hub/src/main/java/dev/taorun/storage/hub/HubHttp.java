@@ -16,8 +16,8 @@ import java.net.URLEncoder;
 import java.util.Optional;
 
 /**
- * GETs from one service. Credentials go only to the origin that a request starts at: downloads are
- * redirected to other people's hosts.
+ * Sends GET requests to one service. Credentials are sent only to the origin that a request starts
+ * at, because downloads are redirected to third-party hosts.
  *
  * @param refusal what to tell a user whose credentials are missing or rejected
  */
@@ -41,7 +41,7 @@ record HubHttp(String service, String refusal) {
     }
   }
 
-  /** Empty for 404. */
+  /** Sends the request and follows redirects. Returns empty for a 404. */
   Optional<Reply> get(
       Location about, URI start, Optional<String> authorization, Optional<String> range) {
     try {
@@ -63,7 +63,7 @@ record HubHttp(String service, String refusal) {
       throw StorageException.refused(
           "Cannot read " + about + ": " + service + " redirects without end", null);
     } catch (IOException | IllegalArgumentException e) {
-      // Not its message, which may quote a signed URL.
+      // The exception's message is left out, because it may quote a signed URL.
       throw StorageException.unreachable(
           "Cannot read "
               + about
@@ -76,7 +76,7 @@ record HubHttp(String service, String refusal) {
     }
   }
 
-  /** A range of a file, also from a server that ignores the request for one. */
+  /** Reads a range of a file, even from a server that ignores the Range header. */
   InputStream read(
       Location about, URI uri, Optional<String> authorization, long offset, long length) {
     if (length == 0) {
@@ -105,7 +105,7 @@ record HubHttp(String service, String refusal) {
     return URLEncoder.encode(path, UTF_8).replace("+", "%20").replace("%2F", "/");
   }
 
-  /** Not the newer HttpClient, which cannot limit how long a body may be silent. */
+  /** Uses HttpURLConnection, because the newer HttpClient has no read timeout for a body. */
   private static HttpURLConnection open(
       URI uri, Optional<String> authorization, Optional<String> range) throws IOException {
     if (!(uri.toURL().openConnection() instanceof HttpURLConnection connection)) {

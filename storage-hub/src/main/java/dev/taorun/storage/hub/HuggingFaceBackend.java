@@ -7,7 +7,10 @@ import dev.taorun.spi.StorageContext;
 import java.util.Optional;
 import java.util.Set;
 
-/** {@code hf_model://org/repo[@revision][/path]}, and the same with {@code hf_dataset://}. */
+/**
+ * The backend for {@code hf_model://org/repo[@revision][/path]}, and for {@code hf_dataset://} URIs
+ * of the same form.
+ */
 public final class HuggingFaceBackend implements StorageBackend {
   static final String MODELS = "hf_model";
 

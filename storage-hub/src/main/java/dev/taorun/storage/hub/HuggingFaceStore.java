@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The Hugging Face Hub, through the calls that its own client makes. */
+/** Reads the Hugging Face Hub, with the same HTTP calls as the Hub's own client. */
 final class HuggingFaceStore extends RepositoryStore {
   private static final Pattern NEXT_PAGE = Pattern.compile("<([^>]+)>;\\s*rel=\"?next");
 
@@ -112,7 +112,7 @@ final class HuggingFaceStore extends RepositoryStore {
         StoredObject.builder(
             repository.resolve(text(entry, "path").orElse("")),
             Long.parseLong(text(entry, "size").orElse("0")));
-    // A large file's own oid is that of its pointer in git.
+    // For a file in Git LFS, the top-level oid is that of the pointer file and not of the content.
     Optional<String> digest =
         field(entry, "lfs").isPresent()
             ? text(entry, "lfs", "oid")

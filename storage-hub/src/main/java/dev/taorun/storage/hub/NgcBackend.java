@@ -7,7 +7,7 @@ import dev.taorun.spi.StorageContext;
 import java.util.Optional;
 import java.util.Set;
 
-/** {@code ngc://org[/team]/model:version[/path]}: a model in NVIDIA's registry. */
+/** The backend for {@code ngc://org[/team]/model:version[/path]}, a model in NVIDIA's registry. */
 public final class NgcBackend implements StorageBackend {
   /** For {@link java.util.ServiceLoader}. */
   public NgcBackend() {}

@@ -34,7 +34,7 @@ final class NgcStore extends RepositoryStore {
       Pattern.compile("((?:([\\w.-]+)/)?([\\w.-]+):([\\w.+-]+))(?:/.*)?", Pattern.DOTALL);
   private static final int PAGE_SIZE = 1000;
 
-  /** Tokens last longer; this leaves room for a slow download to start. */
+  /** This is shorter than a token's life, which leaves time for a slow download to start. */
   private static final Duration TOKEN_REUSE = Duration.ofMinutes(2);
 
   private final StorageContext context;
@@ -45,7 +45,7 @@ final class NgcStore extends RepositoryStore {
           "It refused NGC_KEY: check the key, and that it may read this organisation's models.");
   private final Map<Location, Token> tokens = new ConcurrentHashMap<>();
 
-  /** Older models are listed as signed URLs, which take no credentials. */
+  /** NGC lists the files of older models as signed URLs, which are fetched without credentials. */
   private final Map<Location, URI> signedUrls = new ConcurrentHashMap<>();
 
   private record Token(String authorization, Deadline staleAt) {}
@@ -86,7 +86,7 @@ final class NgcStore extends RepositoryStore {
   @Override
   public InputStream read(StoredObject object, long offset, long length) {
     Location model = repositoryOf(object.location());
-    // The listing holds any signed URL, and this store may not have fetched it yet.
+    // Make sure that the listing has been fetched, because any signed URL comes from it.
     stat(object.location());
     URI signed = signedUrls.get(object.location());
     return signed != null
@@ -133,7 +133,10 @@ final class NgcStore extends RepositoryStore {
     return object.build();
   }
 
-  /** Such a listing has no sizes, and a URL that is signed for GET refuses HEAD. */
+  /**
+   * Gets the file's size from the headers of a GET. A listing of signed URLs has no sizes, and a
+   * URL that is signed for GET refuses HEAD.
+   */
   private StoredObject signedFile(Location location, URI url) {
     signedUrls.put(location, url);
     HttpURLConnection headers =
@@ -149,7 +152,8 @@ final class NgcStore extends RepositoryStore {
   }
 
   /**
-   * A personal key is a token already. An older one is exchanged for a token of the model's scope.
+   * A personal key can be used as a token directly. An older kind of key must be exchanged for a
+   * token that is scoped to the model's organisation or team.
    */
   private Optional<String> authorization(Location model) {
     if (key.startsWith("nvapi-")) {

@@ -25,14 +25,17 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** A store of versioned repositories, each of which is listed whole. */
+/** A store of versioned repositories. It always lists a whole repository at once. */
 abstract class RepositoryStore implements StorageBackend.Store {
   static final String SHA256 = "SHA-256:";
 
   /** The SHA-1 by which git names a file's content. */
   static final String GIT_BLOB = "SHA-1:";
 
-  /** A server keeps its stores open, while branches move and signed URLs expire. */
+  /**
+   * Listings must expire, because a server keeps its stores open while branches move and signed
+   * URLs run out.
+   */
   private static final Duration LISTING_REUSE = Duration.ofMinutes(2);
 
   private final Map<Location, Listing> listings = new ConcurrentHashMap<>();
@@ -43,7 +46,8 @@ abstract class RepositoryStore implements StorageBackend.Store {
   abstract Location repositoryOf(Location location);
 
   /**
-   * Its files; none if there is no such repository. A version is a digest with one of the prefixes.
+   * Lists the repository's files, or none if it does not exist. A file's version, if it has one, is
+   * a digest that starts with {@link #SHA256} or {@link #GIT_BLOB}.
    */
   abstract List<StoredObject> fetchListing(Location repository);
 
@@ -109,7 +113,7 @@ abstract class RepositoryStore implements StorageBackend.Store {
     return field(json, keys).orElse(null) instanceof Value.Sequence list ? list.items() : List.of();
   }
 
-  /** The named variables that are set, for a runner. */
+  /** Returns those of the named variables that are set, to be passed to a runner. */
   static Map<String, String> variables(StorageContext context, String... names) {
     return Stream.of(names)
         .filter(name -> context.variable(name).isPresent())

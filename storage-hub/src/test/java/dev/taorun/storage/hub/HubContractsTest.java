@@ -17,16 +17,19 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 
-/** Both hubs against a stand-in that has one repository. */
+/** Runs the storage contract for both hubs, against a stand-in that has one repository. */
 class HubContractsTest {
   private abstract static class OnStandIn extends StorageBackendContract {
     private final Map<String, byte[]> files = new ConcurrentHashMap<>();
     private HttpServer server;
 
-    /** What a file's path follows in its URL. */
+    /** The part of a file's URL that comes before the file's path. */
     abstract String filesUrl();
 
-    /** The reply that lists files, from the format of one entry: its path, then its size. */
+    /**
+     * Builds the reply that lists the files. {@code entries} expands the format of one entry, which
+     * takes a file's path and then its size.
+     */
     abstract String listing(UnaryOperator<String> entries);
 
     @BeforeEach

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Against two stand-ins on loopback: the service, and the other host that it redirects to. */
+/** Uses two stand-ins on loopback: the service, and another host that it redirects to. */
 class HubsTest {
   private static final String SHA256_OF_HELLO =
       "2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824";

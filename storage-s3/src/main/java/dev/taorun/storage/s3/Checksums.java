@@ -32,9 +32,10 @@ import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
 
 /**
- * Compares a downloaded copy with its object. A large one of ours has a quick checksum. Else the
- * ETag is tried first, since it needs no request: it is the MD5 of the content, or of its parts'
- * MD5s, unless the object is encrypted.
+ * Compares a downloaded copy with its object. A large object that taorun uploaded has a CRC32C in
+ * its metadata, which is quick to check. Otherwise the ETag is tried first, because it is already
+ * known. Unless the object is encrypted, the ETag is the MD5 of the content, or the MD5 of its
+ * parts' MD5s.
  */
 record Checksums(S3Client client, StoredObject object, Content copy) {
   private static final Pattern MD5_TAG = Pattern.compile("\"?(\\p{XDigit}{32})(?:-(\\d{1,5}))?\"?");
@@ -46,7 +47,7 @@ record Checksums(S3Client client, StoredObject object, Content copy) {
    */
   private static final String OWN_CRC = "taorun-crc32c";
 
-  /** Below this, the request for the metadata would cost more than it saves. */
+  /** For a smaller object, the request for the metadata would cost more time than it saves. */
   private static final long OWN_CRC_FROM = 2 << 20;
 
   static Map<String, String> metadataFor(Content content) {
@@ -69,7 +70,8 @@ record Checksums(S3Client client, StoredObject object, Content copy) {
   boolean match() {
     Matcher tag = MD5_TAG.matcher(object.version().orElse(""));
     boolean couldBeMd5 = tag.matches();
-    // Only a match counts: a tool that rewrites an object may carry its metadata over.
+    // A mismatch proves nothing here, because a tool that rewrites an object may keep its old
+    // metadata.
     if (object.size() >= OWN_CRC_FROM
         && Optional.ofNullable(head(null).metadata().get(OWN_CRC))
             .filter(stated -> stated.equals(crcOf(copy)))
@@ -80,7 +82,7 @@ record Checksums(S3Client client, StoredObject object, Content copy) {
       return true;
     }
     HeadObjectResponse head = head(null);
-    // With no other checksum, only a tag that should have matched speaks against the copy.
+    // If there is no other checksum, reject the copy only if the ETag should have been its MD5.
     return matchesFullChecksum(head)
         .orElseGet(
             () ->
@@ -100,7 +102,8 @@ record Checksums(S3Client client, StoredObject object, Content copy) {
       return Arrays.equals(expected, digest(DefaultChecksumAlgorithm.MD5, 0, copy.size()));
     }
     int parts = Integer.parseInt(partCount);
-    // Nearly every writer makes its parts equal, so the first one's size usually does.
+    // Nearly every writer uses parts of equal size, so try the first part's size before asking for
+    // the size of each.
     return Arrays.equals(expected, digestOfParts(Collections.nCopies(parts, sizeOfPart(1))))
         || Arrays.equals(
             expected,

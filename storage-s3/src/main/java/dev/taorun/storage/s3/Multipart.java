@@ -11,7 +11,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.ChecksumAlgorithm;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 
-/** Puts one object together from parts that are written side by side. */
+/** Assembles one object from parts that are written in parallel. */
 record Multipart(
     S3Client client,
     Location location,
@@ -62,7 +62,7 @@ record Multipart(
     }
   }
 
-  /** Parts that are left behind are billed, and no listing shows them. */
+  /** Aborts a failed upload, because leftover parts are billed and do not show in a listing. */
   private void abort(String id, RuntimeException failure) {
     try {
       client.abortMultipartUpload(

@@ -6,7 +6,10 @@ import java.util.Map;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 
-/** Has the store copy one object: a large one in parts, since one request copies 5 GB at most. */
+/**
+ * Copies one object inside the store. A large object is copied in parts, because one request can
+ * copy at most 5 GB.
+ */
 record S3Copy(S3Client client, StoredObject source, Location target) {
   private static final long PART_BYTES = 128 << 20;
 

@@ -14,7 +14,7 @@ import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
-/** Translates the SDK's failures, once, into ours. */
+/** The one place where the SDK's exceptions are translated into taorun's. */
 final class S3Failures {
   private static final Set<String> BAD_CREDENTIALS =
       Set.of(
@@ -26,12 +26,15 @@ final class S3Failures {
   private static final Set<String> PASSING =
       Set.of("RequestTimeout", "IncompleteBody", "NoSuchUpload", "BadDigest");
 
-  /** A full store may still take smaller objects, so this is no outage. */
+  /** A full store may still accept smaller objects, so this status does not count as an outage. */
   private static final int INSUFFICIENT_STORAGE = 507;
 
   private S3Failures() {}
 
-  /** The action reads as in "Cannot read s3://bucket/key". */
+  /**
+   * Runs the call and translates its failure. {@code action} is the verb of the message, such as
+   * "read" in "Cannot read s3://bucket/key".
+   */
   static <T> T translating(String action, Location location, Supplier<T> call) {
     try {
       return call.get();

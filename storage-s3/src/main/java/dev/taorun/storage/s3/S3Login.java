@@ -19,7 +19,9 @@ import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.profiles.ProfileProperty;
 import software.amazon.awssdk.regions.Region;
 
-/** The credentials and the region: from taorun's variables, else as the AWS SDK finds them. */
+/**
+ * Finds the credentials and the region, first in taorun's variables and then as the AWS SDK does.
+ */
 final class S3Login {
   private static final String FALLBACK_REGION = "us-east-1";
 
@@ -55,7 +57,8 @@ final class S3Login {
                         .profile(profile)
                         .flatMap(found -> found.property(ProfileProperty.REGION)))
             .orElse(FALLBACK_REGION);
-    // Now, so that their absence is not taken for a failure of the store.
+    // Resolve the credentials now, so that their absence is not mistaken for a failure of the
+    // store.
     resolve();
   }
 
@@ -117,7 +120,10 @@ final class S3Login {
         : AwsBasicCredentials.create(keys.id(), keys.secret());
   }
 
-  /** The SDK would look by this process's variables, which need not be the caller's. */
+  /**
+   * Loads the profile files explicitly. The SDK would find them through this process's environment,
+   * which may differ from the caller's.
+   */
   private ProfileFile profiles() {
     Path folder =
         Path.of(settings.variable("HOME").orElse(System.getProperty("user.home")), ".aws");

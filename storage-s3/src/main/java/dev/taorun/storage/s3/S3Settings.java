@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What the caller's variables say about S3. Uses nothing of the SDK. */
+/** The S3 settings in the caller's environment. This class does not load the SDK. */
 record S3Settings(StorageContext context) {
   private static final String ADDRESSING_STYLE = "S3_ADDRESSING_STYLE";
   private static final String VERIFY = "S3_VERIFY_CHECKSUMS";
@@ -38,7 +38,7 @@ record S3Settings(StorageContext context) {
 
   /** An access key, a secret key, and for temporary ones a session token. */
   record Keys(String id, String secret, Optional<String> sessionToken) {
-    /** Under their own names and the AWS ones, so that any tool in a job finds them. */
+    /** Gives the keys under both taorun's names and AWS's, so that any tool in a job finds them. */
     Map<String, String> toVariables() {
       Map<String, String> variables =
           new HashMap<>(
@@ -76,9 +76,9 @@ record S3Settings(StorageContext context) {
     return variable("AWS_REGION", "AWS_DEFAULT_REGION", "CLOUD_REGION");
   }
 
-  /** The keys that were given to taorun by name. */
+  /** The keys in {@code ACCESS_KEY} and {@code SECRET_KEY}. */
   Optional<Keys> ownKeys() {
-    // A session token belongs to the AWS pair, and to this one only if they are the same.
+    // A session token belongs to the AWS_* keys, so do not use it if those are different keys.
     boolean sameAsAws =
         variable("AWS_ACCESS_KEY_ID")
             .map(id -> variable("ACCESS_KEY").equals(Optional.of(id)))
@@ -109,7 +109,10 @@ record S3Settings(StorageContext context) {
             });
   }
 
-  /** By default wherever there is an endpoint, since few such hosts have a name per bucket. */
+  /**
+   * Path style is the default with a custom endpoint, because few such hosts have a DNS name for
+   * each bucket.
+   */
   boolean pathStyle() {
     return switch (variable(ADDRESSING_STYLE).orElse("auto")) {
       case "path" -> true;
@@ -123,14 +126,14 @@ record S3Settings(StorageContext context) {
     return !variable(VERIFY).orElse("").matches("0|false");
   }
 
-  /** What every job gets: nothing unless taorun's own keys are set. */
+  /** The variables that every job gets. There are none unless taorun's own keys are set. */
   Variables given() {
     return ownKeys()
         .map(keys -> new Variables(whereabouts(), keys.toVariables()))
         .orElse(Variables.NONE);
   }
 
-  /** The settings that are no secret. */
+  /** The settings that are not secret. */
   Map<String, String> whereabouts() {
     Map<String, String> variables = new HashMap<>();
     endpointText()

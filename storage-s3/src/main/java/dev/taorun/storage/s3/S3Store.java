@@ -109,8 +109,8 @@ final class S3Store implements StorageBackend.Store {
   }
 
   /**
-   * A refused HEAD gives no reason, and is also how S3 says "absent" under a policy that grants
-   * listing by prefix. A listing tells these apart.
+   * Decides from a listing whether the object exists. A refused HEAD gives no reason, and S3 also
+   * refuses HEAD for a missing object if the policy allows listing only by prefix.
    */
   private Optional<StoredObject> statByListing(Location location, S3Exception refusal) {
     if (refusal.statusCode() >= 500) {
@@ -229,7 +229,8 @@ final class S3Store implements StorageBackend.Store {
                   .region(regionOf(location.authority()))
                   .serviceConfiguration(addressing);
           endpoint.ifPresent(builder::endpointOverride);
-          // Left open: it holds nothing, and closing it would close the credentials that it shares.
+          // The presigner is not closed. It holds no resources, and closing it would close the
+          // credentials provider that it shares with the client.
           URL url =
               builder
                   .build()
@@ -243,7 +244,10 @@ final class S3Store implements StorageBackend.Store {
         });
   }
 
-  /** A signed URL cannot follow a redirect to the bucket's region, as the client can. */
+  /**
+   * Finds the bucket's region, because a signed URL cannot follow a redirect to it as the client
+   * does.
+   */
   private Region regionOf(String bucket) {
     if (endpoint.isPresent()) {
       return login.region();

@@ -14,8 +14,8 @@ import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.UploadPartResponse;
 
 /**
- * Writes one object: a large one in parts, side by side. Parts are streamed, so memory does not
- * grow with the file.
+ * Uploads one object. A large object is uploaded in parallel parts, which are streamed, so memory
+ * use does not grow with the file.
  *
  * @param withChecksums whether the store is known to take CRC32 checksums of parts
  */

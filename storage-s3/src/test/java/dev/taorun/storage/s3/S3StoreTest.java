@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Against a stand-in, for stores that are stricter or more broken than the real test server. */
+/** Uses a stand-in, to cover stores that are stricter or more broken than the real test server. */
 class S3StoreTest {
   private static final Location OBJECT = Location.parse("s3://sets/key");
   private static final String MD5_OF_HELLO = "\"5d41402abc4b2a76b9719d911017c592\"";
@@ -82,7 +82,10 @@ class S3StoreTest {
     return new S3Backend().open(new Context(environment));
   }
 
-  /** Field failures S1 and S6. */
+  /**
+   * Many compatible stores reject the SDK's default checksum trailers and chunked signing. A key
+   * with a space, a plus or a percent sign must also be encoded exactly once.
+   */
   @Test
   void anUploadToACustomEndpointIsPlain() {
     try (StorageBackend.Store store = open()) {
@@ -98,7 +101,10 @@ class S3StoreTest {
         .doesNotContain("aws-chunked", "x-amz-trailer", "x-amz-checksum");
   }
 
-  /** Field failures S2 and S3. Signing a URL contacts nothing. */
+  /**
+   * A custom endpoint often has no host name for each bucket, yet some stores accept only that
+   * form. Signing a URL contacts no server.
+   */
   @ParameterizedTest
   @CsvSource({
     "auto, http://store.test:9000/sets/key?",
