@@ -1,4 +1,4 @@
-# NAME and SCRIPT are filled in.
+# FirstAllReduce.java fills in the job's name and its script.
 apiVersion: v1
 kind: Service
 metadata: {name: NAME}

@@ -1,6 +1,6 @@
 import org.jspecify.annotations.NullMarked;
 
-/** Measures the packaged product beside its peers. {@code benchmarks/run} starts it. */
+/** Compares the packaged product with other tools. {@code benchmarks/run} starts it. */
 @NullMarked
 module dev.taorun.benchmarks {
   requires dev.taorun.core;

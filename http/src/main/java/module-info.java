@@ -12,7 +12,7 @@ module dev.taorun.http {
   requires micrometer.core;
   requires micrometer.registry.prometheus;
 
-  // For Guice and Micrometer, which as automatic modules cannot ask for them themselves.
+  // Guice and Micrometer need these, and as automatic modules cannot require them themselves.
   requires com.google.common;
   requires java.logging;
   requires java.management;

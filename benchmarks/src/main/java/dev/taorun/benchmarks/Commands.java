@@ -1,6 +1,6 @@
 package dev.taorun.benchmarks;
 
-/** Whole commands, from the shell's point of view. */
+/** Times whole commands, including their start-up, as a user at a shell would see them. */
 record Commands(Lab lab) {
   private static final String IMAGE = " --image " + Lab.BASE_IMAGE;
   private static final int LOG_LINES = 1_000_000;
@@ -45,8 +45,8 @@ record Commands(Lab lab) {
 
   void logs() {
     String count = " | wc -l | grep -xE '" + LOG_LINES + "|" + (LOG_LINES + 1) + "'";
-    // The kubelet rotates a running container's log every 10 s, so it may take several to get a
-    // whole one.
+    // The kubelet rotates a running container's log every 10 s, so it may take several tries to get
+    // a job whose log is complete.
     String id =
         lab.sh(
             "for try in 1 2 3 4 5; do id=$(taorun submit --gpus 0"

@@ -6,18 +6,22 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.DoubleSupplier;
 
-/** Times us and a peer in turn, after one round that is not counted, and reports the medians. */
+/**
+ * Times taorun and another tool alternately, after one warm-up round that is not counted, and
+ * reports the medians.
+ */
 record Comparison(Lab lab, String work, int rounds) {
   void of(String ourScript, String theirScript) {
     of(() -> lab.seconds(ourScript), () -> lab.seconds(theirScript));
   }
 
-  /** Each side returns its seconds. */
+  /** Each supplier does the work once, and returns the seconds that it took. */
   void of(DoubleSupplier us, DoubleSupplier them) {
     List<Double> ours = new ArrayList<>();
     List<Double> theirs = new ArrayList<>();
     for (int round = 0; round <= rounds; round++) {
-      // Who goes second meets what the first has left the cluster to do.
+      // Alternate the order, because the second to run competes with the work that the first left
+      // the cluster to do.
       if (round % 2 == 0) {
         ours.add(us.getAsDouble());
         theirs.add(them.getAsDouble());

@@ -14,8 +14,8 @@ record Cost(double seconds, long mebibytes) {
           + " print(time.time() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)";
 
   /**
-   * The median of three runs, each after the preparation. The command's output is left in the file
-   * {@code output}.
+   * Returns the median of three runs. The preparation runs before each, and is not timed. The
+   * command's output is left in the file {@code output}.
    */
   static Cost of(Lab lab, String preparation, String command) {
     return Stream.generate(

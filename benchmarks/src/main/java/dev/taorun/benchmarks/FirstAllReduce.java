@@ -7,7 +7,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** From the start of a submit to the end of the first all-reduce, on two nodes with gloo. */
+/**
+ * Measures the time from the start of a submit to the end of the first all-reduce, on two nodes
+ * with gloo.
+ */
 record FirstAllReduce(Lab lab) {
   private static final int STARTS = 20;
   private static final String SCRIPT =
@@ -25,7 +28,7 @@ record FirstAllReduce(Lab lab) {
         "peer.yaml",
         Files.readString(Path.of(System.getenv("BENCHMARKS"), "peers/torchrun.yaml"))
             .replace("SCRIPT", SCRIPT));
-    // Both nodes pull the image.
+    // This untimed run makes both nodes pull the image.
     lab.sh("taorun wait $(" + SUBMIT + " --gpus 8" + COMMAND + ")");
     List<Double> ours = new ArrayList<>();
     List<Double> theirs = new ArrayList<>();
@@ -68,7 +71,10 @@ record FirstAllReduce(Lab lab) {
         start=$EPOCHREALTIME; release 0""";
   }
 
-  /** The script sets {@code id} and {@code start}. Pods share this machine's clock. */
+  /**
+   * Runs a script that submits a job and sets {@code id} and {@code start}. Its time can be
+   * compared with the times in the pods' logs, because the pods share this machine's clock.
+   */
   private double timeOf(String submission) {
     return Double.parseDouble(
         lab.sh(

@@ -92,18 +92,21 @@ final class Lab implements AutoCloseable {
     return (System.nanoTime() - start) / 1e9;
   }
 
-  /** Lets Jobs be made that start no pod, which would take the cores from what is measured. */
+  /** Keeps Jobs from starting pods, which would take CPU time from the command being measured. */
   void forbidPods() {
     sh(
         "kubectl create quota no-pods --hard pods=0; until [ \"$(kubectl get quota no-pods -o jsonpath={.status.used})\" ]; do sleep 0.2; done");
   }
 
-  /** Jobs then have no Secret, as hand-written ones have none. */
+  /** Removes the S3 keys, so that our jobs get no Secret, like the hand-written Jobs. */
   void dropKeys() {
     environment.keySet().removeAll(Set.of("ACCESS_KEY", "SECRET_KEY"));
   }
 
-  /** The store's own count of requests so far, by anyone. It renews that every 10 s. */
+  /**
+   * Returns MinIO's count of all requests so far, from any client. MinIO updates it only every 10
+   * s.
+   */
   long storeRequests() {
     return sum(
         sh("sleep 11; curl -fsS \"$S3_ENDPOINT_URL/minio/v2/metrics/cluster\""),
@@ -127,7 +130,8 @@ final class Lab implements AutoCloseable {
   }
 
   /**
-   * The API server's own count of the reads of Jobs, pods, events and Secrets so far, by anyone.
+   * Returns the API server's count of all reads of Jobs, pods, events and Secrets so far, from any
+   * client.
    */
   long apiReads() {
     return sum(

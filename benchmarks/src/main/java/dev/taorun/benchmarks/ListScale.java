@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * {@code list} of 100 Jobs and 1,000 records, and of ten times as many. The Jobs are among the
- * records.
+ * Measures {@code list} with 100 Jobs and 1,000 history records, and with ten times as many. Each
+ * Job has one of those records.
  */
 record ListScale(Lab lab) {
   void run() throws IOException {

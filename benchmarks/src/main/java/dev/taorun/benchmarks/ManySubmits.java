@@ -6,7 +6,7 @@ import dev.taorun.spi.Parallel;
 import java.util.Collections;
 import java.util.function.DoubleSupplier;
 
-/** A sweep from a Java program, which is timed as a whole process too. */
+/** Measures many submits from one Java program, both with and without the start of its JVM. */
 record ManySubmits(Lab lab) {
   private static final int JOBS = 200;
   private static final int THREADS = 8;

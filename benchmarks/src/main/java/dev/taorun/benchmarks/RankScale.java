@@ -11,8 +11,8 @@ import java.nio.file.Files;
 import java.util.stream.IntStream;
 
 /**
- * A job of 512 ranks and one of 5,120. No cluster here has so many, so a stand-in serves copies of
- * a real pod.
+ * Measures a job of 512 ranks and one of 5,120. The test cluster cannot run so many, so a stand-in
+ * API server returns copies of a real pod.
  */
 record RankScale(Lab lab) {
   private static final int RANKS = 512;
@@ -61,7 +61,7 @@ record RankScale(Lab lab) {
                         .replaceAll("-0-(\\w{5})\"", "-" + rank + "-$1\""))
             .collect(joining(",", "{\"items\":[", "]}"));
     String grown = job.replaceAll("\"(completions|parallelism)\":2", "\"$1\":" + ranks);
-    // Or each small reply waits 40 ms for an acknowledgement.
+    // Without TCP_NODELAY, each small reply waits 40 ms for an acknowledgement.
     System.setProperty("sun.net.httpserver.nodelay", "true");
     HttpServer server =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);

@@ -1,6 +1,9 @@
 package dev.taorun.benchmarks;
 
-/** A runner in a pod, and so limited to 512 MiB, with 10,000 small files and with 100,000. */
+/**
+ * Measures a runner with 10,000 small files and with 100,000. It runs in a pod, so that its limit
+ * of 512 MiB applies.
+ */
 record RunnerScale(Lab lab) {
   private static final String JOB =
       "taorun submit --gpus 0 --image "

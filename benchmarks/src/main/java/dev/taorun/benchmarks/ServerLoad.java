@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
-/** Callers who read status and follow logs, against a server with a heap of 256 MiB. */
+/** Loads a server that has a heap of 256 MiB with callers who read statuses and follow logs. */
 final class ServerLoad {
   private static final int READERS = 200;
   private static final int FOLLOWERS = 50;
@@ -36,8 +36,8 @@ final class ServerLoad {
   }
 
   void run() throws IOException, InterruptedException {
-    // Each caller has a token of its own. The owner of a job has many, since nobody else may read
-    // it.
+    // Each simulated caller has its own token. Many tokens belong to the same user, because only a
+    // job's owner may read it.
     lab.write(
         "tokens.yaml",
         IntStream.range(0, READERS)

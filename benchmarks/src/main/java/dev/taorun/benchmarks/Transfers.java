@@ -1,8 +1,8 @@
 package dev.taorun.benchmarks;
 
 /**
- * Files of random bytes, up and down. Only a runner uploads, so ours is that of a local job, timed
- * from the end of its command to the end of the job.
+ * Measures uploads and downloads of random files. taorun uploads only through a runner, so its
+ * upload is that of a local job, timed from the end of the command to the end of the job.
  */
 record Transfers(Lab lab, int files, String size) {
   private static final int ROUNDS = 3;

@@ -7,7 +7,7 @@ record Assignment(String name, String value) {
   static Assignment parse(String flag, String text) {
     int equals = text.indexOf('=');
     if (equals < 1) {
-      // The text is not quoted: it may be a secret whose name was forgotten.
+      // The message does not repeat the text, which may be a secret given without its name.
       throw new InvalidInputException(flag, "takes NAME=VALUE, with a name and an equals sign");
     }
     return new Assignment(text.substring(0, equals), text.substring(equals + 1));

@@ -6,7 +6,8 @@ import dev.taorun.model.JobId;
 import dev.taorun.model.JobStatus;
 
 /**
- * Watching a job. If that ends early, by Ctrl-C or an error, the user is told that the job goes on.
+ * Watches a job. If Ctrl-C or an error ends the watch early, it tells the user that the job is
+ * still running.
  */
 final class Attachment {
   private Attachment() {}

@@ -22,7 +22,7 @@ final class CancelCommand implements Subcommand {
       try {
         statuses.add(call.taorun().cancel(id));
       } catch (TaorunException e) {
-        // One wrong id must not leave the other jobs on their GPUs.
+        // Carry on, so that one wrong id does not leave the other jobs holding their GPUs.
         exitCode =
             Math.max(exitCode, ExitCodes.report(e, call.terminal(), call.options().verbose()));
       }

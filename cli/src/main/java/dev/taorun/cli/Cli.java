@@ -52,7 +52,7 @@ record Cli(Terminal terminal, Map<String, String> environment) {
   }
 
   int run(List<String> args) {
-    // What follows -- is the job's, and never reaches the parser.
+    // Everything after -- is the job's command, so the parser must not see it.
     int separator = args.indexOf("--");
     List<String> own = separator < 0 ? args : args.subList(0, separator);
     List<String> jobCommand = separator < 0 ? List.of() : args.subList(separator + 1, args.size());
@@ -101,7 +101,8 @@ record Cli(Terminal terminal, Map<String, String> environment) {
 
   CommandLine parser(CommonOptions options, List<String> args) {
     CommandLine parser = new CommandLine(options);
-    // Reading a subcommand's annotations takes time, so only help needs them all.
+    // Reading a subcommand's annotations is slow, so add only the one that was named. Help needs
+    // them all.
     boolean named = !args.isEmpty() && SUBCOMMANDS.containsKey(args.get(0));
     SUBCOMMANDS.forEach(
         (name, factory) -> {
@@ -126,7 +127,8 @@ record Cli(Terminal terminal, Map<String, String> environment) {
     CommandSpec command = failure.getCommandLine().getCommandSpec();
     String message = String.valueOf(failure.getMessage());
     if (failure instanceof UnmatchedArgumentException unmatched) {
-      // Only the first word, and no value: a mistyped flag may be followed by a secret.
+      // Repeat only the first word, without any value, because a mistyped flag may be followed by a
+      // secret.
       message = "unexpected '" + unmatched.getUnmatched().get(0).replaceFirst("(?s)=.*", "") + "'";
       message +=
           unmatched.getSuggestions().stream()

@@ -74,7 +74,7 @@ final class CommonOptions {
     return format == Format.JSON;
   }
 
-  /** These flags win over a job file too. */
+  /** Applies --namespace and --platform to a job file, whose own values they override. */
   JobFile applyTo(JobFile file) {
     JobFile placed = namespace == null ? file : file.with("namespace", Value.of(namespace));
     return platform == null ? placed : placed.with("platform", Value.of(platform));

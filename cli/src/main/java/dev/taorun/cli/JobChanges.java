@@ -11,12 +11,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags that set keys of a job, and win over what it had. */
+/** The flags that set keys of a job, overriding the values that it had. */
 final class JobChanges {
   @Option(names = "--image", paramLabel = "IMAGE", description = "The container image.")
   @Nullable String image;
 
-  // Counts stay text here, so that a wrong one is listed with the job's other problems.
+  // The counts are strings here, so that an invalid one is reported together with the job's other
+  // problems.
   @Option(
       names = "--gpus",
       paramLabel = "N",
@@ -41,7 +42,7 @@ final class JobChanges {
   @Option(names = "--dry-run", description = "Print what would be created, and create nothing.")
   boolean dryRun;
 
-  /** Submits the job; or prints it and returns nothing, for a dry run. */
+  /** Submits the job and returns its id. For a dry run, it prints the plan and returns empty. */
   Optional<JobId> submit(Invocation call, JobFile file) {
     JobSpec job = call.taorun().load(file);
     if (!dryRun) {
@@ -67,7 +68,8 @@ final class JobChanges {
     job = override(job, "num_nodes", nodes);
     job = call.options().applyTo(job);
     List<String> words = call.jobCommand();
-    // One word is text for bash, as with ssh. Several are arguments that no shell reads again.
+    // As with ssh, a single word is a script for bash. Several words are arguments that no shell
+    // expands again.
     return words.isEmpty()
         ? job
         : job.with("command", words.size() == 1 ? Value.of(words.get(0)) : Value.ofTexts(words));

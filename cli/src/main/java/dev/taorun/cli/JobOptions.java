@@ -15,7 +15,7 @@ final class JobOptions {
 
   @Mixin JobChanges changes = new JobChanges();
 
-  /** Submits the job; or prints it and returns nothing, for a dry run. */
+  /** Submits the job and returns its id. For a dry run, it prints the plan and returns empty. */
   Optional<JobId> submit(Invocation call) {
     return changes.submit(
         call, changes.applyTo(file == null ? JobFile.empty() : JobFile.read(file), call));

@@ -10,7 +10,7 @@ public final class Main {
 
   public static void main(String[] args) {
     WarmUp.start();
-    // No flag has these types, and picocli would load each.
+    // No flag has these types, and picocli would waste start-up time loading their converters.
     System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     String terminals = System.getProperty("taorun.terminals", "");
     Terminal terminal =

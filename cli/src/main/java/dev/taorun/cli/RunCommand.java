@@ -28,7 +28,8 @@ final class RunCommand implements Subcommand {
     }
     JobId id = submitted.get();
     Terminal terminal = call.terminal();
-    // With -o json, standard output is the final status alone.
+    // With -o json, the log goes to standard error, so that standard output has only the final
+    // status.
     LogSink log =
         call.wantsJson() ? line -> terminal.error(line.toString()) : new LogPrinter(terminal);
     JobStatus end =

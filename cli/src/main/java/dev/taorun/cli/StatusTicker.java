@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Tells each change of a job's status on standard error. */
+/** Prints each change of a job's status on standard error. */
 final class StatusTicker implements Consumer<JobStatus> {
   private final Terminal terminal;
   private final Set<String> told = new HashSet<>();
@@ -17,7 +17,10 @@ final class StatusTicker implements Consumer<JobStatus> {
     this.terminal = terminal;
   }
 
-  /** Kubernetes alternates between reasons, as for a failing pull, so each is told only once. */
+  /**
+   * Prints each message only once per state, because Kubernetes may alternate between reasons, as
+   * it does while an image pull fails.
+   */
   @Override
   public void accept(JobStatus status) {
     boolean entered = !state.equals(Optional.of(status.state()));

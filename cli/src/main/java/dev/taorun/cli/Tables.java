@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Results laid out for people. Programs use {@code -o json}. */
+/** Formats results for people to read. Programs use {@code -o json} instead. */
 final class Tables {
   private static final int MAX_LISTED_MESSAGE = 100;
 
@@ -182,7 +182,7 @@ final class Tables {
     return align(Stream.concat(Stream.of(header), items.stream().map(row)).toList());
   }
 
-  /** Only the largest unit, such as {@code 3h}. */
+  /** Formats an age in its largest unit only, such as {@code 3h}. */
   private static String age(Instant time, Instant now) {
     return Durations.format(Duration.between(time, now)).replaceFirst("([dhm]).*", "$1");
   }

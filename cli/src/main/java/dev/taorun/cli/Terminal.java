@@ -14,13 +14,17 @@ import java.io.UncheckedIOException;
 import java.util.regex.Pattern;
 
 /**
- * Standard output for data and standard error for everything else, both in UTF-8. Text from jobs
- * and clusters passes through here, so this is where it is kept from steering a terminal.
+ * Writes data to standard output and everything else to standard error, both in UTF-8. All text
+ * from jobs and clusters passes through here, so this class also keeps the control sequences in
+ * that text from reaching a terminal.
  */
 final class Terminal {
   private static final Pattern CONTROL = Pattern.compile("[\\x00-\\x08\\x0B-\\x1F\\x7F-\\x9F]");
 
-  /** A log may colour its text and redraw its own line, as progress bars do, and nothing else. */
+  /**
+   * A log may use colours and redraw its own line, as progress bars do. Group 1 matches those
+   * sequences, and all others are removed.
+   */
   private static final Pattern LOG_CONTROL =
       Pattern.compile("(\\e\\[[0-9;]*[mK]|\\r)|\\e\\[[0-9;?]*[A-Za-z]|" + CONTROL);
 
@@ -29,7 +33,7 @@ final class Terminal {
   private final OutputStream err;
   private final boolean errIsTerminal;
 
-  /** Whoever read standard output has gone, as {@code head} does. */
+  /** Thrown when the reader of standard output has closed it, as {@code head} does. */
   static final class ClosedException extends UncheckedIOException {
     ClosedException(IOException cause) {
       super(cause);
@@ -47,12 +51,14 @@ final class Terminal {
     return errIsTerminal;
   }
 
-  /** A result, for people or programs. JSON stays valid: what is replaced becomes a JSON escape. */
+  /**
+   * Prints a result. Control characters are replaced with JSON escapes, so JSON output stays valid.
+   */
   void print(String text) {
     write(visible(text) + "\n");
   }
 
-  /** A line of a job's log. It is unchanged unless it goes to a terminal. */
+  /** Prints a line of a job's log. The line is left unchanged unless it goes to a terminal. */
   void log(String label, String text) {
     if (!outIsTerminal) {
       write(label + text + "\n");
@@ -64,7 +70,7 @@ final class Terminal {
     write(label + tame.replace("\r", "\r" + label) + reset + "\n");
   }
 
-  /** Asks on standard error, and reads the answer from standard input. No answer is no. */
+  /** Asks on standard error, and reads the answer from standard input. No answer counts as no. */
   boolean confirm(String question) {
     flush();
     errWriter().append(question).append(" [y/N] ").flush();
@@ -87,7 +93,7 @@ final class Terminal {
     error("taorun: " + message);
   }
 
-  /** Never fails: there would be nowhere left to say so. */
+  /** Prints to standard error. It never throws, because there would be nowhere to report that. */
   synchronized void error(String message) {
     PrintStream forgiving = new PrintStream(out);
     forgiving.flush();

@@ -10,8 +10,8 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
 
 /**
- * Work that nearly every command needs, done on another core while the command line is parsed. It
- * connects to nothing.
+ * Loads what nearly every command needs, on a second thread while the command line is parsed. It
+ * opens no connection.
  */
 final class WarmUp {
   private WarmUp() {}
@@ -24,17 +24,17 @@ final class WarmUp {
 
   private static void run() {
     try {
-      // The search for plugins opens every jar.
+      // Open every jar now, because the search for plugins will need them.
       Collections.list(ClassLoader.getSystemResources("META-INF/services/dev.taorun.spi.Platform"));
       SSLContext tls = SSLContext.getInstance("TLS");
       tls.init(new KeyManager[0], new TrustManager[0], null);
-      // Makes a handshake's first message, with its keys, for nobody.
+      // Build the first message of a handshake, which generates keys, and throw it away.
       SSLEngine engine = tls.createSSLEngine();
       engine.setUseClientMode(true);
       engine.wrap(
           ByteBuffer.allocate(0), ByteBuffer.allocate(engine.getSession().getPacketBufferSize()));
     } catch (IOException | GeneralSecurityException e) {
-      // A command that needs it meets the same failure, and reports it.
+      // A command that needs TLS or plugins will hit the same failure, and report it.
       return;
     }
   }

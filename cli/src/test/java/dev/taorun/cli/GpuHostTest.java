@@ -18,7 +18,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Every program is a stand-in on a private PATH, so nothing of this machine is asked or changed.
+ * Every program is a stand-in on a private PATH, so the tests neither inspect nor change this
+ * machine.
  */
 class GpuHostTest {
   private static final String UBUNTU = "ID=pop\nUBUNTU_CODENAME=noble";

@@ -40,7 +40,7 @@ public final class ApiServer implements AutoCloseable {
     return new Builder(taorun);
   }
 
-  /** Where it listens. */
+  /** The URL at which the server listens. */
   public URI url() {
     return service.url();
   }
@@ -50,8 +50,8 @@ public final class ApiServer implements AutoCloseable {
   }
 
   /**
-   * Refuses new calls, cuts followed logs, and gives other calls 25 s to finish. Jobs and the
-   * facade are left as they are.
+   * Refuses new calls, cuts off followed logs, and gives other calls 25 s to finish. Jobs keep
+   * running, and the facade stays open.
    */
   @Override
   public synchronized void close() {
@@ -81,15 +81,15 @@ public final class ApiServer implements AutoCloseable {
     }
 
     /**
-     * Adds the callers of a token file. Throws {@link InvalidInputException} with all that is wrong
-     * with it.
+     * Adds the callers that a token file lists. If the file is invalid, it throws an {@link
+     * InvalidInputException} that lists every problem.
      */
     public Builder tokens(Path file) {
       TokenFile.read(file, tokens);
       return this;
     }
 
-    /** Adds a remote caller, and the bearer token that proves it. */
+    /** Adds a remote caller, who authenticates with this bearer token. */
     public Builder token(String token, Caller caller) {
       tokens.add(Tokens.digestOf(token), caller);
       return this;
@@ -100,7 +100,7 @@ public final class ApiServer implements AutoCloseable {
       return this;
     }
 
-    /** 0 takes a free one. */
+    /** Sets the port to listen on. With 0, the server picks a free port. */
     public Builder port(int port) {
       if (port < 0 || port > 65535) {
         throw new InvalidInputException("port", "must be from 0 to 65535, not " + port);
@@ -121,13 +121,13 @@ public final class ApiServer implements AutoCloseable {
       }
     }
 
-    /** Where each job's end is posted. */
+    /** Sets the URL to which the final status of each job is posted. */
     public Builder webhook(String url) {
       webhook = Optional.of(Webhook.parse(url));
       return this;
     }
 
-    /** For each caller, on average. Twice as many may come at once. */
+    /** Limits each caller's average rate of requests. A burst may be twice this size. */
     public Builder requestsPerSecond(int limit) {
       requestsPerSecond = positive("rate", limit);
       return this;
@@ -140,21 +140,23 @@ public final class ApiServer implements AutoCloseable {
     }
 
     /**
-     * Receives one line of JSON for each change that a caller asks for. They go to {@link
-     * System.Logger} otherwise.
+     * Sets the receiver of audit lines: one line of JSON for each change that a caller asks for. By
+     * default they go to {@link System.Logger}.
      */
     public Builder audit(Consumer<String> receiver) {
       audit = receiver;
       return this;
     }
 
-    /** Receives the server's own warnings. They go to {@link System.Logger} otherwise. */
+    /**
+     * Sets the receiver of the server's own warnings. By default they go to {@link System.Logger}.
+     */
     public Builder notices(Consumer<String> receiver) {
       notices = receiver;
       return this;
     }
 
-    /** Returns once it listens. */
+    /** Starts the server, and returns once it is listening. */
     public ApiServer start() {
       if (tokens.callers().isEmpty()) {
         throw new InvalidInputException(

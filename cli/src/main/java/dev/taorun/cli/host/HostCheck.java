@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Whether this machine has the driver, CUDA and Container Toolkit that TAO's images need. */
+/**
+ * Checks whether this machine has the driver, CUDA and Container Toolkit that TAO's images need.
+ */
 public record HostCheck(Programs programs, Minimums minimums) {
   static final String DRIVER = "NVIDIA driver";
   static final String CUDA = "CUDA";
@@ -13,7 +15,7 @@ public record HostCheck(Programs programs, Minimums minimums) {
 
   private static final String TOOLKIT_PACKAGE = "nvidia-container-toolkit";
 
-  /** The oldest versions that will do. */
+  /** The oldest acceptable versions. */
   public record Minimums(Version driver, Version cuda, Version toolkit) {
     public static final Minimums DEFAULT =
         new Minimums(Version.parse("580"), Version.parse("13.0"), Version.parse("1.19.0"));
@@ -37,7 +39,7 @@ public record HostCheck(Programs programs, Minimums minimums) {
         .flatMap(output -> Version.after("^", output));
   }
 
-  /** NVIDIA's packages do not put nvcc on the PATH. */
+  /** Also looks in the usual folders, because NVIDIA's packages do not put nvcc on the PATH. */
   private Optional<Version> cuda() {
     String home = programs.environment().get("CUDA_HOME");
     Stream<String> homes =

@@ -23,7 +23,7 @@ public record InstallPlan(Distribution system, Version cuda, Programs programs) 
           "libnvidia-container1");
 
   /**
-   * One command. No shell reads it.
+   * One command, which is run without a shell.
    *
    * @param required whether its failure ends the install
    */
@@ -53,7 +53,8 @@ public record InstallPlan(Distribution system, Version cuda, Programs programs) 
     List<Step> steps = new ArrayList<>(repositories());
     steps.add(step(installCommand() + " " + String.join(" ", packages)));
     if (missing.contains(HostCheck.DRIVER)) {
-      // This fails while an older driver is loaded, and a reboot then does it.
+      // This step is optional: it fails while an older driver is loaded, and a reboot then loads
+      // the new one.
       steps.add(new Step(List.of("modprobe", "nvidia"), Optional.empty(), false));
     }
     boolean root =

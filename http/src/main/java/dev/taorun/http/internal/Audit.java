@@ -8,8 +8,8 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
 /**
- * One line for each change that a caller asked for, also a refused one. It holds nothing of the
- * body.
+ * Writes one audit line for each change that a caller asks for, even if it is refused. The line
+ * contains nothing from the request's body.
  */
 @Singleton
 final class Audit {
@@ -40,7 +40,7 @@ final class Audit {
     if (call.created().isPresent() && call.idInPath().isPresent()) {
       line = line.with("from", Value.of(call.idInPath().get().value()));
     }
-    // JSON has no line break but its indentation.
+    // Line breaks inside JSON strings are escaped, so this removes only the indentation.
     settings.audit().accept(Json.write(line).replaceAll("\n *", ""));
   }
 }

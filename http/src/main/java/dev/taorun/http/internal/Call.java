@@ -17,13 +17,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** One request of a known caller. */
+/** One request from an authenticated caller. */
 final class Call {
   static final int MAX_BODY_BYTES = 1 << 20;
   private static final int MAX_NOTICES = 4;
   private static final int MAX_NOTICE_LENGTH = 400;
 
-  /** The variable that each header stands for. */
+  /** Maps each credential header to the environment variable that it stands for. */
   private static final Map<String, String> KEY_HEADERS =
       Map.of(
           "Taorun-Access-Key",
@@ -61,7 +61,7 @@ final class Call {
     return caller;
   }
 
-  /** The facade, as this caller may use it. */
+  /** The facade, restricted to what this caller may do. */
   Taorun taorun() {
     return taorun;
   }
@@ -100,14 +100,14 @@ final class Call {
   }
 
   /**
-   * The query's parameters. Any but these is refused, since a misspelt {@code dry_run} would submit
-   * a job.
+   * Returns the query's parameters, and refuses any that is not in {@code known}. Otherwise a
+   * misspelt {@code dry_run} would submit a real job.
    */
   Query query(String... known) {
     return new Query(context.queryParamMap(), List.of(known));
   }
 
-  /** Also a body of no stated length is read only up to the limit. */
+  /** Reads the body. The size limit also applies if the request does not state its length. */
   String body() throws IOException {
     byte[] bytes =
         context.req().getContentLengthLong() > 2L * MAX_BODY_BYTES
@@ -129,7 +129,10 @@ final class Call {
     context.contentType("application/json").result((text + "\n").getBytes(UTF_8));
   }
 
-  /** Called before a reply is streamed, which other threads may go on to send notices about. */
+  /**
+   * Stops notices from being added as headers. Call it before streaming a reply, because other
+   * threads may still send notices.
+   */
   synchronized void finishHeaders() {
     headersAreFinal = true;
   }

@@ -12,13 +12,16 @@ import org.eclipse.jetty.io.SelectorManager;
 import org.eclipse.jetty.util.BufferUtil;
 
 /**
- * Reaches below the servlet API, which can neither cut a connection nor see that a silent one was
- * closed.
+ * Works with Jetty's connections directly, because the servlet API can neither cut a connection nor
+ * detect that an idle one was closed.
  */
 final class Connections {
   private Connections() {}
 
-  /** Finds out that a caller has vanished without a word, whose silent log would stay open. */
+  /**
+   * Turns on TCP keep-alive to detect a caller that disappeared without closing its connection. A
+   * followed log with no new lines would otherwise stay open.
+   */
   static final class KeepAlive implements SelectorManager.AcceptListener {
     private static final int IDLE_SECONDS = 60;
 
@@ -43,7 +46,7 @@ final class Connections {
         .getEndPoint();
   }
 
-  /** Never blocks. It drops whatever the caller has sent since its request. */
+  /** Checks without blocking. It discards whatever the caller has sent since its request. */
   static boolean isClosedByPeer(EndPoint connection) {
     try {
       return !connection.isOpen() || connection.fill(BufferUtil.allocate(256)) < 0;

@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** What is the same for everyone: the page's files and the API's description. */
+/** Serves the static content: the web page's files and the OpenAPI description. */
 @Singleton
 final class Documents {
   private static final List<String> PAGE_FILES =

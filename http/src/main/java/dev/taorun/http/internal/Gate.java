@@ -18,8 +18,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What every request passes: the drain, the token, the rate, and afterwards the metrics and the
- * audit.
+ * Every request passes through here. It is refused if the server is stopping, its token is invalid
+ * or its caller is over the rate limit. Afterwards it is counted in the metrics and audited.
  */
 @Singleton
 final class Gate {
@@ -86,7 +86,7 @@ final class Gate {
 
   void awaitIdle(Duration limit) {
     Deadline deadline = Deadline.after(limit);
-    // One pause more than is needed, for the last reply to be sent.
+    // Sleep once more after the server is idle, so that the last reply has time to be sent.
     boolean busy = true;
     while (busy && !deadline.hasPassed()) {
       boolean idle = inFlight.get() == 0;

@@ -15,7 +15,7 @@ import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 
-/** The routes that make a job. */
+/** Serves the routes that create a job. */
 @Singleton
 final class JobReplies {
   @Inject
@@ -54,7 +54,10 @@ final class JobReplies {
     call.json(Json.status(statusOf(taorun, id)));
   }
 
-  /** The job exists by now, so an error would only make the caller submit it again. */
+  /**
+   * Falls back to Pending if the status cannot be read. The job already exists, so an error would
+   * only make the caller submit it again.
+   */
   private static JobStatus statusOf(Taorun taorun, JobId id) {
     try {
       return taorun.status(id);
@@ -63,7 +66,10 @@ final class JobReplies {
     }
   }
 
-  /** curl calls any body a form unless it is told otherwise, so the type alone cannot decide. */
+  /**
+   * Also looks at the body to choose between JSON and YAML, because curl labels every body as a
+   * form unless it is told otherwise.
+   */
   private static JobFile fileOf(Call call, String body) {
     String type = requireNonNullElse(call.context().contentType(), "");
     boolean json =

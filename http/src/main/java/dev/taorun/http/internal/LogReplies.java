@@ -35,7 +35,8 @@ final class LogReplies {
       }
       call.taorun().logs(id, query, new Sink(call, query.follow()));
     } catch (InterruptedException e) {
-      // The caller has left, or the server stops. A cut connection says that the log has not ended.
+      // The caller has left, or the server is stopping. Cutting the connection tells a client that
+      // the log is not complete.
       Connections.of(call.context()).close();
     }
   }

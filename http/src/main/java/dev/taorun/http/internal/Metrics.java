@@ -10,8 +10,8 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 
 /**
- * The server's figures for Prometheus. No label holds a user, a job or anything else that a caller
- * chose.
+ * The server's metrics for Prometheus. No label contains a user, a job or anything else that a
+ * caller chose.
  */
 @Singleton
 final class Metrics {

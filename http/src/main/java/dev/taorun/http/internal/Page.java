@@ -18,8 +18,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * One page of a caller's jobs. The next starts after the last job of this one, so new jobs shift
- * nothing.
+ * One page of a caller's jobs. The next page starts after the last job of this one, so new jobs do
+ * not shift the pages.
  */
 final class Page {
   private static final int DEFAULT_LIMIT = 100;
@@ -80,7 +80,7 @@ final class Page {
     return "/v1/jobs?limit=" + limit + "&after=" + secondOf(last) + "." + last.jobId() + filters;
   }
 
-  /** The list's order is newest first, and then by id. */
+  /** Matches the jobs that come after the cursor. The list is sorted newest first, then by id. */
   private static Predicate<JobStatus> following(String cursor) {
     Matcher parts = CURSOR.matcher(cursor);
     if (!parts.matches()) {

@@ -46,7 +46,8 @@ final class Problems {
 
   void answer(Exception failure, Context context) {
     if (context.res().isCommitted()) {
-      // Only a cut connection can still say that the reply is not whole.
+      // The status has already been sent, so cutting the connection is the only way to show that
+      // the reply is incomplete.
       Connections.of(context).close();
       return;
     }

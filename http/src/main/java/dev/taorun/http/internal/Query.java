@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * A request's query parameters. A wrong one is an {@link InvalidInputException} that names it. An
- * empty one counts as absent.
+ * A request's query parameters. An invalid one causes an {@link InvalidInputException} that names
+ * it. An empty one counts as absent.
  */
 final class Query {
   private final Map<String, List<String>> parameters;
@@ -26,7 +26,7 @@ final class Query {
     this.parameters = parameters;
   }
 
-  /** A parameter that may be repeated, or hold several values with commas. */
+  /** Returns the values of a parameter that may be repeated, or hold a comma-separated list. */
   List<String> all(String name) {
     return parameters.getOrDefault(name, List.of()).stream()
         .flatMap(Pattern.compile(",")::splitAsStream)
@@ -52,7 +52,7 @@ final class Query {
             });
   }
 
-  /** A flag with no value, as in {@code ?dry_run}, is set. */
+  /** A flag with no value, as in {@code ?dry_run}, counts as true. */
   boolean flag(String name) {
     String value = text(name).orElse(String.valueOf(parameters.containsKey(name)));
     if (!value.matches("(?i)true|false|1|0")) {

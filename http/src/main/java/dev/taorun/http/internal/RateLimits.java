@@ -8,7 +8,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
-/** One token bucket for each user, which holds two seconds' worth. */
+/**
+ * Limits requests with one token bucket per user. A bucket holds two seconds' worth of requests.
+ */
 @Singleton
 final class RateLimits {
   private final int perSecond;

@@ -3,7 +3,7 @@ package dev.taorun.http.internal;
 import io.javalin.http.HttpStatus;
 import java.util.Map;
 
-/** A request that HTTP itself has an answer for. */
+/** Refuses a request with a specific HTTP status, for a reason that arises in the HTTP layer. */
 final class Refusal extends RuntimeException {
   private final HttpStatus status;
   private final Map<String, String> headers;

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Lists results, and passes one from the store to the caller, whole or from an offset. */
+/** Lists a job's results, and streams one file, or a range of it, from the store to the caller. */
 @Singleton
 final class ResultReplies {
   /** Other forms of range are answered with the whole file, as HTTP allows. */
@@ -37,7 +37,7 @@ final class ResultReplies {
                 : call.taorun().results(call.jobId())));
   }
 
-  /** Other parameters are passed over, as they always were on these routes. */
+  /** Ignores unknown parameters, because released versions accept them on these routes. */
   private static boolean isMerged(Call call) {
     Map<String, List<String>> given = call.context().queryParamMap();
     return new Query(given, List.copyOf(given.keySet())).flag("merge");

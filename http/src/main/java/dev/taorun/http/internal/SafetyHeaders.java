@@ -2,7 +2,9 @@ package dev.taorun.http.internal;
 
 import java.util.Map;
 
-/** The headers of every reply, which keep a browser from running or keeping what a job wrote. */
+/**
+ * The headers that every reply has. They keep a browser from running or caching what a job wrote.
+ */
 final class SafetyHeaders {
   static final Map<String, String> ALL =
       Map.of(

@@ -7,7 +7,8 @@ import dev.taorun.Taorun;
 import jakarta.inject.Singleton;
 
 /**
- * The server's parts. Those that are not bound here are singletons with an injected constructor.
+ * Binds the server's parts. Those that are not bound here are singletons with an injected
+ * constructor.
  */
 final class ServerModule extends AbstractModule {
   private final Taorun taorun;

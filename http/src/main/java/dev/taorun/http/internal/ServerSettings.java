@@ -15,7 +15,7 @@ public record ServerSettings(
     int streams,
     Consumer<String> audit,
     Consumer<String> notices) {
-  /** Without the webhook, whose URL is often a credential. */
+  /** Leaves out the webhook, because its URL is often a credential. */
   @Override
   public String toString() {
     return "ServerSettings[" + host + ":" + port + "]";

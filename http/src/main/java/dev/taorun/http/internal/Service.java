@@ -30,12 +30,12 @@ import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
-/** A running server, from its start to its drain. */
+/** A running server, from its start to its graceful shutdown. */
 @Singleton
 public final class Service {
   private static final Duration DRAIN_LIMIT = Duration.ofSeconds(25);
 
-  /** Each open stream holds one. */
+  /** Each open stream occupies a thread, so ordinary requests need threads beyond those. */
   private static final int MAX_THREADS = Streams.MAX_OPEN + 200;
 
   private final ServerSettings settings;
@@ -130,7 +130,8 @@ public final class Service {
 
   private ServerConnector connector(Server server, HttpConfiguration http) {
     http.setSendServerVersion(false);
-    // A result's name may hold anything. No path here is ever a file's.
+    // A result's name may contain any character. Allowing such paths is safe, because no request
+    // path is ever used as a file's path.
     http.setUriCompliance(
         UriCompliance.DEFAULT.with(
             "results",

@@ -12,8 +12,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.eclipse.jetty.io.EndPoint;
 
 /**
- * Counts the replies that hold a thread for long, and ends the followed logs that nobody reads any
- * more.
+ * Limits the long-running replies, each of which occupies a thread, and ends followed logs that
+ * nobody is reading any more.
  */
 @Singleton
 final class Streams implements AutoCloseable {
@@ -79,7 +79,8 @@ final class Streams implements AutoCloseable {
     }
 
     synchronized void interruptWhenCallerLeaves() {
-      // Since the check drops what is sent, the connection can carry no further request.
+      // The check for a closed connection discards incoming bytes, so this connection cannot be
+      // reused for another request.
       call.context()
           .header("Connection", "close")
           .header("Transfer-Encoding", "chunked")
@@ -100,7 +101,7 @@ final class Streams implements AutoCloseable {
     public synchronized void close() {
       watched = Optional.empty();
       open.remove(this);
-      // The thread goes on to serve others.
+      // Clear any interrupt, because the thread goes on to serve other requests.
       Thread.interrupted();
     }
   }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** Who may call. Only the tokens' digests are kept. */
+/** The callers and their tokens. Only the tokens' digests are kept. */
 public final class Tokens {
   private final List<Entry> entries = new CopyOnWriteArrayList<>();
 
@@ -24,7 +24,7 @@ public final class Tokens {
     }
   }
 
-  /** Throws {@link IllegalArgumentException} if the token is taken. */
+  /** Throws {@link IllegalArgumentException} if another entry has the same token. */
   public void add(byte[] digest, Caller caller) {
     if (!caller.isRemote()) {
       throw new IllegalArgumentException(
@@ -40,7 +40,7 @@ public final class Tokens {
     return entries.stream().map(Entry::caller).toList();
   }
 
-  /** Compares with every entry, each in constant time. */
+  /** Compares the token with every entry in constant time, so that timing reveals nothing. */
   Optional<Caller> find(String token) {
     byte[] digest = digestOf(token);
     Caller found = null;

@@ -64,7 +64,7 @@ public final class Webhook implements Monitor.Listener {
             .POST(HttpRequest.BodyPublishers.ofString(Json.write(body)))
             .build();
     try {
-      // The reply's body is not waited for: the timeout does not cover it.
+      // Do not read the reply's body, because the timeout does not cover it.
       HttpResponse<InputStream> reply =
           client.send(request, HttpResponse.BodyHandlers.ofInputStream());
       reply.body().close();

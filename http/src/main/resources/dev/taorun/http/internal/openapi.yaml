@@ -1,4 +1,4 @@
-# Documents.java adds the schema Job. Tests hold this file to the routes and to their replies.
+# Documents.java adds the schema Job. Tests check this file against the routes and their replies.
 openapi: 3.1.0
 info:
   title: taorun

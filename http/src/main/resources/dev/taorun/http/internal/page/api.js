@@ -1,4 +1,4 @@
-// Calls to the API. The token lasts as long as the tab, and S3 keys only until it is reloaded.
+// Calls to the API. The token is kept until the tab is closed, and S3 keys only until the page is reloaded.
 
 const TOKEN = 'taorun-token';
 let storeKeys = {};
@@ -30,7 +30,7 @@ export const read = async (path, signal) => (await call(path, {signal})).json();
 
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-/** Repeats the step while the tab is in view, until it returns false or the signal aborts. Failures go to the element. */
+/** Repeats the step while the tab is in view, until it returns false or the signal aborts. Errors are shown in alert. */
 export async function repeat(signal, milliseconds, alert, step) {
   for (let first = true; !signal.aborted; first = false) {
     try {

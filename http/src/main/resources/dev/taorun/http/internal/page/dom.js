@@ -2,7 +2,7 @@
 
 const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
-/** Shows what would otherwise be invisible or reorder the text, such as a terminal's escapes. */
+/** Escapes characters that would be invisible or would reorder the text, such as a terminal's control codes. */
 export const visible = (text) =>
   String(text).replace(CONTROLS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
@@ -40,7 +40,7 @@ export const table = (headings, rows) =>
     el('thead', {}, el('tr', {}, headings.map((heading) => el('th', {scope: 'col'}, heading)))),
     el('tbody', {}, rows.map((cells) => el('tr', {}, cells.map((cell, column) => el('td', {'data-heading': headings[column]}, cell))))));
 
-/** A function that draws its data into the parent: only when it has changed, and with the keyboard's place kept. */
+/** Returns a function that draws its data into the parent. It redraws only if the data has changed, and keeps the focus. */
 export function drawing(parent, draw) {
   let drawn;
   return (data) => {

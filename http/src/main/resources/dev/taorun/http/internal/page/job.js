@@ -1,4 +1,4 @@
-// One job: where it stands and why, its ranks, metrics, log and results.
+// The view of one job, with its status, ranks, metrics, log and results.
 import {call, read, repeat, useKeys} from './api.js';
 import {alertLine, badge, drawing, el, field, labelsOf, progressOf, put, section, table, time} from './dom.js';
 import {logPanel} from './log.js';
@@ -7,7 +7,7 @@ import {plots} from './plot.js';
 const UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
 const MAX_RESULTS = 500;
 
-// Last uploads follow a job's end, so its results are read a few times more.
+// The last uploads finish after a job has ended, so its results are read a few more times.
 const READS_AFTER_END = 3;
 
 const hasEnded = (job) => !['Pending', 'Running'].includes(job.status);
@@ -37,7 +37,7 @@ const analysisOf = (analysis) => analysis && section('Why',
 const ranksOf = (replicas) => section('Ranks', table(['Rank', 'Phase', 'Node', 'Pod', 'Waiting for'], replicas.map(({rank, name, status}) =>
   [rank, badge(status.phase), status.node, name, status.readiness_issue && `${status.readiness_issue.reason}: ${status.readiness_issue.message}`])));
 
-/** A link cannot carry the token, so the file comes through the page. */
+/** The page fetches the file itself, because a plain link cannot send the token. */
 async function download(id, path) {
   const response = await call(`jobs/${id}/results/${path.split('/').map(encodeURIComponent).join('/')}`);
   const href = URL.createObjectURL(await response.blob());
@@ -57,7 +57,7 @@ function keysForm(onGiven) {
     el('div', {class: 'row'}, field('Access key', access), field('Secret key', secret), el('button', {}, 'Show results')));
 }
 
-/** The metrics and the results, which come from the store. Returns their elements, and a function that reads them anew. */
+/** Builds the sections for metrics and results, which come from the store. Returns them with a function that reloads them. */
 function storedPanels(id, signal) {
   const [metrics, results, alert] = [el('div'), el('div'), alertLine()];
   const complain = (failure) => put(alert, failure.message);

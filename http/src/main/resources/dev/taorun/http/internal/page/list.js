@@ -1,4 +1,4 @@
-// The caller's jobs, with filters that live in the address.
+// The caller's jobs, with filters that are kept in the page's URL.
 import {call, repeat} from './api.js';
 import {alertLine, badge, drawing, el, field, labelsOf, progressOf, table, time} from './dom.js';
 

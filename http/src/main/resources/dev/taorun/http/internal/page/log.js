@@ -6,7 +6,7 @@ const TAIL_LINES = 1000;
 const KEPT_LINES = 5000;
 const KEPT_LINE_LENGTH = 20_000;
 
-// More ranks than this are shown one at a time at first.
+// A job with more ranks than this starts by showing only rank 0.
 const MAX_MIXED_RANKS = 8;
 
 /** A carriage return redraws its line, as a progress bar does. The rank's label stays. */

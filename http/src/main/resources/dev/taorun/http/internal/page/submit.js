@@ -1,4 +1,4 @@
-// A form for the usual keys. Any other goes in as YAML.
+// The submit form. It has fields for the usual keys, and takes any others as YAML.
 import {call} from './api.js';
 import {alertLine, el, field, put} from './dom.js';
 
@@ -15,7 +15,7 @@ export function submitView() {
   const more = el('textarea', {rows: 7, spellcheck: 'false', placeholder: 'outputs: [/results/]\nsecrets: {ACCESS_KEY: ..., SECRET_KEY: ...}'});
   const [alert, preview] = [alertLine(), el('pre', {tabindex: 0, hidden: true, 'aria-label': 'What would be created'})];
 
-  // A second press, or one after a lost reply, makes no second job.
+  // The idempotency key keeps a double click, or a retry after a lost reply, from creating a second job.
   let key = freshKey();
 
   async function send(dryRun) {
