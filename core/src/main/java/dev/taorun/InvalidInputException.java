@@ -18,7 +18,7 @@ public final class InvalidInputException extends TaorunException {
     this(List.of(Problem.of(field, message)));
   }
 
-  /** Everything that is wrong, not only the first finding. */
+  /** Every problem that was found, not only the first. */
   public List<Problem> problems() {
     return problems;
   }

@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The JSON form of results. Every front end uses it, so that all of them give the same replies. */
+/**
+ * Writes results as JSON. Every front end uses this class, so that they all give the same replies.
+ */
 public final class Json {
   private Json() {}
 
@@ -35,7 +37,10 @@ public final class Json {
     return list(replicas, StatusFormat::encode);
   }
 
-  /** Reads any JSON, for plugins. Throws {@link IllegalArgumentException} if it is not. */
+  /**
+   * Parses any JSON text, for use by plugins. Throws {@link IllegalArgumentException} if the text
+   * is not valid JSON.
+   */
   public static Value parse(String json) {
     return JsonText.read(json).root();
   }
@@ -91,7 +96,7 @@ public final class Json {
         .toValue();
   }
 
-  /** {@code null} if there is none. */
+  /** Writes the analysis, or the JSON value {@code null} if there is none. */
   public static String failureAnalysis(Optional<FailureAnalysis> analysis) {
     return JsonText.write(analysis.map(AnalysisFormat::encode).orElse(Value.ofNull()));
   }

@@ -1,6 +1,6 @@
 package dev.taorun;
 
-/** An idempotency key came with another job than the first time. Nothing was created. */
+/** An idempotency key was used again for a different job. Nothing was created. */
 public final class KeyReusedException extends TaorunException {
   public KeyReusedException() {
     super(

@@ -9,18 +9,21 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * The files of all ranks of a job as one tree, as a resume would get them: the shards of a
- * checkpoint side by side, and nothing that the job has deleted. Each call reads the store anew.
+ * The files of all ranks of a job as one tree, as a resume would get them. The shards of a
+ * checkpoint are in one folder, and files that the job has deleted are left out. Each call reads
+ * the store again.
  *
  * @since 0.2.0
  */
 public interface MergedResults {
-  /** The files, by path. */
+  /** Lists the files, sorted by path. */
   List<Result> list();
 
-  /** The bytes of one of the files, or of a link to one; empty if there is none at this path. */
+  /**
+   * Returns the content of the file at this path, following a link. Empty if there is no such file.
+   */
   Optional<Content> content(String path);
 
-  /** As {@link Taorun#download}. */
+  /** Downloads the tree into a folder, in the same way as {@link Taorun#download}. */
   List<Result> download(Path folder, Consumer<TransferProgress> onProgress);
 }

@@ -4,8 +4,8 @@ import dev.taorun.model.Problem;
 import java.util.List;
 
 /**
- * A policy has refused the job, or a remote caller asked for what it was not allowed. Nothing was
- * created.
+ * A policy has refused the job, or a remote caller asked for something that it is not allowed.
+ * Nothing was created.
  */
 public final class NotAllowedException extends TaorunException {
   private final List<Problem> problems;

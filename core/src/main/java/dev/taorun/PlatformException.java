@@ -17,7 +17,7 @@ public final class PlatformException extends TaorunException {
     this.kind = kind;
   }
 
-  /** The platform said no. */
+  /** The platform received the request and refused it. */
   public static PlatformException refused(String message) {
     return new PlatformException(message, null, Kind.REFUSED);
   }
@@ -26,22 +26,22 @@ public final class PlatformException extends TaorunException {
     return new PlatformException(message, cause, Kind.REFUSED);
   }
 
-  /** The request did not get through, and changed nothing. */
+  /** The request did not reach the platform, so it changed nothing. */
   public static PlatformException unreachable(String message, @Nullable Throwable cause) {
     return new PlatformException(message, cause, Kind.UNREACHABLE);
   }
 
-  /** A request for a change was sent, and no answer came. */
+  /** A request for a change was sent but not answered, so the change may have been made. */
   public static PlatformException unanswered(String message, @Nullable Throwable cause) {
     return new PlatformException(message, cause, Kind.UNANSWERED);
   }
 
-  /** Whether the platform gave no verdict, so that the same call may work later. */
+  /** Whether the platform gave no definite answer, so that the same call may work later. */
   public boolean isUnreachable() {
     return kind != Kind.REFUSED;
   }
 
-  /** Whether the change that was asked for may have been made all the same. */
+  /** Whether the requested change may have been made despite this failure. */
   public boolean mayHaveActed() {
     return kind == Kind.UNANSWERED;
   }

@@ -11,7 +11,7 @@ public final class StorageException extends TaorunException {
     this.unreachable = unreachable;
   }
 
-  /** The store said no; asking again will not help. */
+  /** The store refused the request, so retrying will not help. */
   public static StorageException refused(String message, @Nullable Throwable cause) {
     return new StorageException(message, cause, false);
   }

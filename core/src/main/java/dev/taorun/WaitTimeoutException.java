@@ -2,7 +2,7 @@ package dev.taorun;
 
 import dev.taorun.model.JobStatus;
 
-/** The job had not ended when the wait ran out. It carries on. */
+/** The job had not ended when the wait timed out. The job is not affected. */
 public final class WaitTimeoutException extends TaorunException {
   private final JobStatus lastStatus;
 

@@ -37,14 +37,14 @@ public final class ActionInfo {
     return new Builder(name, command);
   }
 
-  /** What a job gives as its {@code action}. */
+  /** The name to put in a job's {@code action} key. */
   public String name() {
     return name;
   }
 
   /**
-   * The skill that it belongs to, such as {@code tao-train-dino}. That may stand for the model in
-   * the action's name, which tells apart two skills of one model.
+   * The skill that the action belongs to, such as {@code tao-train-dino}. You can write it in place
+   * of the model in the action's name, to choose between two skills for the same model.
    *
    * @since 0.2.0
    */
@@ -77,12 +77,12 @@ public final class ActionInfo {
     return fromParent;
   }
 
-  /** The key that each short name stands for. */
+  /** Maps each shorthand to the key of the spec that it stands for. */
   public Map<String, String> shorthands() {
     return shorthands;
   }
 
-  /** The variables that must be set. */
+  /** The environment variables that the action requires. */
   public List<String> credentials() {
     return credentials;
   }

@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Who a call is made for. A remote one sees only its own jobs, and borrows nothing of the host's.
- * Immutable.
+ * The user on whose behalf a call is made. A remote caller sees only its own jobs, and cannot use
+ * the host's credentials or files. Immutable.
  */
 public final class Caller {
   private static final Caller LOCAL =
@@ -31,12 +31,12 @@ public final class Caller {
     this.secrets = Map.copyOf(builder.secrets);
   }
 
-  /** The user of this process, who has its environment and its files. */
+  /** The user of this process, who may use its environment and its files. */
   public static Caller local() {
     return LOCAL;
   }
 
-  /** Starts a remote caller, whose name marks the jobs that it owns. */
+  /** Starts building a remote caller. The user's name is recorded as the owner of its jobs. */
   public static Builder builder(String user) {
     return new Builder(user);
   }
@@ -58,17 +58,20 @@ public final class Caller {
     return remote;
   }
 
-  /** Those that it may use; the first is its default. Empty for the facade's default alone. */
+  /**
+   * The namespaces that the caller may use, of which the first is its default. If the list is
+   * empty, it may use only the facade's default namespace.
+   */
   public List<String> namespaces() {
     return namespaces;
   }
 
-  /** Whether it may give this value to a key that remote callers are otherwise refused. */
+  /** Whether the caller may give this value to a restricted key. A local caller always may. */
   public boolean isAllowed(String key, String value) {
     return !remote || allowances.contains(key) || allowances.contains(key + "=" + value);
   }
 
-  /** Its credentials for reading results, by the names of their variables. */
+  /** The caller's credentials for reading results, keyed by the names of their variables. */
   public Map<String, String> secrets() {
     return secrets;
   }
@@ -95,8 +98,8 @@ public final class Caller {
     }
 
     /**
-     * Allows a restricted key, as in {@code service_account}; or one value of it, as in {@code
-     * service_account=trainer}.
+     * Allows every value of a restricted key, as in {@code service_account}, or only one value, as
+     * in {@code service_account=trainer}.
      */
     public Builder allow(String allowance) {
       allowances.add(allowance);

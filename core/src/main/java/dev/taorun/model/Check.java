@@ -5,7 +5,7 @@ import dev.taorun.TaorunException;
 /**
  * One finding of {@code doctor}.
  *
- * @param name what was checked; stable, for programs
+ * @param name what was checked. Names are stable, so programs may rely on them
  * @param fix what to do about it; empty if there is nothing to do
  */
 public record Check(String name, Level level, String message, String fix) {
@@ -33,7 +33,7 @@ public record Check(String name, Level level, String message, String fix) {
     return new Check(name, Level.FAIL, message, fix);
   }
 
-  /** A call's failure, whose message holds its own fix. */
+  /** A failed check for this exception. It has no separate fix, since the message includes one. */
   public static Check fail(String name, TaorunException failure) {
     return fail(name, String.valueOf(failure.getMessage()).replaceAll("\\s*\n\\s*", " "), "");
   }

@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Lengths of time as job files and flags spell them: {@code 45s}, {@code 1h30m}, {@code 2d}. */
+/**
+ * Parses and formats durations as job files and flags write them: {@code 45s}, {@code 1h30m},
+ * {@code 2d}.
+ */
 public final class Durations {
   private static final Pattern FORM =
       Pattern.compile("(?:(\\d{1,4})d)?(?:(\\d{1,5})h)?(?:(\\d{1,7})m)?(?:(\\d{1,9})s)?");
@@ -16,7 +19,10 @@ public final class Durations {
 
   private Durations() {}
 
-  /** A bare number is seconds. Throws {@link IllegalArgumentException} for any other form. */
+  /**
+   * Parses a duration. A bare number means seconds. Throws {@link IllegalArgumentException} if the
+   * text is not a duration.
+   */
   public static Duration parse(String text) {
     String compact = text.replace(" ", "");
     Matcher parts = FORM.matcher(compact.matches("\\d+") ? compact + "s" : compact);
@@ -32,7 +38,7 @@ public final class Durations {
     return Duration.ofSeconds(seconds);
   }
 
-  /** The form that {@link #parse} reads, in whole seconds. */
+  /** Formats a duration so that {@link #parse} can read it. Fractions of a second are dropped. */
   public static String format(Duration duration) {
     StringBuilder text = new StringBuilder();
     long rest = duration.toSeconds();

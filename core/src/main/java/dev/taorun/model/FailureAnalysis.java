@@ -4,7 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 
-/** Why a job died, or why it cannot get on. Its texts may quote the job, and so are untrusted. */
+/**
+ * Why a job failed, or why it is stuck. Its texts may quote the job's output, so treat them as
+ * untrusted.
+ */
 public final class FailureAnalysis {
   private final ErrorClass errorClass;
   private final String suggestion;
@@ -41,26 +44,31 @@ public final class FailureAnalysis {
     return suggestion;
   }
 
-  /** What the platform reported, the gravest first. */
+  /** What the platform reported, with the most serious event first. */
   public List<Reason> events() {
     return events;
   }
 
-  /** The rank that failed by itself, where one can be told from its victims. */
+  /**
+   * The rank that caused the failure, if it can be told apart from the ranks that failed as a
+   * result.
+   */
   public OptionalInt rootCauseRank() {
     return rootCauseRank;
   }
 
-  /** The lines that show it. */
+  /** The log lines that support the analysis. */
   public List<LogLine> evidence() {
     return evidence;
   }
 
-  /** Whose fault it is. This set is closed for good. */
+  /** Where the fault lies. No constant will ever be added. */
   public enum ErrorClass {
-    /** The code, its data or the job's request: the same job would fail again. */
+    /**
+     * The fault is in the code, its data or the job's settings, so the same job would fail again.
+     */
     ERR_PROGRAM,
-    /** A node, the network or the cluster. */
+    /** The fault is in a node, the network or the cluster. */
     ERR_INFRA
   }
 

@@ -1,15 +1,15 @@
 package dev.taorun.model;
 
 /**
- * What to do as a job goes on. Each event is told once and in order, even if it happened between
- * two looks, or before the watch began. An exception thrown here becomes a notice and stops
- * nothing.
+ * Callbacks for the events of a running job. Each event is delivered once and in order, even if it
+ * happened between two polls, or before the watch began. If a callback throws, the exception is
+ * reported as a notice, and the watch continues.
  */
 public interface JobHooks {
-  /** Every rank has started. */
+  /** Called when every rank has started. */
   default void onStart(JobStatus status) {}
 
-  /** The training has reached this epoch, a multiple of {@link #milestoneInterval}. */
+  /** Called when training reaches this epoch, which is a multiple of {@link #milestoneInterval}. */
   default void onEpochMilestone(JobStatus status, int epoch) {}
 
   default void onComplete(JobStatus status) {}

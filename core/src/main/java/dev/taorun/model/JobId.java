@@ -2,7 +2,7 @@ package dev.taorun.model;
 
 import java.util.regex.Pattern;
 
-/** A job's id, which is also its name on the platform: a DNS label. */
+/** A job's id. It is also the job's name on the platform, and so must be a DNS label. */
 public record JobId(String value) {
   private static final Pattern DNS_LABEL = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
 

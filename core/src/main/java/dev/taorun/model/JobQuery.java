@@ -19,14 +19,14 @@ public final class JobQuery {
     return new JobQuery(Map.of(), Set.of());
   }
 
-  /** A job must have every label that is asked for. */
+  /** Adds a required label. A job matches only if it has every required label. */
   public JobQuery withLabel(String key, String value) {
     Map<String, String> more = new HashMap<>(labels);
     more.put(key, value);
     return new JobQuery(more, states);
   }
 
-  /** A job must be in one of the states that are asked for. */
+  /** Adds a wanted state. A job matches if it is in any of the wanted states. */
   public JobQuery withState(JobState state) {
     Set<JobState> more = new HashSet<>(states);
     more.add(state);

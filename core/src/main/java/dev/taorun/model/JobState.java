@@ -3,7 +3,7 @@ package dev.taorun.model;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Where a job stands. This set is closed for good. */
+/** The state of a job. No constant will ever be added. */
 public enum JobState {
   /** Some rank's container has not started. */
   PENDING("Pending"),
@@ -12,7 +12,7 @@ public enum JobState {
   COMPLETE("Complete"),
   ERROR("Error"),
   CANCELED("Canceled"),
-  /** The job was recorded, and vanished with no outcome. */
+  /** The job is in the history, but it disappeared from the platform with no outcome. */
   UNKNOWN("Unknown");
 
   private final String word;
@@ -21,14 +21,14 @@ public enum JobState {
     this.word = word;
   }
 
-  /** The state that {@link #toString} spells this way, in any case. */
+  /** Finds the state whose {@link #toString} is this word, ignoring case. */
   public static Optional<JobState> named(String word) {
     return Stream.of(values()).filter(state -> state.word.equalsIgnoreCase(word)).findFirst();
   }
 
   /**
-   * Whether this is an outcome. None changes again, but for a cancel that came too late: a job
-   * whose ranks turn out to have finished before the stop reached them is {@link #COMPLETE}.
+   * Whether the job has ended. These states are final, with one exception: if a canceled job's
+   * ranks turn out to have finished before the stop reached them, it becomes {@link #COMPLETE}.
    */
   public boolean hasEnded() {
     return this == COMPLETE || this == ERROR || this == CANCELED;

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/** Where a job stands, and why. */
+/** A job's state, with the reason for it and the job's progress. */
 public final class JobStatus {
   private final JobId jobId;
   private final JobState state;
@@ -67,7 +67,10 @@ public final class JobStatus {
     return state;
   }
 
-  /** What the job waits for or how it ended. It may quote the job, so it is untrusted text. */
+  /**
+   * What the job is waiting for, or how it ended. It may quote the job's output, so treat it as
+   * untrusted.
+   */
   public String message() {
     return message;
   }
@@ -98,17 +101,17 @@ public final class JobStatus {
     return progress;
   }
 
-  /** The training's latest figures, which may be NaN. */
+  /** The latest metrics of the training run. A value may be NaN. */
   public Map<String, Double> metrics() {
     return metrics;
   }
 
-  /** The newest attempt, from 1, of a job that can be retried. */
+  /** The number of the newest attempt, from 1. It is present for a job that can be retried. */
   public OptionalInt attempt() {
     return attempt;
   }
 
-  /** The attempts before the newest, the oldest first. */
+  /** The attempts that came before the newest one, oldest first. */
   public List<LostAttempt> lostAttempts() {
     return lostAttempts;
   }

@@ -7,9 +7,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A place in a store, such as {@code s3://bucket/day 1/a+b.png}. Unlike in a {@link java.net.URI},
- * the path is opaque text: nothing in it is encoded, and {@code ?}, {@code #} and {@code %} are
- * ordinary characters.
+ * A place in a store, such as {@code scheme://bucket/day 1/a+b.png}. Unlike in a {@link
+ * java.net.URI}, the path is opaque text: nothing in it is encoded, and {@code ?}, {@code #} and
+ * {@code %} are ordinary characters.
  *
  * @param scheme chooses the storage backend
  * @param authority the bucket or host; empty for {@code file:///}

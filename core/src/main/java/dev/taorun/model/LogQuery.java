@@ -31,7 +31,7 @@ public final class LogQuery {
     return new LogQuery(rank, notNegative("tail", lines), follow, attempt);
   }
 
-  /** Whether to go on reading until the ranks have ended. */
+  /** Sets whether to keep reading until the ranks have ended. */
   public LogQuery withFollow(boolean follow) {
     return new LogQuery(rank, tail, follow, attempt);
   }

@@ -11,6 +11,6 @@ public interface LogSink {
   /** Called once before any line, with the number of ranks that will be read. */
   default void begin(int rankCount) {}
 
-  /** Called when no more lines are at hand, so that a buffering sink can show what it holds. */
+  /** Called when no more lines are available for now, so that a sink can flush its buffer. */
   default void flush() {}
 }

@@ -27,12 +27,14 @@ public final class PluginInfo {
     return new Builder(id, kind, origin);
   }
 
-  /** Its folder's name, if it broke before it told its id. */
+  /** The plugin's id, or the name of its folder if it failed to load before giving an id. */
   public String id() {
     return id;
   }
 
-  /** platform, launcher, storage or policy; or unknown. */
+  /**
+   * One of {@code platform}, {@code launcher}, {@code storage}, {@code policy} and {@code unknown}.
+   */
   public String kind() {
     return kind;
   }
@@ -46,12 +48,12 @@ public final class PluginInfo {
     return origin;
   }
 
-  /** The description of each key that it reads. */
+  /** The plugin's options, as a map from each key to its description. */
   public Map<String, String> options() {
     return options;
   }
 
-  /** Why it is not in use, if it is not. */
+  /** Why the plugin is not in use. Empty if it is in use. */
   public Optional<String> problem() {
     return problem;
   }

@@ -5,11 +5,11 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 
 /**
- * How far a training has come, in the program's own numbers. TAO counts epochs from 0, and its
- * {@code maxEpoch} is the last one's number.
+ * The progress of a training run, in the program's own numbering. TAO counts epochs from 0, and its
+ * {@code maxEpoch} is the number of the last epoch.
  */
 public record Progress(int epoch, OptionalInt maxEpoch, OptionalLong etaSeconds) {
-  /** Such as {@code epoch 3/11, 5m left}. */
+  /** Formats it like {@code epoch 3/11, 5m left}. */
   @Override
   public String toString() {
     String left =

@@ -5,7 +5,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One rank of a job. */
+/** One rank of a job. A rank is a node, which may run several training processes. */
 public final class Replica {
   private final int rank;
   private final String name;
@@ -29,7 +29,7 @@ public final class Replica {
     return rank;
   }
 
-  /** The platform's name for it: on Kubernetes, the pod's. */
+  /** The name under which the platform runs this rank. */
   public String name() {
     return name;
   }
@@ -42,12 +42,12 @@ public final class Replica {
     return node;
   }
 
-  /** What keeps it from starting. */
+  /** What keeps the rank from starting. */
   public Optional<Reason> readinessIssue() {
     return readinessIssue;
   }
 
-  /** Where a rank stands. This set is closed for good. */
+  /** The state of a rank. No constant will ever be added. */
   public enum Phase {
     PENDING,
     RUNNING,

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 public enum Restore {
   /** Every rank gets the files of all ranks, as if they had shared a disk. */
   MERGED,
-  /** A rank gets its own files, and rank 0's where it has none. */
+  /** A rank gets its own files, plus rank 0's at the paths where it has none. */
   OWN,
   /** Every rank gets only rank 0's files. */
   RANK0;
@@ -25,7 +25,7 @@ public enum Restore {
             () -> new IllegalArgumentException("must be merged, own or rank0, not '" + word + "'"));
   }
 
-  /** The word in a job file. */
+  /** The word that a job file uses for this value. */
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT);

@@ -18,7 +18,8 @@ public record Target(String platform, Optional<String> context, Optional<String>
     return new Target(platform, Optional.empty(), Optional.empty());
   }
 
-  // Written out, because linking a record's own would cost every command some 20 ms.
+  // This is written out because linking a record's generated equals would add about 20 ms to every
+  // command.
   @Override
   public boolean equals(Object other) {
     return other instanceof Target that

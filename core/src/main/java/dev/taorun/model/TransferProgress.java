@@ -7,7 +7,7 @@ import java.util.Locale;
 public record TransferProgress(long files, long totalFiles, long bytes, long totalBytes) {
   private static final List<String> UNITS = List.of("B", "KiB", "MiB", "GiB", "TiB");
 
-  /** Such as {@code 1.5 GiB}. */
+  /** Formats a size like {@code 1.5 GiB}. */
   public static String formatBytes(long bytes) {
     int unit = Math.min(UNITS.size() - 1, Math.max(0, 63 - Long.numberOfLeadingZeros(bytes)) / 10);
     return unit == 0
@@ -15,7 +15,10 @@ public record TransferProgress(long files, long totalFiles, long bytes, long tot
         : String.format(Locale.ROOT, "%.1f %s", bytes / Math.pow(1024, unit), UNITS.get(unit));
   }
 
-  /** Such as {@code 3 files, 1.5 GiB}, or while under way {@code 1 of 3 files, 2 B of 1.5 GiB}. */
+  /**
+   * Formats a finished transfer like {@code 3 files, 1.5 GiB}, and an unfinished one like {@code 1
+   * of 3 files, 2 B of 1.5 GiB}.
+   */
   @Override
   public String toString() {
     boolean done = files == totalFiles;

@@ -10,7 +10,7 @@ import java.util.Optional;
 /** A YAML or JSON value, for the parts of a job whose shape only a plugin knows. */
 public sealed interface Value {
 
-  /** What a scalar's spelling makes it in JSON and YAML 1.2. */
+  /** The type that JSON and YAML 1.2 give a scalar, based on how it is written. */
   enum Type {
     STRING,
     NUMBER,
@@ -18,7 +18,7 @@ public sealed interface Value {
     NULL
   }
 
-  /** A single value. Its text is exactly as typed, so {@code 1.10} and {@code 0755} stay so. */
+  /** A single value. Its text is kept exactly as typed, even for {@code 1.10} or {@code 0755}. */
   record Scalar(String text, Type type) implements Value {}
 
   /** A list of values. */

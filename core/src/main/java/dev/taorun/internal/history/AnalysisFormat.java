@@ -7,7 +7,7 @@ import dev.taorun.model.Reason;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Values;
 
-/** The JSON form of a failure analysis: the public reply, which the history also stores. */
+/** The JSON form of a failure analysis. Public replies and the history both use it. */
 public final class AnalysisFormat {
   private AnalysisFormat() {}
 

@@ -8,11 +8,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 
-/** Writes files that are whole or absent, whenever the process or the machine dies. */
+/**
+ * Writes files atomically: even if the process or the machine dies, a file is never left
+ * half-written.
+ */
 final class AtomicFiles {
   private AtomicFiles() {}
 
-  /** Gives a finished draft its name. */
+  /** Moves a fully written temporary file to its final name. */
   interface Naming {
     boolean name(Path draft) throws IOException;
   }
@@ -27,7 +30,7 @@ final class AtomicFiles {
         });
   }
 
-  /** The file is readable by its owner alone. Returns what the naming does. */
+  /** Writes a file that only its owner can read, and returns the result of {@code naming}. */
   static boolean write(Path folder, byte[] content, Naming naming) throws IOException {
     Path draft = Files.createTempFile(Files.createDirectories(folder), ".", ".tmp");
     try {

@@ -11,12 +11,12 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What a job's record leaves out only because it looks like a secret. A name cannot prove that, and
- * a resume needs it back. It holds no value that the user has declared secret.
+ * The values that a job's record leaves out only because they look like secrets. The guess may be
+ * wrong, and a resume needs them back. Values that the user has declared secret are never included.
  *
- * @param variables entries of {@code env_vars}
- * @param command the command, if the record masks a guess in it
- * @param spec the spec, likewise
+ * @param variables the entries of {@code env_vars} that look like secrets
+ * @param command the command, if the record masks a guessed value in it
+ * @param spec the spec, if the record masks a guessed value in it
  */
 public record GuessedSecrets(
     Map<String, String> variables, Optional<Command> command, Optional<Value> spec) {
@@ -24,9 +24,9 @@ public record GuessedSecrets(
       new GuessedSecrets(Map.of(), Optional.empty(), Optional.empty());
 
   /**
-   * Tells the guesses among a job's secrets from the rest.
+   * Separates a job's guessed secrets from its declared ones.
    *
-   * @param all every secret variable that its ranks get
+   * @param all every secret variable that the job's ranks get
    */
   public static GuessedSecrets of(JobSpec job, Secrets all) {
     Map<String, String> guessed = new LinkedHashMap<>(job.envVars());
@@ -49,11 +49,12 @@ public record GuessedSecrets(
   }
 
   /**
-   * Puts the guesses back into a job, wherever it has not been changed. A variable that the job now
-   * gives another value may have been a real secret, which nothing would mask any more. So whatever
-   * holds its old value stays out, and must be given again.
+   * Puts the guessed values back into a resumed job, except where the user has changed it. If the
+   * user has given a variable a new value, the old value may have been a real secret, and nothing
+   * would mask it any more. So any text that contains the old value is not restored, and the user
+   * must give it again.
    *
-   * @param job made from the record, without these variables
+   * @param job the job as read from the record, which lacks these variables
    * @param recorded the command as the record has it
    */
   public JobSpec restoreIn(JobSpec job, Optional<Command> recorded) {

@@ -25,15 +25,15 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The jobs that this machine knows, one file each. A file is replaced atomically, so readers take
- * no lock; writers take one that holds across processes.
+ * The jobs that this machine knows, with one file for each. Files are replaced atomically, so
+ * readers need no lock. Writers take a lock that also excludes other processes.
  */
 public final class History {
   private static final String SUFFIX = ".json";
   private static final Pattern RECORD_NAME =
       Pattern.compile("([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)\\.json");
 
-  /** A file lock belongs to the whole JVM, so its threads must also take turns. */
+  /** A file lock is held by the whole JVM, so threads within the JVM need a lock of their own. */
   private static final Object JVM_LOCK = new Object();
 
   private final Path records;
@@ -54,7 +54,7 @@ public final class History {
     return Files.exists(fileOf(records, id));
   }
 
-  /** Every record. One that cannot be read is named in a notice, and hides no other. */
+  /** Reads every record. One that cannot be read is skipped with a notice. */
   public List<JobRecord> all() {
     List<JobRecord> all = new ArrayList<>();
     for (Path file : recordFiles()) {
@@ -90,7 +90,7 @@ public final class History {
   public boolean create(JobRecord record) {
     Path file = fileOf(records, record.id());
     try {
-      // The lock covers only the naming, so that submits need not wait for each other's disk.
+      // The lock covers only the rename, so that submits do not wait for each other's disk writes.
       return AtomicFiles.write(
           records,
           Records.encode(RecordFormat.encode(record)),
@@ -122,7 +122,9 @@ public final class History {
         });
   }
 
-  /** Forgets a job whose submit has failed. One that was canceled meanwhile stays canceled. */
+  /**
+   * Forgets a job whose submit has failed. If it was canceled in the meantime, its record stays.
+   */
   public void deleteUnlessCanceled(JobId id) {
     locked(
         () -> {
@@ -138,7 +140,9 @@ public final class History {
     return read(secretsOf(id), RecordFormat::decodeSecrets).orElse(GuessedSecrets.NONE);
   }
 
-  /** They get a file of their own, so that a record can be shown and copied freely. */
+  /**
+   * Stores guessed secrets in a separate file, so that the job's record is safe to show and copy.
+   */
   public void keep(JobId id, GuessedSecrets secrets) {
     if (!secrets.equals(GuessedSecrets.NONE)) {
       try {
@@ -149,7 +153,7 @@ public final class History {
     }
   }
 
-  /** It does not end in {@code .json}, which every release takes for a record. */
+  /** The name must not end in {@code .json}, because every release reads such files as records. */
   private Path secretsOf(JobId id) {
     return records.resolve(id + ".secrets");
   }

@@ -19,12 +19,12 @@ import java.util.Optional;
 /**
  * What this machine remembers of one job.
  *
- * @param spec the job as submitted, less its secrets; empty if it was submitted elsewhere
- * @param workdirDigest what its workdir held, if it had one
- * @param submitting whether its submit is not known to have finished, so that the platform may have
- *     yet to create it
- * @param cancelRequested written before a cancel, so that a job which then vanishes is accounted
- *     for, and one that is still being submitted never starts
+ * @param spec the job as submitted, without its secrets; empty if it was submitted elsewhere
+ * @param workdirDigest the digest of its workdir, if it had one
+ * @param submitting whether its submit may still be running, in which case the platform may not
+ *     have the job yet
+ * @param cancelRequested set before the platform is asked to cancel. It explains why the job then
+ *     disappears, and keeps a job that is still being submitted from starting
  */
 public record JobRecord(
     JobId id,
@@ -43,8 +43,8 @@ public record JobRecord(
   /**
    * How the job ended.
    *
-   * @param settled whether its ranks had stopped and its evidence was saved, so that the platform
-   *     need not be asked again
+   * @param settled whether its ranks had stopped and their log tails were saved, so that the
+   *     platform need not be asked again
    */
   public record Outcome(
       JobStatus status,
@@ -59,7 +59,7 @@ public record JobRecord(
       return !settled && status.state() == JobState.CANCELED;
     }
 
-    /** Whether a later sight of this state takes the place of this outcome. */
+    /** Whether this outcome is replaced if the job is later observed in the given state. */
     public boolean yieldsTo(JobState later) {
       return isProvisional() && later == JobState.COMPLETE;
     }

@@ -10,14 +10,14 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * What has been told to others: the job that each idempotency key made, and the ends that were
- * announced.
+ * Records what a server has already done: which job each idempotency key created, and which jobs'
+ * ends were announced.
  */
 public final class Receipts {
   private final Path requests;
   private final Path announced;
 
-  /** The job that a key made, and what had been asked for. */
+  /** The job that a key created, and the digest of the request that created it. */
   public record Receipt(JobId id, String digest) {}
 
   public Receipts(Path home) {
@@ -31,7 +31,7 @@ public final class Receipts {
         fields -> new Receipt(new JobId(fields.text("job_id")), fields.text("digest")));
   }
 
-  /** Called only once the job is known to exist whole. */
+  /** Records the job of a request. Call it only once the job is known to be fully created. */
   public void add(Origin.Request request, JobId id) {
     if (!Files.exists(fileOf(request))) {
       write(

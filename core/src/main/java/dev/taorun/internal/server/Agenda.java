@@ -13,9 +13,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Decides which jobs the monitor looks at, and when. A job stays on it until a look says that it is
- * done with, so a look that fails is taken again, and keeps no other job from its turn. Only one
- * thread may use it.
+ * Decides which jobs the monitor looks at, and when. A job stays on the agenda until a look reports
+ * that nothing is left to do. A look that fails is therefore retried, and it does not delay other
+ * jobs. Only one thread may use this class.
  */
 final class Agenda {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
@@ -27,7 +27,7 @@ final class Agenda {
   private final Map<JobId, Look> open = new HashMap<>();
   private final Set<JobId> closed = new HashSet<>();
 
-  /** What is done about one job. */
+  /** The work that is done for one job at each look. */
   interface Work {
     Next lookAt(JobId id, Optional<Observation> live);
   }
@@ -36,7 +36,7 @@ final class Agenda {
   enum Next {
     ON_CHANGE,
     SOON,
-    /** There is no such job now, but a submit that is repeated can use its id again. */
+    /** The job does not exist now, but a repeated submit may create it with the same id. */
     IF_IT_RETURNS,
     NEVER
   }
@@ -44,7 +44,7 @@ final class Agenda {
   /**
    * The last look at a job.
    *
-   * @param repeats how many looks before it saw the same
+   * @param repeats how many earlier looks in a row saw the same, which sets the back-off
    */
   private record Look(
       Optional<Observation> seen,
@@ -61,7 +61,7 @@ final class Agenda {
     this.guard = guard;
   }
 
-  /** Adds those of the jobs that are new to it. */
+  /** Adds the jobs that the agenda does not know yet. */
   void include(Collection<JobId> ids) {
     ids.stream().filter(id -> !open.containsKey(id) && !closed.contains(id)).forEach(added::add);
   }
@@ -73,7 +73,10 @@ final class Agenda {
     added.add(id);
   }
 
-  /** Looks at each job that is due: first the live ones, whose evidence does not last. */
+  /**
+   * Looks at each job that is due. Live jobs come first, because the platform may soon remove their
+   * logs.
+   */
   void sweep(Map<JobId, Observation> live) {
     Set<JobId> ids = new LinkedHashSet<>(live.keySet());
     ids.addAll(open.keySet());

@@ -13,8 +13,9 @@ import java.util.concurrent.Delayed;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Tells a listener of each end, on a thread of its own, until the listener has taken it. An end
- * gets its receipt only then, so one that was not told before a restart is told after it.
+ * Reports the end of each job to a listener, on its own thread, and retries until the listener
+ * accepts it. The receipt is written only then, so an end that was not reported before a restart is
+ * reported after it.
  */
 final class Announcer implements Runnable {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
@@ -26,7 +27,7 @@ final class Announcer implements Runnable {
   private final Set<JobId> withoutReceipt = ConcurrentHashMap.newKeySet();
   private final DelayQueue<Try> queue = new DelayQueue<>();
 
-  /** One try to tell of an end, and the pause that follows if it fails. */
+  /** One try at reporting a job's end, and the pause that follows if it fails. */
   private record Try(String owner, JobStatus end, long dueNanos, Duration pause)
       implements Delayed {
     Try next() {
@@ -55,7 +56,7 @@ final class Announcer implements Runnable {
     this.guard = guard;
   }
 
-  /** Does nothing for a job whose end has been told, or is waiting to be. */
+  /** Queues the report, unless the job's end has already been reported or queued. */
   void announce(String owner, JobStatus end) {
     if (!receipts.wasAnnounced(end.jobId()) && withoutReceipt.add(end.jobId())) {
       queue.add(new Try(owner, end, System.nanoTime(), FIRST_PAUSE));
@@ -75,7 +76,7 @@ final class Announcer implements Runnable {
 
   private void attempt(Try next) {
     JobId id = next.end().jobId();
-    // Another server with the same history may have told it meanwhile.
+    // Another server that shares this history may have reported it in the meantime.
     if (!receipts.wasAnnounced(id)) {
       Optional<String> refusal = guard.failureOf(() -> listener.onEnd(next.owner(), next.end()));
       if (refusal.isPresent()) {

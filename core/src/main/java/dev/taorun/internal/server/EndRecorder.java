@@ -18,8 +18,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Records the end of a caller's job on one target, and hands it to the announcer. Any look may fail
- * at any point and be taken again. Only one thread may use it.
+ * Records the outcome of each caller's job on one target, and passes it to the announcer. A look at
+ * a job may fail at any point, and is safe to repeat. Only one thread may use this class.
  */
 final class EndRecorder implements Agenda.Work {
   private final Platform.Session session;
@@ -28,10 +28,10 @@ final class EndRecorder implements Agenda.Work {
   private final Receipts receipts;
   private final Announcer announcer;
 
-  /** What was last seen of ended jobs, kept until their ends are safe in the history. */
+  /** The last observation of each ended job, kept until its outcome is saved in the history. */
   private final Map<JobId, Observation> lastWords = new HashMap<>();
 
-  /** The jobs that one look has found gone with no outcome. */
+  /** The jobs that an earlier look found to have disappeared with no outcome. */
   private final Set<JobId> missing = new HashSet<>();
 
   EndRecorder(Platform.Session session, Jobs jobs, Receipts receipts, Announcer announcer) {
@@ -68,7 +68,8 @@ final class EndRecorder implements Agenda.Work {
     }
     remember(job);
     TrackedJob tracked = track(job.jobId());
-    // A list leaves out what only events tell, so the job is read in full if it is still there.
+    // A listing omits the details that come from the platform's events, so observe the job in full
+    // if it still exists.
     announceIfFinal(
         job.origin(),
         tracked
@@ -107,9 +108,10 @@ final class EndRecorder implements Agenda.Work {
     if (!record.target().equals(session.target()) || receipts.wasAnnounced(record.id())) {
       return Agenda.Next.NEVER;
     }
-    // Asked afresh, since the job may have been created after the platform was listed.
+    // Ask the platform again, because the job may have been created after it was listed.
     TrackedJob.View view = track(record.id()).interpret(session.observe(record.id()));
-    // The word of how a job ended can come a moment after the job is found gone.
+    // A job counts as lost only at the second look, because its last observation can arrive just
+    // after the job is found to be gone.
     boolean lost = view.status().state() == JobState.UNKNOWN && !missing.add(record.id());
     if (!view.isFinal() && !lost) {
       return Agenda.Next.SOON;
@@ -118,7 +120,7 @@ final class EndRecorder implements Agenda.Work {
     return Agenda.Next.NEVER;
   }
 
-  /** Enters a job that exists whole, also one that another replica has submitted. */
+  /** Adds a fully created job to the history, even if another replica submitted it. */
   private void adopt(Observation job) {
     job.origin().request().ifPresent(request -> receipts.add(request, job.jobId()));
     if (history.find(job.jobId()).filter(record -> !record.submitting()).isEmpty()) {

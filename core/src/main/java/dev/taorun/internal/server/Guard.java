@@ -5,8 +5,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Keeps the monitor's threads alive. They call plugins, listeners and receivers of notices, which
- * may throw anything, and no one would start them again.
+ * Keeps the monitor's threads alive. They call plugins, listeners and receivers of notices, any of
+ * which may throw, and nothing would restart a thread that died.
  */
 record Guard(Consumer<String> notices) {
   /** Runs the step, and returns why it failed, if it did. */

@@ -23,13 +23,13 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * Records how callers' jobs end, before the platform removes them, and announces each end.
  *
- * <p>Events only make it look sooner. What it looks at is every job that the platform or the
- * history has, so one that came and went unseen, or while no server ran, is found like any other.
+ * <p>It checks every job that the platform or the history has, and change events only make it check
+ * sooner. So it also finds a job whose events it missed, or that ended while no server was running.
  */
 public final class JobMonitor implements Monitor {
   private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
 
-  /** Lets a burst of changes cost one look. */
+  /** The pause between sweeps, which lets one sweep handle a burst of changes. */
   private static final Duration PAUSE = Duration.ofMillis(250);
 
   private static final Duration HISTORY_INTERVAL = Duration.ofSeconds(5);
@@ -40,7 +40,7 @@ public final class JobMonitor implements Monitor {
   private final Set<Target> behind = ConcurrentHashMap.newKeySet();
   private final List<Thread> threads = new ArrayList<>();
 
-  /** The jobs are those of every remote caller. */
+  /** Starts monitoring. {@code jobs} must be scoped to the jobs of all remote callers. */
   public JobMonitor(Jobs jobs, Receipts receipts, Listener listener) {
     this.jobs = jobs;
     this.guard = new Guard(jobs.settings().notices());

@@ -36,17 +36,21 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
- * Answers any number of readers from what it last saw of a target's jobs. One feed of changes says
- * when to look again. It only prompts a fresh read, because a job's parts change in an order that
- * separate streams would not keep.
+ * Caches the observations of a target's jobs, so that any number of readers cost few requests to
+ * the platform. One feed of changes says when an entry is out of date. The job is then read again,
+ * instead of being updated from the event, because events about a job's parts can arrive in the
+ * wrong order.
  */
 final class MirroredSession implements Platform.Session, Changes {
-  /** Events and deadlines change a waiting job's status without any change to the job. */
+  /**
+   * A waiting job is read often, because events and deadlines can change its status without the
+   * feed reporting any change.
+   */
   private static final Duration FRESH_WHILE_STARTING = Duration.ofSeconds(3);
 
   private static final Duration FRESH = Duration.ofSeconds(30);
 
-  /** With more changed jobs than this, one list is cheaper than reading each. */
+  /** If more jobs than this have changed, one listing is cheaper than reading each of them. */
   private static final int MAX_SINGLE_READS = 8;
 
   private final Platform.Session platform;
@@ -58,7 +62,9 @@ final class MirroredSession implements Platform.Session, Changes {
   private volatile long allChangedAt = 1;
   private long listedAt;
 
-  /** The times are ticks of the clock. */
+  /**
+   * What is cached for one job. {@code changedAt} and {@code seenAt} are values of {@code clock}.
+   */
   private static final class Entry {
     volatile long changedAt;
     volatile long seenAt;
@@ -92,7 +98,10 @@ final class MirroredSession implements Platform.Session, Changes {
     changed(last.jobId());
   }
 
-  /** The jobs that had ended when the platform removed them, since the last call. */
+  /**
+   * Returns the last observations of the ended jobs that the platform has removed since the
+   * previous call.
+   */
   List<Observation> takeLastWords() {
     List<Observation> taken = new ArrayList<>();
     lastWords.drainTo(taken);
@@ -106,8 +115,8 @@ final class MirroredSession implements Platform.Session, Changes {
   }
 
   /**
-   * Waits until anything has changed since that tick, for at most this long, and returns the
-   * present tick.
+   * Waits until anything has changed since the given tick, or until {@code patience} runs out, and
+   * returns the current tick.
    */
   long awaitChange(long since, Duration patience) throws InterruptedException {
     long end = System.nanoTime() + patience.toNanos();
@@ -159,7 +168,10 @@ final class MirroredSession implements Platform.Session, Changes {
     return entries.values().stream().flatMap(entry -> entry.seen.stream()).toList();
   }
 
-  /** False if one is refused, as a job of a newer format is. A list leaves that out. */
+  /**
+   * Returns false if the platform refuses to read one of the jobs, as it does for a job of a newer
+   * format. The caller then uses a listing, which skips such jobs.
+   */
   private boolean observeEach(List<JobId> ids) {
     try {
       ids.forEach(this::observe);
@@ -182,7 +194,8 @@ final class MirroredSession implements Platform.Session, Changes {
         (id, entry) -> {
           synchronized (entry) {
             if (entry.seenAt <= now && (isOutdated(entry) || entry.seenAt == 0)) {
-              // A list leaves out the events, so it is not enough for one job's status.
+              // A listing omits the events that a job's status needs, so the entry is stale at
+              // once.
               keep(entry, Optional.ofNullable(live.get(id)), now, Duration.ZERO);
             }
           }
@@ -285,7 +298,7 @@ final class MirroredSession implements Platform.Session, Changes {
     platform.close();
   }
 
-  /** Ends the feed, and returns the session that this one stood for. */
+  /** Closes the feed, and returns the underlying session. */
   Platform.Session detach() {
     feed.close();
     return platform;
@@ -300,7 +313,10 @@ final class MirroredSession implements Platform.Session, Changes {
         });
   }
 
-  /** Whoever makes a change sees it next, however late the feed is. */
+  /**
+   * Marks the job as changed after the call, so that the caller's next read shows its own change
+   * even if the feed is late.
+   */
   private <T> T changing(JobId id, Supplier<T> call) {
     try {
       return asHost(call);
@@ -343,7 +359,7 @@ final class MirroredSession implements Platform.Session, Changes {
     }
   }
 
-  /** The host's login is nothing that a caller could mend. */
+  /** Reports a failure of the server's own login as an outage, since a caller cannot fix it. */
   private static <T> T asHost(Supplier<T> call) {
     try {
       return call.get();
