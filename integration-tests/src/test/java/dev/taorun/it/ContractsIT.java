@@ -2,6 +2,7 @@ package dev.taorun.it;
 
 import dev.taorun.it.harness.Installed;
 import dev.taorun.it.harness.WithBucket;
+import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.spi.Platform;
@@ -9,10 +10,11 @@ import dev.taorun.spi.StorageBackend;
 import dev.taorun.testkit.PlatformContract;
 import dev.taorun.testkit.StorageBackendContract;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.junit.jupiter.api.Nested;
 
-/** The providers that need the real cluster. */
+/** Runs the testkit's suites on the providers that need the real cluster or the real store. */
 class ContractsIT extends WithBucket {
   @Nested
   class Kubernetes extends PlatformContract {
@@ -29,6 +31,16 @@ class ContractsIT extends WithBucket {
     @Override
     protected JobSpec.Builder job() {
       return JobSpec.builder().image(base);
+    }
+
+    @Override
+    protected Optional<String> resultsRoot() {
+      return Optional.of("s3://tao/results");
+    }
+
+    @Override
+    protected void loseRank(JobId id, int rank) {
+      evict(id.value(), rank);
     }
   }
 

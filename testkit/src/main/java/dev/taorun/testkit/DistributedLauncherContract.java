@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** What core counts on in a {@link DistributedLauncher}. */
+/** Tests what core relies on in a {@link DistributedLauncher}. */
 public abstract class DistributedLauncherContract extends PluginContract {
   private static final List<Integer> SIZES = List.of(1, 2, 512);
 

@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
  */
 public final class InMemoryJob {
   /**
-   * What the real wrapper prints first. Without it, core would report that the log's start is
+   * The real wrapper prints this line first. Without it, core would report that the log's start is
    * missing.
    */
   private static final String FIRST_LINE = "taorun: the log begins";

@@ -82,7 +82,7 @@ public final class InMemoryPlatform implements Platform {
     return new Access();
   }
 
-  /** It has no namespaces: every session sees every job. */
+  /** The platform has no namespaces, so every session sees every job. */
   private final class Access implements Session {
     @Override
     public Target target() {

@@ -107,7 +107,7 @@ public final class InMemoryStorage implements StorageBackend {
       objects.remove(location);
     }
 
-    /** Nothing answers there. It only lets a job with data be planned. */
+    /** Returns a URL that nothing serves. Core needs one to plan a job that moves data. */
     @Override
     public Optional<URI> temporaryUrl(Location location, Duration validity) {
       return Optional.of(URI.create("memory:unreachable"));

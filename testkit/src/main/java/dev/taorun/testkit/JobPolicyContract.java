@@ -11,7 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What core counts on in a {@link JobPolicy}. */
+/** Tests what core relies on in a {@link JobPolicy}. */
 public abstract class JobPolicyContract extends PluginContract {
   @TempDir protected Path home = Path.of("");
 

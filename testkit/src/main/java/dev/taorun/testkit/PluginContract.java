@@ -11,7 +11,7 @@ import java.util.Map;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 
-/** What every plugin must do. Extend the suite of its kind. */
+/** Tests what every plugin must do. Extend the subclass for your kind of plugin. */
 public abstract class PluginContract {
   protected PluginContract() {}
 

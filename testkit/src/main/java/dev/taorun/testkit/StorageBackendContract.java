@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
-/** What core and the runner count on in a {@link StorageBackend}. */
+/** Tests what core and the runner rely on in a {@link StorageBackend}. */
 public abstract class StorageBackendContract extends PluginContract {
   private static final String AWKWARD_NAME = "day 1/a+b 50%é.txt";
 
@@ -49,12 +49,12 @@ public abstract class StorageBackendContract extends PluginContract {
     return true;
   }
 
-  /** False for a store of single files, whose listings are always empty. */
+  /** Returns false for a store of single files, whose listings are always empty. */
   protected boolean hasFolders() {
     return true;
   }
 
-  /** Puts an object in place. A read-only store's test does that by other means. */
+  /** Stores an object for a test to read. The test of a read-only store overrides this. */
   protected void put(Location location, byte[] content) {
     try (StorageBackend.Store store = open()) {
       store.write(location, Content.of(content));

@@ -112,7 +112,10 @@ class LocalPlatformTest {
             "taorun: the command ran past its timeout of 1s");
   }
 
-  /** Field failures D4 and X5. */
+  /**
+   * The training is a grandchild of the wrapper, and needs both the signal and the time to save a
+   * checkpoint.
+   */
   @Test
   void sigtermReachesTheWholeGroupWhichIsWaitedFor() throws InterruptedException {
     JobId id =
@@ -148,7 +151,7 @@ class LocalPlatformTest {
     assertThat(ProcessHandle.of(Long.parseLong(log(id, LogQuery.all()).get(0)))).isEmpty();
   }
 
-  /** Field failure D7. */
+  /** Ranks that kept running after a peer's failure would hold their GPUs for nothing. */
   @Test
   void aFailedRankStopsTheOthers() throws InterruptedException {
     JobId id = taorun.submit(job("[ $NODE_RANK = 1 ] && exit 5; sleep 600").numNodes(2).build());
