@@ -36,6 +36,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <excluded.test.tags>slow</excluded.test.tags>
+    <!-- A test JVM ends before the second compiler would repay its processor time. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
     <!-- Modules that export a package turn this off. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
@@ -365,6 +367,9 @@
               <quiet>true</quiet>
               <notimestamp>true</notimestamp>
               <detectOfflineLinks>false</detectOfflineLinks>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+              </additionalJOptions>
             </configuration>
             <executions>
               <execution>

@@ -16,10 +16,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * What an action stores and starts from, with an invented model whose actions are shell scripts.
+ * Tests what an action stores and what it starts from. The model is invented, and its actions are
+ * shell scripts.
  */
 class ActionsIT extends WithBucket {
-  /** Like PointPillars and BEVFusion, it looks for no checkpoint by itself. */
+  /** Like PointPillars and BEVFusion, this model does not look for a checkpoint by itself. */
   private static final String SKILL =
       """
       network_arch: wren

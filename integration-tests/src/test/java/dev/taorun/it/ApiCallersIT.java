@@ -185,7 +185,7 @@ class ApiCallersIT extends WithServer {
         "bank/skills/net/references/skill_info.yaml",
         "network_arch: net\ncontainer_image: a/b:1\nactions: {evaluate: {command: 'net -e {config_path}', inputs: {evaluate.checkpoint: {type: file}}}}\nspec_params: {evaluate: {evaluate.checkpoint: parent_model}}");
     try (Server server =
-        new Server(
+        Server.inThisJvm(
             operator().with("TAO_SKILL_BANK_PATH", user.home().resolve("bank").toString()))) {
       Api ada = server.as("ada");
       fieldByKeys.forEach(
@@ -211,9 +211,9 @@ class ApiCallersIT extends WithServer {
 
   @Test
   void resultsAreReadWithTheJobsKeysAndLaterWithTheCallers() {
-    try (Server server = new Server(operator())) {
+    try (Server server = Server.inThisJvm(operator())) {
       Api ada = server.as("ada");
-      // The endpoint is the job's own affair; the server goes on using its operator's.
+      // The job may set any endpoint for itself. The server must keep using the operator's.
       String job =
           ada.submit(
               body(

@@ -35,7 +35,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ApiResilienceIT extends WithServer {
-  /** Holds no node's resources, since no node has this label. */
+  /**
+   * Returns a job that stays pending and uses no resources, because no node matches its selector.
+   */
   private String waiting(String keys) {
     return body("command: 'true'\nnode_selector: {pool: none}\n" + keys);
   }
@@ -210,7 +212,7 @@ class ApiResilienceIT extends WithServer {
 
   @Test
   void everyErrorIsAProblem() {
-    try (Server server = new Server(operator(), "--rate", "10")) {
+    try (Server server = Server.inThisJvm(operator(), "--rate", "10")) {
       Api ada = server.as("ada");
       Patiently.until(() -> new Api(server.url(), Map.of()).get("/readyz").is(200));
       new Api(server.url(), Map.of()).get("/metrics").is(401);
@@ -236,7 +238,8 @@ class ApiResilienceIT extends WithServer {
                   Collections.nCopies(200, ada), 8, caller -> caller.get("/v1/jobs").status()))
           .containsOnly(200, 429);
       server.as("bob").get("/v1/jobs").is(200);
-      assertThat(user.taorun("serve", "--port", "" + server.url().getPort()).exits(3).err())
+      assertThat(
+              user.packaged().taorun("serve", "--port", "" + server.url().getPort()).exits(3).err())
           .contains("Cannot listen");
     }
   }
@@ -277,7 +280,7 @@ class ApiResilienceIT extends WithServer {
 
   @Test
   void aHugeRecordAndAJobOfANewerFormatHarmNobodyElse() {
-    try (Server server = new Server(operator())) {
+    try (Server server = Server.inThisJvm(operator())) {
       Api ada = server.as("ada");
       String job = ada.submit(body("keep_logs: true\ncommand: sleep 600\n" + ownKeys()));
       put(result(idOf(job), ".taorun/metrics.json"), new byte[3 << 20]);
@@ -295,7 +298,7 @@ class ApiResilienceIT extends WithServer {
 
   @Test
   void aKeyWhoseJobWasCanceledStartsNothingEvenWithoutItsReceipt() {
-    try (Server server = new Server(operator())) {
+    try (Server server = Server.inThisJvm(operator())) {
       Api ada = server.as("ada").with("Idempotency-Key", "once");
       String job = ada.submit(waiting(""));
       server.as("ada").post(job + "/cancel", "").is(200);

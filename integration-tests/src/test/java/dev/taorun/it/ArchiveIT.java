@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What the archive holds besides the program. */
+/** Checks the files that the distribution archive holds besides the program. */
 class ArchiveIT {
   @TempDir Path home;
 
@@ -64,7 +64,7 @@ class ArchiveIT {
             .getSchema(Files.readString(Product.INSTALLED.resolve("job.schema.json")));
     assertThat(Product.INSTALLED.resolve("job.schema.json"))
         .as("renew it: ./taorun schema >cli/src/dist/job.schema.json")
-        .hasContent(User.at(home).taorun("schema").ok().out());
+        .hasContent(User.at(home).packaged().taorun("schema").ok().out());
     YAMLMapper yaml = new YAMLMapper();
     try (Stream<Path> files = Files.walk(Product.INSTALLED.resolve("examples"))) {
       assertThat(files.filter(file -> file.toString().endsWith(".yaml")))

@@ -17,7 +17,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A cancel that meets the job's creation or its completion. The gate decides who comes first. */
+/**
+ * Tests a cancel that races with the job's creation or completion. An {@link ApiGate} holds
+ * requests back, so that each test decides which side wins.
+ */
 class CancelRacesIT extends OnCluster {
   private static final String ENDS_WHEN_TOLD =
       "command: until [ -e /tmp/go ]; do sleep 0.1; done\n";
@@ -40,7 +43,7 @@ class CancelRacesIT extends OnCluster {
     }
   }
 
-  /** Without results or keys, the Job is all that the submit creates. */
+  /** When the job has no results and no keys, the submit creates only the Kubernetes Job. */
   @ParameterizedTest(name = "with results: {0}")
   @ValueSource(booleans = {false, true})
   void aJobThatIsCanceledBeforeItsCreationNeverHasAPod(boolean withResults) {

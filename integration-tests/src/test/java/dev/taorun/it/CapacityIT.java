@@ -23,7 +23,10 @@ class CapacityIT extends OnCluster {
         job("num_nodes: %d\ngpu_count: %d\ncommand: sleep 600\n%s".formatted(nodes, gpus, keys)));
   }
 
-  /** Field failure J12. */
+  /**
+   * A cluster that scales up on demand looks too small, so the user can turn the check off. A user
+   * who may not list nodes only gets a warning.
+   */
   @Test
   void whatCanNeverFitIsRefusedUnlessTheCheckIsOffOrNotAllowed() {
     assertThat(submit(user, 1, 9, "").exits(3).err()).contains("needs 1 x 9 GPUs", "2 x 8 GPUs");

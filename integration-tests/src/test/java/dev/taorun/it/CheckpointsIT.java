@@ -12,7 +12,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Whatever ends a job, its checkpoint is stored, and its outcome can be told without the Job. */
+/**
+ * However a job ends, its checkpoint is stored, and its outcome can be read after the Kubernetes
+ * Job is gone.
+ */
 class CheckpointsIT extends WithBucket {
   private static final String SAVE = "echo weights >/results/epoch_1.pth; echo saved; ";
   private static final String SAVE_ON_SIGTERM =
@@ -67,7 +70,7 @@ class CheckpointsIT extends WithBucket {
     assertThat(user.elsewhere().state(id)).isEqualTo("Canceled");
   }
 
-  /** Field failure S9. */
+  /** A file that changes during its upload must neither fail the upload nor replace a good copy. */
   @Test
   void outputsAreStoredWhileTheJobRunsAndAHalfWrittenOneReplacesNothing() {
     String id =
@@ -89,7 +92,10 @@ class CheckpointsIT extends WithBucket {
         .contains(entry("net.pth", 100_000L), entry("net.pth.partial", 40_000L));
   }
 
-  /** Field failures S10, S11 and X6. */
+  /**
+   * TAO resumes from a link such as {@code net_latest.pth}, so links must survive. A loop or a
+   * dangling link must not stop the upload.
+   */
   @Test
   void linksAreMadeAgainAndNoneLeadsOutside() {
     String id =

@@ -10,7 +10,7 @@ import dev.taorun.it.harness.User;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** The launcher script's class archive, which must speed commands up and never get in their way. */
+/** The launcher script's class archive must speed commands up, and must never make one fail. */
 class ClassArchiveIT extends OnCluster {
   private static final String VERSION = "taorun " + Product.VERSION + "\n";
 
@@ -44,7 +44,7 @@ class ClassArchiveIT extends OnCluster {
         .as("renew the list with cli/list-classes")
         .hasSizeLessThan(loaded.size() / 5);
 
-    // A library is replaced in place, which the folder's name does not show.
+    // The cache folder's name does not change when a library is replaced in place.
     for (String harm :
         List.of(
             "touch own/lib/picocli*",
@@ -58,7 +58,7 @@ class ClassArchiveIT extends OnCluster {
 
   @Test
   void aCacheThatCannotBeWrittenIsPassedOver() {
-    User cacheless = user.with("XDG_CACHE_HOME", "/dev/null");
+    User cacheless = user.packaged().with("XDG_CACHE_HOME", "/dev/null");
     assertThat(cacheless.taorun("--version")).isEqualTo(new Run(0, VERSION, ""));
     cacheless.taorun("run", job("keep_logs: true\ncommand: 'true'")).ok();
   }

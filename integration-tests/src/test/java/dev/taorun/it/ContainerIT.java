@@ -15,11 +15,15 @@ class ContainerIT extends OnCluster {
   private static final String HOSTILE =
       "ab$$cd $(TAG) $$(TAG) ${TAG} 'one' \"two\" \\n `id` @file\n  图像 é # no comment $";
 
-  /** Field failures J1 and J2, from a shell whose locale cannot spell the text. */
+  /**
+   * Kubernetes would turn {@code $$} into {@code $} and expand {@code $(TAG)} unless taorun escapes
+   * them. The command is given from a shell whose locale is ASCII.
+   */
   @Test
   void argumentsAndValuesArriveByteForByte() {
     Run run =
-        user.with("LANG", "C")
+        user.packaged()
+            .with("LANG", "C")
             .taorun(
                 "run",
                 "--image",
@@ -44,7 +48,7 @@ class ContainerIT extends OnCluster {
         .isEqualTo(HOSTILE + "|" + HOSTILE + "|!" + HOSTILE.replace(" ", "_") + "|\n");
   }
 
-  /** Field failure J6. */
+  /** Linux cannot start a program that has an argument of more than 128 KiB. */
   @Test
   void aCommandOverTheArgumentLimitRuns() {
     String file =
@@ -56,7 +60,10 @@ class ContainerIT extends OnCluster {
     assertThat(user.taorun("run", file).ok().lines()).containsExactly("143360 pid");
   }
 
-  /** Field failure D1. */
+  /**
+   * A container gets 64 MiB of {@code /dev/shm} by default, which is too little for PyTorch's data
+   * loaders.
+   */
   @Test
   void sharedMemoryHoldsMoreThan64Megabytes() {
     assertThat(

@@ -16,7 +16,7 @@ import java.net.ServerSocket;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** What is found out before anything is created, and where credentials come from. */
+/** Tests the checks that run before anything is created, and the sources of S3 credentials. */
 class DataChecksIT extends WithBucket {
   private static final String[] KEYS = {"ACCESS_KEY", "SECRET_KEY"};
 

@@ -96,7 +96,10 @@ class DeployIT extends WithServer {
                 ":80")));
   }
 
-  /** Only names change, and the settings that an operator would add. */
+  /**
+   * Returns the shipped manifests with this test's names, and with the settings that an operator
+   * would add.
+   */
   private String manifestsFor(String home) {
     return kubectl("kustomize", Product.INSTALLED.resolve("deploy").toString())
         .ok()

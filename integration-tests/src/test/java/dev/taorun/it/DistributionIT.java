@@ -23,9 +23,9 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The archive and the other things that a release holds. */
+/** Installs the distribution archive as a user would, and runs a job with it. */
 class DistributionIT extends WithBucket {
-  /** This Java, and the newest of its neighbours. */
+  /** Returns this Java's home, and the newest Java that is installed in the same folder. */
   static Stream<Path> javaHomes() throws IOException {
     Path own = Path.of(System.getProperty("java.home"));
     try (Stream<Path> neighbours = Files.list(own.getParent())) {

@@ -20,8 +20,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * The manual's examples. Those of the API, plugins, embedding and installing run in their topics'
- * tests.
+ * Runs the manual's examples. The examples for the API, plugins, embedding and installing run in
+ * the tests of those topics.
  */
 class DocsIT extends WithBucket {
   private static final Pattern LINK = Pattern.compile("]\\(([^)#:]*)(?:#([^)]+))?\\)");

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class DoctorIT extends WithBucket {
-  /** The checks as "STATUS name: message fix". */
+  /** Formats each check as "STATUS name: message fix". */
   private static List<String> checks(Run run) {
     List<String> lines = new ArrayList<>();
     run.json()

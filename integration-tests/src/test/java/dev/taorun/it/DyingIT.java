@@ -8,7 +8,7 @@ import dev.taorun.it.harness.Patiently;
 import dev.taorun.it.harness.Run;
 import org.junit.jupiter.api.Test;
 
-/** Each reason to die, produced for real. */
+/** Makes real pods fail in each way that the failure analysis knows. */
 class DyingIT extends OnCluster {
   private JsonNode analysisOf(String id) {
     user.taorun("wait", id).exits(1);
@@ -20,7 +20,7 @@ class DyingIT extends OnCluster {
     assertThat(analysis.toString()).contains(texts);
   }
 
-  /** Field failure J14. */
+  /** The advice after an out-of-memory kill must name the job's own limit. */
   @Test
   void overItsOwnMemoryLimit() {
     assertIs(
@@ -42,7 +42,9 @@ class DyingIT extends OnCluster {
         "Raise 'disk'");
   }
 
-  /** Field failure T2: there is no log at all. */
+  /**
+   * The container never starts and so has no log. The explanation must come from the pod's status.
+   */
   @Test
   void anImageWithoutBash() {
     assumeScriptCluster();
@@ -79,7 +81,10 @@ class DyingIT extends OnCluster {
     assertIs(user.elsewhere().explain(id), "ERR_INFRA", "\"root_cause_rank\":1", "evicted");
   }
 
-  /** Field failures T3, X7 and X8. */
+  /**
+   * TAO prints a start-up notice about shared memory, joins lines with carriage returns, and claims
+   * success after a failure. None of that may hide the real error.
+   */
   @Test
   void anEccErrorBehindCarriageReturnsAndABanner() {
     String id =

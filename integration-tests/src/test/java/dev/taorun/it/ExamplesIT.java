@@ -10,10 +10,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The two example projects, built apart against the installed artifacts. */
+/** Builds the two example projects on their own, against the installed artifacts, and runs them. */
 class ExamplesIT extends WithBucket {
+  @BeforeEach
+  void useThePackagedCommand() {
+    user = user.packaged();
+  }
+
   private Path build(String example) throws IOException {
     Path project = user.home().resolve("examples/" + example);
     user.with("DISTRIBUTION", Product.INSTALLED.toString())

@@ -26,8 +26,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Ordinary training scripts, which know nothing of taorun, under real losses. Between the submit
- * and the job's end, only kubectl and the plain S3 client are used.
+ * Takes pods and nodes away from ordinary training scripts, which know nothing of taorun. Between
+ * the submit and the job's end, only kubectl and the plain S3 client are used.
  */
 @Tag("slow")
 @Isolated("stops a node")
@@ -208,7 +208,8 @@ class FrameworksIT extends WithBucket {
   }
 
   /**
-   * A pass stores the log after the outputs, so by then the epoch before has rested through one.
+   * Waits until the checkpoint of {@code SAFE_EPOCH} is stored. The runner uploads the log after
+   * the outputs, so a later epoch in the stored log proves that.
    */
   private void awaitStoredEpoch(String id) {
     Patiently.until(

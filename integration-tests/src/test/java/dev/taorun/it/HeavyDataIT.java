@@ -9,12 +9,18 @@ import dev.taorun.it.harness.Patiently;
 import dev.taorun.it.harness.WithBucket;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("slow")
 class HeavyDataIT extends WithBucket {
-  /** Field failure J8. */
+  @BeforeEach
+  void useThePackagedCommand() {
+    user = user.packaged();
+  }
+
+  /** The kubelet rotates a long log, and Kubernetes then serves only its newest part. */
   @Test
   void threeMillionLinesAreWholeAfterRotationAndAfterTheJobIsDeleted() {
     String print = "seq 3000000; sleep 15; echo end";

@@ -29,6 +29,7 @@ class InputsIT extends WithBucket {
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
   void dataGoesInAndEachRanksResultsComeOut(int nodes) {
+    user = user.packaged();
     String id =
         user.submit(
             job(
@@ -61,10 +62,15 @@ class InputsIT extends WithBucket {
         .contains("Skipped " + 2 * nodes + " of " + 2 * nodes);
   }
 
-  /** Field failures S2 and S4 to S8. The runner's image has no locale. */
+  /**
+   * The keys include spaces, percent signs, non-ASCII names, a folder marker and a sibling with the
+   * same prefix, and they fill several pages of a listing. The runner's image has no locale to help
+   * with the names.
+   */
   @Tag("slow")
   @Test
   void thousandsOfOddKeysMakeTheRoundTrip() {
+    user = user.packaged();
     Map<String, String> files =
         new HashMap<>(
             Map.of(
@@ -124,6 +130,7 @@ class InputsIT extends WithBucket {
 
   @Test
   void aLargeWorkdirIsStoredOnceAndASmallOneNeedsNoStore() throws IOException {
+    user = user.packaged();
     Path script =
         Path.of(user.write("code/run.sh", "echo *; echo changed >>run.sh; readlink 链; exit"));
     script.toFile().setExecutable(true);
@@ -189,7 +196,10 @@ class InputsIT extends WithBucket {
     assertThat(load.ok().out()).startsWith(trained.group(1));
   }
 
-  /** Field failure J10. */
+  /**
+   * A namespace with a quota refuses any container that states no resources, so the runner must
+   * state its own.
+   */
   @Test
   void theRunnerPassesAQuota() {
     quota("{requests.cpu: 4, limits.cpu: 4, requests.memory: 4Gi, limits.memory: 4Gi}");

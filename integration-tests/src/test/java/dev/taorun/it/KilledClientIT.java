@@ -12,8 +12,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class KilledClientIT extends OnCluster {
   /**
-   * Each step but the last is a POST: the Job, then its Service, Secret and ConfigMap, then the
-   * release.
+   * A submit makes five changes: it creates the Job, the Service, the Secret and the ConfigMap, and
+   * then releases the Job. The client is killed before each in turn.
    */
   @ParameterizedTest(name = "before change {0}")
   @ValueSource(ints = {1, 2, 3, 4, 5})

@@ -10,11 +10,20 @@ import dev.taorun.it.harness.Relay;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Base64;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Logins and routes that kubectl handles, from the packaged command to the real server. */
+/**
+ * The packaged command must reach the real API server with each kind of login and route that
+ * kubectl supports.
+ */
 class KubeconfigIT extends OnCluster {
+  @BeforeEach
+  void useThePackagedCommand() {
+    user = user.packaged();
+  }
+
   private String decoded(String section, String key) {
     return new String(Base64.getDecoder().decode(admin(section, key)), UTF_8);
   }
@@ -34,7 +43,10 @@ class KubeconfigIT extends OnCluster {
     return new Relay(URI.create(admin("cluster", "server")), asProxy);
   }
 
-  /** Field failures K1 and K4: the test cluster's key is in SEC1 form, as k3s writes it. */
+  /**
+   * {@code KUBECONFIG} may list several files, and the first definition of a name wins. The test
+   * cluster's key is in SEC1 form, which k3s writes and the JDK does not read by itself.
+   */
   @Test
   void severalFilesAreMergedAndPathsStartAtTheirOwnFile() {
     user.write("b/tls.crt", decoded("user", "client-certificate-data"));
@@ -63,7 +75,10 @@ class KubeconfigIT extends OnCluster {
     assertThat(objects()).contains("job.batch/" + id);
   }
 
-  /** Field failures K3 and K5. */
+  /**
+   * A login plugin may return a certificate in place of a token, with an EC key whose PEM header
+   * does not name the algorithm.
+   */
   @Test
   void anExecPluginMayGiveACertificateWithAPkcs8Key() {
     String key =
@@ -103,7 +118,7 @@ class KubeconfigIT extends OnCluster {
         .doesNotContain("not-the-token");
   }
 
-  /** Field failure K6. */
+  /** Through a tunnel, the server's address is not among the names in its certificate. */
   @Test
   void tlsServerNameIsUsedToVerifyTheServer() throws IOException {
     try (Relay relay = relay(false)) {
@@ -122,7 +137,10 @@ class KubeconfigIT extends OnCluster {
     }
   }
 
-  /** Field failure K7. Only the proxy knows where the server's name leads. */
+  /**
+   * The client must still trust the cluster's own authority when it uses a proxy. Only the proxy
+   * can resolve the server's name here.
+   */
   @Test
   void aProxyIsUsedWithTheClustersOwnAuthority() throws IOException {
     try (Relay proxy = relay(true)) {
@@ -144,7 +162,10 @@ class KubeconfigIT extends OnCluster {
     }
   }
 
-  /** Field failures K11 and K12. */
+  /**
+   * A followed log must not time out while the job prints nothing, nor hang when a proxy stops
+   * forwarding without closing the connection.
+   */
   @Test
   @Tag("slow")
   void aFollowOutlastsSilenceAndAStalledConnection() throws IOException {

@@ -47,7 +47,10 @@ class LifecycleIT extends OnCluster {
     user.taorun("wait", id, "--timeout", "1s").exits(124);
   }
 
-  /** Field failures D4 and X5: the signal is SIGTERM, and reaches a grandchild of the wrapper. */
+  /**
+   * The training is a grandchild of the wrapper, and can save a checkpoint only if the signal
+   * reaches it. The signal must be SIGTERM, because TAO reports SIGINT as a success.
+   */
   @Test
   void aCancelSignalsTheWholeGroupAndLeavesNothing() {
     String id =
@@ -84,7 +87,7 @@ class LifecycleIT extends OnCluster {
     assertThat(user.taorun("logs", id).ok().out()).contains("[rank 1] training");
   }
 
-  /** Field failure D7. */
+  /** Ranks that kept running after a peer's failure would hold their GPUs for nothing. */
   @Test
   void aFailedRankStopsTheOthersAndTheirLogsAreSaved() {
     String file =
@@ -101,7 +104,9 @@ class LifecycleIT extends OnCluster {
     assertThat(logs.err()).contains("Rank 0", "history");
   }
 
-  /** Field failure J11. */
+  /**
+   * Kubernetes deletes a finished Job and its logs after the TTL, perhaps before anyone has looked.
+   */
   @Test
   void theOutcomeAndTheLogTailOutliveTheJob() {
     String watched = user.submit(job("command: seq 300"));
@@ -118,7 +123,10 @@ class LifecycleIT extends OnCluster {
     user.elsewhere().taorun("status", watched).exits(4);
   }
 
-  /** Field failure J7. The test injects a proxy that never exits, as a mesh would. */
+  /**
+   * A service mesh adds a proxy container that never exits, so the Job never completes. The test
+   * adds such a container itself.
+   */
   @Test
   void theOutcomeAndTheLogAreThoseOfOurContainer() {
 

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The races of {@link CancelRacesIT}, with real processes on this machine. */
+/** Repeats the races of {@link CancelRacesIT} with real processes on this machine. */
 class LocalCancelRacesIT {
   private final Interposer interposer = new Interposer();
   private final List<JobState> answers = new ArrayList<>();

@@ -22,7 +22,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Ends that the server's monitor cannot see by looking, since the Job is gone by then. */
+/**
+ * The server's monitor must report a job's end even if the Job is deleted before the monitor next
+ * reads it.
+ */
 class MissedEventsIT extends OnCluster {
   private static final Caller ADA = Caller.builder("ada").build();
 

@@ -16,7 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What the packaged jars declare. */
+/** Checks the module declarations of the packaged jars. */
 class ModulesIT {
   private final List<ModuleReference> ours =
       ModuleFinder.of(Product.INSTALLED.resolve("lib")).findAll().stream()

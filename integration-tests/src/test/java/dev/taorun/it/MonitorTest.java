@@ -28,7 +28,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Each way in which the server's monitor could lose a job's end. */
+/** Tests each way in which the server's monitor could miss a job's end. */
 class MonitorTest {
   private static final Caller ADA = Caller.builder("ada").build();
   private static final JobSpec JOB =

@@ -17,13 +17,13 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The packaged command on a machine that has no cluster. */
+/** Runs the packaged command as on a machine that has no cluster. */
 class NoClusterIT {
   private User user;
 
   @BeforeEach
   void newUser(@TempDir Path home) {
-    user = User.at(home);
+    user = User.at(home).packaged();
   }
 
   @Test

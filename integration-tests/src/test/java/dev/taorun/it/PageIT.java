@@ -26,7 +26,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /**
- * The page in a real Chromium, by keyboard. It leaves screenshots in {@code target/screenshots}.
+ * Drives the server's page by keyboard in a real Chromium. Screenshots are left in {@code
+ * target/screenshots}.
  */
 class PageIT extends WithServer {
   private static final Path SCREENSHOTS =
@@ -60,7 +61,7 @@ class PageIT extends WithServer {
     String chromium = Child.run("sh", "-c", "command -v chromium").out().strip();
     assumeTrue(
         !chromium.isEmpty() || "true".equals(System.getenv("CI")), "needs chromium on the PATH");
-    server = new Server(operator());
+    server = Server.inThisJvm(operator());
     playwright =
         Playwright.create(
             new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));

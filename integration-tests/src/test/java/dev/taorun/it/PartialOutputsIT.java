@@ -8,7 +8,10 @@ import dev.taorun.it.harness.WithBucket;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** What needs real pods and real S3: other users, full disks, copied files and lost uploads. */
+/**
+ * Tests the incomplete outputs that only real pods and real S3 can produce: files of other users,
+ * full disks, copied files and uploads that are cut off.
+ */
 class PartialOutputsIT extends WithBucket {
   private static final String AWAIT_GO = "until [ -e /tmp/go ]; do sleep 0.1; done; ";
 
@@ -91,7 +94,7 @@ class PartialOutputsIT extends WithBucket {
     evict(id, 0);
 
     user.awaitMessage(id, "The outputs are incomplete: rank 0 did not finish the last upload");
-    user.taorun("download", id, "out", "--merge").ok();
+    user.packaged().taorun("download", id, "out", "--merge").ok();
     assertThat(user.home().resolve("out/results/epoch_1.pth")).hasContent("weights");
   }
 }

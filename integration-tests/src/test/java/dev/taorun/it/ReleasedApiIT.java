@@ -46,7 +46,7 @@ class ReleasedApiIT {
     Path sources = repository.resolve("core/src/main/java/dev/taorun");
     addMember(sources.resolve("model/JobId.java"), "public void removedSince() {}");
     addMember(sources.resolve("internal/history/History.java"), "public void internal() {}");
-    // So this build has both lost and gained a default method.
+    // After this renaming, today's build has both lost and gained a default method.
     Child.run(
             "sh",
             "-c",

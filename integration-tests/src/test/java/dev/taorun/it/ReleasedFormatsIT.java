@@ -20,8 +20,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * What each release read, stored and printed. The fixtures were written by the product, and are
- * never edited. A reply's file is named after its command.
+ * Today's build must still accept what each release read and stored, and print the same replies.
+ * The product wrote the fixtures, and they are never edited. Each reply's file is named after its
+ * command.
  */
 class ReleasedFormatsIT extends WithBucket {
   private static final String RESULTS_ROOT = "s3://tao/released";
@@ -62,7 +63,7 @@ class ReleasedFormatsIT extends WithBucket {
     repliesAreThoseIn(format.resolve("replies/with-history"), veteran);
     repliesAreThoseIn(format.resolve("replies/without-history"), veteran.elsewhere());
     String done = filesIn(format.resolve("results")).get(0).getFileName().toString();
-    veteran.elsewhere().taorun("download", done, "out").ok();
+    veteran.elsewhere().packaged().taorun("download", done, "out").ok();
     assertThat(user.home().resolve("out/results/latest.pth"))
         .isSymbolicLink()
         .hasContent("weights");
@@ -75,7 +76,7 @@ class ReleasedFormatsIT extends WithBucket {
         withHistoryOf(format)
             .with(
                 "TAORUN_API_TOKENS", user.write("tokens.yaml", "[{user: ada, token: ada-token}]"));
-    try (Server server = new Server(operator)) {
+    try (Server server = Server.inThisJvm(operator)) {
       String job =
           server
               .as("ada")
@@ -149,7 +150,7 @@ class ReleasedFormatsIT extends WithBucket {
     }
   }
 
-  /** Keys may be added. */
+  /** Asserts that today's reply has everything that the old one had. It may have more keys. */
   private static void holdsAllOf(JsonNode then, JsonNode now, String path) {
     if (then.isObject()) {
       then.properties()

@@ -10,7 +10,10 @@ import dev.taorun.it.harness.WithBucket;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** An upgrade in the middle of a training: the release submits a job, and today's build goes on. */
+/**
+ * Tests an upgrade in the middle of a training: the release submits a job, and today's build takes
+ * it over.
+ */
 class ReleasedJobsIT extends WithBucket {
   private static final String TRAINING =
       """

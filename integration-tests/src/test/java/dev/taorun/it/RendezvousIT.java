@@ -14,7 +14,10 @@ class RendezvousIT extends OnCluster {
   private static final String LOOK_UP_ONCE =
       "getent hosts $MASTER_ADDR >/dev/null && echo \"resolved by $NODE_RANK of $WORLD_SIZE\"";
 
-  /** Field failures J3 and X2. */
+  /**
+   * The job's name is too long for a host name and has characters that DNS forbids. TAO looks the
+   * master up only once, so that look-up must succeed.
+   */
   @Test
   void elevenRanksUnderAnAwkwardNameResolveTheMasterAtTheFirstTry() {
     Run run =
@@ -39,7 +42,10 @@ class RendezvousIT extends OnCluster {
                 .toList());
   }
 
-  /** Field failure D2. A scheduling gate holds rank 0 back until rank 1 has said that it waits. */
+  /**
+   * Rank 0's name does not resolve until its pod exists. A scheduling gate holds rank 0 back until
+   * rank 1 has said that it is waiting.
+   */
   @Test
   void theCommandWaitsForALateMaster() throws IOException {
     JsonNode planned =
@@ -101,7 +107,11 @@ class RendezvousIT extends OnCluster {
     assertThat(run.out()).doesNotContain("] ran");
   }
 
-  /** Field failures J4, J5, X4 and X9. */
+  /**
+   * A Service named {@code master} would make Kubernetes set {@code MASTER_PORT} to a URL. TAO
+   * needs {@code WORLD_SIZE} to use all GPUs of one node, and moves its log to a file if {@code
+   * JOB_ID} is set.
+   */
   @Test
   void oneNodeGetsTheVariablesAndNoneFromServices() {
     kubectl("create", "service", "clusterip", "master", "--tcp", "80").ok();

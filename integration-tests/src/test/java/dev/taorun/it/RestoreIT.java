@@ -7,7 +7,7 @@ import dev.taorun.it.harness.LocalOutputs;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** What a resume and a download get back, with real runners on this machine. */
+/** Tests which files a resume and a download get back, with real runners on this machine. */
 class RestoreIT extends LocalOutputs {
   private static final String TREE = "find . -type f | sort | xargs grep -H . || :";
 

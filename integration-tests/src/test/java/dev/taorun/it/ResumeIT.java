@@ -14,7 +14,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** What a resume needs of the earlier job, and where that is kept. */
+/** Tests what a resume needs from the earlier job, and where that is kept. */
 class ResumeIT extends WithServer {
   private static final String WORKDIR_NOTICE = "The workdir has changed since job ";
 
@@ -80,7 +80,7 @@ class ResumeIT extends WithServer {
 
   @Test
   void aServerKeepsNoGuessOfItsCallersAndTakesItAgainAsAPlainVariable() {
-    try (Server server = new Server(operator().with("METRIC_KEY", "the-operators"))) {
+    try (Server server = Server.inThisJvm(operator().with("METRIC_KEY", "the-operators"))) {
       Api ada = server.as("ada");
       String variables = ownKeys() + "env_vars: {METRIC_KEY: val_loss}\n";
       String job =

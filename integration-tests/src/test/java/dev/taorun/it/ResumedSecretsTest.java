@@ -21,7 +21,7 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Which of a job's secrets a resume through the facade gets back. */
+/** Tests which of a job's secrets a resume through the facade gets back. */
 class ResumedSecretsTest {
   private final InMemoryPlatform platform = new InMemoryPlatform();
   private final InMemoryStorage storage = new InMemoryStorage();
@@ -107,7 +107,7 @@ class ResumedSecretsTest {
     assertThat(home.resolve("history/" + next + ".secrets")).doesNotExist();
   }
 
-  /** Nothing would mask it in the new job. */
+  /** The new job does not know the old value as a secret, and so would not mask it. */
   @Test
   void theOldValueOfAVariableThatWasChangedStaysOut() {
     JobId id =

@@ -15,7 +15,10 @@ import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Real DDP under real losses. No command of ours runs between the submit and the job's end. */
+/**
+ * Takes pods and nodes away from a real DDP training. No taorun command runs between the submit and
+ * the job's end.
+ */
 @Tag("slow")
 @Isolated("stops a node, and the store")
 class ResumedTrainingIT extends WithBucket {

@@ -11,10 +11,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Covers D5, D6 and D9. */
+/**
+ * After a rank is lost, all ranks must start again together, because a single new pod cannot rejoin
+ * a running training. These tests also cover torchrun's time to shut down, and keeping a job off a
+ * faulty node.
+ */
 class RetriesIT extends WithBucket {
   /**
-   * Each start adds a line to what it finds restored, and ends once that has {@code $STARTS} lines.
+   * Each start of this job adds a line to a restored file. The job ends when the file has {@code
+   * $STARTS} lines.
    */
   private static final String COUNTER =
       """

@@ -11,7 +11,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Field failure D3: rank 2 raises, and its peers fail of that, usually sooner than it exits. */
+/**
+ * Rank 2 raises an exception. Its peers then fail with connection errors, usually before rank 2 has
+ * exited, and the analysis must still blame rank 2.
+ */
 class RootCauseIT extends OnCluster {
   private static final String PROGRAM =
       """

@@ -20,7 +20,7 @@ class SharedClusterIT extends WithBucket {
     return job("options: {kubernetes: {" + options + "}}\n" + keys);
   }
 
-  /** Only the definitions: no controller comes with them. */
+  /** Installs the CRDs alone. No controller runs for them. */
   private void install(String... files) {
     assumeTrue(Files.isDirectory(CRDS), "no CRDs at " + CRDS);
     for (String file : files) {
@@ -65,7 +65,7 @@ class SharedClusterIT extends WithBucket {
   void aPrivateImageIsPulledWithAMadeSecretOrANamedOneAndNeverUnasked() {
     assumeScriptCluster();
     User owner = user.with("NGC_KEY", "test-ngc-key");
-    // Always, because a node that has the image would run it without asking.
+    // The policy is Always, because a node that has the image would run it without a login.
     String pull = "pod_patch: {spec: {containers: [{name: main, imagePullPolicy: Always}]}}";
     String keys = "image: private.test/base:1\ncommand: 'true'\n";
     kubectl(

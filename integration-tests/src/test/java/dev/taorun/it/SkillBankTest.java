@@ -39,6 +39,8 @@ class SkillBankTest {
   private static final String OWN_CHECKPOINT = "TAORUN_OWN_CHECKPOINT";
   private static final String LIGHTNING = "train/model_epoch_009_step_00100.pth";
 
+  private static List<BankAction> allActions;
+
   @TempDir Path home;
   private final InMemoryPlatform platform = new InMemoryPlatform();
   private final InMemoryStorage storage = new InMemoryStorage();
@@ -95,8 +97,11 @@ class SkillBankTest {
     taorun.close();
   }
 
-  static List<BankAction> actions() throws IOException {
-    return BankAction.allIn(BANK);
+  static synchronized List<BankAction> actions() throws IOException {
+    if (allActions == null) {
+      allActions = List.copyOf(BankAction.allIn(BANK));
+    }
+    return allActions;
   }
 
   static Stream<BankAction> trainings() throws IOException {
@@ -142,7 +147,7 @@ class SkillBankTest {
             .build();
   }
 
-  /** A bank of this one skill, since each submit reads all of its bank. */
+  /** Opens a bank that holds only this skill, because each submit reads the whole bank. */
   private void openSkillOf(BankAction action) throws IOException {
     Path models = Files.createDirectories(home.resolve("bank/skills/models"));
     Files.createSymbolicLink(models.resolve(action.skill().getFileName()), action.skill());

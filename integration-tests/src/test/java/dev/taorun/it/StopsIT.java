@@ -6,7 +6,9 @@ import dev.taorun.it.harness.LocalOutputs;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** What the status and the log say while ranks are being stopped, and who is not waited for. */
+/**
+ * Tests what the status and the log say while ranks are being stopped, and which ranks are killed.
+ */
 class StopsIT extends LocalOutputs {
   @Tag("slow")
   @Test

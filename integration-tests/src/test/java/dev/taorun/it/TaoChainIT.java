@@ -20,7 +20,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Train, evaluate and export, with an invented bank and a stand-in for TAO's entrypoint. */
+/**
+ * Runs train, evaluate and export with an invented skill bank and a stand-in for TAO's entrypoint.
+ */
 class TaoChainIT extends WithBucket {
   private static final String ACTION =
       """
@@ -76,8 +78,8 @@ class TaoChainIT extends WithBucket {
   }
 
   /**
-   * Field failures X1 and X3: the template has no {@code num_nodes}, and the stand-in rewrites its
-   * spec.
+   * TAO rewrites its spec file in place, and sets {@code num_nodes} only if the key is already
+   * there. The stand-in does the same, and the template lacks that key.
    */
   @Tag("slow")
   @Test

@@ -16,7 +16,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Real writers that are stopped half way, and writers that must be left to finish. */
+/**
+ * A file whose writer is stopped half way must not replace its stored copy, and a writer that can
+ * finish must be given the time.
+ */
 class TornFilesIT extends LocalOutputs {
   /** Overwrites the first half of {@code last} in place, and then hangs with the file open. */
   private static final String HALF_IN_PLACE =

@@ -12,7 +12,10 @@ import org.junit.jupiter.api.Test;
 class VolumesIT extends WithBucket {
   private static final String CLAIM = "{pvc: data, mount_path: /mnt/data}";
 
-  /** A claim that is bound to a folder of one node, since this cluster provisions none. */
+  /**
+   * Creates a claim that is bound to a folder of one node, because this cluster provisions no
+   * volumes.
+   */
   @BeforeEach
   void createClaim() {
     assumeScriptCluster();
@@ -69,7 +72,7 @@ class VolumesIT extends WithBucket {
     String resumed = user.taorun("resume", id).ok().out().strip();
     user.taorun("wait", resumed).ok();
 
-    assertThat(user.taorun("download", id, "out").exits(3).err())
+    assertThat(user.packaged().taorun("download", id, "out").exits(3).err())
         .contains("on a volume", "/mnt/data/runs/" + id);
     kubectl("create", "secret", "generic", "keys", "--from-literal", "name=dog").ok();
     String others =

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Each reason to wait, produced for real. */
+/** Makes real pods wait for each reason that a status can report. */
 class WaitingIT extends WithBucket {
   private String readinessIssue(String id, int rank) {
     return user.taorun("replicas", id, "-o", "json")
@@ -24,7 +24,10 @@ class WaitingIT extends WithBucket {
         .toString();
   }
 
-  /** Field failure T1. The name only resembles one of NGC's, so the pull stays in the cluster. */
+  /**
+   * A user whose pull from NGC fails must be told how to log in. The image's name only resembles
+   * one of NGC's, so the pull stays inside the test cluster.
+   */
   @Test
   void aFailedPullFromNgcGivesTheRecipeAndNamesTheMissingSecret() {
     assumeScriptCluster();
@@ -63,7 +66,7 @@ class WaitingIT extends WithBucket {
     user.awaitMessage(id, "unbound", "PersistentVolumeClaim");
   }
 
-  /** Field failure J9. */
+  /** A Job that exceeds a quota has no pod and no condition. Only its events give the reason. */
   @Test
   void aQuotaThatLeavesNoPodIsShownLive() {
     quota("{requests.nvidia.com/gpu: 2}");

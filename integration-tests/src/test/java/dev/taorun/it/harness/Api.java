@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** A client of the server. It holds every reply to the server's own description. */
+/** A client of the server. It checks every reply against the server's OpenAPI description. */
 public record Api(URI server, Map<String, String> headers) {
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();

@@ -10,8 +10,8 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** A process that a test started. Its output goes to files, so that it never blocks. */
-public final class Child implements AutoCloseable {
-  private static final Duration TIME_LIMIT = Duration.ofMinutes(7);
+public final class Child implements Running {
+  static final Duration TIME_LIMIT = Duration.ofMinutes(7);
 
   private final Process process;
   private final Path out;
@@ -42,6 +42,7 @@ public final class Child implements AutoCloseable {
     return read(out);
   }
 
+  @Override
   public String err() {
     return read(err);
   }
@@ -55,6 +56,7 @@ public final class Child implements AutoCloseable {
     process.destroyForcibly().onExit().join();
   }
 
+  @Override
   public Run finish() {
     try {
       if (!process.waitFor(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS)) {

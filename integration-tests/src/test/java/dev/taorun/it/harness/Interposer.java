@@ -28,7 +28,7 @@ public final class Interposer {
     byMethod.put(method, interception);
   }
 
-  /** For the next call only. */
+  /** Intercepts only the next call of the method. */
   public void once(String method, Interception interception) {
     on(
         method,

@@ -10,11 +10,15 @@ import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Jobs on this machine that start in their one output, and can see what the runner has stored. */
+/**
+ * Runs jobs on the local platform. Each job starts in its output folder, and can read the store to
+ * see what the runner has uploaded.
+ */
 public abstract class LocalOutputs {
   /**
-   * {@code stored FILE} waits until the store has that file as it is, and a pass has listed it.
-   * {@code passes N} lets that many passes go by.
+   * Defines shell functions for the jobs. {@code stored FILE} waits until the store has the file's
+   * present content and the runner has listed it. {@code passes N} waits for N of the runner's
+   * upload passes. {@code meet NAME} waits until both ranks have called it.
    */
   private static final String PRELUDE =
       """

@@ -35,7 +35,7 @@ public final class Maven {
         .put(
             "MAVEN_OPTS",
             System.getenv().getOrDefault("MAVEN_OPTS", "") + " -XX:TieredStopAtLevel=1");
-    // It would make the other project take this one's settings.
+    // This variable would make the other project use this project's settings.
     maven.environment().remove("MAVEN_PROJECTBASEDIR");
     return Child.run(maven);
   }
@@ -64,8 +64,8 @@ public final class Maven {
   }
 
   /**
-   * A repository as after {@code mvn install}. It links to the usual one for all else, which so
-   * never holds a test's build.
+   * Makes a repository that looks as it would after {@code mvn install}. All other artifacts are
+   * links into the usual repository, which therefore never receives a test's build.
    */
   public static Path repositoryWithProduct(Path repository) throws IOException {
     linkAllBut("dev", USUAL_REPOSITORY, repository);

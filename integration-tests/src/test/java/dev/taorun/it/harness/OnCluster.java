@@ -75,7 +75,10 @@ public abstract class OnCluster {
                 .isNotEmpty());
   }
 
-  /** Creates what a dry run prints, changed as no job file can. Returns the id. */
+  /**
+   * Creates the Job that a dry run prints, with a change that no job file could ask for. Returns
+   * the id.
+   */
   protected String createChanged(String jobFile, String text, String replacement) {
     JsonNode planned =
         user.without("ACCESS_KEY", "SECRET_KEY")
@@ -120,7 +123,7 @@ public abstract class OnCluster {
     }
   }
 
-  /** The keys of a kubeconfig's cluster that reach the real one. */
+  /** Returns the keys of a kubeconfig's {@code cluster} entry for the real API server. */
   protected String realCluster() {
     return "server: '"
         + admin("cluster", "server")
@@ -209,7 +212,10 @@ public abstract class OnCluster {
         .ok();
   }
 
-  /** For what only the script's cluster can do: two nodes, and stopping its parts. */
+  /**
+   * Skips the test unless the script's cluster is in use. Only that one has two nodes, and parts
+   * that can be stopped.
+   */
   protected void assumeScriptCluster() {
     assumeTrue(cluster instanceof ScriptCluster, "needs the two-node cluster");
   }

@@ -4,7 +4,10 @@ import java.time.Duration;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 
-/** Waits for the cluster. The limit only ends a test that has failed; it measures nothing. */
+/**
+ * Repeats an assertion until it holds. The time limit only ends a test that has failed, and is no
+ * check of speed.
+ */
 public final class Patiently {
   private Patiently() {}
 

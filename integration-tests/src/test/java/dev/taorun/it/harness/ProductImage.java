@@ -13,7 +13,7 @@ public final class ProductImage {
   }
 
   private static String build() {
-    // A new name each time, because a node keeps what it has pulled.
+    // Each build gets a new name, because a node keeps the images that it has pulled.
     String name = "taorun-" + UUID.randomUUID().toString().substring(0, 8);
     String folder = Product.PROJECT.resolve("integration-tests/target/image").toString();
     Child.run(

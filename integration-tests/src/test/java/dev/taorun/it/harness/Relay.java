@@ -88,7 +88,7 @@ public final class Relay implements AutoCloseable {
     void run() throws IOException;
   }
 
-  /** A closed socket is how each of these threads ends. */
+  /** Ignores I/O errors, because each of the relay's threads ends when its socket is closed. */
   private static void quietly(Io work) {
     Parallel.daemon(
         "relay",

@@ -71,7 +71,10 @@ public record Release(String commit, Path project) {
     return project.resolve("installed");
   }
 
-  /** The folder gets its name last, so that a build which was cut off is not taken for whole. */
+  /**
+   * Unpacks the archive. The folder is renamed last, so that an interrupted build is not mistaken
+   * for a finished one.
+   */
   private void install() {
     Child.run(
             "sh",

@@ -25,7 +25,7 @@ public record Run(int exitCode, String out, String err) {
     return out.lines().toList();
   }
 
-  /** The lines less taorun's own, some of which appear only on a slow machine. */
+  /** Returns the output without taorun's own lines, some of which appear only on a slow machine. */
   public List<String> commandLines() {
     return out.lines().filter(line -> !line.matches("(\\[rank \\d+] )?taorun: .*")).toList();
   }

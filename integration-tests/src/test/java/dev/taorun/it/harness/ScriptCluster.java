@@ -1,13 +1,15 @@
 package dev.taorun.it.harness;
 
 import java.nio.file.Path;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 
 /** The two-node cluster of {@code cluster/cluster}, for machines without Docker. */
@@ -18,7 +20,7 @@ public final class ScriptCluster implements TestCluster {
   private final boolean startedHere;
   private final Map<String, String> environment = new HashMap<>();
 
-  private final Set<Image> built = EnumSet.noneOf(Image.class);
+  private final Map<Image, FutureTask<Run>> builds = new ConcurrentHashMap<>();
 
   ScriptCluster() {
     startedHere = script("status").exitCode() != 0;
@@ -44,7 +46,7 @@ public final class ScriptCluster implements TestCluster {
     environment.keySet().removeAll(Set.of("PWD", "SHLVL", "_"));
   }
 
-  /** Why this machine cannot run it, if so. */
+  /** Returns the reason why this machine cannot run the cluster, if there is one. */
   static Optional<String> obstacle() {
     Run check = script("check");
     return check.exitCode() == 0 ? Optional.empty() : Optional.of(check.err().strip());
@@ -60,11 +62,18 @@ public final class ScriptCluster implements TestCluster {
     return environment;
   }
 
+  /** Only the tests that need an image wait for its build. */
   @Override
-  public synchronized String image(Image image) {
+  public String image(Image image) {
     String name = image.name().toLowerCase(Locale.ROOT);
-    if (built.add(image)) {
-      script("image", name).ok();
+    FutureTask<Run> build =
+        builds.computeIfAbsent(image, unused -> new FutureTask<>(() -> script("image", name)));
+    // Only the first call runs it.
+    build.run();
+    try {
+      build.get().ok();
+    } catch (ExecutionException | InterruptedException e) {
+      throw new AssertionError("the image " + name + " was not built", e);
     }
     return "images.test/" + name + ":1";
   }

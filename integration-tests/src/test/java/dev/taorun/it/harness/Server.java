@@ -11,17 +11,19 @@ import java.util.stream.Stream;
 public final class Server implements AutoCloseable {
   private static final Pattern LISTENING = Pattern.compile("listening on (\\S+)");
 
-  private final Child process;
+  private final Running process;
   private final URI url;
 
+  /** Starts the packaged command. A test's server ends before the second compiler would pay off. */
   public Server(User operator, String... flags) {
-    this(
-        operator.start(
-            Stream.concat(Stream.of("serve", "--port", "0"), Stream.of(flags))
-                .toArray(String[]::new)));
+    this(operator.with("TAORUN_JAVA_OPTS", "-XX:TieredStopAtLevel=1").start(serve(flags)));
   }
 
   public Server(Child process) {
+    this((Running) process);
+  }
+
+  private Server(Running process) {
     this.process = process;
     Patiently.until(
         () -> assertThat(process.err()).containsPattern("listening on|Error|Exception"));
@@ -35,12 +37,23 @@ public final class Server implements AutoCloseable {
                 .group(1));
   }
 
+  /** Starts one in a thread, for a test that neither signals the server nor reads its output. */
+  public static Server inThisJvm(User operator, String... flags) {
+    return new Server(new CommandThread(operator, serve(flags)));
+  }
+
+  private static String[] serve(String... flags) {
+    return Stream.concat(Stream.of("serve", "--port", "0"), Stream.of(flags))
+        .toArray(String[]::new);
+  }
+
   public URI url() {
     return url;
   }
 
+  /** Returns the process. A server from {@link #inThisJvm} has none. */
   public Child process() {
-    return process;
+    return (Child) process;
   }
 
   /** The client of a user whose token is the name with {@code -token} after it. */

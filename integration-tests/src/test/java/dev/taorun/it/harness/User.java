@@ -14,8 +14,13 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Someone at a shell, with a home folder and nothing in the environment but what is given. */
-public record User(Path home, Map<String, String> environment) {
+/**
+ * Someone at a shell, with a home folder and nothing in the environment but what is given.
+ *
+ * @param isPackaged whether {@link #taorun} starts the archive's {@code bin/taorun}. Otherwise it
+ *     runs the same code in the tests' JVM, which saves the start of a JVM for each command.
+ */
+public record User(Path home, Map<String, String> environment, boolean isPackaged) {
   public static User at(Path home) {
     return new User(
         home,
@@ -30,23 +35,33 @@ public record User(Path home, Map<String, String> environment) {
             "XDG_CACHE_HOME",
             Product.PROJECT.resolve("integration-tests/target/cache").toString(),
             "AWS_EC2_METADATA_DISABLED",
-            "true"));
+            "true"),
+        false);
+  }
+
+  /**
+   * The same user, with a process for each command. A test needs this for the launcher script, the
+   * locale, the installation's folder, or a path that is relative to the home.
+   */
+  public User packaged() {
+    return new User(home, environment, true);
   }
 
   public User with(Map<String, String> variables) {
     Map<String, String> all = new HashMap<>(environment);
     all.putAll(variables);
-    return new User(home, all);
+    return new User(home, all, isPackaged);
   }
 
   public User with(String name, String value) {
     return with(Map.of(name, value));
   }
 
+  /** The result is {@link #packaged}, since a library could find the variables in this JVM. */
   public User without(String... names) {
     Map<String, String> rest = new HashMap<>(environment);
     rest.keySet().removeAll(Set.of(names));
-    return new User(home, rest);
+    return new User(home, rest, true);
   }
 
   /** The same user, with an empty history. */
@@ -61,6 +76,7 @@ public record User(Path home, Map<String, String> environment) {
     return builder;
   }
 
+  /** Starts the packaged command in a process, which a test can signal. */
   public Child start(String... arguments) {
     return new Child(
         shell(
@@ -71,8 +87,8 @@ public record User(Path home, Map<String, String> environment) {
   }
 
   public Run taorun(String... arguments) {
-    try (Child child = start(arguments)) {
-      return child.finish();
+    try (Running command = isPackaged ? start(arguments) : new CommandThread(this, arguments)) {
+      return command.finish();
     }
   }
 
@@ -122,7 +138,10 @@ public record User(Path home, Map<String, String> environment) {
     }
   }
 
-  /** The id of the only job in the history, which a submit has not printed yet. */
+  /**
+   * Returns the id of the only job in the history. A test uses this before the submit has printed
+   * the id.
+   */
   public String onlyRecordedJob() {
     String[] records =
         home.resolve(".taorun/history").toFile().list((folder, name) -> name.endsWith(".json"));
