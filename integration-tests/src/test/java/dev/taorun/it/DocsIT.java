@@ -10,6 +10,7 @@ import dev.taorun.it.harness.WithBucket;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.MatchResult;
@@ -125,5 +126,18 @@ class DocsIT extends WithBucket {
             System.getProperty("java.class.path"),
             user.write("Manual.java", source))
         .ok();
+  }
+
+  @Test
+  void everyJobKeyIsDescribed() {
+    List<String> keys = new ArrayList<>();
+    user.taorun("schema")
+        .ok()
+        .json()
+        .path("properties")
+        .fieldNames()
+        .forEachRemaining(key -> keys.add("`" + key + "`"));
+
+    assertThat(Product.PROJECT.resolve("docs/job-file.md")).content().contains(keys);
   }
 }

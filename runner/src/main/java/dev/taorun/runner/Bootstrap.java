@@ -2,6 +2,7 @@ package dev.taorun.runner;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.taorun.internal.protocol.ReportCode;
 import dev.taorun.internal.protocol.RunnerProgram;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
@@ -111,7 +112,8 @@ public final class Bootstrap {
               url.getAuthority()
                   + " cannot be reached from the pod ("
                   + e.getClass().getSimpleName()
-                  + "); check the store's endpoint and any NetworkPolicy");
+                  + "); check the store's endpoint and any NetworkPolicy"
+                  + ReportCode.OUTAGE);
         }
         Thread.sleep(PAUSE_MILLIS);
       }

@@ -22,53 +22,14 @@ import java.util.regex.Pattern;
 
 /**
  * The runner's side of its communication with the wrapper. The wrapper is a bash script, so the two
- * communicate through the files of one folder.
+ * communicate through the files of one folder. The map at the top of {@code wrapper.sh} lists them.
  *
- * <pre>
- * The wrapper writes
- *   started            The wrapper has started.
- *   log                Everything that the rank has printed.
- *   running            The command has started.
- *   census             The files that are open for writing, in answer to census-wanted.
- *   stopping           The command was sent SIGTERM. Holds a census from just before.
- *   killing            The remaining processes were sent SIGKILL. Holds a census too.
- *   ended              The command has ended, though some of its processes may still run.
- *   report             The wrapper's explanation of a failure.
- *   exit               "RANK_CODE CAUSE COMMAND_CODE". The log is complete by then.
+ * <p>Three more files are the runner's own, and let it carry on after its restart: {@code
+ * restored-own} and {@code restored-foreign} hold what a restore gave to the rank, and {@code
+ * member} holds the rank's record in a job with retries.
  *
- * The runner writes
- *   messages           Lines for the job's log.
- *   ready              The command may start. Holds the length of the messages so far.
- *   failed             Why the command cannot start.
- *   attempt            The attempt's number.
- *   census-wanted      A token, which the wrapper repeats at the end of the new census.
- *   halt               The command must stop. Holds the reason.
- *   awaited            An output that some process still writes after the command has ended.
- *   released           No process writes an output any more.
- *   crashed            The unexpected failure of one of the runner's threads.
- *   done               The last upload is over. Is empty, or says why the upload failed.
- *   reserve            Disk space that the wrapper frees, so a full disk has room for the last files.
- *   restored-own,      What a restore gave to the rank. Only the runner reads these, and they
- *   restored-foreign   survive its restart.
- *
- * Each side rewrites its heartbeat every second: wrapper-heartbeat and runner-heartbeat.
- * </pre>
- *
- * <p>In a job with retries, each start of the wrapper is a round. Each round after the first has
- * its own folder, {@code round-N}. Such a job uses these files as well:
- *
- * <pre>
- * The wrapper writes
- *   awaiting           The wrapper is ready to start the command, and waits for the runner.
- *   signalled          The pod was sent SIGTERM. Is always in the first round's folder.
- *
- * The runner writes
- *   staged             The inputs are in place, and the runner waits for the other ranks.
- *   master             Rank 0's address.
- *   verdict            "retry", "complete" or a reason code, then a line that explains it. Is
- *                      written before done.
- *   member             The rank's own record, which the runner reads after its restart.
- * </pre>
+ * @param round how often the wrapper has started again. Each round after the first has its own
+ *     folder, {@code round-N}
  */
 record Control(Path root, int round) {
   private static final Duration HEARTBEAT = Duration.ofSeconds(1);

@@ -1,6 +1,7 @@
 package dev.taorun.runner;
 
 import dev.taorun.TaorunException;
+import dev.taorun.internal.protocol.Activity;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.results.StoredJob;
 import dev.taorun.model.LostAttempt;
@@ -94,7 +95,7 @@ final class Coordinator implements Attempts {
               () ->
                   new StoredJob(context.stores(), context.results().orElseThrow())
                       .record(new LostAttempt(me.attempt() - 1, me.note())));
-      control.say("attempt " + me.attempt() + " waits for every rank, since " + me.note());
+      control.say(Activity.AWAITING_PEERS.opening(me.attempt()) + me.note());
     }
     await(() -> me.phase() != Phase.JOINED && control.isAwaiting());
     if (me.phase() == Phase.RESTORING) {

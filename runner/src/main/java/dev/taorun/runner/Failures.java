@@ -2,7 +2,9 @@ package dev.taorun.runner;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
+import dev.taorun.internal.protocol.ReportCode;
 import dev.taorun.spi.IoErrors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -32,6 +34,9 @@ final class Failures {
     }
     if (failure instanceof IOException io) {
       return IoErrors.describe(io);
+    }
+    if (failure instanceof StorageException storage && storage.isUnreachable()) {
+      return failure.getMessage() + ReportCode.OUTAGE;
     }
     return failure instanceof TaorunException
         ? String.valueOf(failure.getMessage())

@@ -1,6 +1,7 @@
 package dev.taorun.runner;
 
 import dev.taorun.StorageException;
+import dev.taorun.internal.protocol.Activity;
 import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.results.Recovery;
@@ -66,7 +67,7 @@ record FileUploader(
       if (!write(aside, file)) {
         return new Changed();
       }
-      context.say(path + " may be half-written, so it is stored as " + aside);
+      context.say(Activity.SETTING_ASIDE.opening(path) + aside);
       return new Doubted();
     }
     Optional<Entry> replaced = ledger.own(path).filter(entry -> entry.file().isPresent());

@@ -1,6 +1,7 @@
 package dev.taorun.runner;
 
 import dev.taorun.StorageException;
+import dev.taorun.internal.protocol.Activity;
 import dev.taorun.internal.transfer.Digests;
 import dev.taorun.internal.transfer.Downloader;
 import dev.taorun.internal.transfer.FileContent;
@@ -43,7 +44,7 @@ record InputCache(RankContext context, Location folder) {
     }
     if (!items.isEmpty()) {
       context.say(
-          "fetching "
+          Activity.FETCHING.opening()
               + (items.size() - missed.size())
               + " of "
               + items.size()

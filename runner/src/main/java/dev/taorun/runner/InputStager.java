@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.StorageException;
+import dev.taorun.internal.protocol.Activity;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.protocol.Selection;
 import dev.taorun.internal.protocol.WorkdirArchive;
@@ -107,7 +108,13 @@ final class InputStager {
             ? itemsBelow(input)
             : List.of(
                 new Downloader.Item(stat(input.source()), scratch, input.place(), input.mounted()));
-    context.say("fetching " + input.source() + " to " + input.path() + ": " + summary(items));
+    context.say(
+        Activity.FETCHING.opening()
+            + input.source()
+            + " to "
+            + input.path()
+            + ": "
+            + summary(items));
     return items;
   }
 
@@ -189,7 +196,7 @@ final class InputStager {
   private synchronized void report(TransferProgress progress) {
     if (nextProgress.hasPassed()) {
       nextProgress = Deadline.after(PROGRESS_INTERVAL);
-      context.say("fetched " + progress);
+      context.say(Activity.FETCHED.opening() + progress);
     }
   }
 

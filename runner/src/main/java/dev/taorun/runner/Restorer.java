@@ -1,5 +1,6 @@
 package dev.taorun.runner;
 
+import dev.taorun.internal.protocol.Activity;
 import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.Inventory;
 import dev.taorun.internal.protocol.OutputPaths;
@@ -90,7 +91,7 @@ final class Restorer {
     long bytes = files.stream().mapToLong(file -> file.object().orElseThrow().size()).sum();
     TransferProgress all = new TransferProgress(files.size(), files.size(), bytes, bytes);
     if (!files.isEmpty()) {
-      context.say("restoring the outputs: " + all);
+      context.say(Activity.RESTORING.opening() + all);
     }
     for (int from = 0; from < files.size(); from += FILES_AT_ONCE) {
       write(files.subList(from, Math.min(files.size(), from + FILES_AT_ONCE)), retry);

@@ -7,6 +7,7 @@ import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.ExitRecord;
 import dev.taorun.internal.protocol.Inventory;
+import dev.taorun.internal.protocol.ReportCode;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.Timeline;
 import dev.taorun.internal.transfer.Retry;
@@ -150,8 +151,9 @@ final class ResultsUploader {
     String report =
         Stream.of(
                 exit.map(Control.Exit::report),
-                crash.map(why -> "RunnerFailed: " + why),
-                failure.map(why -> "UploadFailed: the outputs are incomplete. " + why))
+                crash.map(why -> ReportCode.RUNNER_FAILED + ": " + why),
+                failure.map(
+                    why -> ReportCode.UPLOAD_FAILED + ": the outputs are incomplete. " + why))
             .flatMap(Optional::stream)
             .collect(joining("\n"))
             .strip();

@@ -3,6 +3,7 @@ package dev.taorun.runner;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.taorun.internal.protocol.Activity;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.protocol.Tarballs;
 import dev.taorun.internal.transfer.FileNames;
@@ -78,7 +79,10 @@ final class Unpacker {
 
   /** Returns a new folder that holds the archive's content. */
   private static Path unpack(RankContext context, String place) throws IOException {
-    context.say("fetched " + place.substring(place.lastIndexOf('/') + 1) + "; unpacking it");
+    context.say(
+        Activity.FETCHED.opening()
+            + place.substring(place.lastIndexOf('/') + 1)
+            + "; unpacking it");
     Path draft = Files.createDirectories(context.pathOf("runner/unpacking-" + UUID.randomUUID()));
     try {
       extract(context.pathOf(place), new SafeFolder(draft));

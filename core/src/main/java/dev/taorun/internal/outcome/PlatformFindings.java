@@ -1,6 +1,7 @@
 package dev.taorun.internal.outcome;
 
 import dev.taorun.internal.protocol.ExitRecord;
+import dev.taorun.internal.protocol.ReportCode;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.LogLine;
 import dev.taorun.model.Reason;
@@ -13,11 +14,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** What the platform's and the wrapper's own words say about one rank. */
+/** Finds why one rank failed from what the platform and the wrapper reported, without its log. */
 record PlatformFindings(
     Advisor advisor, Observation job, RankObservation rank, List<LogLine> lastLines) {
 
-  private static final Pattern UNREACHABLE =
+  /** The system's words for a full disk, and those of release 0.1.0, which marked no outage. */
+  private static final Pattern UNMARKED_OUTAGE =
       Pattern.compile(
           "not be reached|cannot be reached|No space left|SlowDown|ServiceUnavailable|InternalError");
 
@@ -88,24 +90,24 @@ record PlatformFindings(
     boolean commandFailedToo = rank.exitCode().orElse(0) != ExitRecord.ONLY_UPLOAD_FAILED;
     return Optional.ofNullable(
             switch (words[0]) {
-              case "Timeout" ->
+              case ReportCode.TIMEOUT ->
                   Advice.program(
                       "The job was stopped because "
                           + detail
                           + ". Raise 'timeout', or look for where it hung.");
-              case "PeerTimeout" -> Advice.infra("The rank " + detail + ".");
-              case "InputFailed" -> byStore("The inputs could not be staged: " + detail);
-              case "ProductMissing" ->
+              case ReportCode.PEER_TIMEOUT -> Advice.infra("The rank " + detail + ".");
+              case ReportCode.INPUT_FAILED -> byStore("The inputs could not be staged: " + detail);
+              case ReportCode.PRODUCT_MISSING ->
                   Advice.program(
                       "The action left no product: "
                           + detail
                           + ". TAO exits 0 after some failures, so look for the cause in the log.");
-              case "WorkdirFailed" ->
+              case ReportCode.WORKDIR_FAILED ->
                   Advice.program(
                       "The workdir could not be set up. The image needs cp, mkdir and ln.");
-              case "UploadFailed" ->
+              case ReportCode.UPLOAD_FAILED ->
                   commandFailedToo ? null : byStore("The command succeeded, but " + detail);
-              case "RunnerLost", "RunnerFailed" ->
+              case ReportCode.RUNNER_LOST, ReportCode.RUNNER_FAILED ->
                   commandFailedToo
                       ? null
                       : Advice.infra("The job failed because " + detail + ". Submit again.");
@@ -115,7 +117,8 @@ record PlatformFindings(
   }
 
   private Advice byStore(String text) {
-    return UNREACHABLE.matcher(text).find() ? Advice.infra(text) : Advice.program(text);
+    boolean outage = text.contains(ReportCode.OUTAGE) || UNMARKED_OUTAGE.matcher(text).find();
+    return outage ? Advice.infra(text) : Advice.program(text);
   }
 
   /** The log's last lines are evidence only if the program is at fault. */

@@ -237,7 +237,8 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
             () ->
                 rank.failure(
                     new Reason(
-                        "Killed", "its container ended without a word, as when memory runs out")));
+                        ExitRecord.KILLED,
+                        "its container ended without a word, as when memory runs out")));
     if (!exit.report().isEmpty()) {
       rank.report(exit.report());
     }

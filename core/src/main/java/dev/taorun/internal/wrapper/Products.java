@@ -2,6 +2,7 @@ package dev.taorun.internal.wrapper;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.taorun.internal.protocol.ReportCode;
 import dev.taorun.internal.tao.Action;
 import dev.taorun.internal.tao.SpecOutputs;
 import dev.taorun.spi.Bash;
@@ -101,7 +102,12 @@ public record Products(List<File> files, List<Folder> folders, Optional<Beside> 
 
   private static String orFail(String test, String what) {
     return test
-        + " || _taorun_fail 1 ProductMissing "
-        + Bash.quote("the command exited 0, but " + what);
+        + " || "
+        + Bash.words(
+            List.of(
+                "_taorun_fail",
+                "1",
+                ReportCode.PRODUCT_MISSING,
+                "the command exited 0, but " + what));
   }
 }

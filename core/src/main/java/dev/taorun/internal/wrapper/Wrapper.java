@@ -6,6 +6,7 @@ import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.outcome.Signatures;
 import dev.taorun.internal.protocol.ActionPlan;
 import dev.taorun.internal.protocol.Activity;
+import dev.taorun.internal.protocol.ReportCode;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.model.Durations;
 import dev.taorun.spi.Bash;
@@ -71,7 +72,7 @@ public final class Wrapper {
     call("await_host", host, placement.peerTimeout().toSeconds(), message);
   }
 
-  /** Must be the first step, so that the runner gets the whole log. */
+  /** This must be the first step, so that the runner gets the whole log. */
   public void attachRunner(boolean withRetries) {
     retrying = withRetries;
     set("say_saving", Activity.SAVING.opening());
@@ -141,7 +142,8 @@ public final class Wrapper {
   }
 
   /**
-   * Must follow {@link #awaitInputs}, since the runner looks among the outputs that it restores.
+   * This must follow {@link #awaitInputs}, since the runner looks among the outputs that it
+   * restores.
    */
   public void resumeFromOwnCheckpoint(SpecFiles spec) {
     if (spec.resuming().isPresent()) {
@@ -157,7 +159,7 @@ public final class Wrapper {
     }
   }
 
-  /** Only rank 0 is held to them, since the others write no product. */
+  /** Fails rank 0 if it exits 0 without these products. The other ranks write none. */
   public void requireProducts(Products products) {
     if (!products.isEmpty()) {
       steps.add(script("wrapper-products.sh"));
@@ -190,11 +192,8 @@ public final class Wrapper {
   }
 
   private void require(List<String> commands, String failure) {
-    steps.add(
-        "{ "
-            + String.join(" && ", commands)
-            + "; } 2>&1 || _taorun_fail 1 WorkdirFailed "
-            + Bash.quote(failure));
+    String fail = Bash.words(List.of("_taorun_fail", "1", ReportCode.WORKDIR_FAILED, failure));
+    steps.add("{ " + String.join(" && ", commands) + "; } 2>&1 || " + fail);
   }
 
   /** The whole program: the script, then the command as its arguments. */

@@ -42,18 +42,18 @@
 #     report, exit              Its report, and "RANK_CODE CAUSE COMMAND_CODE".
 #   The runner writes:
 #     messages                  Lines for the job's log.
-#     ready, failed             The inputs are in place; or why they are not.
+#     ready, failed             The command may start (it holds the length of messages); or why not.
 #     attempt                   The number of the attempt.
 #     halt, crashed             Why the command must stop; the runner's own unexpected failure.
 #     awaited, released         An output is still being written after the command's end; none is.
 #     done                      The last upload is over. It is empty, or says why that failed.
-#     outage                    The cause in failed or done is a store's or a disk's, not the job's.
 #     reserve                   Room on the disk, which the wrapper frees for its last files.
 #   Both rewrite wrapper-heartbeat or runner-heartbeat every second.
 #   With retries, each later start has a folder round-N of its own, and there are also:
 #     awaiting, signalled       From the wrapper: it waits for its peers; the rank got SIGTERM.
 #     staged, master            From the runner: the inputs are in place; rank 0's address.
 #     verdict                   From the runner: "retry", "complete" or a code, and a line on why.
+#                               It is written before done. signalled is always in the first folder.
 #
 # DESCRIPTORS. 7 reads the runner's messages, 8 is the platform's log alone, and 9 is the log
 # without the reader of wrapper-victim.sh.

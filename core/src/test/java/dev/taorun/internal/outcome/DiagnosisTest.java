@@ -176,4 +176,26 @@ class DiagnosisTest {
     assertThat(analyse(job(failed(0, 1).exitCode(137))).suggestion())
         .contains("reported no lack of memory");
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "' [StoreOutage]', ERR_INFRA",
+    "'', ERR_PROGRAM",
+    "': S3 could not be reached', ERR_INFRA"
+  })
+  void aFailedTransferIsBlamedOnTheStoreOnlyInAnOutage(String ending, ErrorClass expected) {
+    RankObservation.Builder rank =
+        failed(0, 1).report("InputFailed: Cannot read acme://a/b" + ending);
+
+    assertThat(analyse(job(rank), "").errorClass()).isEqualTo(expected);
+  }
+
+  @Test
+  void observationsWithTheSameFactsAreEqual() {
+    assertThat(job(failed(0, 1)).build())
+        .isEqualTo(job(failed(0, 1)).build())
+        .hasSameHashCodeAs(job(failed(0, 1)).build())
+        .isNotEqualTo(job(failed(0, 2)).build())
+        .isNotEqualTo(job(failed(0, 1)).gpuCount(1).build());
+  }
 }

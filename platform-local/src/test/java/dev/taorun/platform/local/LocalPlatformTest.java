@@ -228,4 +228,10 @@ class LocalPlatformTest {
     assertThat(output(job("./run.sh").workdir(code))).startsWith("run.sh", "an empty");
     assertThat(code.resolve("run.sh")).content().endsWith("'an empty'");
   }
+
+  @Test
+  void everyRankKnowsItsPlaceWithoutALauncher() throws InterruptedException {
+    assertThat(output(job("echo $TAORUN_RANK of $TAORUN_NODES").numNodes(2).launcher("none")))
+        .containsExactlyInAnyOrder("0 of 2", "1 of 2");
+  }
 }
