@@ -28,7 +28,7 @@ public enum Activity {
     return opening.formatted(values);
   }
 
-  /** The code of the {@link Reason} that a status shows for it. */
+  /** The code of the reason that a status shows for it. */
   public String code() {
     return code;
   }
