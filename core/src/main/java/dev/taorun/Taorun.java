@@ -142,23 +142,21 @@ public final class Taorun implements AutoCloseable {
   private JobSpec load(JobFile file, boolean allowUnsetSecrets) {
     JobReader.Result read = file.interpret();
     Set<String> unreadable = read.problems().stream().map(Problem::field).collect(toSet());
+    Stream<Problem> ofJob =
+        problemsOf(read).stream().filter(problem -> !unreadable.contains(problem.field()));
     List<Problem> problems =
-        Stream.concat(
-                read.problems().stream(),
-                problemsOf(read).stream().filter(problem -> !unreadable.contains(problem.field())))
-            .filter(
-                problem ->
-                    !allowUnsetSecrets
-                        || !admission
-                            .submitterOf(read.job())
-                            .unsetSecrets(read.job())
-                            .contains(problem))
+        Stream.concat(read.problems().stream(), ofJob)
+            .filter(problem -> !(allowUnsetSecrets && isUnsetSecret(problem, read.job())))
             .map(file::locate)
             .toList();
     if (!problems.isEmpty()) {
       throw new InvalidInputException(problems);
     }
     return read.job();
+  }
+
+  private boolean isUnsetSecret(Problem problem, JobSpec job) {
+    return admission.submitterOf(job).unsetSecrets(job).contains(problem);
   }
 
   /** A policy may refuse a job only because a key could not be read, so that is told first. */

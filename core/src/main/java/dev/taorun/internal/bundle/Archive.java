@@ -26,14 +26,15 @@ public interface Archive extends AutoCloseable {
         zip -> {
           for (Workdir.Entry file : workdir.files()) {
             zip.putNextEntry(
-                Zips.entry(file.path(), file.executable() ? WorkdirArchive.EXECUTABLE : ""));
+                PackedArchive.entry(
+                    file.path(), file.executable() ? WorkdirArchive.EXECUTABLE : ""));
             Files.copy(workdir.root().resolve(FileNames.path(file.path())), zip);
           }
           for (String folder : workdir.bareFolders()) {
-            zip.putNextEntry(Zips.entry(folder + "/", ""));
+            zip.putNextEntry(PackedArchive.entry(folder + "/", ""));
           }
           for (Map.Entry<String, String> link : workdir.links().entrySet()) {
-            zip.putNextEntry(Zips.entry(link.getKey(), WorkdirArchive.LINK));
+            zip.putNextEntry(PackedArchive.entry(link.getKey(), WorkdirArchive.LINK));
             zip.write(link.getValue().getBytes(UTF_8));
           }
         });

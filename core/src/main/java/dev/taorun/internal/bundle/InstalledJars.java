@@ -1,7 +1,6 @@
 package dev.taorun.internal.bundle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
 
 import dev.taorun.TaorunException;
 import dev.taorun.spi.IoErrors;
@@ -11,7 +10,6 @@ import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.CodeSource;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -40,17 +38,11 @@ public final class InstalledJars {
     Map<@Nullable Path, Map<String, Path>> candidatesByFolder = new HashMap<>();
     try {
       for (Class<?> type : classes) {
-        Path home = homeOf(type);
+        Path home = jarOf(type);
         needed.add(home);
         Map<String, Path> byArtifact = candidatesByFolder.get(home.getParent());
         if (byArtifact == null) {
-          byArtifact =
-              candidates(home).stream()
-                  .collect(
-                      toMap(
-                          jar -> artifactOf(String.valueOf(jar.getFileName())),
-                          jar -> jar,
-                          (first, later) -> first));
+          byArtifact = candidates(home);
           candidatesByFolder.put(home.getParent(), byArtifact);
         }
         // The embedding program may have chosen another version, or left an optional one out.
@@ -68,8 +60,14 @@ public final class InstalledJars {
 
   /** The jar, or folder of classes, without its libraries. */
   public static Path jarOf(Class<?> type) {
+    CodeSource source = type.getProtectionDomain().getCodeSource();
+    if (source == null || !source.getLocation().getProtocol().equals("file")) {
+      throw unreadable(new IOException(type.getName() + " is not in a jar file of its own"));
+    }
     try {
-      return homeOf(type);
+      return Path.of(source.getLocation().toURI()).toRealPath();
+    } catch (URISyntaxException e) {
+      throw unreadable(new IOException(e));
     } catch (IOException e) {
       throw unreadable(e);
     }
@@ -77,18 +75,6 @@ public final class InstalledJars {
 
   private static TaorunException unreadable(IOException cause) {
     return new TaorunException("Cannot read taorun's own jars: " + IoErrors.describe(cause), cause);
-  }
-
-  private static Path homeOf(Class<?> type) throws IOException {
-    CodeSource source = type.getProtectionDomain().getCodeSource();
-    try {
-      if (source != null && source.getLocation().getProtocol().equals("file")) {
-        return Path.of(source.getLocation().toURI()).toRealPath();
-      }
-    } catch (URISyntaxException e) {
-      throw new IOException(e);
-    }
-    throw new IOException(type.getName() + " is not in a jar file of its own");
   }
 
   private static List<String> librariesOf(Path home) throws IOException {
@@ -112,23 +98,23 @@ public final class InstalledJars {
   }
 
   /** The class path, the module path, and the jar's neighbours. */
-  private static List<Path> candidates(Path home) throws IOException {
+  private static Map<String, Path> candidates(Path home) throws IOException {
     String paths =
         String.join(
             File.pathSeparator,
             System.getProperty("java.class.path", ""),
             System.getProperty("jdk.module.path", ""),
             String.valueOf(home.getParent()));
-    List<Path> jars = new ArrayList<>();
-    for (Path element :
-        Pattern.compile(File.pathSeparator)
-            .splitAsStream(paths)
-            .filter(text -> !text.isEmpty())
-            .map(Path::of)
-            .filter(Files::exists)
-            .toList()) {
+    Map<String, Path> jars = new HashMap<>();
+    for (String text : paths.split(File.pathSeparator)) {
+      Path element = Path.of(text);
+      if (text.isEmpty() || !Files.exists(element)) {
+        continue;
+      }
       try (Stream<Path> files = Files.walk(element.toRealPath(), 1)) {
-        files.sorted().forEach(jars::add);
+        files
+            .sorted()
+            .forEach(jar -> jars.putIfAbsent(artifactOf(String.valueOf(jar.getFileName())), jar));
       }
     }
     return jars;

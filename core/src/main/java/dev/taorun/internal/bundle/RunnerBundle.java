@@ -57,7 +57,7 @@ public final class RunnerBundle implements Archive {
       }
       return packAndNote(entries, note);
     } catch (IOException e) {
-      throw Zips.failure(e);
+      throw PackedArchive.failure(e);
     }
   }
 
@@ -114,13 +114,7 @@ public final class RunnerBundle implements Archive {
     StringBuilder facts = new StringBuilder(Runtime.version().toString());
     for (Map.Entry<String, Path> entry : entries.entrySet()) {
       byte[] content = Files.readAllBytes(entry.getValue());
-      facts
-          .append('\n')
-          .append(entry.getKey())
-          .append(' ')
-          .append(content.length)
-          .append(' ')
-          .append(crcOf(content));
+      facts.append("\n" + entry.getKey() + " " + content.length + " " + crcOf(content));
     }
     return Digests.sha256(facts.toString());
   }
@@ -141,7 +135,7 @@ public final class RunnerBundle implements Archive {
                 // Stored as it is, which a runner unpacks several times as fast as what is deflated
                 // at
                 // level 0.
-                ZipEntry stored = Zips.entry(entry.getKey(), "");
+                ZipEntry stored = PackedArchive.entry(entry.getKey(), "");
                 stored.setMethod(ZipEntry.STORED);
                 stored.setSize(content.length);
                 stored.setCrc(crcOf(content));

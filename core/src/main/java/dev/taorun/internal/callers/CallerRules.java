@@ -24,25 +24,19 @@ public record CallerRules(
 
   public List<Problem> beyondLimits(JobSpec job) {
     List<Problem> problems = new ArrayList<>();
-    job.workdir()
-        .ifPresent(
-            unused ->
-                problems.add(
-                    Problem.of(
-                        "workdir", HOSTS + "files; put the code in the image, or in 'inputs'")));
-    job.specFile()
-        .ifPresent(
-            unused ->
-                problems.add(Problem.of("spec_file", HOSTS + "files; give its content as 'spec'")));
+    if (job.workdir().isPresent()) {
+      problems.add(
+          Problem.of("workdir", HOSTS + "files; put the code in the image, or in 'inputs'"));
+    }
+    if (job.specFile().isPresent()) {
+      problems.add(Problem.of("spec_file", HOSTS + "files; give its content as 'spec'"));
+    }
     // An entry that is no name may be a pasted value, so it is not quoted.
     job.secretEnv().stream()
         .filter(name -> !job.secrets().containsKey(name) && !job.envVars().containsKey(name))
         .map(name -> name.matches("[A-Z_][A-Z0-9_]*") ? name : "each value")
-        .forEach(
-            name ->
-                problems.add(
-                    Problem.of(
-                        "secret_env", HOSTS + "environment; give " + name + " in 'secrets'")));
+        .map(name -> HOSTS + "environment; give " + name + " in 'secrets'")
+        .forEach(message -> problems.add(Problem.of("secret_env", message)));
     job.inputs().forEach((path, uri) -> refuseFiles("inputs." + path, Stream.of(uri), problems));
     refuseFiles(
         "outputs", job.outputs().stream().flatMap(output -> output.uri().stream()), problems);
@@ -57,12 +51,9 @@ public record CallerRules(
   /** What would put the job where the caller does not look. */
   public List<Problem> outOfSight(JobSpec job) {
     List<Problem> problems = new ArrayList<>();
-    job.namespace()
-        .filter(name -> !namespaces.contains(name))
-        .ifPresent(
-            name ->
-                problems.add(
-                    Problem.of("namespace", "you may use only " + String.join(", ", namespaces))));
+    if (job.namespace().isPresent() && !namespaces.contains(job.namespace().get())) {
+      problems.add(Problem.of("namespace", "you may use only " + String.join(", ", namespaces)));
+    }
     String platform = job.platform().orElse(defaultTarget.platform());
     if (!platform.equals(defaultTarget.platform())
         || !platforms.get(platform).capabilities().contains(Capability.REMOTE_CALLERS)) {

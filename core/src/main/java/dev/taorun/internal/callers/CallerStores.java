@@ -1,10 +1,10 @@
 package dev.taorun.internal.callers;
 
-import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.protocol.RunnerProgram;
 import dev.taorun.internal.tao.SkillBank;
 import dev.taorun.internal.transfer.Stores;
+import dev.taorun.spi.RemoteUse;
 import dev.taorun.spi.StorageBackend;
 import java.util.Collection;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ public final class CallerStores implements AutoCloseable {
 
   /** The host's variables that say how jobs run, and grant nothing. */
   private static final Set<String> OWN_SETTINGS =
-      Set.of(RunnerProgram.IMAGE_VARIABLE, ResultsRoots.VARIABLE);
+      Set.of(RunnerProgram.IMAGE_VARIABLE, Settings.RESULTS_ROOT);
 
   private final List<StorageBackend> backends;
   private final Settings host;
@@ -35,27 +35,21 @@ public final class CallerStores implements AutoCloseable {
   public CallerStores(Collection<StorageBackend> installed, Settings host) {
     this.backends = installed.stream().filter(backend -> backend.remoteUse().isPresent()).toList();
     this.host = host;
-    backends.stream()
-        .map(backend -> backend.remoteUse().orElseThrow())
-        .forEach(
-            use -> {
-              settings.addAll(use.settings());
-              credentials.addAll(use.credentials());
-            });
+    for (StorageBackend backend : backends) {
+      RemoteUse use = backend.remoteUse().orElseThrow();
+      settings.addAll(use.settings());
+      credentials.addAll(use.credentials());
+    }
     settings.addAll(SkillBank.VARIABLES);
     settings.removeAll(credentials);
   }
 
   /** All the variables that a caller with these secrets has. */
   public Map<String, String> environment(Map<String, String> secrets) {
-    Map<String, String> environment = new HashMap<>();
+    Map<String, String> environment = new HashMap<>(secrets);
+    environment.keySet().retainAll(credentials);
     settings.forEach(name -> host.variable(name).ifPresent(value -> environment.put(name, value)));
-    secrets.forEach(
-        (name, value) -> {
-          if (credentials.contains(name)) {
-            environment.put(name, value);
-          }
-        });
+
     return environment;
   }
 

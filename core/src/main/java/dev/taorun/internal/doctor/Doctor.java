@@ -11,6 +11,7 @@ import dev.taorun.internal.protocol.RunnerProgram;
 import dev.taorun.internal.submit.Submitter;
 import dev.taorun.model.Check;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.PluginInfo;
 import dev.taorun.model.Target;
 import dev.taorun.spi.CheckRequest;
 import dev.taorun.spi.IoErrors;
@@ -41,15 +42,10 @@ public record Doctor(Plugins plugins, Sessions sessions, Settings settings, Subm
   public List<Check> examine(Optional<JobSpec> job) {
     Request request = new Request(settings, job);
     List<Check> checks = new ArrayList<>(List.of(install(), home()));
-    plugins
-        .broken()
-        .forEach(
-            plugin ->
-                checks.add(
-                    Check.warn(
-                        "plugin " + plugin.id(),
-                        plugin.problem().orElse(""),
-                        "Repair or remove " + plugin.origin() + ".")));
+    for (PluginInfo plugin : plugins.broken()) {
+      String fix = "Repair or remove " + plugin.origin() + ".";
+      checks.add(Check.warn("plugin " + plugin.id(), plugin.problem().orElse(""), fix));
+    }
     new Policies(plugins, settings)
         .missingRequired()
         .forEach(problem -> checks.add(Check.fail("policies", problem.toString(), "")));
@@ -61,12 +57,11 @@ public record Doctor(Plugins plugins, Sessions sessions, Settings settings, Subm
         guarded(target.platform(), () -> sessions.open(target).checkTarget(request));
     checks.addAll(ofPlatform);
     boolean usable = ofPlatform.stream().noneMatch(check -> check.level() == Check.Level.FAIL);
-    job.map(given -> new JobChecks(given, submitter))
-        .ifPresent(
-            ofJob -> {
-              checks.addAll(ofJob.credentials());
-              checks.addAll(ofJob.data(usable));
-            });
+    if (job.isPresent()) {
+      JobChecks ofJob = new JobChecks(job.get(), submitter);
+      checks.addAll(ofJob.credentials());
+      checks.addAll(ofJob.data(usable));
+    }
     return checks;
   }
 

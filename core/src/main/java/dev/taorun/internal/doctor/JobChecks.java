@@ -23,12 +23,9 @@ record JobChecks(JobSpec job, Submitter submitter) {
   List<Check> credentials() {
     List<Problem> unset = submitter.unsetSecrets(job);
     if (unset.isEmpty()) {
-      return List.of(
-          Check.ok(
-              "credentials",
-              job.secretEnv().isEmpty()
-                  ? "the job asks for none of its own"
-                  : String.join(", ", job.secretEnv()) + " set"));
+      String set = String.join(", ", job.secretEnv()) + " set";
+      String message = job.secretEnv().isEmpty() ? "the job asks for none of its own" : set;
+      return List.of(Check.ok("credentials", message));
     }
     return unset.stream()
         .map(problem -> Check.fail("credentials", problem.toString(), ""))
@@ -47,12 +44,8 @@ record JobChecks(JobSpec job, Submitter submitter) {
 
   private static List<Check> dataOf(Probe probe, boolean platformIsUsable) {
     try (probe) {
-      List<Check> checks =
-          new ArrayList<>(
-              List.of(
-                  Check.ok(
-                      FROM_HERE,
-                      "from this machine, every input exists and every destination is writable")));
+      String reached = "from this machine, every input exists and every destination is writable";
+      List<Check> checks = new ArrayList<>(List.of(Check.ok(FROM_HERE, reached)));
       checks.addAll(
           platformIsUsable
               ? Doctor.guarded(FROM_A_RANK, () -> List.of(verdict(probe.run(PROBE_LIMIT))))

@@ -94,10 +94,11 @@ public record JobRecord(
   /** The record of a job that was submitted elsewhere. */
   public static JobRecord of(Observation job, Target target) {
     return of(job.jobId(), target, job.createdAt(), job.numNodes(), job.labels(), job.resultsDir())
-        .withOrigin(job.origin());
+        .withSubmit(job.origin(), Optional.empty(), Optional.empty());
   }
 
-  public JobRecord withOrigin(Origin origin) {
+  /** Adds what is known of the submit: who made it, and what was submitted. */
+  public JobRecord withSubmit(Origin origin, Optional<Value> spec, Optional<String> workdirDigest) {
     return new JobRecord(
         id,
         target,
@@ -107,22 +108,6 @@ public record JobRecord(
         resultsDir,
         origin,
         spec,
-        workdirDigest,
-        submitting,
-        cancelRequested,
-        outcome);
-  }
-
-  public JobRecord withSpec(Value spec, Optional<String> workdirDigest) {
-    return new JobRecord(
-        id,
-        target,
-        createdAt,
-        numNodes,
-        labels,
-        resultsDir,
-        origin,
-        Optional.of(spec),
         workdirDigest,
         submitting,
         cancelRequested,
@@ -130,38 +115,19 @@ public record JobRecord(
   }
 
   public JobRecord withCancelRequested(boolean requested) {
-    return new JobRecord(
-        id,
-        target,
-        createdAt,
-        numNodes,
-        labels,
-        resultsDir,
-        origin,
-        spec,
-        workdirDigest,
-        submitting,
-        requested,
-        outcome);
+    return withState(submitting, requested, outcome);
   }
 
   public JobRecord withSubmitting(boolean underWay) {
-    return new JobRecord(
-        id,
-        target,
-        createdAt,
-        numNodes,
-        labels,
-        resultsDir,
-        origin,
-        spec,
-        workdirDigest,
-        underWay,
-        cancelRequested,
-        outcome);
+    return withState(underWay, cancelRequested, outcome);
   }
 
-  public JobRecord withOutcome(Outcome outcome) {
+  public JobRecord withOutcome(Outcome ended) {
+    return withState(submitting, cancelRequested, Optional.of(ended));
+  }
+
+  private JobRecord withState(
+      boolean submitting, boolean cancelRequested, Optional<Outcome> outcome) {
     return new JobRecord(
         id,
         target,
@@ -174,6 +140,6 @@ public record JobRecord(
         workdirDigest,
         submitting,
         cancelRequested,
-        Optional.of(outcome));
+        outcome);
   }
 }

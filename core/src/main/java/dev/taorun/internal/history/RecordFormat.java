@@ -1,8 +1,9 @@
 package dev.taorun.internal.history;
 
+import static dev.taorun.internal.jobfile.KeyType.COMMAND;
+
 import dev.taorun.internal.protocol.StatusFormat;
 import dev.taorun.internal.text.Fields;
-import dev.taorun.model.Command;
 import dev.taorun.model.JobId;
 import dev.taorun.model.Location;
 import dev.taorun.model.Target;
@@ -102,28 +103,16 @@ final class RecordFormat {
 
   static Fields encode(GuessedSecrets secrets) {
     Fields fields = versioned().putTexts("env_vars", secrets.variables());
-    secrets.command().ifPresent(command -> fields.put("command", encode(command)));
+    secrets.command().map(COMMAND.writer()).ifPresent(command -> fields.put("command", command));
     secrets.spec().ifPresent(spec -> fields.put("spec", spec));
     return fields;
-  }
-
-  private static Value encode(Command command) {
-    return command instanceof Command.Script script
-        ? Value.of(script.text())
-        : Value.ofTexts(((Command.Arguments) command).values());
   }
 
   static GuessedSecrets decodeSecrets(Fields fields) {
     return new GuessedSecrets(
         fields.texts("env_vars"),
-        fields.find("command").map(RecordFormat::decodeCommand),
+        fields.find("command").map(COMMAND.parser()),
         fields.find("spec"));
-  }
-
-  private static Command decodeCommand(Value value) {
-    return value instanceof Value.Sequence
-        ? new Command.Arguments(Values.texts(value))
-        : new Command.Script(Values.text(value));
   }
 
   static Fields versioned() {

@@ -48,14 +48,12 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
 
   public List<Value> dryRun(JobSpec asked) {
     JobSpec job = admit(asked, this::tellOfChanges);
-    return submitterOf(job)
-        .dryRun(new Submitter.Order(asked, job, new Origin(owner(), Optional.empty())));
+    return submitterOf(job).dryRun(order(asked, job, Optional.empty()));
   }
 
   public JobId submit(JobSpec asked) {
     JobSpec job = admit(asked);
-    return submitterOf(job)
-        .submit(new Submitter.Order(asked, job, new Origin(owner(), Optional.empty())));
+    return submitterOf(job).submit(order(asked, job, Optional.empty()));
   }
 
   public JobId submit(JobSpec asked, String key) {
@@ -67,11 +65,11 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
         .submit(
             request,
             targets.stream().map(jobs.sessions()::open).toList(),
-            () ->
-                submitterOf(job)
-                    .submit(
-                        new Submitter.Order(
-                            asked, job, new Origin(owner(), Optional.of(request)))));
+            () -> submitterOf(job).submit(order(asked, job, Optional.of(request))));
+  }
+
+  private Submitter.Order order(JobSpec asked, JobSpec job, Optional<Origin.Request> request) {
+    return new Submitter.Order(asked, job, new Origin(owner(), request));
   }
 
   /** The job as it would run. It is not validated yet. */
@@ -95,11 +93,11 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
   }
 
   private JobSpec admit(JobSpec asked, Policies.Witness witness) {
-    rules().ifPresent(rules -> refuse(rules.beyondLimits(asked)));
+    jobs.scope().ifPresent(scope -> refuse(rulesIn(scope).beyondLimits(asked)));
     JobSpec job =
         new Policies(host.plugins(), host.settings()).apply(placed(asked), caller, witness);
     // Or the caller would never find the job again.
-    rules().ifPresent(rules -> refuse(rules.outOfSight(job)));
+    jobs.scope().ifPresent(scope -> refuse(rulesIn(scope).outOfSight(job)));
     return placed(job);
   }
 
@@ -126,17 +124,11 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
         .orElse(job);
   }
 
-  private Optional<CallerRules> rules() {
-    return jobs.scope()
-        .map(
-            scope ->
-                new CallerRules(
-                    caller,
-                    host.plugins().platforms(),
-                    jobs.sessions().defaultTarget(),
-                    scope.targets().stream()
-                        .flatMap(target -> target.namespace().stream())
-                        .toList()));
+  private CallerRules rulesIn(Scope scope) {
+    List<String> namespaces =
+        scope.targets().stream().flatMap(target -> target.namespace().stream()).toList();
+    return new CallerRules(
+        caller, host.plugins().platforms(), jobs.sessions().defaultTarget(), namespaces);
   }
 
   private Optional<String> owner() {

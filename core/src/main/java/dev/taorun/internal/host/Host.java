@@ -10,6 +10,7 @@ import dev.taorun.internal.plugin.Sessions;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.server.JobMonitor;
 import dev.taorun.internal.submit.Submitter;
+import dev.taorun.internal.tao.ActionResolver;
 import dev.taorun.internal.tao.Parents;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.internal.tracking.Scope;
@@ -83,7 +84,8 @@ public final class Host implements AutoCloseable {
             ? settings
             : new Settings(
                 callerStores().environment(secrets), settings.home(), jobs.settings().notices());
-    return new Submitter(plugins, sessions, storesOf(jobs, secrets), history, own, parents);
+    return new Submitter(
+        plugins, sessions, storesOf(jobs, secrets), history, own, new ActionResolver(own, parents));
   }
 
   Stores storesOf(Jobs jobs, Map<String, String> secrets) {

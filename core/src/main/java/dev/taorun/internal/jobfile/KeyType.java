@@ -18,7 +18,7 @@ import java.util.function.Function;
  * @param schema its JSON Schema, as the inside of a YAML map such as {@code type: string}
  * @param parser throws {@link IllegalArgumentException}, with the fix, for a wrong value
  */
-record KeyType<T>(String schema, Function<Value, T> parser, Function<T, Value> writer) {
+public record KeyType<T>(String schema, Function<Value, T> parser, Function<T, Value> writer) {
   private static final String SCALAR = "{type: [string, number, boolean]}";
 
   static final KeyType<String> TEXT = new KeyType<>("type: string", Values::text, Value::of);
@@ -44,7 +44,8 @@ record KeyType<T>(String schema, Function<Value, T> parser, Function<T, Value> w
           block -> block.isNull() ? Value.emptyMapping() : Values.mapping(block),
           block -> block);
 
-  static final KeyType<Command> COMMAND =
+  /** The history stores commands in this form too, so later releases must go on reading it. */
+  public static final KeyType<Command> COMMAND =
       new KeyType<>(
           "type: [string, array], items: " + SCALAR,
           value ->

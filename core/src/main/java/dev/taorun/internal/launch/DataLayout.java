@@ -8,7 +8,6 @@ import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.model.Output;
 import dev.taorun.spi.Launch;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -26,30 +25,28 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
 
   /** The test says which input URIs are prefixes. */
   static DataLayout of(JobSpec job, boolean containers, Predicate<Location> isFolder) {
-    List<RunnerPlan.Input> inputs = new ArrayList<>();
-    job.inputs()
-        .forEach(
-            (text, uri) -> {
-              Location source = Location.parse(uri);
-              boolean folder = isFolder.test(source);
-              // As with cp, a file that is given a folder keeps its name.
-              JobPath path =
-                  new JobPath(
-                      !folder && text.endsWith("/")
-                          ? text + source.path().substring(source.path().lastIndexOf('/') + 1)
-                          : text);
-              inputs.add(
-                  new RunnerPlan.Input(
-                      seenAs(path, containers),
-                      path.placeIn(containers),
-                      source,
-                      folder,
-                      path.isAbsoluteIn(containers),
-                      RunnerPlan.Unpacking.NONE,
-                      Optional.empty()));
-            });
     return new DataLayout(
-        inputs, job.outputs().stream().map(output -> upload(output, containers)).toList());
+        job.inputs().entrySet().stream()
+            .map(input -> input(input.getKey(), input.getValue(), containers, isFolder))
+            .toList(),
+        job.outputs().stream().map(output -> upload(output, containers)).toList());
+  }
+
+  private static RunnerPlan.Input input(
+      String text, String uri, boolean containers, Predicate<Location> isFolder) {
+    Location source = Location.parse(uri);
+    boolean folder = isFolder.test(source);
+    // As with cp, a file that is given a folder keeps its name.
+    String name = source.path().substring(source.path().lastIndexOf('/') + 1);
+    JobPath path = new JobPath(!folder && text.endsWith("/") ? text + name : text);
+    return new RunnerPlan.Input(
+        seenAs(path, containers),
+        path.placeIn(containers),
+        source,
+        folder,
+        path.isAbsoluteIn(containers),
+        RunnerPlan.Unpacking.NONE,
+        Optional.empty());
   }
 
   private static RunnerPlan.Upload upload(Output output, boolean containers) {
@@ -111,13 +108,7 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
   List<RunnerPlan.Upload> copiedOutputs(List<Launch.SharedPath> mounts) {
     return outputs.stream()
         .filter(output -> output.path().startsWith("/"))
-        .filter(
-            output ->
-                mounts.stream()
-                    .noneMatch(
-                        mount ->
-                            mount.place().equals(output.place())
-                                || JobPath.isWithin(output.place(), mount.place())))
+        .filter(output -> mounts.stream().noneMatch(mount -> covers(mount.place(), output.place())))
         .toList();
   }
 
@@ -126,12 +117,11 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
     return Stream.concat(
             workdir.files().stream().map(Workdir.Entry::path), workdir.links().keySet().stream())
         .map(path -> RunnerPlan.WORK + "/" + path)
-        .anyMatch(
-            file ->
-                inputs.stream()
-                    .anyMatch(
-                        input ->
-                            file.equals(input.place()) || JobPath.isWithin(file, input.place())));
+        .anyMatch(file -> inputs.stream().anyMatch(input -> covers(input.place(), file)));
+  }
+
+  private static boolean covers(String outer, String place) {
+    return place.equals(outer) || JobPath.isWithin(place, outer);
   }
 
   Stream<Location> locations() {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.taorun.InvalidInputException;
 import dev.taorun.StorageException;
 import dev.taorun.internal.bundle.Workdir;
-import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.protocol.ActionPlan;
 import dev.taorun.internal.protocol.OutputRules;
@@ -123,13 +122,11 @@ public record RunnerPlanner(
   }
 
   private void checkDestinations(DataLayout data, boolean workdirGoesToVolume) {
-    data.outputs()
-        .forEach(
-            output ->
-                output
-                    .ownFolder()
-                    .map(folder -> draft.requireReachable("outputs", folder))
-                    .ifPresent(access::requireWritable));
+    for (RunnerPlan.Upload output : data.outputs()) {
+      output
+          .ownFolder()
+          .ifPresent(folder -> access.requireWritable(draft.requireReachable("outputs", folder)));
+    }
     if (workdirGoesToVolume) {
       throw new InvalidInputException(
           "workdir",
@@ -160,17 +157,15 @@ public record RunnerPlanner(
   }
 
   private Optional<Location> root() {
+    Optional<Location> platformsOwn = draft.placement().defaultResultsRoot();
     try {
       return draft
           .job()
           .resultsRoot()
-          .or(
-              () ->
-                  ResultsRoots.byDefault(
-                      settings, draft.placement().defaultResultsRoot(), access.stores()))
+          .or(() -> settings.defaultResultsRoot(platformsOwn, access.stores()))
           .map(uri -> draft.requireReachable("results_root", access.stores().usable(uri)));
     } catch (IllegalArgumentException e) {
-      throw new InvalidInputException(ResultsRoots.VARIABLE, String.valueOf(e.getMessage()));
+      throw new InvalidInputException(Settings.RESULTS_ROOT, String.valueOf(e.getMessage()));
     }
   }
 
@@ -188,7 +183,7 @@ public record RunnerPlanner(
         };
     String ofStores = access.stores().resultsRootVariables().map(" or "::concat).collect(joining());
     return new InvalidInputException(
-        "results_root", need + ". Set results_root, " + ResultsRoots.VARIABLE + ofStores);
+        "results_root", need + ". Set results_root, " + Settings.RESULTS_ROOT + ofStores);
   }
 
   private String tooLarge() {

@@ -30,25 +30,19 @@ public final class SecretVariables {
           .ifPresent(value -> secret.put(name, value));
     }
     job.secretEnv().forEach(name -> secret.put(name, environment.getOrDefault(name, "")));
-    job.envVars()
-        .forEach(
-            (name, value) -> {
-              if (secret.containsKey(name)
-                  || SECRET_NAME.matcher(name).find()
-                  || URL_WITH_PASSWORD.matcher(value).find()) {
-                secret.put(name, value);
-              }
-            });
+    for (Map.Entry<String, String> variable : job.envVars().entrySet()) {
+      if (secret.containsKey(variable.getKey())
+          || SECRET_NAME.matcher(variable.getKey()).find()
+          || URL_WITH_PASSWORD.matcher(variable.getValue()).find()) {
+        secret.put(variable.getKey(), variable.getValue());
+      }
+    }
     secret.putAll(job.secrets());
 
     Secrets byName = new Secrets(secret);
-    job.envVars()
-        .forEach(
-            (name, value) -> {
-              if (byName.appearIn(value)) {
-                secret.putIfAbsent(name, value);
-              }
-            });
+    job.envVars().entrySet().stream()
+        .filter(variable -> byName.appearIn(variable.getValue()))
+        .forEach(variable -> secret.putIfAbsent(variable.getKey(), variable.getValue()));
     return new Secrets(secret);
   }
 }

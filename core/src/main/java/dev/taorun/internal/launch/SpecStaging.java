@@ -136,14 +136,11 @@ public final class SpecStaging {
   private Optional<Selection> selectionFor(String key) {
     Matcher index = Pattern.compile("\\[\\d+]").matcher(key);
     String ownIndex = index.find() ? index.group() : "[0]";
-    return action
-        .inputAt(key)
-        .flatMap(
-            input ->
-                input
-                    .annotationKey()
-                    .map(annotation -> inputs.get(annotation.replaceFirst("\\[\\d+]", ownIndex)))
-                    .filter(annotation -> !annotation.folder())
-                    .map(annotation -> new Selection(annotation.place(), input.selectionKeys())));
+    Optional<Action.Input> input = action.inputAt(key);
+    return input
+        .flatMap(Action.Input::annotationKey)
+        .map(annotation -> inputs.get(annotation.replaceFirst("\\[\\d+]", ownIndex)))
+        .filter(annotation -> !annotation.folder())
+        .map(annotation -> new Selection(annotation.place(), input.orElseThrow().selectionKeys()));
   }
 }

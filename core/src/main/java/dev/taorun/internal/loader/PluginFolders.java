@@ -115,10 +115,8 @@ public final class PluginFolders implements AutoCloseable {
   private static Plugin tried(Plugin plugin) {
     if (!String.valueOf(plugin.id()).matches("[a-z0-9][a-z0-9_-]*") || plugin.id() == null) {
       throw new IllegalArgumentException(
-          plugin.getClass().getName()
-              + " has the id '"
-              + plugin.id()
-              + "'; an id has lower-case letters, digits, - and _");
+          "%s has the id '%s'; an id has lower-case letters, digits, - and _"
+              .formatted(plugin.getClass().getName(), plugin.id()));
     }
     plugin.options().forEach(Objects::requireNonNull);
     if (plugin instanceof StorageBackend backend) {

@@ -34,40 +34,29 @@ public record Plugins(
    * apply either way.
    */
   public static Plugins of(Given given, Settings settings) {
-    PluginFolders folders =
-        PluginFolders.under(
-            settings
-                .variable("TAORUN_PLUGINS")
-                .map(Path::of)
-                .orElse(settings.home().resolve("plugins"))
-                .toAbsolutePath());
+    Path parent =
+        settings
+            .variable("TAORUN_PLUGINS")
+            .map(Path::of)
+            .orElse(settings.home().resolve("plugins"));
+    PluginFolders folders = PluginFolders.under(parent.toAbsolutePath());
+    List<Platform> platforms = gather(Platform.class, given.platforms(), List.of(), folders);
+    List<DistributedLauncher> launchers =
+        gather(DistributedLauncher.class, given.launchers(), List.of(new NoLauncher()), folders);
+    List<StorageBackend> storage =
+        gather(StorageBackend.class, given.storage(), List.of(new FileStorage()), folders);
+    List<JobPolicy> policies = gather(JobPolicy.class, List.of(), given.policies(), folders);
     Plugins plugins =
         new Plugins(
-            new Registry<>(
-                "platform", gather(Platform.class, given.platforms(), List.of(), folders)),
-            new Registry<>(
-                "launcher",
-                gather(
-                    DistributedLauncher.class,
-                    given.launchers(),
-                    List.of(new NoLauncher()),
-                    folders)),
-            new Registry<>(
-                "storage",
-                gather(StorageBackend.class, given.storage(), List.of(new FileStorage()), folders)),
-            new Registry<>("policy", gather(JobPolicy.class, List.of(), given.policies(), folders)),
+            new Registry<>("platform", platforms),
+            new Registry<>("launcher", launchers),
+            new Registry<>("storage", storage),
+            new Registry<>("policy", policies),
             folders);
-    plugins
-        .broken()
-        .forEach(
-            plugin ->
-                settings
-                    .notices()
-                    .accept(
-                        "The plugin "
-                            + plugin.origin()
-                            + " is left out: "
-                            + plugin.problem().orElse("")));
+    for (PluginInfo plugin : plugins.broken()) {
+      String problem = plugin.problem().orElse("");
+      settings.notices().accept("The plugin " + plugin.origin() + " is left out: " + problem);
+    }
     return plugins;
   }
 

@@ -38,6 +38,8 @@ public record Policies(Plugins plugins, Settings settings) {
 
   /** Of two with one id, nobody can tell which was meant, so that one counts as missing too. */
   public List<Problem> missingRequired() {
+    String missing =
+        "the policy '%s' is required, and is missing or broken; 'taorun plugins' shows which";
     return Pattern.compile("[,\\s]+")
         .splitAsStream(settings.variable(REQUIRED).orElse(""))
         .filter(id -> !id.isEmpty())
@@ -45,13 +47,7 @@ public record Policies(Plugins plugins, Settings settings) {
             id ->
                 plugins.policies().find(id).isEmpty()
                     || plugins.policies().leftOut().stream().anyMatch(twin -> twin.id().equals(id)))
-        .map(
-            id ->
-                Problem.of(
-                    REQUIRED,
-                    "the policy '"
-                        + id
-                        + "' is required, and is missing or broken; 'taorun plugins' shows which"))
+        .map(id -> Problem.of(REQUIRED, missing.formatted(id)))
         .toList();
   }
 
@@ -64,13 +60,8 @@ public record Policies(Plugins plugins, Settings settings) {
     } catch (NotAllowedException e) {
       throw refusal(refused, e.problems());
     } catch (RuntimeException | LinkageError | AssertionError e) {
-      throw refusal(
-          refused,
-          List.of(
-              Problem.of(
-                  "",
-                  new Secrets(job.secrets())
-                      .mask(requireNonNullElse(e.getMessage(), e.toString())))));
+      String message = requireNonNullElse(e.getMessage(), e.toString());
+      throw refusal(refused, List.of(Problem.of("", new Secrets(job.secrets()).mask(message))));
     }
   }
 

@@ -80,15 +80,8 @@ public final class Registry<T extends Plugin> {
               .findFirst()
               .map(scheme -> scheme + "://");
     }
-    return shared.map(
-        what ->
-            "both "
-                + originOf(first)
-                + " and "
-                + originOf(second)
-                + " have "
-                + what
-                + "; remove one");
+    String both = "both %s and %s have %s; remove one";
+    return shared.map(what -> both.formatted(originOf(first), originOf(second), what));
   }
 
   private PluginInfo.Builder describe(Plugin plugin) {

@@ -1,5 +1,7 @@
 package dev.taorun.internal.plugin;
 
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.Location;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -7,6 +9,8 @@ import java.util.function.Consumer;
 
 /** What one facade knows of its caller. */
 public record Settings(Map<String, String> environment, Path home, Consumer<String> notices) {
+  public static final String RESULTS_ROOT = "TAORUN_RESULTS_ROOT";
+
   /** The value of a variable, unless it is unset or empty. */
   public Optional<String> variable(String name) {
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
@@ -18,6 +22,15 @@ public record Settings(Map<String, String> environment, Path home, Consumer<Stri
         .or(() -> variable("HOME").map(user -> user + "/.cache"))
         .map(folder -> Path.of(folder, "taorun"))
         .orElse(home.resolve("cache"));
+  }
+
+  /**
+   * Finds the results root for jobs that name none: {@code TAORUN_RESULTS_ROOT}, else the
+   * platform's own, else the one that a storage backend's settings imply.
+   */
+  public Optional<String> defaultResultsRoot(Optional<Location> platformsOwn, Stores stores) {
+    return variable(RESULTS_ROOT)
+        .or(() -> platformsOwn.or(stores::defaultResultsRoot).map(Location::toString));
   }
 
   @Override

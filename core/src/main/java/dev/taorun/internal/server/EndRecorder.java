@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * Records the outcome of each caller's job on one target, and passes it to the announcer. A look at
@@ -72,14 +73,9 @@ final class EndRecorder implements Agenda.Work {
     TrackedJob tracked = track(job.jobId());
     // A listing omits the details that come from the platform's events, so observe the job in full
     // if it still exists.
-    announceIfFinal(
-        job.origin(),
-        tracked
-            .settledView()
-            .orElseGet(
-                () ->
-                    new Tracker(tracked)
-                        .update(Optional.of(session.observe(job.jobId()).orElse(job)))));
+    Supplier<JobView> inFull =
+        () -> new Tracker(tracked).update(Optional.of(session.observe(job.jobId()).orElse(job)));
+    announceIfFinal(job.origin(), tracked.settledView().orElseGet(inFull));
     adopt(job);
     return tracked.settledView().isPresent() ? Agenda.Next.NEVER : Agenda.Next.SOON;
   }

@@ -17,7 +17,6 @@ import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Sessions;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.tao.ActionResolver;
-import dev.taorun.internal.tao.Parents;
 import dev.taorun.internal.text.Secrets;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.internal.validate.JobRules;
@@ -40,34 +39,14 @@ import java.util.Optional;
 import java.util.Random;
 
 /** Takes a job from its spec to the platform. */
-public final class Submitter {
+public record Submitter(
+    Plugins plugins,
+    Sessions sessions,
+    Stores stores,
+    History history,
+    Settings settings,
+    ActionResolver resolver) {
   private static final Random RANDOM = new SecureRandom();
-
-  private final Plugins plugins;
-  private final Sessions sessions;
-  private final Stores stores;
-  private final History history;
-  private final Settings settings;
-  private final JobValidator validator;
-  private final ActionResolver resolver;
-
-  public Submitter(
-      Plugins plugins,
-      Sessions sessions,
-      Stores stores,
-      History history,
-      Settings settings,
-      Parents parents) {
-    this.resolver = new ActionResolver(settings, parents);
-    this.plugins = plugins;
-    this.sessions = sessions;
-    this.stores = stores;
-    this.history = history;
-    this.settings = settings;
-    this.validator =
-        new JobValidator(
-            plugins, stores, settings.environment(), sessions.defaultTarget().platform());
-  }
 
   /**
    * A job to submit.
@@ -77,7 +56,7 @@ public final class Submitter {
   public record Order(JobSpec asked, JobSpec job, Origin origin) {}
 
   public List<Problem> problemsOf(JobSpec job) {
-    return validator.problemsOf(job);
+    return validator().problemsOf(job);
   }
 
   /** Those of its problems that are only a variable which is not set. */
@@ -150,8 +129,8 @@ public final class Submitter {
                   job.numNodes(),
                   job.labels(),
                   planned.launch().resultsDir())
-              .withOrigin(order.origin())
-              .withSpec(planned.spec(), workdir.map(WorkdirStamp::digest))
+              .withSubmit(
+                  order.origin(), Optional.of(planned.spec()), workdir.map(WorkdirStamp::digest))
               .withSubmitting(true);
       // First of all, so that no job can exist of which this machine has no trace.
       if (enter(record)) {
@@ -233,7 +212,7 @@ public final class Submitter {
     Origin origin = order.origin();
     refuse(problemsOf(job));
     ActionResolver.Resolved resolved = resolver.resolve(job);
-    refuse(validator.allProblemsOf(resolved.job()));
+    refuse(validator().allProblemsOf(resolved.job()));
     String name = job.name().or(job::action).orElse("job");
     JobId id =
         origin
@@ -270,6 +249,10 @@ public final class Submitter {
   private LaunchPlanner.Planned plan(Draft draft, boolean live, Packer packer) {
     return new LaunchPlanner(draft, new StoreLookups(stores, live, draft), packer, settings)
         .plan(plugins.launchers().get(draft.job().launcher()));
+  }
+
+  private JobValidator validator() {
+    return new JobValidator(plugins, stores, settings, sessions.defaultTarget().platform());
   }
 
   private Platform.Session session(JobSpec job) {

@@ -70,12 +70,10 @@ record WorkdirStamp(Path folder, String digest) {
     return stores
         .of(file)
         .stat(file)
+        .map(stores::read)
         .map(
-            stored ->
+            json ->
                 Records.decode(
-                    stores.read(stored),
-                    file.toString(),
-                    FORMAT_VERSION,
-                    fields -> fields.text("sha256")));
+                    json, file.toString(), FORMAT_VERSION, stamp -> stamp.text("sha256")));
   }
 }

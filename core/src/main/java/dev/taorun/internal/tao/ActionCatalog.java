@@ -26,14 +26,13 @@ public final class ActionCatalog {
         .image()
         .map(image -> resolvedImages.computeIfAbsent(image, key -> imageOrKey(bank, key)))
         .ifPresent(info::image);
-    action.inputs().stream()
-        .filter(Action.Input::required)
-        .map(Action.Input::key)
-        .forEach(info::requiredInput);
-    action.inputs().stream()
-        .filter(input -> !input.required())
-        .map(Action.Input::key)
-        .forEach(info::optionalInput);
+    for (Action.Input input : action.inputs()) {
+      if (input.required()) {
+        info.requiredInput(input.key());
+      } else {
+        info.optionalInput(input.key());
+      }
+    }
     action.outputs().forEach(output -> info.output(output.key()));
     action.fromParent().keySet().forEach(info::fromParent);
     action.credentials().forEach(info::credential);

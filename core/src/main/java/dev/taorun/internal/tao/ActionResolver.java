@@ -49,18 +49,11 @@ public record ActionResolver(Settings settings, Parents parents) {
     JobSpec.Builder resolved = job.toBuilder();
     Action action =
         job.action()
-            .map(
-                name ->
-                    SkillBank.open(settings.environment(), "action")
-                        .action(name, settings.notices()))
+            .map(name -> bankFor("action").action(name, settings.notices()))
             .orElseGet(() -> Action.plain(textOf(job)));
     job.image()
         .or(action::image)
-        .map(
-            image ->
-                SkillBank.isImageKey(image)
-                    ? SkillBank.open(settings.environment(), "image").image(image)
-                    : image)
+        .map(image -> SkillBank.isImageKey(image) ? bankFor("image").image(image) : image)
         .ifPresent(resolved::image);
     if (job.command().isEmpty()) {
       resolved.command(action.command());
@@ -78,13 +71,12 @@ public record ActionResolver(Settings settings, Parents parents) {
                 parent -> modelsOf(parent, action, built.isPresent(), layers.given(), remarks::add))
             .orElse(Map.of());
     Optional<Value.Mapping> spec = built.map(found -> withModels(found, models));
-    spec.ifPresent(
-        found -> {
-          SpecOutputs outputs = new SpecOutputs(action, found);
-          refuseIncomplete(layers, found, outputs.keys());
-          remarks.addAll(remarksOn(outputs.routes()));
-          outputs.atAbsolutePaths(job).forEach(resolved::output);
-        });
+    if (spec.isPresent()) {
+      SpecOutputs outputs = new SpecOutputs(action, spec.get());
+      refuseIncomplete(layers, spec.get(), outputs.keys());
+      remarks.addAll(remarksOn(outputs.routes()));
+      outputs.atAbsolutePaths(job).forEach(resolved::output);
+    }
     Map<String, String> mainFiles = new HashMap<>();
     models.forEach((key, model) -> model.mainFile().ifPresent(name -> mainFiles.put(key, name)));
     remarks.forEach(settings.notices());
@@ -94,13 +86,13 @@ public record ActionResolver(Settings settings, Parents parents) {
   /** The action's flags, filled from the spec and quoted for bash. */
   public static String flags(Action action, Value spec) {
     return action.arguments().entrySet().stream()
-        .map(
-            flag ->
-                " "
-                    + Bash.quote("--" + flag.getKey())
-                    + " "
-                    + Bash.quote(fill(flag.getValue(), spec)))
+        .flatMap(flag -> Stream.of("--" + flag.getKey(), fill(flag.getValue(), spec)))
+        .map(word -> " " + Bash.quote(word))
         .collect(joining());
+  }
+
+  private SkillBank bankFor(String key) {
+    return SkillBank.open(settings.environment(), key);
   }
 
   private static String fill(String template, Value spec) {

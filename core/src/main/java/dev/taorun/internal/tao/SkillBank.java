@@ -1,9 +1,9 @@
 package dev.taorun.internal.tao;
 
 import dev.taorun.InvalidInputException;
-import dev.taorun.internal.text.DataFiles;
 import dev.taorun.internal.text.SpecTree;
 import dev.taorun.internal.text.Suggestions;
+import dev.taorun.internal.text.TextFiles;
 import dev.taorun.model.Value;
 import dev.taorun.spi.IoErrors;
 import java.io.IOException;
@@ -74,15 +74,12 @@ public final class SkillBank {
             .map(SpecTree::texts)
             .orElse(Map.of());
     String key = keyOrImage.replaceFirst("^images\\.", "");
-    return Optional.ofNullable(images.get(key))
-        .orElseThrow(
-            () ->
-                new InvalidInputException(
-                    "image",
-                    "'"
-                        + key
-                        + "' in versions.yaml: "
-                        + Suggestions.unknownKey(key, images.keySet())));
+    if (!images.containsKey(key)) {
+      throw new InvalidInputException(
+          "image",
+          "'" + key + "' in versions.yaml: " + Suggestions.unknownKey(key, images.keySet()));
+    }
+    return images.get(key);
   }
 
   /**
@@ -120,19 +117,17 @@ public final class SkillBank {
    */
   public Action action(String name, Consumer<String> notices) {
     SortedMap<String, Action> all = actions(notices);
-    return Stream.concat(
-            all.values().stream().filter(action -> isSame(action.name(), name)),
-            all.values().stream().filter(action -> isSame(bySkill(action), name)))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new InvalidInputException(
-                    "action",
-                    "'"
-                        + name
-                        + "': "
-                        + Suggestions.unknownKey(name, all.keySet()).replace("key", "action")
-                        + " 'taorun actions' lists them"));
+    Optional<Action> found =
+        Stream.concat(
+                all.values().stream().filter(action -> isSame(action.name(), name)),
+                all.values().stream().filter(action -> isSame(bySkill(action), name)))
+            .findFirst();
+    if (found.isEmpty()) {
+      String hint = Suggestions.unknownKey(name, all.keySet()).replace("key", "action");
+      throw new InvalidInputException(
+          "action", "'" + name + "': " + hint + " 'taorun actions' lists them");
+    }
+    return found.get();
   }
 
   private static String bySkill(Action action) {
@@ -144,6 +139,6 @@ public final class SkillBank {
   }
 
   static Value read(Path file) {
-    return DataFiles.read(file, "");
+    return TextFiles.parse(file, "");
   }
 }

@@ -32,20 +32,18 @@ record SkillInfo(Path file, Value root, boolean deploy) {
             .or(() -> text(root, "name"))
             .orElseThrow(() -> new IllegalArgumentException("it has no name"));
     String command = text(action, "command").orElseThrow().strip();
-    Map<String, String> arguments =
-        texts(SpecTree.get(action, "args").orElse(Value.emptyMapping()));
+    Map<String, String> arguments = texts(entries(action, "args"));
     String mode = text(action, "mode").orElse(arguments.isEmpty() ? "config" : "args");
     // Only in config mode do inputs name keys of the spec.
     List<Action.Input> inputs =
         entries(action, "inputs").entrySet().stream()
             .map(input -> input(input.getKey(), input.getValue(), mode.equals("config")))
             .toList();
-    SpecParams params =
-        new SpecParams(
-            command,
-            texts(entries(root, "spec_params").getOrDefault(name, Value.emptyMapping())),
-            savesFolders(),
-            deliversTeacher());
+    Map<String, String> resolvers =
+        entries(root, "spec_params").get(name) instanceof Value.Mapping own
+            ? texts(own.entries())
+            : Map.of();
+    SpecParams params = new SpecParams(command, resolvers, savesFolders(), deliversTeacher());
     List<Action.Output> outputs = params.outputs(declaredOutputs(action, arguments));
     Function<Value, Optional<Value>> template =
         given ->
@@ -67,7 +65,7 @@ record SkillInfo(Path file, Value root, boolean deploy) {
         outputs,
         params.fromParent(inputs, outputs),
         params.resume(),
-        texts(SpecTree.get(root, "spec_shorthand_keys").orElse(Value.emptyMapping())),
+        texts(entries(root, "spec_shorthand_keys")),
         text(root, "gpu_spec_key"),
         text(root, "node_spec_key"),
         credentials());
@@ -114,14 +112,11 @@ record SkillInfo(Path file, Value root, boolean deploy) {
   /** Whether each is a file. In args mode the bank writes results-dir for {results_dir}. */
   private static Map<String, Boolean> declaredOutputs(Value action, Map<String, String> arguments) {
     Map<String, Boolean> outputs = new LinkedHashMap<>();
-    entries(action, "outputs")
-        .forEach(
-            (key, output) -> {
-              String underscored = key.replace('-', '_');
-              outputs.put(
-                  arguments.containsValue("{" + underscored + "}") ? underscored : key,
-                  text(output, "type").orElse("").equals("file"));
-            });
+    for (Map.Entry<String, Value> output : entries(action, "outputs").entrySet()) {
+      String underscored = output.getKey().replace('-', '_');
+      String key = arguments.containsValue("{" + underscored + "}") ? underscored : output.getKey();
+      outputs.put(key, text(output.getValue(), "type").orElse("").equals("file"));
+    }
     return outputs;
   }
 
@@ -173,17 +168,12 @@ record SkillInfo(Path file, Value root, boolean deploy) {
   }
 
   /** The entries that are single values. */
-  private static Map<String, String> texts(Value value) {
+  private static Map<String, String> texts(Map<String, Value> entries) {
     Map<String, String> texts = new LinkedHashMap<>();
-    if (value instanceof Value.Mapping mapping) {
-      mapping
-          .entries()
-          .forEach(
-              (key, entry) -> {
-                if (entry instanceof Value.Scalar scalar) {
-                  texts.put(key, scalar.text());
-                }
-              });
+    for (Map.Entry<String, Value> entry : entries.entrySet()) {
+      if (entry.getValue() instanceof Value.Scalar scalar) {
+        texts.put(entry.getKey(), scalar.text());
+      }
     }
     return texts;
   }

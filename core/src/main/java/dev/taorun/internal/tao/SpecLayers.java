@@ -1,8 +1,8 @@
 package dev.taorun.internal.tao;
 
 import dev.taorun.InvalidInputException;
-import dev.taorun.internal.text.DataFiles;
 import dev.taorun.internal.text.SpecTree;
+import dev.taorun.internal.text.TextFiles;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Value;
 import java.util.LinkedHashSet;
@@ -18,7 +18,7 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
   /** Reads the job's spec file, if it has one. */
   public static SpecLayers of(JobSpec job, Action action) {
     Value file =
-        job.specFile().map(path -> DataFiles.read(path, "spec_file")).orElse(Value.emptyMapping());
+        job.specFile().map(path -> TextFiles.parse(path, "spec_file")).orElse(Value.emptyMapping());
     if (file instanceof Value.Mapping keys) {
       return new SpecLayers(job, action, keys);
     }
@@ -41,10 +41,8 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
     if (template.isEmpty() && job.spec().isEmpty() && job.specFile().isEmpty()) {
       return Optional.empty();
     }
-    return Optional.of(
-        withCounts(
-            (Value.Mapping)
-                withOverrides(SpecTree.merge(template.orElse(Value.emptyMapping()), file))));
+    Value base = SpecTree.merge(template.orElse(Value.emptyMapping()), file);
+    return Optional.of(withCounts((Value.Mapping) withOverrides(base)));
   }
 
   /**
@@ -79,6 +77,7 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
         .map(section -> section + ".num_gpus")
         .filter(key -> SpecTree.get(spec, key).isPresent())
         .forEach(gpuKeys::add);
+    List<Value> gpuIds = IntStream.range(0, job.gpuCount()).<Value>mapToObj(Value::of).toList();
     Value.Mapping counted = spec;
     for (String key : gpuKeys) {
       String section = key.substring(0, key.lastIndexOf('.') + 1);
@@ -92,14 +91,9 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
       }
       if (job.gpuCount() > 0) {
         counted = SpecTree.set(counted, key, Value.of(job.gpuCount()));
-        counted =
-            taoSection
-                ? SpecTree.set(
-                    counted,
-                    section + "gpu_ids",
-                    new Value.Sequence(
-                        IntStream.range(0, job.gpuCount()).<Value>mapToObj(Value::of).toList()))
-                : counted;
+        if (taoSection) {
+          counted = SpecTree.set(counted, section + "gpu_ids", new Value.Sequence(gpuIds));
+        }
       }
     }
     return action.nodeKey().isPresent()

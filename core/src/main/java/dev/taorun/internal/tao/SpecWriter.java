@@ -9,6 +9,7 @@ import dev.taorun.internal.text.SpecTree;
 import dev.taorun.internal.text.YamlWriter;
 import dev.taorun.model.Value;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -55,16 +56,14 @@ public final class SpecWriter {
   private static String tomlTable(String name, Value.Mapping table) {
     StringBuilder values = new StringBuilder(name.isEmpty() ? "" : "\n[" + name + "]\n");
     StringBuilder tables = new StringBuilder();
-    table
-        .entries()
-        .forEach(
-            (key, value) -> {
-              if (value instanceof Value.Mapping inner) {
-                tables.append(tomlTable((name.isEmpty() ? "" : name + ".") + tomlKey(key), inner));
-              } else if (!value.isNull()) {
-                values.append(tomlKey(key)).append(" = ").append(tomlValue(value)).append('\n');
-              }
-            });
+    for (Map.Entry<String, Value> entry : table.entries().entrySet()) {
+      String key = tomlKey(entry.getKey());
+      if (entry.getValue() instanceof Value.Mapping inner) {
+        tables.append(tomlTable((name.isEmpty() ? "" : name + ".") + key, inner));
+      } else if (!entry.getValue().isNull()) {
+        values.append(key).append(" = ").append(tomlValue(entry.getValue())).append('\n');
+      }
+    }
     return values.append(tables).toString();
   }
 

@@ -100,12 +100,8 @@ public final class Fields {
   /** An absent map is an empty one. */
   public Map<String, String> texts(String key) {
     Map<String, String> texts = new LinkedHashMap<>();
-    find(key)
-        .ifPresent(
-            map ->
-                Values.mapping(map)
-                    .entries()
-                    .forEach((name, value) -> texts.put(name, Values.text(value))));
+    Value.Mapping map = find(key).map(Values::mapping).orElse(Value.emptyMapping());
+    map.entries().forEach((name, value) -> texts.put(name, Values.text(value)));
     return texts;
   }
 

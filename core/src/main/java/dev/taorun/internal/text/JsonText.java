@@ -32,6 +32,8 @@ import java.util.regex.Pattern;
 /** Reads and writes JSON. It streams, since data binding would slow every start of the command. */
 public final class JsonText {
   private static final JsonFactory FACTORY = new JsonFactory();
+  private static final JsonParser.Feature PYTHON_NUMBERS =
+      JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature();
   private static final Pattern JSON_NUMBER =
       Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?");
   private static final Separators SEPARATORS =
@@ -67,10 +69,7 @@ public final class JsonText {
    * As Python writes JSON: with a bare NaN or Infinity. Throws {@link IllegalArgumentException}.
    */
   public static Value readPython(String text) {
-    try (JsonParser parser =
-        FACTORY
-            .createParser(text)
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature())) {
+    try (JsonParser parser = FACTORY.createParser(text).enable(PYTHON_NUMBERS)) {
       return parser.nextToken() == null ? Value.ofNull() : read(parser, "", 0, new HashMap<>());
     } catch (IOException e) {
       throw new IllegalArgumentException("not JSON", e);
@@ -80,15 +79,10 @@ public final class JsonText {
   /** The strings, alone or in lists, under these keys at any depth of any number of JSON values. */
   public static Set<String> stringsUnder(InputStream input, Set<String> keys) throws IOException {
     Set<String> found = new HashSet<>();
-    try (JsonParser parser =
-        FACTORY
-            .createParser(input)
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature())) {
+    try (JsonParser parser = FACTORY.createParser(input).enable(PYTHON_NUMBERS)) {
       while (parser.nextToken() != null) {
-        JsonStreamContext owner =
-            parser.getParsingContext().inArray()
-                ? parser.getParsingContext().getParent()
-                : parser.getParsingContext();
+        JsonStreamContext here = parser.getParsingContext();
+        JsonStreamContext owner = here.inArray() ? here.getParent() : here;
         if (parser.currentToken() == JsonToken.VALUE_STRING
             && keys.contains(String.valueOf(owner.getCurrentName()))) {
           found.add(parser.getText());

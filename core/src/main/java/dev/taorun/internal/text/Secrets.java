@@ -55,27 +55,16 @@ public final class Secrets {
   }
 
   private Value mask(Value spec, Predicate<String> isSecretKey) {
-    if (spec instanceof Value.Mapping mapping) {
-      Map<String, Value> entries = new LinkedHashMap<>();
-      mapping
-          .entries()
-          .forEach(
-              (key, value) -> {
-                boolean secret =
-                    isSecretKey.test(key)
-                        && value instanceof Value.Scalar scalar
-                        && scalar.type() == Value.Type.STRING
-                        && !scalar.text().isEmpty();
-                entries.put(key, secret ? Value.of(MASK) : mask(value, isSecretKey));
-              });
-      return new Value.Mapping(entries);
-    }
-    if (spec instanceof Value.Sequence list) {
-      return new Value.Sequence(
-          list.items().stream().map(item -> mask(item, isSecretKey)).toList());
-    }
-    String text = ((Value.Scalar) spec).text();
-    return appearIn(text) ? Value.of(mask(text)) : spec;
+    return SpecTree.mapScalars(
+        spec,
+        "",
+        (key, scalar) -> {
+          String text = scalar.text();
+          if (isSecretKey.test(key) && scalar.type() == Value.Type.STRING && !text.isEmpty()) {
+            return Value.of(MASK);
+          }
+          return appearIn(text) ? Value.of(mask(text)) : scalar;
+        });
   }
 
   public Command mask(Command command) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.InvalidInputException;
 import dev.taorun.model.Problem;
+import dev.taorun.model.Value;
 import dev.taorun.spi.IoErrors;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 
 /** Reads small text files however an editor saved them: UTF-8 or UTF-16, with or without a BOM. */
 public final class TextFiles {
@@ -39,6 +41,28 @@ public final class TextFiles {
       throw invalid(file, "is not UTF-8 or UTF-16 text; save it as UTF-8");
     } catch (IOException e) {
       throw invalid(file, "cannot be read: " + IoErrors.describe(e));
+    }
+  }
+
+  /**
+   * Parses a YAML or JSON file other than a job file. A failure is an {@link InvalidInputException}
+   * about the given key, with the file and the line.
+   */
+  public static Value parse(Path file, String key) {
+    String name = file.toString().toLowerCase(Locale.ROOT);
+    if (name.endsWith(".toml")) {
+      throw new InvalidInputException(
+          key, file + ": give it as YAML or JSON; 'spec_format: toml' then writes it as TOML");
+    }
+    if (!Files.isRegularFile(file)) {
+      throw new InvalidInputException(key, file + " is not a file");
+    }
+    try {
+      String text = read(file);
+      return (name.endsWith(".json") ? JsonText.read(text) : YamlReader.read(text)).root();
+    } catch (SyntaxException e) {
+      throw new InvalidInputException(
+          List.of(new Problem(key, String.valueOf(e.getMessage()), file + ":" + e.line())));
     }
   }
 

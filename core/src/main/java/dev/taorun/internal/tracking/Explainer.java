@@ -23,17 +23,14 @@ public record Explainer(TrackedJob job) {
 
   /** The analysis, with one event more for each attempt that was lost before. */
   public Optional<FailureAnalysis> explain() {
-    return ofNewestAttempt()
-        .map(
-            analysis -> {
-              FailureAnalysis.Builder whole = analysis.toBuilder();
-              new Tracker(job)
-                  .refresh()
-                  .status()
-                  .lostAttempts()
-                  .forEach(lost -> whole.event(new Reason("AttemptLost", lost.toString())));
-              return whole.build();
-            });
+    return ofNewestAttempt().map(this::withLostAttempts);
+  }
+
+  private FailureAnalysis withLostAttempts(FailureAnalysis analysis) {
+    FailureAnalysis.Builder whole = analysis.toBuilder();
+    JobStatus status = new Tracker(job).refresh().status();
+    status.lostAttempts().forEach(lost -> whole.event(new Reason("AttemptLost", lost.toString())));
+    return whole.build();
   }
 
   private Optional<FailureAnalysis> ofNewestAttempt() {
@@ -92,27 +89,20 @@ public record Explainer(TrackedJob job) {
   private Map<Integer, List<String>> tails(
       Optional<Observation> live, Observation observation, JobStatus status) {
     Map<Integer, List<String>> tails = new ConcurrentHashMap<>();
-    live.ifPresent(
-        seen ->
-            new Evidence(job.session(), seen)
-                .tails()
-                .forEach(tail -> tails.put(tail.rank(), tail.lines())));
+    live.stream()
+        .flatMap(seen -> new Evidence(job.session(), seen).tails().stream())
+        .forEach(tail -> tails.put(tail.rank(), tail.lines()));
     // The saved ones have their secrets masked.
     job.savedTails().forEach(tail -> tails.put(tail.rank(), tail.lines()));
     List<RankObservation> unread =
         observation.ranks().stream().filter(rank -> !tails.containsKey(rank.rank())).toList();
+    LogQuery query = LogQuery.all().withTail(TAIL_LINES);
     Parallel.forEach(
         unread,
         PARALLEL_READS,
         rank -> {
           List<String> lines = new ArrayList<>();
-          job.results()
-              .readLog(
-                  status,
-                  rank.rank(),
-                  true,
-                  LogQuery.all().withTail(TAIL_LINES),
-                  line -> lines.add(line.text()));
+          job.results().readLog(status, rank.rank(), true, query, line -> lines.add(line.text()));
           tails.put(rank.rank(), lines);
         });
     return tails;

@@ -24,16 +24,8 @@ import java.util.stream.Stream;
  * Lists the jobs of the default target, live and remembered, and the remembered jobs of other
  * platforms. It asks each target once, however many jobs there are.
  */
-public final class JobLister {
+public record JobLister(Jobs jobs, JobQuery query) {
   private static final int PARALLEL_READS = 8;
-
-  private final Jobs jobs;
-  private final JobQuery query;
-
-  public JobLister(Jobs jobs, JobQuery query) {
-    this.jobs = jobs;
-    this.query = query;
-  }
 
   /** Newest first. */
   public List<JobStatus> list(boolean otherPlatformsToo) {

@@ -67,16 +67,7 @@ record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<Stri
         status
             .resultsDir()
             .flatMap(this::at)
-            .flatMap(
-                job ->
-                    tolerantly(
-                        () -> {
-                          ResultsLayout layout =
-                              query.attempt().isPresent()
-                                  ? job.layout().inAttempt(query.attempt().getAsInt())
-                                  : job.inNewestAttempt().layout();
-                          return StoredLog.find(job.stores(), layout, rank);
-                        }));
+            .flatMap(job -> tolerantly(() -> findLog(job, rank, query)));
     if (log.isEmpty() || (onlyIfWhole && !log.get().whole())) {
       return false;
     }
@@ -85,6 +76,14 @@ record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<Stri
     }
     log.get().read(query.tail(), text -> sink.accept(LogLine.of(rank, text)));
     return true;
+  }
+
+  private static Optional<StoredLog> findLog(StoredJob job, int rank, LogQuery query) {
+    ResultsLayout layout =
+        query.attempt().isPresent()
+            ? job.layout().inAttempt(query.attempt().getAsInt())
+            : job.inNewestAttempt().layout();
+    return StoredLog.find(job.stores(), layout, rank);
   }
 
   /** Adds the training's progress: what the runner stored, else what rank 0's log says. */
@@ -134,18 +133,15 @@ record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<Stri
 
   /** Says so if the outputs are only partly stored. For a job whose ranks have all stopped. */
   JobStatus withGaps(JobStatus status) {
-    return status.state() == JobState.COMPLETE
-        ? status
-        : extra(status, StoredJob::unfinishedRanks)
-            .filter(ranks -> !ranks.isEmpty())
-            .map(
-                ranks ->
-                    Statuses.adding(
-                        status,
-                        "The outputs are incomplete: "
-                            + Ranks.name(ranks).toLowerCase(Locale.ROOT)
-                            + " did not finish the last upload"))
-            .orElse(status);
+    if (status.state() == JobState.COMPLETE) {
+      return status;
+    }
+    String gaps = "The outputs are incomplete: %s did not finish the last upload";
+    return extra(status, StoredJob::unfinishedRanks)
+        .filter(ranks -> !ranks.isEmpty())
+        .map(ranks -> gaps.formatted(Ranks.name(ranks).toLowerCase(Locale.ROOT)))
+        .map(message -> Statuses.adding(status, message))
+        .orElse(status);
   }
 
   /** A status is told without its extras, and without a complaint each time. */

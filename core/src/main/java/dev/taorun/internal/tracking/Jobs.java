@@ -56,15 +56,7 @@ public record Jobs(
             ? record
                 .filter(found -> own.includes(found.target(), found.origin()))
                 .map(JobRecord::target)
-            : own.targets().stream()
-                .filter(
-                    candidate ->
-                        sessions
-                            .open(candidate)
-                            .observe(id)
-                            .filter(job -> own.includes(candidate, job.origin()))
-                            .isPresent())
-                .findFirst();
+            : own.targets().stream().filter(candidate -> isLiveOn(candidate, id)).findFirst();
     return on(target.orElseThrow(() -> new JobNotFoundException(id, own.targets().get(0))), id);
   }
 
@@ -86,6 +78,10 @@ public record Jobs(
 
   public Jobs readingWith(StoreSource others) {
     return new Jobs(sessions, others, history, settings, scope, recent);
+  }
+
+  private boolean isLiveOn(Target target, JobId id) {
+    return sessions.open(target).observe(id).filter(job -> sees(target, job.origin())).isPresent();
   }
 
   boolean sees(Target target, Origin origin) {

@@ -24,16 +24,7 @@ import java.util.stream.IntStream;
 /**
  * Reads a job's log from the platform, the results root or the history: whichever has most of it.
  */
-public final class LogReader {
-  private final TrackedJob job;
-  private final LogQuery query;
-  private final LogSink sink;
-
-  public LogReader(TrackedJob job, LogQuery query, LogSink sink) {
-    this.job = job;
-    this.query = query;
-    this.sink = sink;
-  }
+public record LogReader(TrackedJob job, LogQuery query, LogSink sink) {
 
   /** Reads what has been printed so far, rank after rank. */
   public void read() {
@@ -162,21 +153,22 @@ public final class LogReader {
 
   private boolean readSaved(int rank) {
     Optional<LogTail> saved =
-        job.savedTails().stream().filter(tail -> tail.rank() == rank).findFirst();
-    saved.ifPresent(
-        tail -> {
-          sink.flush();
-          job.notice(
-              "Rank %d's log is gone from the platform. This is the copy in the history, which %s."
-                  .formatted(
-                      rank,
-                      tail.whole()
-                          ? "may be cut at its end"
-                          : "is cut to its last " + tail.lines().size() + " lines"));
-          int skipped = Math.max(0, tail.lines().size() - query.tail().orElse(Integer.MAX_VALUE));
-          tail.lines().stream().skip(skipped).forEach(text -> sink.accept(LogLine.of(rank, text)));
-        });
-    return saved.isPresent();
+        job.savedTails().stream().filter(kept -> kept.rank() == rank).findFirst();
+    if (saved.isEmpty()) {
+      return false;
+    }
+    LogTail tail = saved.get();
+    sink.flush();
+    job.notice(
+        "Rank %d's log is gone from the platform. This is the copy in the history, which %s."
+            .formatted(
+                rank,
+                tail.whole()
+                    ? "may be cut at its end"
+                    : "is cut to its last " + tail.lines().size() + " lines"));
+    int skipped = Math.max(0, tail.lines().size() - query.tail().orElse(Integer.MAX_VALUE));
+    tail.lines().stream().skip(skipped).forEach(text -> sink.accept(LogLine.of(rank, text)));
+    return true;
   }
 
   private void explain(List<Integer> ranksWithoutLog, JobStatus status) {

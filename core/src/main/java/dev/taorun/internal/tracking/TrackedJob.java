@@ -10,7 +10,6 @@ import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.history.LogTail;
 import dev.taorun.internal.outcome.Diagnosis;
 import dev.taorun.internal.outcome.Statuses;
-import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.transfer.Stores;
@@ -132,18 +131,14 @@ public final class TrackedJob {
 
   /** The job as it was submitted, less its secrets, and where it ran. */
   Optional<Value.Mapping> spec() {
+    Optional<Value> namespace = target.namespace().map(Value::of);
     return history
         .find(id)
         .flatMap(JobRecord::spec)
         .or(() -> storedJob().flatMap(StoredJob::spec))
         .map(Values::mapping)
         .map(keys -> keys.with("platform", Value.of(target.platform())))
-        .map(
-            keys ->
-                target
-                    .namespace()
-                    .map(name -> keys.with("namespace", Value.of(name)))
-                    .orElse(keys));
+        .map(keys -> namespace.map(name -> keys.with("namespace", name)).orElse(keys));
   }
 
   /** The job's folder of results, with a notice if more may still come. */
@@ -159,19 +154,18 @@ public final class TrackedJob {
   }
 
   private void warnIfUnfinished() {
-    if (settledView().isEmpty()) {
-      tolerantly(() -> session().observe(id))
-          .flatMap(observation -> observation)
-          .filter(
-              job ->
-                  Statuses.of(job).state() != JobState.COMPLETE
-                      && job.ranks().stream().anyMatch(RankObservation::active))
-          .ifPresent(
-              job ->
-                  notice(
-                      "The job's ranks have not stopped, so this is what is stored so far. 'taorun wait "
-                          + id
-                          + "' waits for the rest."));
+    boolean unfinished =
+        settledView().isEmpty()
+            && tolerantly(() -> session().observe(id))
+                .flatMap(observation -> observation)
+                .filter(job -> Statuses.of(job).state() != JobState.COMPLETE)
+                .filter(job -> job.ranks().stream().anyMatch(RankObservation::active))
+                .isPresent();
+    if (unfinished) {
+      notice(
+          "The job's ranks have not stopped, so this is what is stored so far. 'taorun wait "
+              + id
+              + "' waits for the rest.");
     }
   }
 
@@ -182,7 +176,8 @@ public final class TrackedJob {
    */
   JobRecord recordFromResults() {
     // A remote caller gets nothing from there, since stored results do not prove who owns a job.
-    return ResultsRoots.byDefault(jobs.settings(), Optional.empty(), stores())
+    return jobs.settings()
+        .defaultResultsRoot(Optional.empty(), stores())
         .filter(unused -> jobs.scope().isEmpty())
         .filter(root -> root.contains("://"))
         .flatMap(root -> results().observe(ResultsLayout.of(Location.parse(root), id).folder()))

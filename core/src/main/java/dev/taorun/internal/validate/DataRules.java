@@ -25,6 +25,9 @@ public final class DataRules {
 
   private final Stores stores;
   private final boolean containers;
+  private final Set<String> inputPlaces = new HashSet<>();
+  private final Set<String> names = new HashSet<>();
+  private final Set<Location> destinations = new HashSet<>();
   private final List<Problem> problems = new ArrayList<>();
 
   private DataRules(Stores stores, boolean containers) {
@@ -34,44 +37,29 @@ public final class DataRules {
 
   static List<Problem> check(JobSpec job, Stores stores, Platform platform) {
     DataRules rules = new DataRules(stores, platform.isolatesRanks(job));
-    Set<String> inputPlaces = new HashSet<>();
     job.inputs()
-        .forEach(
-            (path, uri) ->
-                rules.attempt(
-                    "inputs." + path,
-                    () -> {
-                      JobPath checked = rules.path(path);
-                      stores.usable(uri);
-                      require(
-                          inputPlaces.add(checked.placeIn(rules.containers)),
-                          "another input has the same path");
-                    }));
-    Set<String> names = new HashSet<>();
-    Set<Location> destinations = new HashSet<>();
-    job.outputs()
-        .forEach(
-            output ->
-                rules.attempt("outputs", () -> rules.checkOutput(output, names, destinations)));
+        .forEach((path, uri) -> rules.attempt("inputs." + path, () -> rules.checkInput(path, uri)));
+    job.outputs().forEach(output -> rules.attempt("outputs", () -> rules.checkOutput(output)));
     job.resultsRoot().ifPresent(root -> rules.attempt("results_root", () -> stores.usable(root)));
     job.inputCache().ifPresent(cache -> rules.attempt("input_cache", () -> stores.usable(cache)));
     job.resumeFrom().forEach(folder -> rules.attempt("resume_from", () -> stores.usable(folder)));
-    job.syncInterval()
-        .ifPresent(
-            interval ->
-                rules.attempt(
-                    "sync_interval",
-                    () -> require(interval.toSeconds() >= 1, "must be at least 1s")));
-    rules.attempt(
-        "platform",
-        () ->
-            require(
-                !RunnerDuty.movesData(job) || platform.capabilities().contains(Capability.SIDECARS),
-                "cannot move data or keep logs; remove inputs, outputs, retries and keep_logs"));
+    if (job.syncInterval().filter(interval -> interval.toSeconds() < 1).isPresent()) {
+      rules.problems.add(Problem.of("sync_interval", "must be at least 1s"));
+    }
+    if (RunnerDuty.movesData(job) && !platform.capabilities().contains(Capability.SIDECARS)) {
+      String fix = "cannot move data or keep logs; remove inputs, outputs, retries and keep_logs";
+      rules.problems.add(Problem.of("platform", fix));
+    }
     return rules.problems;
   }
 
-  private void checkOutput(Output output, Set<String> names, Set<Location> destinations) {
+  private void checkInput(String path, String uri) {
+    JobPath checked = path(path);
+    stores.usable(uri);
+    require(inputPlaces.add(checked.placeIn(containers)), "another input has the same path");
+  }
+
+  private void checkOutput(Output output) {
     String name = path(output.path()).baseName();
     require(
         !ResultsLayout.isReserved(name),
@@ -81,15 +69,12 @@ public final class DataRules {
         "two outputs are named '"
             + name
             + "' and would overwrite each other; rename one, or give their common parent");
-    output
-        .uri()
-        .map(stores::usable)
-        .filter(uri -> !uri.isFolder() || JobPath.looksLikeFolder(output.path()))
-        .ifPresent(
-            uri ->
-                require(
-                    destinations.add(uri.asFolder()),
-                    "two outputs go to " + uri + " and would overwrite each other"));
+    Location uri = output.uri().map(stores::usable).orElse(null);
+    if (uri != null && (!uri.isFolder() || JobPath.looksLikeFolder(output.path()))) {
+      require(
+          destinations.add(uri.asFolder()),
+          "two outputs go to " + uri + " and would overwrite each other");
+    }
   }
 
   private JobPath path(String text) {

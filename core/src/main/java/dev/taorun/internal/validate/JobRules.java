@@ -10,6 +10,7 @@ import dev.taorun.internal.text.SpecTree;
 import dev.taorun.model.Command;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
+import dev.taorun.model.Value;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,9 +53,9 @@ public final class JobRules {
     rules.checkRecovery(job);
     rules.checkVariables(job, maxSecretBytes / 16 * 3);
     job.workdir()
+        .filter(folder -> !Files.isDirectory(folder))
         .ifPresent(
-            folder ->
-                rules.require(Files.isDirectory(folder), "workdir", folder + " is not a folder"));
+            folder -> rules.problems.add(Problem.of("workdir", folder + " is not a folder")));
     return rules.problems;
   }
 
@@ -94,13 +95,11 @@ public final class JobRules {
   }
 
   private void checkSpec(JobSpec job) {
-    job.specFormat()
-        .ifPresent(
-            format ->
-                require(
-                    SpecWriter.FORMATS.contains(format),
-                    "spec_format",
-                    "must be yaml, toml or json, not '" + format + "'"));
+    String format = job.specFormat().orElse("yaml");
+    require(
+        SpecWriter.FORMATS.contains(format),
+        "spec_format",
+        "must be yaml, toml or json, not '" + format + "'");
     require(
         job.parent().isEmpty() || job.action().isPresent(),
         "parent",
@@ -124,13 +123,8 @@ public final class JobRules {
     if (!job.resumeFrom().isEmpty()) {
       String masked = "held a secret, which was not stored; give it again with --set";
       require(!ActionResolver.textOf(job).contains(Secrets.MASK), "command", masked);
-      job.spec()
-          .ifPresent(
-              spec ->
-                  SpecTree.texts(spec)
-                      .forEach(
-                          (key, text) ->
-                              require(!text.contains(Secrets.MASK), "spec." + key, masked)));
+      SpecTree.texts(job.spec().orElse(Value.emptyMapping()))
+          .forEach((key, text) -> require(!text.contains(Secrets.MASK), "spec." + key, masked));
     }
   }
 
@@ -140,25 +134,18 @@ public final class JobRules {
         "num_nodes",
         "must be from 1 to " + MAX_NODES + ", not " + job.numNodes());
     require(job.gpuCount() >= 0, "gpu_count", "must be 0 or more, not " + job.gpuCount());
-    job.timeout()
-        .ifPresent(
-            timeout ->
-                require(
-                    timeout.toSeconds() >= 1,
-                    "timeout",
-                    "must be at least 1s; leave it out for no limit"));
-    job.cpu()
-        .ifPresent(
-            cpu ->
-                require(
-                    CPU.matcher(cpu).matches() && !isZero(cpu),
-                    "cpu",
-                    "must be a number of cores above 0, such as 4, 0.5 or 500m, not '"
-                        + cpu
-                        + "'"));
+    if (job.timeout().filter(timeout -> timeout.toSeconds() < 1).isPresent()) {
+      problems.add(Problem.of("timeout", "must be at least 1s; leave it out for no limit"));
+    }
+    job.cpu().ifPresent(this::checkCpu);
     job.memory().ifPresent(size -> checkSize("memory", size));
     job.disk().ifPresent(size -> checkSize("disk", size));
     job.shmSize().ifPresent(size -> checkSize("shm_size", size));
+  }
+
+  private void checkCpu(String cpu) {
+    String fix = "must be a number of cores above 0, such as 4, 0.5 or 500m, not '" + cpu + "'";
+    require(CPU.matcher(cpu).matches() && !isZero(cpu), "cpu", fix);
   }
 
   private void checkSize(String field, String size) {

@@ -3,6 +3,7 @@ package dev.taorun.internal.validate;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.internal.plugin.Plugins;
+import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.text.Suggestions;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobSpec;
@@ -18,19 +19,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Finds everything that is wrong with a job, by core's rules and those of its plugins. */
-public final class JobValidator {
-  private final Plugins plugins;
-  private final Stores stores;
-  private final Map<String, String> environment;
-  private final String defaultPlatform;
-
-  public JobValidator(
-      Plugins plugins, Stores stores, Map<String, String> environment, String defaultPlatform) {
-    this.stores = stores;
-    this.plugins = plugins;
-    this.environment = environment;
-    this.defaultPlatform = defaultPlatform;
-  }
+public record JobValidator(
+    Plugins plugins, Stores stores, Settings settings, String defaultPlatform) {
 
   /** An action's image is checked once the action has been looked up. */
   public List<Problem> problemsOf(JobSpec job) {
@@ -52,7 +42,7 @@ public final class JobValidator {
         () -> problems.add(plugins.platforms().missing(platformId)));
     problems.addAll(
         JobRules.check(job, found.map(Platform::maxSecretBytes).orElse(Integer.MAX_VALUE)));
-    problems.addAll(JobRules.unsetSecrets(job, environment));
+    problems.addAll(JobRules.unsetSecrets(job, settings.environment()));
     plugins
         .launchers()
         .find(job.launcher())
