@@ -21,8 +21,8 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /**
- * A job as it was typed: a YAML or JSON file with any overrides. Immutable. {@link Taorun#load}
- * validates it and makes it a {@link JobSpec}.
+ * A job as the user wrote it: a YAML or JSON file, plus any overrides. It is immutable. {@link
+ * Taorun#load} validates it and turns it into a {@link JobSpec}.
  */
 public final class JobFile {
   private static final Path CURRENT_DIRECTORY = Path.of("").toAbsolutePath();
@@ -51,7 +51,10 @@ public final class JobFile {
     return of(Value.emptyMapping(), UnaryOperator.identity());
   }
 
-  /** The completion adds what the keys do not show, after every override. */
+  /**
+   * Creates a job file from keys. {@code completion} runs after all overrides, and adds what the
+   * keys leave out, such as a resumed job's guessed secrets.
+   */
   static JobFile of(Value.Mapping keys, UnaryOperator<JobSpec> completion) {
     return new JobFile(keys, CURRENT_DIRECTORY, "", Map.of(), completion);
   }
@@ -98,9 +101,9 @@ public final class JobFile {
   }
 
   /**
-   * Overrides a key with typed text, as {@code --set} does. Text in brackets or braces is read as
-   * YAML, except within maps of text such as {@code env_vars}. A {@code workdir} given here is
-   * relative to the current directory.
+   * Overrides a key with text from a command line, as {@code --set} does. Text in brackets or
+   * braces is read as YAML, except within maps of text such as {@code env_vars}. A {@code workdir}
+   * given here is relative to the current directory.
    */
   public JobFile with(String dottedKey, String text) {
 
@@ -121,7 +124,10 @@ public final class JobFile {
         completion);
   }
 
-  /** Lays another job's keys over these. Maps are merged key by key; anything else is replaced. */
+  /**
+   * Overrides these keys with those of another job file. Maps are merged key by key; anything else
+   * is replaced.
+   */
   public JobFile with(JobFile changes) {
     return new JobFile(
         (Value.Mapping) SpecTree.merge(keys, changes.keys),
@@ -136,7 +142,7 @@ public final class JobFile {
     return new JobReader.Result(completion.apply(read.job()), read.problems());
   }
 
-  /** The problem, with the line on which its key was typed. */
+  /** Adds to a problem the file and line of its key, if they are known. */
   Problem locate(Problem problem) {
     Integer line = lines.get(problem.field());
     return line == null

@@ -63,7 +63,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Submits, watches and cancels jobs. Safe for many threads. Closing it leaves the jobs running.
+ * Submits, watches and cancels jobs. It is thread-safe. Closing it leaves the jobs running.
  *
  * <pre>{@code
  * try (Taorun taorun = Taorun.builder().build()) {
@@ -73,7 +73,7 @@ import java.util.stream.Stream;
  * }</pre>
  *
  * <p>Any call may throw {@link CredentialException}, {@link PlatformException} or {@link
- * StorageException}, and one that takes an id {@link JobNotFoundException}.
+ * StorageException}, and one that takes an id may throw {@link JobNotFoundException}.
  */
 public final class Taorun implements AutoCloseable {
   private final Host host;
@@ -95,9 +95,9 @@ public final class Taorun implements AutoCloseable {
   }
 
   /**
-   * This facade as a remote caller may use it: with its own jobs, namespaces and credentials alone.
-   * What goes beyond them throws {@link NotAllowedException}, and another's job is not found. It is
-   * cheap to make, and need not be closed.
+   * Returns a view of this facade for a remote caller, limited to that caller's jobs, namespaces
+   * and credentials. A call that goes beyond them throws {@link NotAllowedException}, and another
+   * caller's job is reported as not found. The view is cheap to create, and need not be closed.
    */
   public Taorun as(Caller remote) {
     return as(remote, jobs.settings().notices());
@@ -110,16 +110,16 @@ public final class Taorun implements AutoCloseable {
   }
 
   /**
-   * Starts to watch these callers' namespaces, once each. Until the monitor is closed, reading a
-   * job costs the platform no request unless it has changed, and the outcome and log tails of each
-   * caller's job are recorded as it ends.
+   * Starts to watch these callers' namespaces, with one watch for each. Until the monitor is
+   * closed, reading a job sends no request to the platform unless the job has changed, and the
+   * outcome and log tails of each caller's job are recorded as it ends.
    */
   public Monitor monitor(Collection<Caller> callers, Monitor.Listener listener) {
     requireLocal("monitor jobs");
     return host.monitor(callers, listener);
   }
 
-  /** Every installed plugin, and then those that could not be loaded. */
+  /** Lists every installed plugin, followed by those that could not be loaded. */
   public List<PluginInfo> plugins() {
     requireLocal("list the host's plugins");
     return host.plugins().describe();
@@ -159,7 +159,10 @@ public final class Taorun implements AutoCloseable {
     return admission.submitterOf(job).unsetSecrets(job).contains(problem);
   }
 
-  /** A policy may refuse a job only because a key could not be read, so that is told first. */
+  /**
+   * A policy may refuse a job merely because one of its keys could not be read. In that case the
+   * refusal is returned as problems, so that the unreadable key is reported first.
+   */
   private List<Problem> problemsOf(JobReader.Result read) {
     try {
       return admission.problemsOf(read.job());
@@ -171,7 +174,9 @@ public final class Taorun implements AutoCloseable {
     }
   }
 
-  /** What {@link #submit} would create. Needs no cluster, and records nothing. */
+  /**
+   * Shows what {@link #submit} would create, without contacting the platform or recording anything.
+   */
   public DryRun dryRun(JobSpec job) {
     return new DryRun(admission.dryRun(job));
   }
@@ -186,8 +191,8 @@ public final class Taorun implements AutoCloseable {
   }
 
   /**
-   * As {@link #submit(JobSpec)}, and safe to repeat: the same job with the same key gives the same
-   * id, and is created once.
+   * Like {@link #submit(JobSpec)}, but safe to repeat: the same job with the same key is created
+   * only once, and every call returns the same id.
    *
    * @throws KeyReusedException if this caller has used the key for another job
    */
@@ -196,9 +201,10 @@ public final class Taorun implements AutoCloseable {
   }
 
   /**
-   * The job that continues an ended one from its outputs, to be changed if need be, loaded and
-   * submitted. Its declared secrets come from the environment. What was only taken for a secret by
-   * its name comes back from this machine's history; a remote caller must give it again.
+   * Returns a job file that continues an ended job from its outputs. Change it if you need to, then
+   * load and submit it. Its declared secrets are read from the environment. Values that taorun
+   * treated as secrets only because of their names are restored from this machine's history; a
+   * remote caller must give them again.
    *
    * @throws InvalidInputException if the job has not ended, or stored nothing
    */
@@ -212,23 +218,24 @@ public final class Taorun implements AutoCloseable {
   }
 
   /**
-   * Why the job failed, or what keeps it from getting on. Empty for one that is healthy, complete
-   * or canceled, or of which nothing is known.
+   * Explains why the job failed, or why it is stuck. The result is empty if the job is healthy,
+   * complete or canceled, or if nothing is known of it.
    */
   public Optional<FailureAnalysis> failureAnalysis(JobId id) {
     return new Explainer(jobs.find(id)).explain();
   }
 
   /**
-   * Checks the install, the plugins and the default platform. A problem is a check, not an
-   * exception.
+   * Checks the install, the plugins and the default platform. A problem is returned as a {@link
+   * Check}, and is not thrown.
    */
   public List<Check> doctor() {
     return doctorFor(JobSpec.builder().build()).examine(Optional.empty());
   }
 
   /**
-   * Also checks what this job needs. If it moves data, a short-lived rank with no GPU tries that.
+   * Like {@link #doctor()}, but also checks what this job needs. If the job moves data, a
+   * short-lived rank with no GPU tests access to that data.
    *
    * @throws InvalidInputException if the job itself is not valid
    */
@@ -255,7 +262,8 @@ public final class Taorun implements AutoCloseable {
   }
 
   /**
-   * The jobs of this context and namespace, and those recorded on other platforms; newest first.
+   * Lists the jobs in this context and namespace, and those that the history has for other
+   * platforms, newest first.
    */
   public List<JobStatus> list(JobQuery query) {
     return new JobLister(jobs, query).list(!platformChosen);
@@ -273,7 +281,8 @@ public final class Taorun implements AutoCloseable {
   /**
    * Follows the log and the status together, and returns as {@link #await(JobId)} does.
    *
-   * @param onChange called on this thread with each new status; with the last one, after the log
+   * @param onChange is called on this thread with each new status. The last call comes after the
+   *     end of the log
    */
   public JobStatus follow(JobId id, LogQuery query, LogSink sink, Consumer<JobStatus> onChange)
       throws InterruptedException {
@@ -282,7 +291,7 @@ public final class Taorun implements AutoCloseable {
 
   /**
    * Blocks until the job has ended and its ranks have stopped, or it is {@link JobState#UNKNOWN}.
-   * It outlasts ten minutes in which the platform cannot be reached.
+   * If the platform becomes unreachable, it keeps trying for ten minutes.
    */
   public JobStatus await(JobId id) throws InterruptedException {
     return new Waiter(jobs.find(id), status -> {}, observation -> {}).await(Optional.empty());
@@ -335,7 +344,10 @@ public final class Taorun implements AutoCloseable {
     return new Cancellation(jobs.find(id)).run();
   }
 
-  /** The output files that are stored so far, by path. A job that stores nothing has none. */
+  /**
+   * Lists the output files that are stored so far, sorted by path. The list is empty for a job that
+   * stores nothing.
+   */
   public List<Result> results(JobId id) {
     return jobs.find(id).storedJob().map(StoredJob::results).orElse(List.of());
   }
@@ -348,14 +360,14 @@ public final class Taorun implements AutoCloseable {
     return jobs.find(id).storedJob().flatMap(job -> job.content(path));
   }
 
-  /** The training's figures by epoch, as far as TAO's status file has told them. */
+  /** Returns the training's metrics for each epoch that TAO's status file has reported so far. */
   public List<EpochMetrics> metrics(JobId id) {
     return jobs.find(id).storedJob().map(StoredJob::metrics).orElse(List.of());
   }
 
   /**
-   * Downloads the job's outputs into a folder, and makes their links again. Files that an earlier
-   * call has fetched, and that have changed on neither side, are skipped.
+   * Downloads the job's outputs into a folder, and recreates their symbolic links. A file that an
+   * earlier call downloaded is skipped if it has changed neither locally nor in the store.
    *
    * @param onProgress called often, and from several threads
    * @return the files that the folder now has
@@ -383,8 +395,9 @@ public final class Taorun implements AutoCloseable {
   }
 
   /**
-   * Builds a {@link Taorun}. Plugins of a kind are found by ServiceLoader and under {@code
-   * TAORUN_PLUGINS}, unless one is given.
+   * Builds a {@link Taorun}. Plugins are found by ServiceLoader and under {@code TAORUN_PLUGINS}.
+   * If you add a platform, a launcher or a storage backend here, the installed plugins of that kind
+   * are not used.
    */
   public static final class Builder {
     private final List<Platform> platforms = new ArrayList<>();
@@ -454,7 +467,7 @@ public final class Taorun implements AutoCloseable {
       return this;
     }
 
-    /** Connects to nothing yet. */
+    /** Builds the facade without connecting to anything. */
     public Taorun build() {
       Settings settings = new Settings(environment, home(), notices);
       Host host =

@@ -177,7 +177,10 @@ class SpecsTest {
         .isEqualTo(formatAndText.get(1));
   }
 
-  /** Field failure X3. */
+  /**
+   * TAO updates its counts only where the spec has the keys, and DINO reads its node count from the
+   * spec.
+   */
   @Test
   void theCountsFollowTheJobsAndAKeyStaysSecret() throws IOException {
     Launch launch =

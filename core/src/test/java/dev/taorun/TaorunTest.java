@@ -132,7 +132,7 @@ class TaorunTest {
     assertThat(taorun.cancel(id).state()).isEqualTo(JobState.UNKNOWN);
   }
 
-  /** Field failure X2. */
+  /** If TAO cannot resolve MASTER_ADDR, it trains on one node and may still exit 0. */
   @Test
   void taosFallbackToOneNodeIsFlaggedEvenOnSuccess() {
     JobId id = taorun.submit(aJob().numNodes(2).build());
@@ -186,7 +186,7 @@ class TaorunTest {
     assertThat(lines).containsExactly("token is ********.");
   }
 
-  /** Field failure J6. */
+  /** Linux cannot start a program that has an argument or a variable over 128 KiB. */
   @Test
   void whatNoProgramCanBeGivenIsRefused() {
     String huge = "é".repeat(70 * 1024);

@@ -12,11 +12,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What to run: the Java form of a job file, key for key. Immutable. It is validated when it is
- * submitted, because what is valid depends on the installed plugins.
+ * Describes a job to run, with one property for each key of a job file. It is immutable. It is
+ * validated only when it is submitted, because what is valid depends on the installed plugins.
  */
 public final class JobSpec {
-  /** A copy that nobody else holds, and so never changes. */
+  /** This is a private copy of the builder's values, so it never changes. */
   private final Keys keys;
 
   private JobSpec(Builder builder) {
@@ -31,7 +31,7 @@ public final class JobSpec {
     return new Builder(keys.copy());
   }
 
-  /** The start of the id. */
+  /** The prefix of the job's id. */
   public Optional<String> name() {
     return keys.name;
   }
@@ -49,7 +49,7 @@ public final class JobSpec {
     return keys.action;
   }
 
-  /** GPUs per node: 1 unless set; 0 asks for none. */
+  /** The number of GPUs per node. The default is 1, and 0 asks for none. */
   public int gpuCount() {
     return keys.gpuCount;
   }
@@ -59,7 +59,8 @@ public final class JobSpec {
   }
 
   /**
-   * Per node, such as {@code 4} or {@code 500m}. Memory, disk and shared memory are per node too.
+   * The CPU cores per node, such as {@code 4} or {@code 500m}. Memory, disk and shared memory are
+   * per node too.
    */
   public Optional<String> cpu() {
     return keys.cpu;
@@ -77,7 +78,7 @@ public final class JobSpec {
     return keys.shmSize;
   }
 
-  /** Counted from the command's start. */
+  /** The longest that the command may run, counted from its start. */
   public Optional<Duration> timeout() {
     return keys.timeout;
   }
@@ -100,7 +101,7 @@ public final class JobSpec {
     return keys.workdir;
   }
 
-  /** The URI of an object or a prefix, by the path at which the job finds it. */
+  /** Maps each path at which the job finds an input to the URI of an object or a prefix. */
   public Map<String, String> inputs() {
     return Collections.unmodifiableMap(keys.inputs);
   }
@@ -124,17 +125,20 @@ public final class JobSpec {
     return keys.syncInterval;
   }
 
-  /** A YAML or JSON file that is laid over the action's template. */
+  /** A YAML or JSON file whose keys override the action's template. */
   public Optional<Path> specFile() {
     return keys.specFile;
   }
 
-  /** Laid over the spec file. The result is written to <code>{config_path}</code>. */
+  /** Keys that override the spec file. The result is written to <code>{config_path}</code>. */
   public Optional<Value.Mapping> spec() {
     return keys.spec;
   }
 
-  /** yaml, toml or json; empty for the action's, else yaml. */
+  /**
+   * The format in which the spec is written: yaml, toml or json. If it is empty, the action's
+   * format is used, or yaml if there is none.
+   */
   public Optional<String> specFormat() {
     return keys.specFormat;
   }
@@ -160,7 +164,7 @@ public final class JobSpec {
     return Collections.unmodifiableMap(keys.nodeSelector);
   }
 
-  /** A platform's id; empty for the facade's default. */
+  /** The id of the platform to run on. If it is empty, the facade's default is used. */
   public Optional<String> platform() {
     return keys.platform;
   }
@@ -169,19 +173,23 @@ public final class JobSpec {
     return keys.launcher;
   }
 
-  /** One block per plugin id, which that plugin alone reads. */
+  /** The plugins' options, by plugin id. Each plugin reads only its own block. */
   public Map<String, Value.Mapping> options() {
     return Collections.unmodifiableMap(keys.options);
   }
 
   /**
-   * How often the job may start again after the loss of a rank. Its own failures are never retried.
+   * How many times the job may restart after losing a rank. A failure of the command itself is
+   * never retried.
    */
   public int retries() {
     return keys.retries;
   }
 
-  /** The results folders of earlier jobs, whose outputs the job starts with. A later one wins. */
+  /**
+   * The results folders of earlier jobs, whose outputs the job starts with. Where they overlap, the
+   * later folder wins.
+   */
   public List<String> resumeFrom() {
     return Collections.unmodifiableList(keys.resumeFrom);
   }
@@ -407,22 +415,22 @@ public final class JobSpec {
       return this;
     }
 
-    /** Text for bash. */
+    /** Sets the command to a script that bash runs. */
     public Builder command(String script) {
       return command(new Command.Script(script));
     }
 
-    /** A program and its arguments, which no shell interprets. */
+    /** Sets the command to a program and its arguments, which no shell interprets. */
     public Builder command(List<String> arguments) {
       return command(new Command.Arguments(arguments));
     }
 
-    /** A folder or file that is stored under the results root. */
+    /** Adds an output folder or file, to be stored under the results root. */
     public Builder output(String path) {
       return output(new Output(path, Optional.empty()));
     }
 
-    /** A folder or file that is stored at this URI. */
+    /** Adds an output folder or file, to be stored at this URI. */
     public Builder output(String path, String uri) {
       return output(new Output(path, Optional.of(uri)));
     }
@@ -478,7 +486,10 @@ public final class JobSpec {
     Restore restore = Restore.MERGED;
     boolean pruneOutputs;
 
-    /** It starts from a clone, so that only a new key that is a collection needs a line here. */
+    /**
+     * Makes a deep copy. Cloning copies every field, so a new key needs a line here only if it is a
+     * collection.
+     */
     Keys copy() {
       try {
         Keys copy = (Keys) clone();

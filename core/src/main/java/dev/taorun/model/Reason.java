@@ -1,10 +1,10 @@
 package dev.taorun.model;
 
 /**
- * Why something waits or ended.
+ * Says why a job or a rank is waiting, or why it ended.
  *
- * @param code one word for programs, such as {@code Unschedulable}
- * @param message the detail for people; may be empty
+ * @param code a single word that programs can match, such as {@code Unschedulable}
+ * @param message the details for people to read, which may be empty
  */
 public record Reason(String code, String message) {
   @Override

@@ -11,23 +11,26 @@ import java.util.Collection;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Puts users' text into bash scripts so that it stays text. */
+/** Quotes users' text for bash scripts, so that bash never interprets it. */
 public final class Bash {
   private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9_./:@+,-]+");
 
   private Bash() {}
 
-  /** One word that bash reads back as exactly this text. */
+  /** Quotes the text as one word, which bash reads back unchanged. */
   public static String quote(String text) {
     return PLAIN.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
-  /** The texts as words, separated by spaces. */
+  /** Quotes each text as one word, and joins the words with spaces. */
   public static String words(Collection<String> texts) {
     return texts.stream().map(Bash::quote).collect(joining(" "));
   }
 
-  /** Reads a script and drops its comment lines, since it travels in every job's description. */
+  /**
+   * Reads a script and drops its comments and blank lines, because the script is embedded in every
+   * job's description.
+   */
   public static String script(@Nullable InputStream resource) {
     try (InputStream input = requireNonNull(resource, "a script is missing from its jar")) {
       return new String(input.readAllBytes(), UTF_8)

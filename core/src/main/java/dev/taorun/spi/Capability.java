@@ -1,6 +1,8 @@
 package dev.taorun.spi;
 
-/** Something that a platform does. Core asks for these, never for a platform's id. */
+/**
+ * A feature that a platform supports. Core decides by capabilities, and never by a platform's id.
+ */
 public record Capability(String name) {
   /**
    * Ranks run in containers, on machines whose files the client cannot see. A platform of which
@@ -10,8 +12,8 @@ public record Capability(String name) {
   public static final Capability CONTAINERS = new Capability("containers");
 
   /**
-   * It can run a {@link Launch.Sidecar}, and gives the scratch folder a writable {@code control}
-   * folder before the rank starts. Jobs that move data need this.
+   * The platform can run a {@link Launch.Sidecar}, and creates a writable {@code control} folder in
+   * the scratch folder before the rank starts. Jobs that move data need this.
    */
   public static final Capability SIDECARS = new Capability("sidecars");
 
@@ -19,18 +21,20 @@ public record Capability(String name) {
   public static final Capability DURABLE_LOGS = new Capability("durable-logs");
 
   /**
-   * It replaces a rank that ends with a failure, up to {@code retries} times {@code num_nodes} in
-   * all. Elsewhere {@code retries} has no effect. See {@link Launch#restartsTogether}.
+   * The platform replaces a rank that ends with a failure, up to {@code retries} times {@code
+   * num_nodes} replacements in all. Without this capability, {@code retries} has no effect. See
+   * {@link Launch#restartsTogether}.
    */
   public static final Capability RESTARTS = new Capability("restarts");
 
   /**
-   * It keeps each job's {@link Origin}, and {@link Platform#vet} guards the host's rights. Remote
-   * callers can use no other platform.
+   * The platform stores each job's {@link Origin}, and its {@link Platform#vet} keeps jobs from
+   * using the host's privileges. Remote callers can use only such platforms.
    */
   public static final Capability REMOTE_CALLERS = new Capability("remote-callers");
 
-  // Written out, because linking a record's own would cost every command some 20 ms.
+  // These are written by hand, because bootstrapping a record's generated equals and hashCode would
+  // add about 20 ms to every command.
   @Override
   public boolean equals(Object other) {
     return other instanceof Capability that && name.equals(that.name);

@@ -4,15 +4,15 @@ import dev.taorun.model.JobId;
 import java.time.Duration;
 
 /**
- * Hears which of a target's jobs may have changed. Its methods return at once, and may be called
- * from any thread.
+ * A listener that is told which of a target's jobs may have changed. Its methods return at once,
+ * and may be called from any thread.
  */
 public interface Changes {
   void changed(JobId id);
 
   /**
-   * For a job that the platform has removed, with the last that it knew of it. A job can end and go
-   * between two looks, and this is then the only word of how it ended.
+   * Reports that the platform has removed a job, with its last observation. A job can end and be
+   * removed between two reads, and this call is then the only evidence of how it ended.
    *
    * @since 0.2.0
    */
@@ -20,7 +20,7 @@ public interface Changes {
     changed(last.jobId());
   }
 
-  /** For when changes may have been missed. */
+  /** Reports that changes may have been missed, so that every job must be read again. */
   void anyMayHaveChanged();
 
   /** A stream of changes, which goes on until it is closed. */
@@ -28,7 +28,7 @@ public interface Changes {
     @Override
     void close();
 
-    /** A feed for platforms that have no notice of changes. */
+    /** Creates a feed that polls, for platforms that cannot report changes. */
     static Feed polling(Changes changes, Duration interval) {
       Thread timer =
           Parallel.daemon(

@@ -4,11 +4,14 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** Bytes that can be read in parts, side by side and more than once. */
+/** Bytes that can be read in ranges, in parallel and more than once. */
 public interface Content {
   long size();
 
-  /** The stream may throw unchecked before its last bytes, to call off a write. */
+  /**
+   * Opens a range. To abort a write, the stream may throw an unchecked exception before its last
+   * bytes.
+   */
   InputStream open(long offset, long length) throws IOException;
 
   /**

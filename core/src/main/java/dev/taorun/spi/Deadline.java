@@ -2,7 +2,7 @@ package dev.taorun.spi;
 
 import java.time.Duration;
 
-/** A moment to give up, which changes of the wall clock do not move. */
+/** A time at which to give up. Changes to the wall clock do not affect it. */
 public final class Deadline {
   private final long start = System.nanoTime();
   private final Duration length;
@@ -15,7 +15,7 @@ public final class Deadline {
     return new Deadline(length);
   }
 
-  /** Sleeps. Returns false if the thread was interrupted, which it then still is. */
+  /** Sleeps, and returns false if the thread was interrupted. The interrupt flag stays set. */
   public static boolean sleep(Duration length) {
     try {
       Thread.sleep(length.toMillis());

@@ -6,11 +6,14 @@ import java.util.List;
 
 /** Tells the ranks of a job how to find each other, in the variables that a framework reads. */
 public interface DistributedLauncher extends Plugin {
-  /** What this launcher cannot run about the job. Does no I/O. */
+  /** Returns the reasons why this launcher cannot run the job. It must not do I/O. */
   default List<Problem> validate(JobSpec job) {
     return List.of();
   }
 
-  /** A pure function. The variables that it returns win over the job's own. */
+  /**
+   * Plans the rendezvous. It must be a pure function. The variables that it returns override the
+   * job's own.
+   */
   Rendezvous plan(Topology topology);
 }

@@ -5,8 +5,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Reads the words with which a rank's report says that its job has failed for good. A platform with
- * {@link Capability#RESTARTS} needs them to tell that from a rank which is about to be replaced.
+ * Parses the codes with which a rank's report says that its job has failed for good. A platform
+ * with {@link Capability#RESTARTS} needs them to tell such a rank from one that is about to be
+ * replaced.
  */
 public final class FinalReport {
   /** This rank failed, and no rank was lost. */
@@ -15,14 +16,14 @@ public final class FinalReport {
   /** This rank was stopped because another failed. */
   public static final String HALTED = "Halted";
 
-  /** This is a replacement that came after the failure, and has nothing to show. */
+  /** This rank is a replacement that started after the failure, so it did not run the command. */
   public static final String NOT_RUN = "NotRun";
 
   public static final String RETRIES_USED_UP = "RetriesUsedUp";
 
   private FinalReport() {}
 
-  /** The report's final word and its message, if it has one. */
+  /** Finds the first of these codes in a report, and returns it with its message. */
   public static Optional<Reason> in(String report) {
     return report
         .lines()

@@ -8,7 +8,9 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 
-/** Words for I/O failures, whose own message is often only a file name. */
+/**
+ * Describes I/O failures for users, because an exception's own message is often only a file name.
+ */
 public final class IoErrors {
   private IoErrors() {}
 

@@ -8,20 +8,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A job made ready for a platform. Core implements this. */
+/** A job that core has prepared for a platform to run. Core implements this. */
 public interface Launch {
   JobId id();
 
   /**
-   * The validated job, for its size, resources, labels and options. What to run and with which
-   * variables comes from {@link #main}, never from here.
+   * The validated job. Read its size, resources, labels and options here, but always take the
+   * command and the variables from {@link #main}.
    */
   JobSpec job();
 
   /**
-   * A plan with a request may be submitted more than once, also at the same time from elsewhere. It
-   * must then make one job, finish a half-made one, and throw {@link KeyReusedException} if the key
-   * belongs to another.
+   * Says who submitted the job, and with which idempotency key. If there is a key, the plan may be
+   * submitted more than once, even concurrently from another machine. It must then create only one
+   * job, finish a partly created one, and throw {@link KeyReusedException} if the key belongs to a
+   * different job.
    */
   Origin origin();
 
@@ -29,12 +30,15 @@ public interface Launch {
   Program main();
 
   /**
-   * What every rank must find under {@link Placement#filesDirectory}. They fit {@link
-   * Platform#maxSecretBytes}.
+   * The files that every rank must find under {@link Placement#filesDirectory}. Together they fit
+   * in {@link Platform#maxSecretBytes}.
    */
   List<ShippedFile> files();
 
-  /** What moves the job's data. Only a platform with {@link Capability#SIDECARS} is given one. */
+  /**
+   * The runner, which moves the job's data. Only a platform with {@link Capability#SIDECARS} is
+   * given one.
+   */
   Optional<Sidecar> runner();
 
   /** Where the job's results go. The platform keeps it for {@link Observation#resultsDir}. */
@@ -48,29 +52,36 @@ public interface Launch {
   boolean restartsTogether();
 
   /**
-   * A process beside each rank. It starts no later than the rank, is restarted if it dies, gets
-   * SIGTERM once the rank has ended, and then has the grace period to finish. It sees the files,
-   * the scratch folder and the rank variable. Its exit code and its output do not count.
+   * A process that runs beside each rank. It starts no later than the rank, is restarted if it
+   * dies, gets SIGTERM once the rank has ended, and then has the grace period to finish. It sees
+   * the files, the scratch folder and the rank variable. Its exit code and its output are ignored.
    */
   interface Sidecar {
     /** Where the ranks restart together, the platform sets this to the name of the rank's node. */
     String NODE_VARIABLE = "TAORUN_RANK_NODE";
 
-    /** And this to the IP address at which the other ranks reach it. */
+    /**
+     * Where the ranks restart together, the platform sets this to the IP address at which the other
+     * ranks reach this one.
+     */
     String ADDRESS_VARIABLE = "TAORUN_RANK_ADDRESS";
 
-    /** It is ignored unless the platform {@link Platform#runsImages runs images}. */
+    /**
+     * The sidecar's image, which is ignored unless the platform {@link Platform#runsImages runs
+     * images}.
+     */
     String image();
 
     Program program();
 
-    /** Parts of the scratch folder that the rank must also see elsewhere. None nests in another. */
+    /**
+     * The parts of the scratch folder that must also be mounted at other paths in the rank. None of
+     * them lies within another.
+     */
     List<SharedPath> sharedPaths();
   }
 
-  /**
-   * A mount. Its place must exist before the rank starts, and any user must be able to write it.
-   */
+  /** A mount. Its {@link #place} must exist before the rank starts, and be writable by any user. */
   interface SharedPath {
     /** The absolute path in the rank's container. */
     String path();
@@ -78,11 +89,11 @@ public interface Launch {
     /** The path below the scratch folder. */
     String place();
 
-    /** Whether it is a folder, or else a file. */
+    /** Whether it is a folder rather than a file. */
     boolean folder();
   }
 
-  /** A process to start. Every text must reach it byte for byte. */
+  /** A process to start. Its arguments and variables must reach it byte for byte. */
   interface Program {
     /** The executable and its arguments. */
     List<String> command();

@@ -15,14 +15,17 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One snapshot of a job, in facts. Core derives the status, the replicas and the failure analysis
- * from it and the logs alone.
+ * A snapshot of a job that holds only facts. Core derives the status, the replicas and the failure
+ * analysis from it and the logs alone.
  */
 public final class Observation {
 
   private final Facts facts;
 
-  /** A record keeps {@link #equals} complete. It is private so that it can grow. */
+  /**
+   * This is a record so that {@link #equals} covers every field, and private so that fields can be
+   * added.
+   */
   private record Facts(
       JobId jobId,
       int numNodes,
@@ -101,7 +104,7 @@ public final class Observation {
     return facts.labels();
   }
 
-  /** What {@link Launch#resultsDir} was. */
+  /** The value that the job's {@link Launch#resultsDir} had. */
   public Optional<Location> resultsDir() {
     return facts.resultsDir();
   }
@@ -111,12 +114,12 @@ public final class Observation {
     return facts.hasRunner();
   }
 
-  /** Per node, where the platform hands GPUs out. */
+  /** The number of GPUs per node, if the platform allocates GPUs. */
   public OptionalInt gpuCount() {
     return facts.gpuCount();
   }
 
-  /** Per node, where one is enforced. */
+  /** The memory limit per node, if one is enforced. */
   public Optional<String> memoryLimit() {
     return facts.memoryLimit();
   }
@@ -126,12 +129,15 @@ public final class Observation {
     return facts.variableNames();
   }
 
-  /** At most one per rank. A rank of which nothing is known is left out. */
+  /** The ranks, each listed at most once. A rank of which nothing is known is left out. */
   public List<RankObservation> ranks() {
     return facts.ranks();
   }
 
-  /** The platform's own ended state for the job. Without one, the ranks decide. */
+  /**
+   * The final state that the platform itself gives the job. If it is empty, core derives the state
+   * from the ranks.
+   */
   public Optional<JobState> verdict() {
     return facts.verdict();
   }
@@ -153,17 +159,17 @@ public final class Observation {
     return copy.build();
   }
 
-  /** What {@link Launch#restartsTogether} was. */
+  /** The value that the job's {@link Launch#restartsTogether} had. */
   public boolean restartsTogether() {
     return facts.restartsTogether();
   }
 
-  /** What {@link Launch#origin} was. */
+  /** The value that the job's {@link Launch#origin} had. */
   public Origin origin() {
     return facts.origin();
   }
 
-  /** Whether its plan was carried out only in part, so that it cannot start. */
+  /** Whether the job was only partly created, so that it cannot start. */
   public boolean submitIsUnfinished() {
     return facts.submitIsUnfinished();
   }

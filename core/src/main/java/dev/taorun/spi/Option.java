@@ -18,7 +18,10 @@ public final class Option<T> {
     this.parser = parser;
   }
 
-  /** The parser throws {@link IllegalArgumentException}, with the fix, for a wrong value. */
+  /**
+   * Creates an option. For an invalid value, the parser must throw {@link IllegalArgumentException}
+   * with a message that says how to fix it.
+   */
   public static <T> Option<T> of(String name, String description, Function<Value, T> parser) {
     return new Option<>(name, description, parser);
   }
@@ -44,7 +47,9 @@ public final class Option<T> {
     return description;
   }
 
-  /** The value that a job gives this option of the plugin. Never fails on a validated job. */
+  /**
+   * Reads the value that a job gives this option of the plugin. It never fails on a validated job.
+   */
   public Optional<T> read(JobSpec job, String pluginId) {
     return job.options().getOrDefault(pluginId, Value.emptyMapping()).get(name).map(parser);
   }

@@ -3,7 +3,8 @@ package dev.taorun.spi;
 import java.util.Optional;
 
 /**
- * Where a job came from. A platform keeps it with the job, where no rank can change it.
+ * Says who submitted a job, and with which idempotency key. A platform stores it with the job,
+ * where no rank can change it.
  *
  * @param owner the remote caller who submitted it, if one did
  * @param request present if it was submitted with an idempotency key
@@ -14,8 +15,8 @@ public record Origin(Optional<String> owner, Optional<Request> request) {
   /**
    * A submit that may be repeated. Both parts are 32 hexadecimal digits.
    *
-   * @param key stands for the caller and its key
-   * @param digest stands for the job that was asked for
+   * @param key a digest of the caller and its idempotency key
+   * @param digest a digest of the job that was requested
    */
   public record Request(String key, String digest) {}
 }

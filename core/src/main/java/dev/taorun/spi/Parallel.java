@@ -9,13 +9,14 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs blocking calls side by side. */
+/** Runs blocking calls in parallel. */
 public final class Parallel {
   private Parallel() {}
 
   /**
-   * Applies the call to every item, with at most this many at once, and keeps their order. After a
-   * failure no further item is begun; the first failure is thrown once those begun have ended.
+   * Applies the call to every item, at most {@code limit} at a time, and returns the results in the
+   * items' order. After a failure no further call starts, and the first failure is thrown once the
+   * running calls have ended.
    */
   public static <T, R> List<R> map(List<T> items, int limit, Function<T, R> call) {
     AtomicReferenceArray<R> results = new AtomicReferenceArray<>(items.size());
@@ -67,7 +68,10 @@ public final class Parallel {
     return thread;
   }
 
-  /** An interrupt is passed on, but the threads are still awaited: they use the caller's things. */
+  /**
+   * Waits for the threads. An interrupt is passed on to them, but the wait continues, because they
+   * use resources that the caller owns.
+   */
   private static void joinAll(List<Thread> threads) {
     boolean interrupted = false;
     for (Thread thread : threads) {

@@ -46,12 +46,12 @@ public final class Placement {
     return new Builder(hosts, rankVariable, filesDirectory, scratchDirectory);
   }
 
-  /** The name by which the ranks reach each rank, in rank order. */
+  /** The host name at which each rank can be reached by the others, in rank order. */
   public List<String> hosts() {
     return hosts;
   }
 
-  /** The variable in which a rank finds its index. Unset means 0. */
+  /** The variable in which a rank finds its index. If the variable is unset, the index is 0. */
   public String rankVariable() {
     return rankVariable;
   }
@@ -75,8 +75,8 @@ public final class Placement {
   }
 
   /**
-   * A port for the rendezvous, where jobs share a network and the launcher's usual one may be
-   * taken.
+   * A free port for the rendezvous. A platform gives one if jobs share a network, so that the
+   * launcher's usual port may be taken.
    */
   public OptionalInt freePort() {
     return freePort;
@@ -93,9 +93,9 @@ public final class Placement {
   }
 
   /**
-   * Bash that returns once the hosts can be looked up, for networks where an early look-up does
-   * harm. It runs in a subshell, may call {@code _taorun_pause SECONDS}, and is ended at the peer
-   * timeout.
+   * A bash script that returns once the host names can be resolved, for networks on which looking
+   * them up too early does harm. It runs in a subshell, may call {@code _taorun_pause SECONDS}, and
+   * is killed at the peer timeout.
    */
   public Optional<String> peerBarrier() {
     return peerBarrier;
@@ -117,7 +117,8 @@ public final class Placement {
   }
 
   /**
-   * Where containers and their runners find volumes, within which a job may use {@code file://}.
+   * The paths at which volumes are mounted in both the ranks and their runners. A job may use
+   * {@code file://} URIs within them.
    */
   public List<String> sharedFolders() {
     return sharedFolders;

@@ -61,8 +61,8 @@ public interface Platform extends Plugin {
   }
 
   /**
-   * How much the platform can keep secret for one job. Core lets {@link Launch#files} take three
-   * quarters of it, and the job's variables three sixteenths.
+   * How many bytes the platform can keep secret for one job. Core lets {@link Launch#files} take
+   * three quarters of them, and the job's variables three sixteenths.
    *
    * @since 0.2.0
    */
@@ -71,7 +71,7 @@ public interface Platform extends Plugin {
   }
 
   /**
-   * What explains the reasons in this platform's observations.
+   * Returns the advisor that explains the reasons in this platform's observations.
    *
    * @since 0.2.0
    */
@@ -79,28 +79,35 @@ public interface Platform extends Plugin {
     return Advisor.DEFAULT;
   }
 
-  /** What this platform cannot run about the job, beyond core's own rules. Does no I/O. */
+  /**
+   * Returns the reasons why this platform cannot run the job, beyond core's own rules. It must not
+   * do I/O.
+   */
   default List<Problem> validate(JobSpec job) {
     return List.of();
   }
 
   /**
-   * What in this job would give a remote caller rights that it was not allowed. Its known options
-   * are valid. Does no I/O.
+   * Returns the parts of the job that would give a remote caller privileges that it was not
+   * granted. The options that this platform declares have already been validated. It must not do
+   * I/O.
    */
   default List<Problem> vet(JobSpec job, Caller caller) {
     return List.of();
   }
 
-  /** Must not connect or need credentials yet: a dry run opens a session too. */
+  /**
+   * Opens a session. It must not connect or need credentials yet, because a dry run opens a session
+   * too.
+   */
   Session open(PlatformContext context);
 
-  /** Access to one target. Safe for many threads. */
+  /** Gives access to one target. It must be thread-safe. */
   interface Session extends AutoCloseable {
     /** The target with its defaults filled in, so that the history can find its jobs again. */
     Target target();
 
-    /** Where the ranks of this job would run. Contacts nothing. */
+    /** Describes where the ranks of this job would run, without contacting anything. */
     Placement place(JobId id, JobSpec job);
 
     /**
@@ -109,16 +116,19 @@ public interface Platform extends Plugin {
      */
     default void expectSubmit(JobSpec job) {}
 
-    /** Works out what to create. Contacts nothing. */
+    /** Works out what to create, without contacting anything. */
     Plan plan(Launch launch);
 
-    /** Empty if the platform has no such job, or no longer. */
+    /** Observes a job. The result is empty if the platform never had the job, or has removed it. */
     Optional<Observation> observe(JobId id);
 
-    /** The jobs with the query's labels. It may return more: core filters again. */
+    /**
+     * Lists the jobs that have the query's labels. It may return others too, because core filters
+     * again.
+     */
     List<Observation> list(JobQuery query);
 
-    /** The job whose {@link Origin.Request#key} this is. */
+    /** Finds the job that was submitted with this {@link Origin.Request#key}. */
     default Optional<Observation> findByRequest(String key) {
       return list(JobQuery.all()).stream()
           .filter(
@@ -127,15 +137,12 @@ public interface Platform extends Plugin {
           .findFirst();
     }
 
-    /**
-     * Starts to watch all of the target's jobs, for a server. This default has them looked at every
-     * 5 s.
-     */
+    /** Starts to watch all of the target's jobs, for a server. The default polls every 5 s. */
     default Changes.Feed watchAll(Changes changes) {
       return Changes.Feed.polling(changes, Duration.ofSeconds(5));
     }
 
-    /** Starts to watch a job. This default looks once a second. */
+    /** Starts to watch a job. The default polls once a second. */
     default Watch watch(JobId id) {
       return Watch.polling(() -> observe(id), Duration.ofSeconds(1));
     }
@@ -149,21 +156,23 @@ public interface Platform extends Plugin {
     boolean logs(JobId id, RankObservation rank, LogQuery query, LogSink sink);
 
     /**
-     * The secret variables of a live job, so that core can keep their values out of what it saves.
-     * Empty if they cannot be read; core then saves no log of that job.
+     * Reads the secret variables of a live job, so that core can mask their values in what it
+     * saves. The result is empty if they cannot be read, and core then saves no log of that job.
      */
     default Optional<Map<String, String>> secrets(JobId id) {
       return Optional.empty();
     }
 
     /**
-     * Asks the job to stop, by SIGTERM, and returns while its GPUs may still be held. Harmless on a
-     * job that is stopping or gone. A job that has just completed should be left as it is.
+     * Asks the job to stop, by SIGTERM, and returns while its GPUs may still be held. It must be
+     * harmless to call this for a job that is stopping or gone. A job that has just completed
+     * should be left as it is.
      */
     void cancel(JobId id);
 
     /**
-     * Starts no more ranks of a job that has left a {@link FinalReport}, and keeps its evidence.
+     * Stops replacing the ranks of a job that has left a {@link FinalReport}, but keeps what is
+     * needed to diagnose it.
      */
     default void stopReplacing(JobId id) {}
 
@@ -175,7 +184,7 @@ public interface Platform extends Plugin {
       cancel(id);
     }
 
-    /** The lines in {@code doctor} about this target. It must change nothing. */
+    /** Runs {@code doctor}'s checks of this target. It must change nothing. */
     default List<Check> checkTarget(CheckRequest request) {
       return List.of();
     }
@@ -189,15 +198,18 @@ public interface Platform extends Plugin {
     /** The things to create, in order, with every secret masked. */
     List<Value> resources();
 
-    /** Creates them. A failure leaves nothing, unless {@link PlatformException#mayHaveActed}. */
+    /**
+     * Creates the resources. A failure must leave nothing behind, unless it says {@link
+     * PlatformException#mayHaveActed}.
+     */
     void submit();
 
     /**
      * As {@link #submit}, for a job that may be canceled meanwhile. Core calls this one.
      *
      * <p>A platform should ask {@code canceled} once {@link Session#cancel} can reach the job, and
-     * before any rank can start. A cancel then comes either in time for the answer or in time to
-     * find the job. This default can only ask first, so core asks again afterwards.
+     * before any rank can start. Any cancel is then either early enough to show in the answer, or
+     * late enough to find the job. This default can only ask first, so core asks again afterwards.
      *
      * @return false if the job was canceled, by this answer or on the platform itself. Core then
      *     calls {@link Session#cancel}, which removes whatever was created

@@ -4,8 +4,8 @@ import dev.taorun.model.Check;
 import java.util.List;
 
 /**
- * What the things that {@link java.util.ServiceLoader} finds have in common. Making one must be
- * cheap and do no I/O, because every installed one is made on each run.
+ * The base of every interface that {@link java.util.ServiceLoader} loads. A plugin's constructor
+ * must be cheap and do no I/O, because every installed plugin is created on each run.
  */
 public interface Plugin {
   /** The stable name that job files use. */
@@ -16,7 +16,7 @@ public interface Plugin {
     return List.of();
   }
 
-  /** This plugin's lines in {@code doctor}. It may do I/O, and must change nothing. */
+  /** Runs this plugin's checks for {@code doctor}. It may do I/O, but must change nothing. */
   default List<Check> check(CheckRequest request) {
     return List.of();
   }

@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /** What core gives a plugin that it opens. Core implements this. */
 public interface PluginContext {
-  /** The caller's variables. Read these, never {@link System#getenv}. */
+  /** The caller's environment variables. Always use these instead of {@link System#getenv}. */
   Map<String, String> environment();
 
   /** The value of a variable, unless it is unset or empty. */

@@ -14,7 +14,10 @@ public final class RankObservation {
 
   private final Facts facts;
 
-  /** A record keeps {@link #equals} complete. It is private so that it can grow. */
+  /**
+   * This is a record so that {@link #equals} covers every field, and private so that fields can be
+   * added.
+   */
   private record Facts(
       int rank,
       String name,
@@ -77,12 +80,12 @@ public final class RankObservation {
     return facts.node();
   }
 
-  /** What keeps it from starting. */
+  /** Why the rank has not started yet. */
   public Optional<Reason> waitingFor() {
     return facts.waitingFor();
   }
 
-  /** Present once it has started, which is when it has a log. */
+  /** When the rank started. A rank has a log once this is present. */
   public Optional<Instant> startedAt() {
     return facts.startedAt();
   }
@@ -95,12 +98,15 @@ public final class RankObservation {
     return facts.exitCode();
   }
 
-  /** Why the platform counts it as failed, whatever its exit code: eviction, say. */
+  /** Why the platform counts the rank as failed whatever its exit code, such as an eviction. */
   public Optional<Reason> failure() {
     return facts.failure();
   }
 
-  /** Present while its node does not answer, so that nothing new is known of it. */
+  /**
+   * This is present while the rank's node does not answer, so that the other facts may be out of
+   * date.
+   */
   public Optional<Reason> lostContact() {
     return facts.lostContact();
   }
@@ -111,7 +117,8 @@ public final class RankObservation {
   }
 
   /**
-   * Whether it was told to stop. Without a {@link #failure} of its own, it is then no first cause.
+   * Whether the rank was told to stop. Such a rank is not blamed as the root cause, unless it has a
+   * {@link #failure} of its own.
    */
   public boolean stopRequested() {
     return facts.stopRequested();

@@ -2,9 +2,12 @@ package dev.taorun.spi;
 
 /** Where a runner will open a store. Core implements this. */
 public interface RunnerSite {
-  /** Whether it is on another machine than the client, or in a container. */
+  /** Whether the runner is in a container, or on a different machine from the client. */
   boolean remote();
 
-  /** Whether it can log in by itself, and so should be sent no credentials that were not named. */
+  /**
+   * Whether the runner can log in by itself. If so, it should be sent only the credentials that the
+   * user named.
+   */
   boolean ownIdentity();
 }

@@ -11,23 +11,29 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Gives access to the objects under some URI schemes. The same code runs on the client and, shipped
- * from its installed jar, beside each rank. A plugin's whole folder travels. A jar on the class
- * path names the libraries that must go with it in {@code META-INF/taorun/class-path}.
+ * Gives access to the objects under some URI schemes. The same code runs in the client and in each
+ * rank's runner, to which its installed jar is shipped. For a plugin in a folder, the whole folder
+ * is shipped. A jar on the class path lists the libraries that must be shipped with it in {@code
+ * META-INF/taorun/class-path}.
  */
 public interface StorageBackend extends Plugin {
   /** The schemes served, in lower case and without {@code ://}. */
   Set<String> schemes();
 
-  /** Called only when a job uses one of the schemes, so it may ask for credentials. */
+  /**
+   * Opens the store. Core calls this only when a job uses one of the schemes, so it may ask for
+   * credentials.
+   */
   Store open(StorageContext context);
 
-  /** Whether the location is a whole pretrained model, and so a folder. Does no I/O. */
+  /**
+   * Whether the location is a whole pretrained model, and therefore a folder. It must not do I/O.
+   */
   default boolean holdsModel(Location location) {
     return false;
   }
 
-  /** The results root that the caller's variables imply, if any. Does no I/O. */
+  /** Returns the results root that the caller's variables imply, if any. It must not do I/O. */
   default Optional<Location> defaultResultsRoot(StorageContext context) {
     return Optional.empty();
   }
@@ -42,31 +48,45 @@ public interface StorageBackend extends Plugin {
     return Optional.empty();
   }
 
-  /** Settings that the caller gave for this store, which every job may use. Does no I/O. */
+  /**
+   * Returns the settings that the caller gave for this store, which every job may use. It must not
+   * do I/O.
+   */
   default Variables jobVariables(StorageContext context) {
     return Variables.NONE;
   }
 
-  /** Empty if remote callers may not use this backend: because a URI can name any host, say. */
+  /**
+   * Says how this backend is set up for remote callers. It is empty if they may not use it, for
+   * example because its URIs can name any host.
+   */
   default Optional<RemoteUse> remoteUse() {
     return Optional.empty();
   }
 
   /**
-   * Objects, with folders implied by the slashes in their paths. Safe for many threads. Failures
-   * are reported as {@link StorageException} or {@link CredentialException}; core does the retries.
+   * A set of objects, in which folders are implied by the slashes in their paths. It must be
+   * thread-safe. It reports failures as {@link StorageException} or {@link CredentialException},
+   * and leaves retries to core.
    */
   interface Store extends AutoCloseable {
-    /** The object at exactly this location; empty for a folder, or if there is none. */
+    /**
+     * Looks up the object at exactly this location. The result is empty if that is a folder, or if
+     * nothing is there.
+     */
     Optional<StoredObject> stat(Location location);
 
     /**
-     * Every object below the folder, at any depth, in any order, fetched as it is consumed. A path
-     * that ends with a slash marks a folder. The caller closes the stream.
+     * Lists every object below the folder, at any depth and in any order, fetching them as the
+     * stream is consumed. A path that ends with a slash marks a folder. The caller closes the
+     * stream.
      */
     Stream<StoredObject> list(Location folder);
 
-    /** Reads a range of an object. Fails if the object has changed since it was looked at. */
+    /**
+     * Reads a range of an object. It fails if the object has changed since {@link #stat} or {@link
+     * #list} returned it.
+     */
     InputStream read(StoredObject object, long offset, long length);
 
     /** Whether a downloaded copy has the object's checksum; true if the store keeps none. */
@@ -74,15 +94,16 @@ public interface StorageBackend extends Plugin {
       return true;
     }
 
-    /** Replaces the object whole, or, if anything fails, not at all. */
+    /** Replaces the object atomically: if anything fails, the object is unchanged. */
     default void write(Location location, Content content) {
       throw StorageException.refused(
           "Cannot write " + location + ": that store is read-only", null);
     }
 
     /**
-     * Copies an object of this store, as whole as {@link #write} writes. A store that can copy by
-     * itself overrides this, since checkpoints are copied before they are replaced.
+     * Copies an object within this store, atomically like {@link #write}. A store that can copy on
+     * the server side should override this, because checkpoints are copied before they are
+     * replaced.
      *
      * @since 0.2.0
      */
@@ -90,18 +111,24 @@ public interface StorageBackend extends Plugin {
       write(target, Content.of(this, source));
     }
 
-    /** Harmless if there is no such object. */
+    /** Deletes an object. It does nothing if there is no such object. */
     default void delete(Location location) {
       throw StorageException.refused(
           "Cannot delete " + location + ": that store is read-only", null);
     }
 
-    /** A URL from which anyone can read the object for about this long, if the store gives such. */
+    /**
+     * Returns a URL from which anyone can read the object for about this long, if the store
+     * supports such URLs.
+     */
     default Optional<URI> temporaryUrl(Location location, Duration validity) {
       return Optional.empty();
     }
 
-    /** What a runner needs to open this store, beyond {@link StorageBackend#jobVariables}. */
+    /**
+     * Returns the variables that a runner needs to open this store, beyond {@link
+     * StorageBackend#jobVariables}.
+     */
     default Variables runnerVariables(RunnerSite site) {
       return Variables.NONE;
     }

@@ -30,7 +30,7 @@ public final class StoredObject {
     return size;
   }
 
-  /** Changes whenever the content does: an ETag, say. */
+  /** A value that changes whenever the content does, such as an ETag. */
   public Optional<String> version() {
     return version;
   }

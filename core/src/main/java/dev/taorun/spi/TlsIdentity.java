@@ -29,8 +29,9 @@ public record TlsIdentity(List<X509Certificate> chain, PrivateKey key) {
   private static final byte[] VERSION_ZERO = {0x02, 0x01, 0x00};
 
   /**
-   * Reads a key in PKCS#8, PKCS#1 or SEC1 form. The certificate tells the algorithm, as a PEM
-   * header may not. BouncyCastle would do this too, but loading it costs half a second a run.
+   * Reads a key in PKCS#8, PKCS#1 or SEC1 form. The algorithm is taken from the certificate,
+   * because a PEM header may not name it. BouncyCastle could do this too, but loading it would add
+   * half a second to every run.
    */
   public static TlsIdentity parse(byte[] certificatePem, byte[] keyPem) throws IOException {
     List<X509Certificate> chain = certificates(certificatePem);
@@ -70,7 +71,10 @@ public record TlsIdentity(List<X509Certificate> chain, PrivateKey key) {
     }
   }
 
-  /** Only in PKCS#8 does a sequence, the algorithm, follow the version. */
+  /**
+   * PKCS#8 is the only form in which the version is followed by a sequence, which names the
+   * algorithm.
+   */
   private static boolean isPkcs8(byte[] der) {
     return der[contentStart(der, 0) + VERSION_ZERO.length] == SEQUENCE;
   }

@@ -5,7 +5,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Variables for a process, with those whose values must not be shown kept apart. */
+/**
+ * The environment variables of a process. Those whose values must not be shown are kept separate.
+ */
 public record Variables(Map<String, String> plain, Map<String, String> secret) {
   public static final Variables NONE = new Variables(Map.of(), Map.of());
 
@@ -14,7 +16,7 @@ public record Variables(Map<String, String> plain, Map<String, String> secret) {
     secret = Collections.unmodifiableMap(new TreeMap<>(secret));
   }
 
-  /** These and the others, which win. */
+  /** Merges two sets of variables. Where both have a name, {@code others} wins. */
   public Variables and(Variables others) {
     Map<String, String> allPlain = new HashMap<>(plain);
     Map<String, String> allSecret = new HashMap<>(secret);

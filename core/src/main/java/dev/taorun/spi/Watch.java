@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
-/** The changing state of one job. For one thread. */
+/** Follows the changes of one job. Only one thread may use it. */
 public interface Watch extends AutoCloseable {
   /**
    * Waits until the job may have changed, for at most the given time, and observes it. The first
@@ -18,7 +18,7 @@ public interface Watch extends AutoCloseable {
   @Override
   default void close() {}
 
-  /** A watch for platforms that have no notice of changes. */
+  /** Creates a watch that polls, for platforms that cannot report changes. */
   static Watch polling(Supplier<Optional<Observation>> observer, Duration interval) {
     AtomicBoolean looked = new AtomicBoolean();
     return patience -> {

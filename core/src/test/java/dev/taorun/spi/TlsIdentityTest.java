@@ -10,7 +10,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class TlsIdentityTest {
-  /** Field failures K4 and K5. */
+  /**
+   * Client keys come in SEC1, PKCS#1 and PKCS#8 form, and a PKCS#8 header does not name the
+   * algorithm.
+   */
   @ParameterizedTest
   @CsvSource({
     "rsa:2048, -traditional, SHA256withRSA",

@@ -10,7 +10,10 @@ import java.nio.file.Files;
 import java.util.Map;
 import java.util.zip.Deflater;
 
-/** A zip that is stored under the results root by its digest, once for all jobs. */
+/**
+ * A zip that is stored under the results root and named by its digest, so that all jobs share one
+ * copy.
+ */
 public interface Archive extends AutoCloseable {
   String sha256();
 

@@ -33,7 +33,7 @@ final class IgnoreRules {
     this.rules = rules;
   }
 
-  /** The rules that the enclosing repository, if there is one, lays on the folder's content. */
+  /** Returns the rules that the folder inherits from the enclosing repository, if there is one. */
   static IgnoreRules above(Path folder) throws IOException {
     Path repository = folder;
     while (repository != null && !Files.exists(repository.resolve(".git"))) {
@@ -54,7 +54,7 @@ final class IgnoreRules {
     return rules;
   }
 
-  /** These rules, then those of the folder's own file. */
+  /** Adds the rules of the folder's own {@code .gitignore}. */
   IgnoreRules within(Path folder) throws IOException {
     return plus(folder, folder.resolve(".gitignore"));
   }

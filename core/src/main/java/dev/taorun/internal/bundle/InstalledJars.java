@@ -32,7 +32,7 @@ public final class InstalledJars {
 
   private InstalledJars() {}
 
-  /** The jar, or folder of classes, of each class, and the libraries that those list. */
+  /** Returns the jar or class folder of each class, and the libraries that those list. */
   public static List<Path> neededBy(List<Class<?>> classes) {
     Set<Path> needed = new LinkedHashSet<>();
     Map<@Nullable Path, Map<String, Path>> candidatesByFolder = new HashMap<>();
@@ -58,7 +58,7 @@ public final class InstalledJars {
     return List.copyOf(needed);
   }
 
-  /** The jar, or folder of classes, without its libraries. */
+  /** Returns the jar or class folder that holds a class, without its libraries. */
   public static Path jarOf(Class<?> type) {
     CodeSource source = type.getProtectionDomain().getCodeSource();
     if (source == null || !source.getLocation().getProtocol().equals("file")) {
@@ -97,7 +97,10 @@ public final class InstalledJars {
         .toList();
   }
 
-  /** The class path, the module path, and the jar's neighbours. */
+  /**
+   * Finds the jars on the class path, on the module path and beside {@code home}, by their names
+   * without versions. The first jar of each name wins.
+   */
   private static Map<String, Path> candidates(Path home) throws IOException {
     String paths =
         String.join(
@@ -106,7 +109,7 @@ public final class InstalledJars {
             System.getProperty("jdk.module.path", ""),
             String.valueOf(home.getParent()));
     Map<String, Path> jars = new HashMap<>();
-    for (String text : paths.split(File.pathSeparator)) {
+    for (String text : paths.split(File.pathSeparator, -1)) {
       Path element = Path.of(text);
       if (text.isEmpty() || !Files.exists(element)) {
         continue;

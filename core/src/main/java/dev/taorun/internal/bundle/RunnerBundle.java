@@ -25,9 +25,9 @@ import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 
 /**
- * The runner's jars as an archive. Each top-level entry is one element of a class path, a jar or a
- * folder of classes, or holds the plugins' folders. Its digest is noted, so that later submits pack
- * it only for a store that lacks it.
+ * An archive of the runner's jars. Each top-level entry is either one element of the class path (a
+ * jar or a class folder) or the folder that holds the plugins. The archive's digest is cached in a
+ * note file, so that later submits need to pack it only for a store that lacks it.
  */
 public final class RunnerBundle implements Archive {
   private static final Pattern NOTE = Pattern.compile("(\\p{XDigit}{64}) (\\d{1,12})\n");
@@ -44,7 +44,10 @@ public final class RunnerBundle implements Archive {
     this.size = size;
   }
 
-  /** The folder holds the notes, which are safe to lose. */
+  /**
+   * Packs the archive, unless the folder {@code notes} already has its digest. The notes are safe
+   * to lose.
+   */
   public static Archive of(List<Path> classPath, List<PluginLoader> plugins, Path notes) {
     try {
       Map<String, Path> entries = entriesOf(classPath, plugins);
@@ -107,8 +110,9 @@ public final class RunnerBundle implements Archive {
   }
 
   /**
-   * By content, since reproducible jars all bear one time. Another Java may zip otherwise, and
-   * core's own jar is among the entries.
+   * Computes the name of the note. It hashes the jars' content, because reproducible jars all have
+   * the same timestamp. It includes the Java version, because another Java may zip differently.
+   * Core's own jar is among the entries, so a change to this code is covered too.
    */
   private static String fingerprintOf(Map<String, Path> entries) throws IOException {
     StringBuilder facts = new StringBuilder(Runtime.version().toString());
@@ -132,8 +136,7 @@ public final class RunnerBundle implements Archive {
             zip -> {
               for (Map.Entry<String, Path> entry : entries.entrySet()) {
                 byte[] content = Files.readAllBytes(entry.getValue());
-                // Stored as it is, which a runner unpacks several times as fast as what is deflated
-                // at
+                // A runner unpacks a STORED entry several times as fast as one that is deflated at
                 // level 0.
                 ZipEntry stored = PackedArchive.entry(entry.getKey(), "");
                 stored.setMethod(ZipEntry.STORED);
@@ -145,7 +148,7 @@ public final class RunnerBundle implements Archive {
             });
     try {
       Files.createDirectories(requireNonNull(note.getParent()));
-      // A half-written note lacks its newline, and counts as none.
+      // A half-written note lacks its final newline, and is therefore ignored.
       Files.writeString(note, packed.sha256() + " " + packed.size() + "\n");
     } catch (IOException e) {
       // Without a note, the next submit packs it again.

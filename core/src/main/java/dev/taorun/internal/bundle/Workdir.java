@@ -16,8 +16,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What is shipped of a local folder: all that git would not ignore. Links stay links, and are never
- * followed. Paths are relative, with slashes, and sorted.
+ * The part of a local folder that is shipped with a job, which is everything that git would not
+ * ignore. Symbolic links are shipped as links, and never followed. Paths are relative, use slashes,
+ * and are sorted.
  *
  * @param links each link's target, by its path
  * @param bareFolders folders that hold no shipped file of their own
@@ -42,7 +43,10 @@ public record Workdir(
     return files.stream().mapToLong(Entry::size).sum();
   }
 
-  /** The SHA-256 of all that is shipped. It is the same on every machine, whatever files' times. */
+  /**
+   * Computes the SHA-256 of everything that is shipped. It ignores modification times, so it is the
+   * same on every machine.
+   */
   public String digest() {
     StringBuilder listing = new StringBuilder();
     try {
@@ -58,7 +62,10 @@ public record Workdir(
     return Digests.sha256(listing.toString());
   }
 
-  /** No name holds a NUL, so no two listings read the same. */
+  /**
+   * Fields are separated by NUL, which no name can hold, so different workdirs never give the same
+   * listing.
+   */
   private static String item(String kind, String path, String content) {
     return String.join("\0", kind, path, content, "");
   }

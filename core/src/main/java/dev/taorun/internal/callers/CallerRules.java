@@ -15,8 +15,8 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
- * What a remote caller's job may not have. They come before any other rule, since some of those
- * look at the host's files.
+ * The limits on a remote caller's job. They are checked before all other rules, because some of
+ * those look at the host's files.
  */
 public record CallerRules(
     Caller caller, Registry<Platform> platforms, Target defaultTarget, List<String> namespaces) {
@@ -31,7 +31,8 @@ public record CallerRules(
     if (job.specFile().isPresent()) {
       problems.add(Problem.of("spec_file", HOSTS + "files; give its content as 'spec'"));
     }
-    // An entry that is no name may be a pasted value, so it is not quoted.
+    // An entry that does not look like a name may be a pasted secret, so the message does not quote
+    // it.
     job.secretEnv().stream()
         .filter(name -> !job.secrets().containsKey(name) && !job.envVars().containsKey(name))
         .map(name -> name.matches("[A-Z_][A-Z0-9_]*") ? name : "each value")
@@ -48,7 +49,7 @@ public record CallerRules(
     return problems;
   }
 
-  /** What would put the job where the caller does not look. */
+  /** Reports a namespace or a platform in which the caller could not see the job. */
   public List<Problem> outOfSight(JobSpec job) {
     List<Problem> problems = new ArrayList<>();
     if (job.namespace().isPresent() && !namespaces.contains(job.namespace().get())) {

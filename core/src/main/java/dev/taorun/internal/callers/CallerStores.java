@@ -15,13 +15,16 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Opens stores for remote callers: at the host's endpoints, with the caller's credentials. Callers
- * with equal ones share connections.
+ * Opens stores for remote callers, at the host's endpoints but with the caller's credentials.
+ * Callers with equal credentials share connections.
  */
 public final class CallerStores implements AutoCloseable {
   private static final int MAX_OPEN = 256;
 
-  /** The host's variables that say how jobs run, and grant nothing. */
+  /**
+   * The host's variables that callers may use, because they only configure jobs and grant no
+   * access.
+   */
   private static final Set<String> OWN_SETTINGS =
       Set.of(RunnerProgram.IMAGE_VARIABLE, Settings.RESULTS_ROOT);
 
@@ -59,8 +62,8 @@ public final class CallerStores implements AutoCloseable {
             environment(secrets),
             environment -> Stores.forRemoteCaller(backends, environment, host.notices()));
     if (leastRecentFirst.size() > MAX_OPEN) {
-      // Not closed, since a download may still be using it. Its connections idle out, and it is
-      // collected.
+      // The evicted stores are not closed, because a download may still be using them. Their
+      // connections time out when idle, and they are then garbage-collected.
       leastRecentFirst.remove(leastRecentFirst.keySet().iterator().next());
     }
     return stores;

@@ -20,8 +20,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Makes one job of any number of submits with one key. Between processes, the platform settles the
- * race.
+ * Makes any number of submits with the same idempotency key create one job. A race between
+ * processes is settled by the platform.
  */
 public final class KeyedSubmits {
   private static final int MAX_KEY_LENGTH = 255;
@@ -39,12 +39,16 @@ public final class KeyedSubmits {
       throw new InvalidInputException(
           "Idempotency-Key", "must have 1 to " + MAX_KEY_LENGTH + " characters");
     }
-    // The key, which is stored nowhere, keeps the digest from confirming a guess at a secret.
+    // The key, which is stored nowhere, salts the digest. Otherwise the digest could be used to
+    // check a guess at one of the job's secrets.
     String asked = key + JsonText.write(sorted(JobWriter.writeWhole(job)));
     return new Origin.Request(digest(owner.orElse("") + "\n" + key), digest(asked));
   }
 
-  /** Returns the job that the request has made on any of these sessions, else submits it. */
+  /**
+   * Returns the job that this request has already created on any of these sessions, or else submits
+   * it.
+   */
   public JobId submit(
       Origin.Request request, List<Platform.Session> sessions, Supplier<JobId> submission) {
     synchronized (locks.get(Math.floorMod(request.key().hashCode(), locks.size()))) {
@@ -74,7 +78,10 @@ public final class KeyedSubmits {
     }
   }
 
-  /** A client need not write a map's keys in the same order twice. */
+  /**
+   * Sorts the keys of every map, because a client may write them in a different order when it
+   * repeats a request.
+   */
   private static Value sorted(Value value) {
     if (value instanceof Value.Mapping mapping) {
       Map<String, Value> entries = new TreeMap<>();

@@ -96,7 +96,10 @@ public record Doctor(Plugins plugins, Sessions sessions, Settings settings, Subm
     }
   }
 
-  /** One plugin's failure hides no other check. */
+  /**
+   * Turns an exception into a failed check, so that one plugin's failure does not hide the other
+   * checks.
+   */
   static List<Check> guarded(String name, Supplier<List<Check>> checks) {
     try {
       return checks.get();

@@ -11,13 +11,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Whether one job has the credentials that it needs, and can reach its data from where it will run.
+ * Checks that one job has the credentials that it needs, and can reach its data from where it will
+ * run.
  */
 record JobChecks(JobSpec job, Submitter submitter) {
   private static final String FROM_HERE = "data";
   private static final String FROM_A_RANK = "data from a rank";
 
-  /** Enough to pull the runner's image. */
+  /** This is long enough to pull the runner's image. */
   private static final Duration PROBE_LIMIT = Duration.ofMinutes(3);
 
   List<Check> credentials() {

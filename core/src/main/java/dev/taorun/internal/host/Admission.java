@@ -29,9 +29,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The one way in for a caller's jobs. Each is held to the caller's limits, passed through the
- * policies, validated, and given its owner. What a policy adds is the operator's doing, and so not
- * limited.
+ * Every job of a caller passes through this class, which checks it against the caller's limits,
+ * applies the policies, validates it and sets its owner. The limits do not apply to what a policy
+ * adds, because the operator installed that policy.
  */
 public record Admission(Host host, Caller caller, Jobs jobs) {
   private static final Policies.Witness SILENT = (policy, before, after) -> {};
@@ -72,7 +72,10 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
     return new Submitter.Order(asked, job, new Origin(owner(), request));
   }
 
-  /** The job as it would run. It is not validated yet. */
+  /**
+   * Applies the caller's limits and the policies, and returns the job as it would run. It is not
+   * validated yet.
+   */
   public JobSpec admit(JobSpec asked) {
     return admit(asked, SILENT);
   }
@@ -80,7 +83,8 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
   public Submitter submitterOf(JobSpec job) {
     Map<String, String> secrets = new HashMap<>(job.envVars());
     secrets.putAll(job.secrets());
-    // A parent's results are read with the new job's keys, never with those of its owner.
+    // A parent's results are read with the new job's credentials, and never with those of the
+    // parent's owner.
     Jobs readable = jobs.readingWith(secretsOfJob -> host.storesOf(jobs, secrets));
     Function<JobId, TrackedJob> parent =
         id -> (caller.isAllowed("parent", id.value()) ? readable.ofAnyOwner() : readable).find(id);
@@ -96,7 +100,7 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
     jobs.scope().ifPresent(scope -> refuse(rulesIn(scope).beyondLimits(asked)));
     JobSpec job =
         new Policies(host.plugins(), host.settings()).apply(placed(asked), caller, witness);
-    // Or the caller would never find the job again.
+    // Even a policy may not move the job to where the caller could never find it again.
     jobs.scope().ifPresent(scope -> refuse(rulesIn(scope).outOfSight(job)));
     return placed(job);
   }

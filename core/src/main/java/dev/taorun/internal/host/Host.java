@@ -26,7 +26,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the local user and all remote callers of one facade share. */
+/** Holds the state that the local user and all remote callers of one facade share. */
 public final class Host implements AutoCloseable {
   private static final Duration SHARED_ANSWER_LIFE = Duration.ofSeconds(3);
 

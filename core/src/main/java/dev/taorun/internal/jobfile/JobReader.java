@@ -18,7 +18,7 @@ public final class JobReader {
   private final List<Problem> problems = new ArrayList<>();
   private final Path baseDirectory;
 
-  /** The job as far as it could be read, and why the rest could not. */
+  /** Holds the part of the job that could be read, and the problems with the rest. */
   public record Result(JobSpec job, List<Problem> problems) {}
 
   private JobReader(Path baseDirectory) {

@@ -11,7 +11,7 @@ import java.util.List;
 public final class Overrides {
   private Overrides() {}
 
-  /** What typed text means under this key. */
+  /** Parses the text of an override, in the way that suits its key. */
   public static Value valueOf(String dottedKey, String text) {
     if (isInTextMap(dottedKey)) {
       return Value.of(text);
@@ -22,12 +22,13 @@ public final class Overrides {
     boolean bracketed =
         (text.startsWith("[") && text.endsWith("]"))
             || (text.startsWith("{") && text.endsWith("}"));
-    // In a spec the type matters, so quotes say that a value is text.
+    // Types matter in a spec, so quotes there mark a value as a string.
     boolean quoted = dottedKey.startsWith("spec.") && text.matches("(?s)\".*\"|'.*'");
     try {
       return bracketed || quoted ? YamlReader.read(text).root() : YamlReader.plain(text);
     } catch (SyntaxException e) {
-      // Shell text can look bracketed too. Where a list or map is needed, the schema says so.
+      // A shell command such as "[ -f x ]" is in brackets too. If the key does need a list or a
+      // map, reading the job reports that.
       return Value.of(text);
     }
   }

@@ -14,16 +14,16 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Where a job's data lies in the scratch folder, and how the job gets to see it. Pure.
+ * Says where a job's data lies in the scratch folder, and how the job sees it. It does no I/O.
  *
  * <p>An input or an output folder is mounted, so the runner has it even if the job is killed. An
- * output file cannot be: programs replace files by renaming, and mounting its folder would hide the
- * image's other files. The wrapper copies it.
+ * output file cannot be mounted, because programs replace files by renaming, and mounting its
+ * folder would hide the image's other files. The wrapper copies it instead.
  */
 record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs) {
   record Place(String path, String place, boolean folder) implements Launch.SharedPath {}
 
-  /** The test says which input URIs are prefixes. */
+  /** Lays out a job's inputs and outputs. {@code isFolder} says which input URIs are prefixes. */
   static DataLayout of(JobSpec job, boolean containers, Predicate<Location> isFolder) {
     return new DataLayout(
         job.inputs().entrySet().stream()
@@ -68,7 +68,7 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
     return (path.isAbsoluteIn(containers) ? "/" : "") + path.relative();
   }
 
-  /** With a spec's data too, which the job reaches through the scratch folder itself. */
+  /** Adds a spec's inputs and outputs, which the job reaches directly in the scratch folder. */
   DataLayout and(SpecPlanner.Planned spec) {
     return new DataLayout(
         Stream.concat(inputs.stream(), spec.inputs().stream()).toList(),
@@ -83,7 +83,10 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
         .anyMatch(path -> !path.startsWith("/"));
   }
 
-  /** The outermost of the absolute inputs, the absolute output folders and these others. */
+  /**
+   * Returns the mounts for the absolute inputs, the absolute output folders and {@code others},
+   * leaving out any that lies within another.
+   */
   List<Launch.SharedPath> mountsWith(List<Launch.SharedPath> others) {
     List<Launch.SharedPath> all =
         Stream.of(
@@ -112,7 +115,10 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
         .toList();
   }
 
-  /** Whether an input lands on a file of the workdir, so that the two must come in order. */
+  /**
+   * Whether an input would overwrite a file of the workdir, so that the two must be written in
+   * order.
+   */
   boolean overlaps(Workdir workdir) {
     return Stream.concat(
             workdir.files().stream().map(Workdir.Entry::path), workdir.links().keySet().stream())

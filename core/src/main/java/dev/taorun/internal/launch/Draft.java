@@ -19,11 +19,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A validated job on its way to becoming a {@link Launch}, with all that the planners know of it.
+ * Holds a validated job and everything that the planners need to turn it into a {@link Launch}.
  *
  * @param submitted the job before the policies were applied and its action was resolved
  * @param isProbe whether the runner only tries the job's stores, for {@code doctor}
- * @param files the one part that changes, as the planners add to it
+ * @param files the files to ship. This is the only mutable part, because the planners add to it
  */
 public record Draft(
     JobId id,
@@ -57,7 +57,10 @@ public record Draft(
     return !platform.clientSeesJobFolders() && location.scheme().equals(FileStorage.SCHEME);
   }
 
-  /** Refuses a {@code file://} location that the ranks would not find, or would lose at the end. */
+  /**
+   * Refuses a {@code file://} location that the ranks could not find, or whose files would be lost
+   * when the job ends.
+   */
   public Location requireReachable(String key, Location location) {
     Path path = FileNames.path("/" + location.path()).normalize();
     if (isOnVolume(location)
@@ -70,7 +73,10 @@ public record Draft(
     return location;
   }
 
-  /** How much the shipped files may hold in all. Any of them may have to be kept secret. */
+  /**
+   * The limit on the total size of the shipped files. It follows the limit on secrets, because any
+   * of them may be secret.
+   */
   int maxShippedKibibytes() {
     return platform.maxSecretBytes() / 4 * 3 / 1024;
   }

@@ -97,7 +97,7 @@ public final class LaunchPlanner {
     if (!together) {
       wrapper.join(rendezvous);
     }
-    // A server's caller sees no notices, but does see the log.
+    // The remarks go into the log too, because a server's caller sees the log but no notices.
     draft.resolved().remarks().forEach(wrapper::say);
     spec.files().ifPresent(wrapper::copySpec);
     if (workdir.isPresent() || declared.usesWorkFolder()) {
@@ -113,7 +113,7 @@ public final class LaunchPlanner {
     wrapper.requireProducts(spec.products());
 
     if (together) {
-      // Only now is rank 0's address known.
+      // When the ranks restart together, rank 0's address is not known before this point.
       wrapper.join(rendezvous);
     }
     Variables stores = runner.map(RunnerPlanner.Planned::storeVariables).orElse(given);
@@ -240,7 +240,7 @@ public final class LaunchPlanner {
 
   private void ship(Workdir workdir, Wrapper wrapper) {
     for (Workdir.Entry file : workdir.files()) {
-      // Secret, because folders of code so often hold a .env file.
+      // The files are shipped as secrets, because folders of code often hold a .env file.
       byte[] content = packer.read(workdir, file);
       draft.ship(WORKDIR_FOLDER + "/" + file.path(), content, file.executable(), true);
     }

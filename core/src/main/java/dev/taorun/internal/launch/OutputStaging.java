@@ -83,7 +83,8 @@ public record OutputStaging(Draft draft, Stores stores, List<SpecOutputs.Routed>
 
   Products products() {
     List<Products.File> files = productFiles().flatMap(routed -> fileOf(routed).stream()).toList();
-    // A job's own command may be there to look at the spec or the inputs, and need fill no folder.
+    // If the job has its own command, that may only inspect the spec or the inputs, so it need not
+    // write to any folder.
     boolean mustFillFolder =
         productFiles().findAny().isEmpty()
             && draft.submitted().command().isEmpty()
@@ -115,7 +116,10 @@ public record OutputStaging(Draft draft, Stores stores, List<SpecOutputs.Routed>
     return spotOf(routed.route()).map(spot -> new Products.File(key, spot.path(), false));
   }
 
-  /** The first product that lies in no output folder, so that nothing beside it would be stored. */
+  /**
+   * Finds the first product that lies in no output folder, so that files written beside it would
+   * not be stored.
+   */
   private Optional<SpecOutputs.Routed> loneProduct() {
     return productFiles()
         .filter(
@@ -143,7 +147,10 @@ public record OutputStaging(Draft draft, Stores stores, List<SpecOutputs.Routed>
         outputs.toList());
   }
 
-  /** The product's key names the folder, unless an output of the job has that name. */
+  /**
+   * Names the folder for the files written beside a product. It uses the product's key, with a
+   * suffix if an output of the job already has that name.
+   */
   private String besideName(SpecOutputs.Routed product) {
     String name = SpecOutputs.storedNameOf(product.output().key());
     return hasOutputNamed(name) ? name + "_files" : name;
@@ -179,7 +186,10 @@ public record OutputStaging(Draft draft, Stores stores, List<SpecOutputs.Routed>
         .anyMatch(own -> new JobPath(own.path()).baseName().equals(name));
   }
 
-  /** For a route within another output, that output's. */
+  /**
+   * Finds where a route leads. For {@link Route.Within}, it returns the spot of the enclosing
+   * output.
+   */
   private Optional<Spot> spotOf(Route route) {
     if (route instanceof Route.Own own) {
       return Optional.of(ownSpot(own.name()));

@@ -7,7 +7,7 @@ import dev.taorun.spi.StorageBackend;
 import java.nio.file.Path;
 import java.util.List;
 
-/** What planning needs from this machine's files: the user's workdir and the runner's jars. */
+/** Gives the planners access to this machine's files: the user's workdir and the runner's jars. */
 public interface Packer {
   /** The runner's program, and what it needs on its class path for one job. */
   record Runner(RunnerProgram program, List<Path> jars, List<PluginLoader> plugins) {}

@@ -28,7 +28,10 @@ import java.util.stream.Stream;
 /** Plans the runner that goes beside each rank of one job. */
 public record RunnerPlanner(
     Draft draft, StoreAccess access, Packer packer, Settings settings, Set<RunnerDuty> duties) {
-  /** The most retries that a job may ask for. A queue's preemptions get as many again. */
+  /**
+   * The most retries that a job may ask for. A job in a queue gets this many further attempts for
+   * preemptions.
+   */
   public static final int MAX_RETRIES = 100;
 
   static final String RECORDS_FOLDER = "records/";
@@ -136,7 +139,10 @@ public record RunnerPlanner(
     }
   }
 
-  /** A queue's preemptions look like any other loss, and must not use up the retries. */
+  /**
+   * Plans how the ranks restart together. A queue's preemptions look like any other loss, so they
+   * get extra attempts and do not use up the job's retries.
+   */
   private Optional<RunnerPlan.Group> groupFor(DataLayout data) {
     JobSpec job = draft.job();
     boolean requeued =
@@ -191,7 +197,10 @@ public record RunnerPlanner(
         .formatted(draft.maxShippedKibibytes(), LaunchPlanner.MAX_SHIPPED_FILES);
   }
 
-  /** A job that only reads may do so from a read-only bucket. */
+  /**
+   * Returns the results root if it is writable. A job that only reads inputs can do without one,
+   * because its bucket may be read-only.
+   */
   private Optional<Location> writableRoot() {
     Optional<Location> root = root();
     try {

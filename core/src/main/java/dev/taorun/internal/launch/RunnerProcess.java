@@ -26,7 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** How the runner's Java process is started, and how its jars get to it. */
+/** Plans how the runner's Java process is started, and how its jars get to it. */
 record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean hasCustomImage) {
   private static final String UNPACKED_PLUGINS =
       RunnerProgram.UNPACKED_BUNDLE + "/" + RunnerProgram.BUNDLED_PLUGINS + "/";
@@ -46,8 +46,9 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
           "-XX:-C1ProfileCheckcasts");
 
   /**
-   * Only the second compiler gives digests and ciphers the processor's own instructions. On all
-   * else it costs a runner more than it saves, and so does profiling for it.
+   * Restricts the JVM's optimizing compiler, C2, to digests and ciphers, for which only C2 uses the
+   * processor's special instructions. For all other code, C2 and the profiling that feeds it cost a
+   * runner more than they save.
    */
   private List<String> javaOptions() {
     String directives =
@@ -59,8 +60,8 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
   }
 
   /**
-   * The locations are all that it will touch. The root is one in which the client can store its
-   * jars.
+   * Plans the process. {@code locations} are all that the runner will access, and {@code root} is a
+   * results root in which the client can store the runner's jars.
    */
   Launch.Program plan(
       RunnerPlan plan, List<Location> locations, Optional<Location> root, Variables variables) {
@@ -115,8 +116,7 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
               + RunnerProgram.IMAGE_VARIABLE
               + " to an image that holds it (see docs/runner.md)");
     }
-    // An image that holds the runner may lack the plugins, so the bundle is used where there is
-    // one.
+    // A custom runner image may lack the plugins, so the bundle is used whenever it can be fetched.
     boolean bundled = !plugins.isEmpty() && secret.containsKey(RunnerProgram.BUNDLE_URL_VARIABLE);
     String bootstrap = runner.bootstrapClass().getName().replace('.', '/') + ".class";
     draft.ship(

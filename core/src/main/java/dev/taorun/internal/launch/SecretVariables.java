@@ -11,7 +11,10 @@ import java.util.regex.Pattern;
 /** Decides which of a job's variables are secret, and finds their values. */
 public final class SecretVariables {
 
-  /** Errs towards secret: the job sees the same value either way. */
+  /**
+   * Matches names generously. A false match does no harm, because the job sees the same value
+   * either way.
+   */
   private static final Pattern SECRET_NAME =
       Pattern.compile(
           "(KEYS?|TOKEN|PASS|PWD|AUTH|CREDS|(^|_)PAT)(_|\\d|$)|SECRET|PASSW|PASSPHRASE|CREDENTIAL",
@@ -21,7 +24,10 @@ public final class SecretVariables {
 
   private SecretVariables() {}
 
-  /** A value in {@code secrets} wins over {@code env_vars}, and that over the environment. */
+  /**
+   * Finds the job's secrets. A value in {@code secrets} overrides one in {@code env_vars}, which
+   * overrides one in the environment.
+   */
   static Secrets of(JobSpec job, Map<String, String> environment, Map<String, String> ofStores) {
     Map<String, String> secret = new LinkedHashMap<>(ofStores);
     for (String name : TaoConventions.PASSED_SECRETS) {

@@ -41,7 +41,7 @@ public record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> noti
       Optional<SpecFiles> files,
       ActionPlan actionPlan,
       Products products) {
-    /** The spec's name and its text without secrets, for the results. */
+    /** Returns the spec's file name and its masked text, to be stored with the results. */
     Optional<Map.Entry<String, String>> kept() {
       return files.map(SpecFiles::kept);
     }
@@ -95,7 +95,8 @@ public record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> noti
     String masked = SpecWriter.write((Value.Mapping) secrets.mask(spec), format);
     boolean secret = !masked.equals(text);
     String shipped = ship(name, text, secret);
-    // The runner quotes the path itself, so the mark loses the quotes that JSON and TOML give it.
+    // The runner quotes the checkpoint's path itself, so remove the quotes that JSON and TOML put
+    // around the marker.
     Optional<String> forResuming =
         resuming
             .map(marked -> SpecWriter.write(marked, format))
@@ -111,7 +112,8 @@ public record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> noti
               + draft.maxShippedKibibytes() / 2
               + " KiB, so a retry or a resume will not be pointed to the job's own checkpoint. Move the spec's data into an input.");
     }
-    // A copy, since TAO rewrites the file in place and falls back to one node if it cannot.
+    // The command gets a writable copy, because TAO rewrites the file in place and falls back to
+    // one node if it cannot.
     String writable = draft.placement().scratchDirectory() + "/" + name;
     return new SpecFiles(shipped, forResuming, writable, Map.entry(name, masked));
   }

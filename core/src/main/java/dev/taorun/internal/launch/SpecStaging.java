@@ -39,7 +39,8 @@ public final class SpecStaging {
   }
 
   /**
-   * The URIs that would be fetched, by key. One that no backend serves is the program's own affair.
+   * Returns the URIs that would be fetched, by key. A URI that no backend serves is left for the
+   * program to handle, unless it is a declared input.
    */
   public static Map<String, String> urisIn(Value spec, Action action, Stores stores) {
     Map<String, String> uris = SpecTree.texts(spec);
@@ -121,7 +122,10 @@ public final class SpecStaging {
     return homePath + Tarballs.folderOf(name).map(unpacked -> inPlace ? "" : unpacked).orElse(name);
   }
 
-  /** The number keeps apart keys that differ only in characters which a path cannot hold. */
+  /**
+   * Names an input's folder. The number keeps it unique when two keys differ only in characters
+   * that are replaced.
+   */
   private String homeFor(String key) {
     String name = key.replaceAll("[^A-Za-z0-9]+", "_").replaceFirst("_$", "");
     return "inputs/" + inputs.size() + "_" + name.substring(0, Math.min(name.length(), 100));
@@ -132,7 +136,10 @@ public final class SpecStaging {
         .or(() -> access.mainFileOf(folder));
   }
 
-  /** An annotation at the same list index is the one that belongs to the input. */
+  /**
+   * Finds the annotation file that selects which of an input's files to fetch. In a list, that is
+   * the annotation at the same index.
+   */
   private Optional<Selection> selectionFor(String key) {
     Matcher index = Pattern.compile("\\[\\d+]").matcher(key);
     String ownIndex = index.find() ? index.group() : "[0]";

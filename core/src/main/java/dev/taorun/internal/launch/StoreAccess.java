@@ -9,9 +9,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** The questions that planning has for the stores. The planners do no I/O of their own. */
+/** Gives the planners access to the stores, since they do no I/O of their own. */
 public interface StoreAccess {
-  /** The installed stores, for what can be told without contacting them. */
+  /** The installed stores, for the questions that can be answered without contacting them. */
   Stores stores();
 
   /** Tells which inputs are folders. It refuses the job, naming each input that does not exist. */

@@ -18,8 +18,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands before a plugin's objects, and makes its loader the thread's own during each call: many
- * libraries find their parts by that.
+ * A proxy for a plugin's objects. During each call it makes the plugin's loader the thread's
+ * context class loader, because many libraries use that to find their own classes.
  */
 public record Isolation(Object target, PluginLoader loader) implements InvocationHandler {
   private static final Set<Class<?>> HANDED_OUT =
@@ -37,7 +37,10 @@ public record Isolation(Object target, PluginLoader loader) implements Invocatio
             type.getClassLoader(), new Class<?>[] {type}, new Isolation(target, loader)));
   }
 
-  /** Empty for one that is built in, or that the embedding program gave. */
+  /**
+   * Returns the plugin's class loader. It is empty for a plugin that is built in, or that the
+   * embedding program supplied.
+   */
   public static Optional<PluginLoader> loaderOf(Plugin plugin) {
     return of(plugin).map(Isolation::loader);
   }

@@ -21,8 +21,8 @@ import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /**
- * The plugins in some folders, each with a loader of its own. What is broken is noted, and stops
- * nothing else.
+ * Loads the plugins in some folders, with one class loader for each folder. A broken folder is
+ * recorded, and does not keep the others from loading.
  */
 public final class PluginFolders implements AutoCloseable {
   private static final List<Class<? extends Plugin>> SERVICES =
@@ -34,7 +34,7 @@ public final class PluginFolders implements AutoCloseable {
 
   private PluginFolders() {}
 
-  /** Every folder in this one, which need not exist. */
+  /** Loads every subfolder of {@code parent}, which need not exist. */
   public static PluginFolders under(Path parent) {
     PluginFolders found = new PluginFolders();
     if (Files.isDirectory(parent)) {
@@ -88,7 +88,8 @@ public final class PluginFolders implements AutoCloseable {
       PluginLoader loader = PluginLoader.of(folder);
       loaders.add(loader);
       thread.setContextClassLoader(loader);
-      // All of a folder or nothing: half a plugin could be a backend without its policy.
+      // A folder is loaded completely or not at all. Otherwise a storage backend could be loaded
+      // without the policy that restricts it.
       List<Plugin> provided =
           SERVICES.stream().<Plugin>flatMap(service -> load(service, loader).stream()).toList();
       plugins.addAll(provided);
@@ -111,7 +112,10 @@ public final class PluginFolders implements AutoCloseable {
         .toList();
   }
 
-  /** Asks now what every run will ask. */
+  /**
+   * Calls the methods that every run will call, so that a broken plugin fails while it is being
+   * loaded.
+   */
   private static Plugin tried(Plugin plugin) {
     if (!String.valueOf(plugin.id()).matches("[a-z0-9][a-z0-9_-]*") || plugin.id() == null) {
       throw new IllegalArgumentException(

@@ -16,14 +16,18 @@ import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 
 /**
- * One plugin folder's classes. It sees the JDK and core's exported packages, and nothing else of
- * the host, so its libraries clash with nobody's. That is no sandbox.
+ * The class loader of one plugin folder. It sees the JDK and core's exported packages, and nothing
+ * else of the host, so the plugin's libraries cannot clash with any others. It is not a security
+ * sandbox.
  */
 public final class PluginLoader extends URLClassLoader {
   private static final Set<String> SHARED_PACKAGES =
       Set.of("dev.taorun", "dev.taorun.model", "dev.taorun.spi");
 
-  /** The JDK's loader hands out the classes of the host's named modules as well. */
+  /**
+   * These packages must be hidden explicitly, because the platform class loader also returns the
+   * classes of the host's named modules.
+   */
   private static final Set<String> HOST_PACKAGES =
       ModuleLayer.boot().modules().stream()
           .filter(
@@ -52,7 +56,7 @@ public final class PluginLoader extends URLClassLoader {
     }
     List<URL> urls = new ArrayList<>();
     for (Path jar : jars) {
-      // A class loader would pass over a damaged one without a word.
+      // Open the jar once, because a class loader would silently skip a damaged one.
       try {
         new ZipFile(jar.toFile()).close();
       } catch (ZipException e) {

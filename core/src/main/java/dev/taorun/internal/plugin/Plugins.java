@@ -22,7 +22,7 @@ public record Plugins(
     Registry<JobPolicy> policies,
     PluginFolders folders)
     implements AutoCloseable {
-  /** What the embedding program has named itself. */
+  /** The plugins that the embedding program has supplied itself. */
   public record Given(
       List<Platform> platforms,
       List<DistributedLauncher> launchers,
@@ -30,8 +30,8 @@ public record Plugins(
       List<JobPolicy> policies) {}
 
   /**
-   * Of each kind, takes those given; if none was, those that are installed. Installed policies
-   * apply either way.
+   * Uses the given plugins of each kind, or the installed ones if none of that kind was given.
+   * Installed policies always apply.
    */
   public static Plugins of(Given given, Settings settings) {
     Path parent =

@@ -13,11 +13,11 @@ import dev.taorun.spi.JobPolicy;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Applies the installed policies. Whatever goes wrong with one refuses the job. */
+/** Applies the installed policies. If a policy fails in any way, the job is refused. */
 public record Policies(Plugins plugins, Settings settings) {
   private static final String REQUIRED = "TAORUN_REQUIRED_POLICIES";
 
-  /** Tells of each policy that changes the job, with the job before and after. */
+  /** Is called after each policy, with the job before and after it. */
   public interface Witness {
     void changed(JobPolicy policy, JobSpec before, JobSpec after);
   }
@@ -36,7 +36,10 @@ public record Policies(Plugins plugins, Settings settings) {
     return job;
   }
 
-  /** Of two with one id, nobody can tell which was meant, so that one counts as missing too. */
+  /**
+   * Reports the required policies that are missing. An id that two policies share counts as missing
+   * too, because there is no telling which was meant.
+   */
   public List<Problem> missingRequired() {
     String missing =
         "the policy '%s' is required, and is missing or broken; 'taorun plugins' shows which";

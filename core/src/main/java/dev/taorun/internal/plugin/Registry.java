@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** The installed plugins of one kind, by id. Of two that clash, the first is kept. */
+/**
+ * The installed plugins of one kind, by id. If two have the same id or URI scheme, the first is
+ * kept.
+ */
 public final class Registry<T extends Plugin> {
   private final String kind;
   private final Map<String, T> byId = new TreeMap<>();

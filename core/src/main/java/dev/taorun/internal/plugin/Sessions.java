@@ -57,7 +57,8 @@ public final class Sessions implements AutoCloseable {
     Platform.Session session = sessions.get(target);
     if (session == null) {
       session = platforms.get(target.platform()).open(new Context(settings, target));
-      // The history names targets with their defaults filled in.
+      // The history names targets with their defaults filled in, so the session is cached under
+      // that form too.
       Platform.Session earlier = sessions.putIfAbsent(session.target(), session);
       if (earlier != null) {
         session.close();

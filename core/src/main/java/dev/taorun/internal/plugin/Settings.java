@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** What one facade knows of its caller. */
+/** The environment, home folder and receiver of notices with which one facade works. */
 public record Settings(Map<String, String> environment, Path home, Consumer<String> notices) {
   public static final String RESULTS_ROOT = "TAORUN_RESULTS_ROOT";
 
@@ -16,7 +16,10 @@ public record Settings(Map<String, String> environment, Path home, Consumer<Stri
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
   }
 
-  /** For what is safe to lose. The launcher script keeps its class archives there too. */
+  /**
+   * The folder for files that are safe to lose. The launcher script keeps its class archives there
+   * too.
+   */
   public Path cache() {
     return variable("XDG_CACHE_HOME")
         .or(() -> variable("HOME").map(user -> user + "/.cache"))

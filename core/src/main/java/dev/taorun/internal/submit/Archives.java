@@ -43,7 +43,8 @@ final class Archives implements Packer, AutoCloseable {
       Isolation.loaderOf(backend)
           .ifPresentOrElse(plugins::add, () -> classes.add(backend.getClass()));
     }
-    // The runner's own libraries only unpack archives, and are a sixth of what a rank would fetch.
+    // The runner's own libraries are needed only to unpack archives, and they make up a sixth of
+    // what a rank would fetch.
     if (unpacksArchives) {
       classes.add(program.mainClass());
     }

@@ -13,19 +13,22 @@ public final class JobIds {
 
   private static final int SUFFIX_LENGTH = 5;
 
-  /** No vowels, so that no word appears by chance, and no look-alikes. */
+  /** There are no vowels, so that no word appears by chance, and no characters that look alike. */
   private static final String SUFFIX_LETTERS = "bcdfghjkmnpqrstvwxz23456789";
 
   private JobIds() {}
 
-  /** The name made DNS-safe, starting with a letter as a Service's must, plus a random suffix. */
+  /**
+   * Makes an id from a name and a random suffix. The id is a valid DNS label that starts with a
+   * letter, because platforms use it in host names.
+   */
   public static JobId generate(String name, Random random) {
     return withSuffix(name, SUFFIX_LENGTH, random);
   }
 
   /**
-   * The same for the same key on every machine. Nobody can draw again after a clash, so its suffix
-   * is longer.
+   * Makes an id that is the same for the same idempotency key on every machine. Its suffix is
+   * longer, because another one cannot be drawn after a clash.
    */
   static JobId forKey(String name, String hexadecimalKey) {
     return withSuffix(

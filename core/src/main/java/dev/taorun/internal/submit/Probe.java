@@ -16,8 +16,8 @@ import dev.taorun.spi.Watch;
 import java.time.Duration;
 
 /**
- * A job's stand-in: one rank with no GPU, whose runner only tries the job's stores. It is not
- * recorded.
+ * A test job for {@code doctor}. It has one rank with no GPU, whose runner only checks access to
+ * the real job's stores. It is not recorded in the history.
  */
 public record Probe(
     LaunchPlanner.Planned planned,
@@ -28,7 +28,9 @@ public record Probe(
     implements AutoCloseable {
   private static final Duration TICK = Duration.ofSeconds(1);
 
-  /** The job's placement and data, in an image that is quick to pull. */
+  /**
+   * Builds the test job, with the real job's placement and data, in an image that is quick to pull.
+   */
   static JobSpec standInFor(JobSpec job, String image) {
     JobSpec.Builder probe =
         JobSpec.builder()
@@ -46,7 +48,7 @@ public record Probe(
     job.namespace().ifPresent(probe::namespace);
     job.platform().ifPresent(probe::platform);
     job.imagePullSecret().ifPresent(probe::imagePullSecret);
-    // Where the job names its resources, a quota may insist on them.
+    // If the job sets its resources, a quota may require them, so the probe sets small ones.
     job.cpu().ifPresent(unused -> probe.cpu("100m"));
     job.memory().ifPresent(unused -> probe.memory("64Mi"));
     job.disk().ifPresent(unused -> probe.disk("256Mi"));

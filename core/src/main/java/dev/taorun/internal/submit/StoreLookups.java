@@ -24,8 +24,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Answers the planners' questions by asking the stores. A dry run contacts no store and guesses
- * instead. So does any run for a volume, which only the ranks can see.
+ * Answers the planners' questions by asking the stores. It guesses instead in a dry run, which
+ * contacts no store, and for locations on a volume, which only the ranks can see.
  *
  * @param live false in a dry run
  */

@@ -17,8 +17,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Carries out the plan of a job that is in the history already. It ends with the job started, with
- * the job canceled, or with nothing left of it.
+ * Carries out the plan of a job that is already in the history. Afterwards the job has started, or
+ * has been canceled, or has been removed without a trace.
  */
 record Submission(
     JobRecord record,
@@ -28,7 +28,7 @@ record Submission(
     History history,
     Consumer<String> notices) {
 
-  /** The records and the archives are what must be under the results root before the job starts. */
+  /** Stores the records and the archives under the results root, and then starts the job. */
   void carryOut(GuessedSecrets secrets, Map<Location, byte[]> records, Archives archives) {
     boolean started;
     try {
@@ -56,12 +56,15 @@ record Submission(
     }
   }
 
-  /** The record still says that it is being submitted, so a cancel can finish what fails here. */
+  /**
+   * Cancels the job. Its record stays marked as submitting, so that a later cancel can finish any
+   * step that fails here.
+   */
   private void withdraw() {
     notices.accept("Job " + record.id() + " was canceled while it was being submitted.");
     tolerantly(() -> history.update(record, stored -> stored.withCancelRequested(true)));
     session.cancel(record.id());
-    // Whoever canceled it may have no keys to its results.
+    // Mark the results here, because whoever canceled the job may have no credentials for them.
     planned
         .root()
         .map(root -> new StoredJob(stores, ResultsLayout.of(root, record.id())))
@@ -78,7 +81,8 @@ record Submission(
           failure);
     }
     history.deleteUnlessCanceled(record.id());
-    // The records of a repeatable submit may also be those of another try, which has worked.
+    // If the submit has an idempotency key, its records may be shared with another try that
+    // succeeded.
     boolean mayBeNeeded = record.origin().request().isPresent() || isCanceled();
     if (!mayBeNeeded && !(failure instanceof StorageException storage && storage.isUnreachable())) {
       records.forEach(stores::deleteIfAllowed);
@@ -86,7 +90,10 @@ record Submission(
     return failure;
   }
 
-  /** The job exists by now, so an error would only make the user submit it again. */
+  /**
+   * Turns a failure into a notice. The job exists by now, so an error would only lead the user to
+   * submit it again.
+   */
   private void tolerantly(Runnable step) {
     try {
       step.run();

@@ -59,14 +59,14 @@ public record Submitter(
     return validator().problemsOf(job);
   }
 
-  /** Those of its problems that are only a variable which is not set. */
+  /** Returns only the problems about secret variables that are not set. */
   public List<Problem> unsetSecrets(JobSpec job) {
     return JobRules.unsetSecrets(job, settings.environment());
   }
 
   /**
-   * The job with its action's image and credentials, and its spec's data as plain inputs, for
-   * checks.
+   * Resolves the job's action for {@code doctor}'s checks. The result has the action's image and
+   * credentials, and lists the spec's data as plain inputs.
    */
   public JobSpec withActionResolved(JobSpec job) {
     ActionResolver.Resolved resolved = resolver.resolve(job);
@@ -82,7 +82,10 @@ public record Submitter(
     return plain.build();
   }
 
-  /** Checks the job's data from here, and plans a probe of it. Empty if the job moves none. */
+  /**
+   * Checks the job's data from this machine, and plans a probe that checks it from a rank. The
+   * result is empty if the job moves no data.
+   */
   public Optional<Probe> probe(JobSpec job) {
     if (!RunnerDuty.movesData(job)) {
       return Optional.empty();
@@ -113,7 +116,10 @@ public record Submitter(
     }
   }
 
-  /** A job that is canceled while this runs never starts, and its id is returned all the same. */
+  /**
+   * Submits the job. If it is canceled while this runs, it never starts, but its id is still
+   * returned.
+   */
   public JobId submit(Order order) {
     JobSpec job = order.job();
     Draft draft = draft(order, false);
@@ -132,7 +138,7 @@ public record Submitter(
               .withSubmit(
                   order.origin(), Optional.of(planned.spec()), workdir.map(WorkdirStamp::digest))
               .withSubmitting(true);
-      // First of all, so that no job can exist of which this machine has no trace.
+      // The record is written first, so that no job can exist that this machine has no record of.
       if (enter(record)) {
         new Submission(record, planned, session(job), stores, history, settings.notices())
             .carryOut(
@@ -142,7 +148,10 @@ public record Submitter(
     }
   }
 
-  /** Also says so if the job continues one whose workdir was another. */
+  /**
+   * Computes the workdir's digest, and gives a notice if it differs from that of the job being
+   * resumed.
+   */
   private Optional<WorkdirStamp> stampWorkdir(JobSpec job) {
     Optional<WorkdirStamp> stamp = WorkdirStamp.of(job);
     List<String> earlier = job.resumeFrom();
@@ -155,7 +164,10 @@ public record Submitter(
     return stamp;
   }
 
-  /** A server keeps nothing of its callers' that may be a secret. */
+  /**
+   * Returns the guessed secrets to store. A server stores none, because they would be its callers'
+   * secrets.
+   */
   private static GuessedSecrets guessedSecretsOf(Order order, Launch launch) {
     return order.origin().owner().isPresent()
         ? GuessedSecrets.NONE
@@ -173,7 +185,10 @@ public record Submitter(
     return records;
   }
 
-  /** Returns false if an earlier try has ended or was canceled, and so must not start again. */
+  /**
+   * Adds the record to the history. It returns false if an earlier try with the same key has ended
+   * or was canceled, so that the job must not start again.
+   */
   private boolean enter(JobRecord record) {
     if (record.origin().request().isPresent()) {
       return !isOver(history.update(record, earlier -> retried(earlier, record)));
@@ -189,7 +204,10 @@ public record Submitter(
     return record.outcome().isPresent() || record.cancelRequested();
   }
 
-  /** A keyed id is short enough for two keys to share one. */
+  /**
+   * Chooses the record to keep when a keyed submit is repeated. It compares the keys, because ids
+   * are short enough for two keys to give the same one.
+   */
   private static JobRecord retried(JobRecord earlier, JobRecord again) {
     if (!earlier
         .origin()

@@ -15,8 +15,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * What a job's workdir held when it was submitted. It is kept in the record and with the results,
- * so that a resume on any machine can say that the code is no longer the same.
+ * The digest of a job's workdir when it was submitted. It is kept in the history and with the
+ * results, so that a resume on any machine can warn that the code has changed.
  */
 record WorkdirStamp(Path folder, String digest) {
   private static final int FORMAT_VERSION = 1;
@@ -35,7 +35,9 @@ record WorkdirStamp(Path folder, String digest) {
         Fields.create().put("format_version", FORMAT_VERSION).put("sha256", digest));
   }
 
-  /** The notice, if the job that stored these results is known to have had another workdir. */
+  /**
+   * Returns a notice if the job that stored these results is known to have had a different workdir.
+   */
   Optional<String> changeSince(Location results, History history, Stores stores) {
     String name = results.path().replaceFirst("/+$", "").replaceFirst(".*/", "");
     return earlierDigest(name, results, history, stores)
@@ -46,7 +48,10 @@ record WorkdirStamp(Path folder, String digest) {
                     .formatted(name, folder));
   }
 
-  /** A notice is not worth a failed submit, so what cannot be read counts as not known. */
+  /**
+   * A digest that cannot be read counts as unknown, because a notice is not worth failing the
+   * submit for.
+   */
   private static Optional<String> earlierDigest(
       String name, Location results, History history, Stores stores) {
     try {

@@ -9,13 +9,15 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * What core needs to know of a named action, in no bank's terms. Keys are those of its spec.
+ * Describes a named action, independently of the skill bank's file formats. A "key" here is a key
+ * of the action's spec.
  *
  * @param skill the name of the skill that it belongs to
- * @param template what the spec starts from, given the user's part of it; empty for an action that
- *     takes none
+ * @param template gives the spec's template from the user's part of the spec. Its result is empty
+ *     for an action that takes no spec
  * @param arguments for an action that takes its values as flags: each flag's template
- * @param fromParent the keys that a parent's results can fill, and what each of them wants
+ * @param fromParent the keys that a parent's results can fill, and the kind of model that each one
+ *     needs
  * @param resume present if the action trains, and can continue from a checkpoint
  */
 public record Action(
@@ -38,10 +40,12 @@ public record Action(
   /**
    * A declared input.
    *
-   * @param annotationKey the input that names the files to fetch of this one, if only some are
-   * @param selectionKeys the JSON keys under which it names them
+   * @param annotationKey the input that lists which of this input's files to fetch, if only some
+   *     are needed
+   * @param selectionKeys the JSON keys under which that annotation lists the files
    * @param containerPath where the command must find it, if that is fixed
-   * @param unpackInPlace whether an archive within it fills the folder that it lies in
+   * @param unpackInPlace whether an archive within it is unpacked into the folder that holds the
+   *     archive
    */
   public record Input(
       String key,
@@ -54,13 +58,13 @@ public record Action(
   /**
    * An output.
    *
-   * @param extension that of a file, unless the spec gives another; empty for a folder
+   * @param extension the file's extension, unless the spec gives another. It is empty for a folder
    */
   public record Output(String key, String extension, Role role) {
-    /** The extension of a file whose format the bank does not tell. */
+    /** The extension of a file whose format the bank does not state. */
     public static final String UNKNOWN_EXTENSION = ".out";
 
-    /** What it is to the action. */
+    /** How the action uses an output. */
     public enum Role {
       /** The action exists to write it. */
       PRODUCT,
@@ -79,7 +83,7 @@ public record Action(
     }
   }
 
-  /** A job's own command, with a spec and nothing declared. */
+  /** Creates the action of a job that has its own command, and so declares no inputs or outputs. */
   public static Action plain(String command) {
     return new Action(
         "",
@@ -122,14 +126,20 @@ public record Action(
         credentials);
   }
 
-  /** The declaration that covers a key. One for a list's first item covers the others too. */
+  /**
+   * Finds the declared input for a key. An input that is declared for a list's first item covers
+   * the other items too.
+   */
   public Optional<Input> inputAt(String key) {
     return inputs.stream()
         .filter(input -> SpecKeys.withoutIndexes(input.key()).equals(SpecKeys.withoutIndexes(key)))
         .findFirst();
   }
 
-  /** How this spec resumes. A job's own command may refuse a key that its spec does not have. */
+  /**
+   * Returns how to resume with this spec. A job's own command is resumed only if its spec already
+   * has the key, because the command may refuse an unknown one.
+   */
   public Optional<Resume> resumeOf(Value spec) {
     return resume.filter(found -> !isPlain() || SpecTree.has(spec, found.key()));
   }

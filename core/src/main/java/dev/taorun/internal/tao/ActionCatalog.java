@@ -39,7 +39,10 @@ public final class ActionCatalog {
     return info.build();
   }
 
-  /** One key that versions.yaml lacks must not hide the whole list. */
+  /**
+   * Falls back to the key, so that one image key missing from versions.yaml does not fail the whole
+   * listing.
+   */
   private static String imageOrKey(SkillBank bank, String key) {
     try {
       return bank.image(key);

@@ -33,10 +33,12 @@ public record ActionResolver(Settings settings, Parents parents) {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([\\w.-]+)}");
 
   /**
-   * The job has an image and a command by now, and the outputs that its spec gives absolute paths.
+   * A resolved job. It has an image and a command, and its outputs include those to which the spec
+   * gives absolute paths.
    *
-   * @param mainFiles for a key whose URI is a folder of a parent, the file within that it wants
-   * @param remarks what the user should know of the outcome
+   * @param mainFiles for a key whose URI is a folder of a parent, the file in that folder that the
+   *     key must point to
+   * @param remarks notices for the user about how the job was resolved
    */
   public record Resolved(
       JobSpec job,
@@ -106,7 +108,7 @@ public record ActionResolver(Settings settings, Parents parents) {
                         .orElse("")));
   }
 
-  /** The parent's models, less those whose keys the user has filled. */
+  /** Finds the parent's models, except for the keys that the user has already set. */
   private Map<String, ParentResults.Model> modelsOf(
       JobId parent, Action action, boolean hasSpec, Value given, Consumer<String> remarks) {
     if (action.fromParent().isEmpty() || !hasSpec) {
@@ -131,7 +133,8 @@ public record ActionResolver(Settings settings, Parents parents) {
   }
 
   /**
-   * A key that takes a checkpoint or a flag, as in {@code resume: false}, is open when it is off.
+   * Whether the user has left the key for the parent to fill. {@code resume: false} counts as
+   * unset, because such a key takes either a flag or a checkpoint.
    */
   private static boolean isLeftOpen(Value given, String key) {
     return Placeholders.isUnset(

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /**
  * Finds the keys of a spec that still need a value. A model's actions share their templates, so a
- * placeholder counts only where this action reads.
+ * placeholder counts only in the parts of the spec that this action reads.
  *
  * @param template what the spec started from
  * @param filledLater the keys that taorun fills itself, such as those of outputs
@@ -36,7 +36,7 @@ public record MissingValues(Action action, Value template, Set<String> filledLat
             .filter(key -> !filledLater.contains(key))
             .distinct()
             .toList();
-    // A list that is refused as a whole is not refused again for each item.
+    // If a whole list is reported as missing, its items are not reported as well.
     return keys.stream()
         .filter(key -> keys.stream().noneMatch(list -> key.startsWith(list + "[")))
         .toList();
@@ -51,7 +51,10 @@ public record MissingValues(Action action, Value template, Set<String> filledLat
         && !isUnusedModel(key);
   }
 
-  /** An action that runs an engine shares its section with one that loads a checkpoint. */
+  /**
+   * Whether this is a {@code checkpoint} key that the action does not read. For example, an action
+   * that runs an engine shares its section with one that loads a checkpoint.
+   */
   private boolean isUnusedModel(String key) {
     return SpecKeys.nameOf(key).equals("checkpoint")
         && action.fromParent().keySet().stream()
@@ -59,7 +62,8 @@ public record MissingValues(Action action, Value template, Set<String> filledLat
   }
 
   private boolean isReadDescription(String key, String text) {
-    // A word in angle brackets may also be a language model's token, which the user means.
+    // A word in angle brackets, such as <image>, may also be a language model's token that the user
+    // wrote on purpose.
     return Placeholders.isDescription(text)
         && isRead(SpecKeys.sectionOf(key))
         && (action.inputAt(key).isPresent()

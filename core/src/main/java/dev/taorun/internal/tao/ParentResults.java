@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Turns the listing of a parent's results into what its child must fetch. Pure. */
+/**
+ * Picks, from the listing of a parent's results, the files that its child must fetch. It does no
+ * I/O.
+ */
 final class ParentResults {
   private final JobId parent;
   private final List<Result> kept;
@@ -24,7 +27,8 @@ final class ParentResults {
   /**
    * What to fetch.
    *
-   * @param mainFile the file that the spec names, if the rest of its folder only comes along
+   * @param mainFile the file that the spec names, if its whole folder is fetched for the sake of
+   *     companion files
    */
   record Model(Location source, Optional<String> mainFile) {}
 

@@ -17,7 +17,10 @@ import java.util.function.Function;
 public record Parents(
     Function<JobId, JobStatus> statuses, Function<JobId, Optional<StoredJob>> results) {
 
-  /** The model for each of the keys that the parent has one for. At least one must be. */
+  /**
+   * Finds a model for each key for which the parent has one. It fails if the parent has none for
+   * any key.
+   */
   Map<String, ParentResults.Model> modelsFor(
       JobId parent, Map<String, ModelKind> wanted, Consumer<String> notices) {
     requireComplete(parent);

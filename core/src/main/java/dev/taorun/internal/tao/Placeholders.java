@@ -5,12 +5,15 @@ import dev.taorun.model.Value;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** The texts that a template puts where the user's value belongs. */
+/** Recognizes the placeholders that a template has where the user must give a value. */
 public final class Placeholders {
   /** Generated templates put these at every mandatory key of a model, whichever action reads it. */
   private static final Pattern MANDATORY = Pattern.compile("\\?\\?\\?|<required>");
 
-  /** Written templates describe the value, or a part of its path: {@code <data root>/list.txt}. */
+  /**
+   * Hand-written templates describe the value, or a part of its path, as in {@code <data
+   * root>/list.txt}.
+   */
   private static final Pattern DESCRIPTION = Pattern.compile("(\\S*/)?<[^<>\\n]+>([/.]\\S*)?");
 
   private Placeholders() {}

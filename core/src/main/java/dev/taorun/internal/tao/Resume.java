@@ -22,7 +22,7 @@ public record Resume(String key, boolean sharded, List<String> weightKeys) {
   private static final Pattern TRAINING_COMMAND =
       Pattern.compile("\\s(train|retrain|distill)\\s+-e\\s");
 
-  /** Empty unless the command is one of TAO's that train. */
+  /** Returns TAO's usual way to resume, if the command is one of TAO's training commands. */
   public static Optional<Resume> byConvention(String command) {
     return TRAINING_COMMAND.matcher(command).find()
         ? Optional.of(new Resume(USUAL_KEY, false, List.of(USUAL_WEIGHT_KEY)))
@@ -35,9 +35,9 @@ public record Resume(String key, boolean sharded, List<String> weightKeys) {
   }
 
   /**
-   * The spec that continues from this checkpoint. A trainer with a {@code resume} switch beside the
-   * key, as those built on MMEngine have, resumes only when that is on, and then from the file that
-   * it is given as its starting weights.
+   * Changes the spec to continue from this checkpoint. Some trainers, such as those built on
+   * MMEngine, have a {@code resume} switch beside the key. They resume only when it is on, and then
+   * read the checkpoint from the key for their starting weights, so both are set too.
    */
   public Value.Mapping from(String checkpoint, Value.Mapping spec) {
     Value.Mapping resumed = SpecTree.set(spec, key, Value.of(checkpoint));

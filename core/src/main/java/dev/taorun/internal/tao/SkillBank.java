@@ -21,13 +21,16 @@ import java.util.stream.Stream;
 
 /** A checkout of NVIDIA's TAO skill bank. Nothing outside this package knows its formats. */
 public final class SkillBank {
-  /** The variables that name the checkout. The first that is set counts. */
+  /** The variables that can name the checkout. The first one that is set is used. */
   public static final List<String> VARIABLES =
       List.of("TAO_SKILL_BANK_PATH", "TAO_SKILL_BANK_ROOT");
 
   private static final String INFO_FILE = "skill_info.yaml";
 
-  /** No registry's image is called so: it has a dot, and no slash or tag. */
+  /**
+   * Matches a key such as {@code tao_toolkit.pyt}. No real image name has a dot but neither a slash
+   * nor a tag.
+   */
   private static final Pattern IMAGE_KEY = Pattern.compile("\\w+(\\.\\w+)+");
 
   private final Path root;
@@ -62,8 +65,8 @@ public final class SkillBank {
   }
 
   /**
-   * The image that a key such as {@code tao_toolkit.pyt} stands for. Any other text is an image
-   * already.
+   * Looks up the image that a key such as {@code tao_toolkit.pyt} stands for. Any other text is
+   * returned unchanged.
    */
   public String image(String keyOrImage) {
     if (!isImageKey(keyOrImage)) {
@@ -83,8 +86,9 @@ public final class SkillBank {
   }
 
   /**
-   * Every action that has a command, by name. Where two skills share a model's name, the first
-   * keeps it and the second goes by its skill's. A file that cannot be read is a notice.
+   * Lists every action that has a command, by name. If two skills use the same model name, the
+   * first keeps it, and the second's actions are named after its skill. A file that cannot be read
+   * is skipped with a notice.
    */
   public SortedMap<String, Action> actions(Consumer<String> notices) {
     SortedMap<String, Action> actions = new TreeMap<>();
@@ -112,8 +116,8 @@ public final class SkillBank {
   }
 
   /**
-   * An action, by its own name or with its skill's in place of the model's. A dash and an
-   * underscore are the same, since the bank uses both for one model.
+   * Finds an action by {@code model/action} or by {@code skill/action}. Dashes and underscores are
+   * interchangeable, because the bank uses both for the same model.
    */
   public Action action(String name, Consumer<String> notices) {
     SortedMap<String, Action> all = actions(notices);

@@ -71,12 +71,15 @@ record SkillInfo(Path file, Value root, boolean deploy) {
         credentials());
   }
 
-  /** The skill's folder names it, since its two files each have a name of their own. */
+  /** A skill is named after its folder, because each of its two files gives a different name. */
   private String skill() {
     return String.valueOf(file.resolveSibling("..").normalize().getFileName());
   }
 
-  /** A skill that hands its model on as a folder also saves its training's state as one. */
+  /**
+   * Whether checkpoints are folders. A skill that passes its model on as a folder also saves its
+   * training state as one.
+   */
   private boolean savesFolders() {
     return SpecTree.get(root, "spec_params")
         .filter(params -> SpecTree.texts(params).containsValue(SpecParams.PARENT_FOLDER))
@@ -84,7 +87,8 @@ record SkillInfo(Path file, Value root, boolean deploy) {
   }
 
   /**
-   * A self-distilling model saves a student and a teacher. Its description says which it is for.
+   * Whether the teacher is the result. A self-distilling model saves both a student and a teacher,
+   * and only its description says which one it is meant to produce.
    */
   private boolean deliversTeacher() {
     String description = text(root, "description").orElse("").toLowerCase(Locale.ROOT);
@@ -109,7 +113,10 @@ record SkillInfo(Path file, Value root, boolean deploy) {
     return path;
   }
 
-  /** Whether each is a file. In args mode the bank writes results-dir for {results_dir}. */
+  /**
+   * Maps each declared output to whether it is a file. In args mode the bank declares an output as
+   * {@code results-dir}, but refers to it as <code>{results_dir}</code>.
+   */
   private static Map<String, Boolean> declaredOutputs(Value action, Map<String, String> arguments) {
     Map<String, Boolean> outputs = new LinkedHashMap<>();
     for (Map.Entry<String, Value> output : entries(action, "outputs").entrySet()) {
@@ -120,7 +127,10 @@ record SkillInfo(Path file, Value root, boolean deploy) {
     return outputs;
   }
 
-  /** Some skills list a set of templates per task, which the spec's own {@code task} then picks. */
+  /**
+   * Reads the action's spec template. Some skills list a set of templates for each task, and the
+   * spec's {@code task} key chooses among them.
+   */
   private Value template(String action, Value given) {
     Map<String, Value> listed = entries(root, "spec_templates");
     Stream<Value> perTask =
@@ -131,7 +141,8 @@ record SkillInfo(Path file, Value root, boolean deploy) {
                 perTask.flatMap(templates -> text(templates, action).stream()),
                 Stream.of("spec_template_" + (deploy ? "deploy_" : "") + action + ".yaml"))
             .flatMap(candidates -> candidates);
-    // A path is a bare name, or starts at the skill's folder, or at that of this file.
+    // A template's path is a bare name, or is relative to the skill's folder or to this file's
+    // folder.
     return names
         .flatMap(name -> Stream.of(file.resolveSibling(name), file.resolveSibling("../" + name)))
         .filter(Files::isRegularFile)
@@ -167,7 +178,7 @@ record SkillInfo(Path file, Value root, boolean deploy) {
         : Map.of();
   }
 
-  /** The entries that are single values. */
+  /** Keeps only the entries that are scalars. */
   private static Map<String, String> texts(Map<String, Value> entries) {
     Map<String, String> texts = new LinkedHashMap<>();
     for (Map.Entry<String, Value> entry : entries.entrySet()) {

@@ -7,17 +7,17 @@ import java.util.stream.Stream;
 public final class SpecKeys {
   private SpecKeys() {}
 
-  /** What follows the last dot. */
+  /** Returns the part after the last dot. */
   public static String nameOf(String key) {
     return key.substring(key.lastIndexOf('.') + 1);
   }
 
-  /** What precedes the last dot; empty for a key at the top. */
+  /** Returns the part before the last dot, which is empty for a top-level key. */
   public static String parentOf(String key) {
     return key.substring(0, Math.max(0, key.lastIndexOf('.')));
   }
 
-  /** What precedes the first dot; empty for a key at the top. */
+  /** Returns the part before the first dot, which is empty for a top-level key. */
   public static String sectionOf(String key) {
     return withoutIndexes(key.substring(0, Math.max(0, key.indexOf('.'))));
   }
@@ -26,7 +26,10 @@ public final class SpecKeys {
     return key.replaceAll("\\[\\d+]", "");
   }
 
-  /** The sections that a command has to itself: TAO names each after its subcommand. */
+  /**
+   * Returns the sections of a spec that may belong to this command alone. TAO names such a section
+   * after its subcommand, as {@code train} for {@code dino train}.
+   */
   public static List<String> sectionsOf(String command) {
     return Stream.of(command.split("\\s+")).filter(word -> word.matches("[a-z_]+")).toList();
   }

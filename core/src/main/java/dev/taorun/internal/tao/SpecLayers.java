@@ -13,7 +13,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Builds a spec: the template, then the spec file, then {@code spec}, then the job's counts. */
+/**
+ * Builds a spec from layers, each of which overrides the ones before: the template, the spec file,
+ * the job's {@code spec} key, and the job's GPU and node counts.
+ */
 public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
   /** Reads the job's spec file, if it has one. */
   public static SpecLayers of(JobSpec job, Action action) {
@@ -25,17 +28,17 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
     throw new InvalidInputException("spec_file", "must hold a map of keys");
   }
 
-  /** What the user has written, before any template. */
+  /** Returns the user's part of the spec, without the template. */
   public Value given() {
     return withOverrides(file);
   }
 
-  /** Empty if the action takes no spec. */
+  /** Returns the action's template, which is empty if the action takes no spec. */
   public Optional<Value> template() {
     return action.template().apply(given());
   }
 
-  /** Empty if neither the job nor its action has a spec. */
+  /** Builds the spec. The result is empty if neither the job nor its action has one. */
   public Optional<Value.Mapping> build() {
     Optional<Value> template = template();
     if (template.isEmpty() && job.spec().isEmpty() && job.specFile().isEmpty()) {
@@ -46,7 +49,8 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
   }
 
   /**
-   * At the top of {@code spec}, a key may be a shorthand or have dots. Below, it is taken as it is.
+   * Applies the job's {@code spec} key. Its top-level keys may be shorthands or dotted paths, while
+   * nested keys are taken literally.
    */
   private Value withOverrides(Value base) {
     Value spec = base;
@@ -68,8 +72,8 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
   }
 
   /**
-   * TAO overwrites its counts only where the keys are present, and some networks trust them
-   * blindly.
+   * Writes the job's GPU and node counts into the spec. TAO updates these keys only if they are
+   * present, and some networks use the spec's values without checking them.
    */
   private Value.Mapping withCounts(Value.Mapping spec) {
     Set<String> gpuKeys = new LinkedHashSet<>(action.gpuKey().stream().toList());
@@ -82,7 +86,7 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
     for (String key : gpuKeys) {
       String section = key.substring(0, key.lastIndexOf('.') + 1);
       boolean taoSection = key.endsWith(".num_gpus");
-      // A spec without this section, as for a conversion, would refuse the unknown key.
+      // A spec that lacks this section, such as that of a conversion, would reject the unknown key.
       if (!section.isEmpty() && SpecTree.get(spec, section).isEmpty()) {
         continue;
       }

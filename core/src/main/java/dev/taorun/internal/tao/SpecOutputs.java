@@ -16,12 +16,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The outputs that an action has with one spec, and the route of each. Pure. */
+/**
+ * Works out which outputs an action has with a given spec, and the {@link Route} of each. It does
+ * no I/O.
+ */
 public final class SpecOutputs {
   private static final String RESULTS = "results_dir";
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{([\\w.\\[\\]]+)}");
 
-  /** Ends the search along references that go round in a circle. */
+  /** Limits how many references are followed, in case they form a cycle. */
   private static final int MAX_REFERENCES = 16;
 
   private final Value spec;
@@ -51,8 +54,8 @@ public final class SpecOutputs {
   }
 
   /**
-   * The outputs at absolute paths that the job does not have already. They stay where they are, and
-   * are saved like any of the job's own.
+   * Returns the outputs at absolute paths that the job does not already declare. They keep their
+   * paths, and are stored like the job's own outputs.
    */
   List<Output> atAbsolutePaths(JobSpec job) {
     List<String> paths =
@@ -92,7 +95,10 @@ public final class SpecOutputs {
     return name.lastIndexOf('.') > 0 ? name.substring(name.lastIndexOf('.')) : "";
   }
 
-  /** The folders that the spec sets where the command reads. TAO prefers them to the usual one. */
+  /**
+   * Finds the output folders that the spec sets in the sections that the command reads. TAO prefers
+   * them to its usual folder.
+   */
   private List<String> folderKeysOf(Action action) {
     Set<String> sections =
         Stream.of(
@@ -109,7 +115,8 @@ public final class SpecOutputs {
   }
 
   /**
-   * An export that is given a folder and no file, as for Hugging Face's format, fills the folder.
+   * Whether a folder replaces this output file. For example, an export to Hugging Face's format is
+   * given a folder and no file, and fills the folder.
    */
   private boolean isReplaced(Action.Output output, List<String> folderKeys) {
     return !output.isFolder()
@@ -165,7 +172,10 @@ public final class SpecOutputs {
     return outputs.containsKey(key) || (isSectionsResults(key) && given(key).isEmpty());
   }
 
-  /** TAO makes such a key, when it is empty, a folder within {@code results_dir}. */
+  /**
+   * Whether this is a key such as {@code train.results_dir}. If it is empty, TAO uses a folder
+   * within {@code results_dir}.
+   */
   private boolean isSectionsResults(String key) {
     return key.endsWith("." + RESULTS) && outputs.containsKey(RESULTS);
   }

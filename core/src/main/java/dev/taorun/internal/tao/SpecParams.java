@@ -10,10 +10,12 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * What one action's {@code spec_params} mean: which keys are outputs, which a parent fills, and how
- * it resumes. Where a skill leaves them out, the names that all of TAO's networks share stand in.
+ * Interprets one action's {@code spec_params}: which keys are outputs, which ones a parent fills,
+ * and how the action resumes. Where a skill does not say, the key names that all of TAO's networks
+ * share are used.
  *
- * @param resolvers by key, the bank's word for how the key gets its value
+ * @param resolvers maps each key to the bank's name for how it gets its value, such as {@code
+ *     parent_model}
  * @param savesFolders whether the skill's checkpoints are folders
  * @param deliversTeacher whether the skill's teacher is its result, and not its student
  */
@@ -25,7 +27,10 @@ record SpecParams(
   private static final Set<String> USUAL_MODEL_KEYS =
       Set.of("checkpoint", "onnx_file", "trt_engine");
 
-  /** By the bank's word for how an output is made, else by a word in its key. */
+  /**
+   * Maps a word to a file extension. The word is looked for in the bank's resolver for the output,
+   * and in the output's key.
+   */
   private static final List<Map.Entry<String, String>> EXTENSIONS =
       List.of(
           Map.entry("onnx", ".onnx"),
@@ -58,7 +63,10 @@ record SpecParams(
         .toList();
   }
 
-  /** The keys that a parent fills. A training that takes nothing else resumes from its parent. */
+  /**
+   * Returns the keys that a parent fills. A training action that takes nothing else from its parent
+   * resumes from it.
+   */
   Map<String, ModelKind> fromParent(List<Action.Input> inputs, List<Action.Output> outputs) {
     List<String> keys = keysWith(resolver -> resolver.startsWith("parent_model"));
     if (keys.isEmpty()) {
@@ -104,9 +112,9 @@ record SpecParams(
   }
 
   /**
-   * A {@code checkpoint} is evaluated, run, exported or pruned, and so wants the model's best
-   * weights. Keys such as {@code quantize.model_path} are loaded through the trainer, which needs
-   * its own checkpoint.
+   * Decides which kind of model a key needs. A key named {@code checkpoint} is evaluated, run,
+   * exported or pruned, so it needs the model's best weights. Keys such as {@code
+   * quantize.model_path} are loaded through the trainer, which needs a full training checkpoint.
    */
   private ModelKind kindFor(String key) {
     String name = SpecKeys.nameOf(key);

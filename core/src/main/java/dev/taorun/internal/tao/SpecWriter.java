@@ -33,8 +33,8 @@ public final class SpecWriter {
   }
 
   /**
-   * A number in the one spelling that all three formats read: YAML 1.1 takes {@code 1e-05} for
-   * text.
+   * Rewrites a number in a form that all three formats read as a number. For example, YAML 1.1
+   * reads {@code 1e-05} as a string, so it becomes {@code 1.0e-05}.
    */
   private static Value portable(Value.Scalar scalar) {
     Matcher number = DECIMAL.matcher(scalar.text());

@@ -3,7 +3,10 @@ package dev.taorun.internal.tao;
 import java.util.List;
 import java.util.Optional;
 
-/** What TAO's programs expect of any job that runs them, and what their logs give away. */
+/**
+ * Holds what TAO's programs expect of any job that runs them, and what can be learned from their
+ * logs.
+ */
 public final class TaoConventions {
   /** NVIDIA's SDK gives every job its id in this variable, and TAO's scripts read it. */
   public static final String JOB_ID_VARIABLE = "TAO_JOB_ID";
@@ -16,7 +19,7 @@ public final class TaoConventions {
 
   private TaoConventions() {}
 
-  /** A warning, if these lines of a rank's log show that TAO trained on that node alone. */
+  /** Returns a warning if these lines of a rank's log show that TAO trained on that node alone. */
   public static Optional<String> fallbackWarning(int rank, List<String> lines) {
     String warning =
         "Warning: TAO ignored the job's node and GPU counts on rank %d ('%s'); the cause is above that line in its log";

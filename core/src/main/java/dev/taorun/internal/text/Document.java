@@ -9,7 +9,7 @@ import java.util.Map;
  * @param lines the line of each key, by its dotted path
  */
 public record Document(Value root, Map<String, Integer> lines) {
-  /** Deeper nesting than this is refused, by both readers. */
+  /** Both the JSON and the YAML reader refuse deeper nesting than this. */
   static final int MAX_DEPTH = 50;
 
   static String childPath(String parent, String key) {

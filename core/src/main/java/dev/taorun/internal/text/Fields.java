@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Builds and reads the mappings that stand for our own records. */
+/** Builds and reads the JSON objects in which taorun stores its own records. */
 public final class Fields {
   private final Map<String, Value> entries = new LinkedHashMap<>();
 
@@ -18,7 +18,10 @@ public final class Fields {
     return new Fields();
   }
 
-  /** For reading. The getters throw {@link IllegalArgumentException} on a wrong shape. */
+  /**
+   * Wraps a mapping for reading. The getters throw {@link IllegalArgumentException} if a value has
+   * the wrong shape.
+   */
   public static Fields of(Value value) {
     Fields fields = new Fields();
     fields.entries.putAll(Values.mapping(value).entries());
@@ -97,7 +100,7 @@ public final class Fields {
     }
   }
 
-  /** An absent map is an empty one. */
+  /** Reads a map of texts. A missing key gives an empty map. */
   public Map<String, String> texts(String key) {
     Map<String, String> texts = new LinkedHashMap<>();
     Value.Mapping map = find(key).map(Values::mapping).orElse(Value.emptyMapping());
@@ -105,7 +108,7 @@ public final class Fields {
     return texts;
   }
 
-  /** An absent list is an empty one. */
+  /** Reads a list. A missing key gives an empty list. */
   public <T> List<T> list(String key, Function<Value, T> decoder) {
     return find(key).map(Values::items).orElse(List.of()).stream().map(decoder).toList();
   }

@@ -29,7 +29,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Reads and writes JSON. It streams, since data binding would slow every start of the command. */
+/**
+ * Reads and writes JSON. It uses Jackson's streaming API, because data binding would slow every
+ * start of the command.
+ */
 public final class JsonText {
   private static final JsonFactory FACTORY = new JsonFactory();
   private static final JsonParser.Feature PYTHON_NUMBERS =
@@ -66,7 +69,8 @@ public final class JsonText {
   }
 
   /**
-   * As Python writes JSON: with a bare NaN or Infinity. Throws {@link IllegalArgumentException}.
+   * Reads JSON as Python writes it, which may hold a bare NaN or Infinity. It throws {@link
+   * IllegalArgumentException} for anything else that is not JSON.
    */
   public static Value readPython(String text) {
     try (JsonParser parser = FACTORY.createParser(text).enable(PYTHON_NUMBERS)) {
@@ -76,7 +80,10 @@ public final class JsonText {
     }
   }
 
-  /** The strings, alone or in lists, under these keys at any depth of any number of JSON values. */
+  /**
+   * Collects the strings that are stored under these keys, directly or in lists, at any depth. The
+   * input may hold any number of JSON values.
+   */
   public static Set<String> stringsUnder(InputStream input, Set<String> keys) throws IOException {
     Set<String> found = new HashSet<>();
     try (JsonParser parser = FACTORY.createParser(input).enable(PYTHON_NUMBERS)) {
@@ -131,7 +138,7 @@ public final class JsonText {
     return parser.currentTokenLocation().getLineNr();
   }
 
-  /** Indented, with no newline at the end. */
+  /** Writes indented JSON, with no newline at the end. */
   public static String write(Value value) {
     DefaultIndenter indenter = new DefaultIndenter("  ", "\n");
     return write(
@@ -141,7 +148,7 @@ public final class JsonText {
             .withArrayIndenter(indenter));
   }
 
-  /** On one line, with no newline at the end. */
+  /** Writes JSON on one line, with no newline at the end. */
   public static String writeLine(Value value) {
     return write(value, new MinimalPrettyPrinter());
   }

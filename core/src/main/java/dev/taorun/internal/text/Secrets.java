@@ -11,11 +11,11 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** A job's secret variables, and the means to keep their values out of text. */
+/** Holds a job's secret variables, and masks their values in text. */
 public final class Secrets {
   public static final String MASK = "********";
 
-  /** Shorter values are ordinary words and numbers too often to be masked wherever they appear. */
+  /** Shorter values are not masked, because they too often match ordinary words and numbers. */
   private static final int MIN_MASKED_LENGTH = 6;
 
   private static final Pattern SECRET_SPEC_KEY =
@@ -27,7 +27,8 @@ public final class Secrets {
 
   public Secrets(Map<String, String> variables) {
     this.variables = Collections.unmodifiableMap(new LinkedHashMap<>(variables));
-    // Logs are masked line by line, so each line of a value such as a PEM key counts by itself.
+    // Logs are masked line by line, so each line of a multi-line value, such as a PEM key, is
+    // masked separately.
     this.longestFirst =
         variables.values().stream()
             .flatMap(String::lines)
@@ -44,12 +45,17 @@ public final class Secrets {
     return longestFirst.stream().anyMatch(text::contains);
   }
 
-  /** A spec with the secrets masked, and the texts under keys such as {@code encryption_key}. */
+  /**
+   * Masks these secrets in a spec, and also any text under a key such as {@code encryption_key}.
+   */
   public Value mask(Value spec) {
     return mask(spec, SECRET_SPEC_KEY.asPredicate());
   }
 
-  /** A spec with only these secrets masked, and nothing that is merely named like one. */
+  /**
+   * Masks only these secrets in a spec, and leaves alone the keys that are merely named like
+   * secrets.
+   */
   public Value maskKnown(Value spec) {
     return mask(spec, key -> false);
   }

@@ -48,7 +48,7 @@ public final class SpecTree {
     return texts(spec).containsKey(key) || get(spec, key).isPresent();
   }
 
-  /** Missing parents are made. */
+  /** Sets the value at a key, and creates any missing parents. */
   public static Value.Mapping set(Value.Mapping spec, String key, Value value) {
     return (Value.Mapping) update(spec, steps(key), old -> value);
   }
@@ -65,7 +65,10 @@ public final class SpecTree {
     return merged;
   }
 
-  /** Rebuilds the spec from what the function makes of each scalar and its key. */
+  /**
+   * Returns a copy of the spec in which each scalar is replaced by the function's result for its
+   * key and value.
+   */
   public static Value mapScalars(
       Value value, String key, BiFunction<String, Value.Scalar, Value> change) {
     if (value instanceof Value.Mapping mapping) {
@@ -105,7 +108,7 @@ public final class SpecTree {
     return Stream.of(key.split("\\.")).flatMap(segment -> splitIndex(segment).stream()).toList();
   }
 
-  /** An index becomes a step of its own, in brackets. */
+  /** Splits {@code sources[1]} into the two steps {@code sources} and {@code [1]}. */
   private static List<String> splitIndex(String segment) {
     Matcher indexed = INDEXED.matcher(segment);
     return indexed.matches()

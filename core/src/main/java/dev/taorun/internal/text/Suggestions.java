@@ -12,7 +12,7 @@ public final class Suggestions {
 
   private Suggestions() {}
 
-  /** The complaint about a key that is not among the known ones, naming the nearest. */
+  /** Returns the error message for an unknown key, which suggests the nearest known one. */
   public static String unknownKey(String key, Collection<String> known) {
     String typed =
         key.substring(0, Math.min(key.length(), MAX_COMPARED_LENGTH)).toLowerCase(Locale.ROOT);
@@ -25,8 +25,9 @@ public final class Suggestions {
   }
 
   /**
-   * People shorten keys and get their starts right, so {@code gpus} is nearest to {@code
-   * gpu_count}.
+   * Scores how far apart two words are, so that {@code gpus} is nearest to {@code gpu_count}.
+   * People tend to shorten keys and to get their beginnings right, so a missing letter costs little
+   * and a shared prefix counts in favour.
    */
   private static int distance(String typed, String candidate) {
     int[] common = new int[candidate.length() + 1];

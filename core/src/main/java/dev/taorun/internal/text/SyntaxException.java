@@ -1,6 +1,9 @@
 package dev.taorun.internal.text;
 
-/** Text is not well-formed. The message never quotes it, as it may hold secrets. */
+/**
+ * Thrown for text that is not well-formed. The message never quotes the text, because it may hold
+ * secrets.
+ */
 public final class SyntaxException extends IllegalArgumentException {
   private final int line;
 
@@ -17,7 +20,7 @@ public final class SyntaxException extends IllegalArgumentException {
     return new SyntaxException(line, "values are nested more than " + Document.MAX_DEPTH + " deep");
   }
 
-  /** Counted from 1. */
+  /** The line of the error, counted from 1. */
   public int line() {
     return line;
   }

@@ -65,7 +65,7 @@ public final class YamlReader {
     }
   }
 
-  /** A scalar that was typed without quotes. */
+  /** Works out the type of a scalar that was written without quotes. */
   public static Value.Scalar plain(String text) {
     if (NULL.matcher(text).matches()) {
       return new Value.Scalar(text, Value.Type.NULL);

@@ -17,11 +17,14 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.resolver.Resolver;
 
-/** Writes YAML that readers of both 1.1 and 1.2 take for the same values. */
+/** Writes YAML that means the same to YAML 1.1 and YAML 1.2 parsers. */
 public final class YamlWriter {
   private static final Resolver RESOLVER = new Resolver();
 
-  /** Texts that SnakeYAML would leave bare and some other reader takes for a boolean or number. */
+  /**
+   * Matches strings that SnakeYAML would leave unquoted, but that some other parser reads as a
+   * boolean or a number.
+   */
   private static final Pattern AMBIGUOUS =
       Pattern.compile("[yYnN]|[-+]?\\.?\\d[\\da-fA-FoxX_.+-]*");
 

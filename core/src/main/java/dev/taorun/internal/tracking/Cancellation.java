@@ -11,12 +11,13 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
-/** Stops one job, which may be on its way to the platform, or about to complete. */
+/** Cancels one job, even if it is still being submitted or is about to complete. */
 public record Cancellation(TrackedJob job) {
 
   /** Returns the status afterwards. A job that has ended is left as it is. */
   public JobStatus run() {
-    // Read before the platform is asked: only then does its "no such job" mean gone, or not yet.
+    // Read the record before asking the platform. Only in that order does the record tell whether
+    // "no such job" means that the job is gone or that it is not created yet.
     Optional<JobRecord> underWay =
         job.jobs().history().find(job.id()).filter(JobRecord::submitting);
     Optional<JobView> settled = job.settledView();
@@ -32,13 +33,15 @@ public record Cancellation(TrackedJob job) {
     if (seen.isEmpty()) {
       return underWay.map(this::forestall).orElse(before.status());
     }
-    // The history may call a job canceled that its submit went on to create.
+    // The history may say that a job is canceled although its submit went on to create it, so the
+    // platform's state decides.
     return Statuses.of(seen.get()).state().hasEnded() ? before.status() : stop(seen.get(), before);
   }
 
   /**
-   * The submit creates the job and then reads the record, and this writes the record and then
-   * cancels the job. So at least one of the two sees what the other did.
+   * Cancels a job that is still being submitted. The submit creates the job and then reads the
+   * record, while this method writes the record and then cancels the job. So at least one of the
+   * two sees what the other did.
    */
   private JobStatus forestall(JobRecord record) {
     job.jobs().history().update(record, stored -> stored.withCancelRequested(true));
@@ -51,7 +54,8 @@ public record Cancellation(TrackedJob job) {
     Evidence evidence = new Evidence(job.session(), live);
     OutcomeRecorder recorder = new OutcomeRecorder(job);
     recorder.saveTails(evidence, evidence.tails());
-    // Now, since a remote caller's keys go with the job.
+    // Open the results before the cancel, because a remote caller's credentials are removed with
+    // the job.
     Optional<StoredJob> stored = live.resultsDir().flatMap(job.results()::at);
     JobRecord record = job.recordOf(live);
     markRequested(record, true);
@@ -69,7 +73,7 @@ public record Cancellation(TrackedJob job) {
       markRequested(record, false);
       return new Tracker(job).update(completed).status();
     }
-    // After the cancel, so that a store which is down keeps no GPU busy.
+    // The results are marked after the cancel, so that a store outage cannot keep GPUs busy.
     stored.ifPresent(job.results()::markCanceled);
     JobStatus.Builder canceled =
         Outcomes.statusOf(record, JobState.CANCELED, Statuses.CANCELED_MESSAGE)

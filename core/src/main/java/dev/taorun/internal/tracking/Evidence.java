@@ -23,7 +23,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Reads what must be known of a job's logs before the platform removes them. */
+/** Reads the parts of a job's logs that taorun needs, before the platform removes them. */
 final class Evidence {
   private static final int TAIL_LINES = 200;
   private static final int PROGRESS_LINES = 50;
@@ -42,7 +42,7 @@ final class Evidence {
     this.job = job;
   }
 
-  /** The tails of the ranks whose logs can still be read, as they were printed. */
+  /** Returns the unmasked tails of the logs that can still be read. */
   List<LogTail> tails() {
     List<RankObservation> readable = job.ranks().stream().filter(Ranks::hasLog).toList();
     return Parallel.map(readable, PARALLEL_READS, rank -> tail(rank, TAIL_LINES)).stream()
@@ -50,12 +50,12 @@ final class Evidence {
         .toList();
   }
 
-  /** Whether a log could not be read for a reason that may pass. */
+  /** Whether a log could not be read because of a failure that may be temporary. */
   boolean missedAny() {
     return missedAny;
   }
 
-  /** The tails as they may be stored: with the job's secrets masked, and long lines cut. */
+  /** Prepares tails for storing, by masking the job's secrets and cutting long lines. */
   List<LogTail> storable(List<LogTail> tails) {
     if (tails.isEmpty()) {
       return tails;
@@ -77,8 +77,9 @@ final class Evidence {
   }
 
   /**
-   * The observation, with the ranks that wait for their inputs or are being stopped marked so. All
-   * ranks of a job without a runner stop alike, so its first one that runs speaks for them.
+   * Returns the observation, and marks the ranks that are waiting for their inputs or being
+   * stopped. In a job without a runner all ranks stop in the same way, so only the first running
+   * rank's log is read.
    */
   Observation withActivities() {
     Set<RankObservation> asked =
@@ -97,7 +98,7 @@ final class Evidence {
         .orElse(rank);
   }
 
-  /** The last lines of rank 0, which is the one that reports on a training. */
+  /** Returns the last lines of rank 0, which is the rank that reports a training's progress. */
   List<String> endOfFirstRank() {
     return job.ranks().stream()
         .filter(rank -> rank.rank() == 0 && Ranks.hasLog(rank))
@@ -115,7 +116,7 @@ final class Evidence {
     return known;
   }
 
-  /** What a user should know even though the job may have exited 0. */
+  /** Finds warnings that the user should see even if the job exited 0. */
   List<String> warnings(List<LogTail> tails) {
     Optional<String> fallback =
         Parallel.map(tails, PARALLEL_READS, this::fallbackWarning).stream()
@@ -162,7 +163,10 @@ final class Evidence {
     return lines;
   }
 
-  /** A log that cannot be read must not keep the status from being told. */
+  /**
+   * Returns false if the log cannot be read, because that must not keep the status from being
+   * reported.
+   */
   private boolean read(RankObservation rank, LogQuery query, LogSink sink) {
     try {
       return LiveLog.read(session, job, rank, query, sink, () -> {});

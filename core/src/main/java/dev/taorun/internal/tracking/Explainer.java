@@ -16,12 +16,15 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Gathers what is left of a job, from wherever it is, and has it diagnosed. */
+/** Diagnoses a job from whatever the platform, the history and the results still have of it. */
 public record Explainer(TrackedJob job) {
   private static final int TAIL_LINES = 200;
   private static final int PARALLEL_READS = 8;
 
-  /** The analysis, with one event more for each attempt that was lost before. */
+  /**
+   * Returns the analysis of the newest attempt, with an extra event for each earlier attempt that
+   * was lost.
+   */
   public Optional<FailureAnalysis> explain() {
     return ofNewestAttempt().map(this::withLostAttempts);
   }
@@ -51,7 +54,8 @@ public record Explainer(TrackedJob job) {
   }
 
   /**
-   * One that was made without any log, or found only victims, may be bettered by the stored logs.
+   * Whether a saved analysis can stand. If it was made without any log, or found only ranks that
+   * failed because of another, the stored logs may give a better one.
    */
   private static boolean isConclusive(FailureAnalysis analysis) {
     return analysis.rootCauseRank().isPresent()
@@ -68,7 +72,8 @@ public record Explainer(TrackedJob job) {
                     saved.rootCauseRank().isPresent()
                         && !saved.events().get(0).code().startsWith("exit-"))
             .isPresent()) {
-      // The platform's reason, which only the saved analysis still has, beats the stored records.
+      // Only the saved analysis still has the platform's reason, which says more than the stored
+      // exit records.
       return Optional.empty();
     }
     return live.or(() -> stored)
@@ -92,7 +97,7 @@ public record Explainer(TrackedJob job) {
     live.stream()
         .flatMap(seen -> new Evidence(job.session(), seen).tails().stream())
         .forEach(tail -> tails.put(tail.rank(), tail.lines()));
-    // The saved ones have their secrets masked.
+    // The saved tails replace the live ones, because their secrets are masked.
     job.savedTails().forEach(tail -> tails.put(tail.rank(), tail.lines()));
     List<RankObservation> unread =
         observation.ranks().stream().filter(rank -> !tails.containsKey(rank.rank())).toList();

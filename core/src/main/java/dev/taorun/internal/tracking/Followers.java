@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** One thread per started rank, each passing that rank's log to a shared sink. */
+/** Follows a job's logs with one thread for each started rank, and passes them all to one sink. */
 final class Followers implements AutoCloseable {
   private final TrackedJob job;
   private final LogQuery query;
@@ -31,7 +31,7 @@ final class Followers implements AutoCloseable {
   private final Set<Stint> present = new HashSet<>();
   private boolean replacing;
 
-  /** A rank that is replaced gets another name, and another log. */
+  /** Identifies one log. A rank that is replaced gets a new name and a new log. */
   private record Stint(int rank, String name) {}
 
   Followers(TrackedJob job, LogQuery query, LogSink sink, Set<Integer> wanted) {
@@ -41,7 +41,10 @@ final class Followers implements AutoCloseable {
     this.wanted = wanted;
   }
 
-  /** Starts to follow the ranks that have started since. Throws what any follower has thrown. */
+  /**
+   * Starts to follow the ranks that have started since the last call, and rethrows any failure of a
+   * follower thread.
+   */
   void update(Observation observation) {
     rethrowFailure();
     stillRunning.clear();
@@ -109,7 +112,10 @@ final class Followers implements AutoCloseable {
     }
   }
 
-  /** Lets one thread in at a time, and none once the caller has its sink back. */
+  /**
+   * Lets only one thread use the sink at a time, and none after the call that supplied it has
+   * returned.
+   */
   private static final class SharedSink implements LogSink {
     private final LogSink sink;
     private boolean closed;

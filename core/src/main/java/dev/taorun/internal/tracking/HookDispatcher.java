@@ -7,7 +7,7 @@ import dev.taorun.model.JobStatus;
 import dev.taorun.model.Progress;
 import java.util.function.Consumer;
 
-/** Turns a series of statuses into hooks' events. */
+/** Calls a job's hooks as its statuses arrive. */
 public final class HookDispatcher implements Consumer<JobStatus> {
   private final JobHooks hooks;
   private final int interval;
@@ -40,7 +40,10 @@ public final class HookDispatcher implements Consumer<JobStatus> {
     }
   }
 
-  /** Told apart from the changes, because outputs are stored only once the ranks have stopped. */
+  /**
+   * Calls the hook for the job's end. This is separate from {@link #accept}, because a job's state
+   * ends before its ranks have stopped and stored their outputs.
+   */
   public JobStatus end(JobStatus status) {
     accept(status);
     switch (status.state()) {

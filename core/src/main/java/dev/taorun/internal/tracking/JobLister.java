@@ -21,13 +21,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Lists the jobs of the default target, live and remembered, and the remembered jobs of other
- * platforms. It asks each target once, however many jobs there are.
+ * Lists the default target's jobs from both the platform and the history, and other platforms' jobs
+ * that are in the history. It asks each target once, however many jobs there are.
  */
 public record JobLister(Jobs jobs, JobQuery query) {
   private static final int PARALLEL_READS = 8;
 
-  /** Newest first. */
+  /** Lists the jobs, newest first. */
   public List<JobStatus> list(boolean otherPlatformsToo) {
     Target main = jobs.sessions().defaultTarget();
     Map<Target, List<JobRecord>> recorded =
@@ -52,7 +52,8 @@ public record JobLister(Jobs jobs, JobQuery query) {
       Target resolved = jobs.sessions().open(main).target();
       all.addAll(listTarget(resolved, recorded.getOrDefault(resolved, List.of())));
     } catch (CredentialException e) {
-      // Someone who has only ever run jobs elsewhere need not have a cluster.
+      // A user who has only run jobs on other platforms need not have credentials for the default
+      // one.
       if (others.isEmpty()) {
         throw e;
       }
@@ -95,7 +96,7 @@ public record JobLister(Jobs jobs, JobQuery query) {
         records.stream().collect(toMap(JobRecord::id, record -> record, (first, copy) -> first));
     List<JobId> ids =
         Stream.concat(live.keySet().stream(), remembered.keySet().stream()).distinct().toList();
-    // Side by side, since a job's metrics are read from its results.
+    // This runs in parallel, because each job's metrics are read from its results.
     return Parallel.map(
         ids,
         PARALLEL_READS,

@@ -25,20 +25,23 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Reads one job's results for its status and its logs, as far as this client can. A store that is
- * down is only a notice here.
+ * Reads one job's results for its status and its logs, as far as this client can. If the store is
+ * down, it gives a notice instead of failing.
  *
  * @param seesJobFolders whether the job's {@code file://} means this machine, and not a volume
  */
 record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<String> notices) {
-  /** Empty for a folder on a volume. */
+  /**
+   * Opens a results folder. The result is empty for a folder on a volume, which the client cannot
+   * see.
+   */
   Optional<StoredJob> at(Location folder) {
     return !seesJobFolders && folder.scheme().equals(FileStorage.SCHEME)
         ? Optional.empty()
         : Optional.of(new StoredJob(stores.get(), folder));
   }
 
-  /** As {@link #at}, for calls that cannot do without. */
+  /** Like {@link #at}, but throws for a folder on a volume. */
   StoredJob require(Location folder) {
     return at(folder)
         .orElseThrow(
@@ -98,7 +101,10 @@ record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<Stri
             : TrainingState.ofLog(endOfLog.get()).addedTo(status));
   }
 
-  /** Adds the attempts and the progress of a job that has not ended. An outcome has its own. */
+  /**
+   * Adds the attempts and the progress to the status of a job that has not ended. An ended job's
+   * outcome already has them.
+   */
   JobStatus withLiveProgress(JobStatus status, Observation job, Evidence evidence) {
     JobStatus counted = status.state().hasEnded() ? status : withAttempts(status, job);
     return status.state() == JobState.RUNNING
@@ -131,7 +137,10 @@ record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<Stri
             .orElse(status);
   }
 
-  /** Says so if the outputs are only partly stored. For a job whose ranks have all stopped. */
+  /**
+   * Adds a remark if the outputs are only partly stored. Call it only once all of the job's ranks
+   * have stopped.
+   */
   JobStatus withGaps(JobStatus status) {
     if (status.state() == JobState.COMPLETE) {
       return status;
@@ -144,7 +153,10 @@ record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<Stri
         .orElse(status);
   }
 
-  /** A status is told without its extras, and without a complaint each time. */
+  /**
+   * Reads an optional detail of a status. A failure is ignored, so that the user is not warned at
+   * every read.
+   */
   private <T> Optional<T> extra(JobStatus status, Function<StoredJob, T> reading) {
     try {
       return status.resultsDir().flatMap(this::at).map(reading);

@@ -17,9 +17,9 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * Finds jobs by id: where the history says that they run, else on the default target.
+ * Finds jobs by id, on the target that the history names, or else on the default target.
  *
- * @param scope present for a remote caller, to whom all other jobs do not exist
+ * @param scope present for a remote caller. Jobs outside it are reported as not found
  */
 public record Jobs(
     Sessions sessions,
@@ -30,11 +30,14 @@ public record Jobs(
     Recent recent) {
   /** The stores through which a job's results are read. */
   public interface StoreSource {
-    /** The job's own secrets cost a request, and are empty once it is gone. */
+    /**
+     * Opens the stores. The job's secrets are supplied lazily, because reading them costs a
+     * request. They are empty once the job is gone.
+     */
     Stores forJob(Supplier<Map<String, String>> secretsOfJob);
   }
 
-  /** What many readers share. */
+  /** The recent answers that concurrent readers share. */
   public record Recent(RecentAnswers<JobView> views, RecentAnswers<JobStatus> summaries) {
     public static Recent keptFor(Duration life) {
       return new Recent(new RecentAnswers<>(life), new RecentAnswers<>(life));
@@ -65,7 +68,7 @@ public record Jobs(
     return new TrackedJob(this, id, target);
   }
 
-  /** The same, with the jobs of the other callers in these namespaces. */
+  /** Widens the scope to include other callers' jobs in the same namespaces. */
   public Jobs ofAnyOwner() {
     return new Jobs(
         sessions,

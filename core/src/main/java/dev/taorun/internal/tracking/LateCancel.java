@@ -21,7 +21,7 @@ final class LateCancel {
     return Statuses.of(overruledByRanks(job)).state() == JobState.COMPLETE;
   }
 
-  /** The observation, as complete if its ranks show that. */
+  /** Changes a canceled observation to complete if its ranks show that they all finished. */
   static Observation overruledByRanks(Observation job) {
     boolean late =
         job.verdict().filter(JobState.CANCELED::equals).isPresent()
@@ -30,8 +30,8 @@ final class LateCancel {
   }
 
   /**
-   * The outcome, or that of the exit records if it is a cancel and they show a completion. They
-   * outlast the ranks, and are what a client with no history goes by.
+   * Changes a canceled outcome to complete if the stored exit records show that the job completed.
+   * Those records outlast the ranks, and a client with no history relies on them.
    */
   static JobRecord.Outcome overruledByResults(JobRecord.Outcome seen, TrackedJob job) {
     if (seen.status().state() != JobState.CANCELED) {
@@ -46,12 +46,15 @@ final class LateCancel {
           .map(new Outcomes(job)::ofStored)
           .orElse(seen);
     } catch (TaorunException e) {
-      // The next look asks again after an outage. A store that refuses would only refuse again.
+      // After an outage the outcome stays unsettled, so that the next read tries again. A store
+      // that refuses access would only refuse again.
       return isOutage(e) ? seen.withSettled(false) : seen;
     }
   }
 
-  /** The platform counts too, since a remote caller's keys are read from it. */
+  /**
+   * An outage of the platform counts too, because a remote caller's credentials are read from it.
+   */
   private static boolean isOutage(TaorunException failure) {
     return (failure instanceof StorageException storage && storage.isUnreachable())
         || (failure instanceof PlatformException platform && platform.isUnreachable());

@@ -13,8 +13,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rank's log as its platform has it, less the line with which the wrapper marks each of its
- * starts. Of a rank that has started again in place, it begins at the last start.
+ * Reads a rank's log from its platform, and drops the line with which the wrapper marks each of its
+ * starts. If the rank has restarted in place, only the part since its last start is passed on.
  */
 final class LiveLog implements LogSink, Consumer<LogLine> {
   private static final String FIRST_LINE = "taorun: the log begins";
@@ -32,7 +32,10 @@ final class LiveLog implements LogSink, Consumer<LogLine> {
     this.onStartMissing = onStartMissing;
   }
 
-  /** As {@link Platform.Session#logs}. A missing start is told before any line is passed on. */
+  /**
+   * Reads as {@link Platform.Session#logs} does. If the start of the log is missing, {@code
+   * onStartMissing} runs before any line is passed on.
+   */
   static boolean read(
       Platform.Session session,
       Observation job,

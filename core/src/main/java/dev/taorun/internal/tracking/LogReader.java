@@ -103,7 +103,9 @@ public record LogReader(TrackedJob job, LogQuery query, LogSink sink) {
     }
   }
 
-  /** The end is held back until the last line has been passed on. */
+  /**
+   * Passes on a status, except the final one, which is held back until after the log's last line.
+   */
   private static void announce(JobStatus status, Consumer<JobStatus> onChange) {
     if (status.state() == JobState.PENDING || status.state() == JobState.RUNNING) {
       onChange.accept(status);
@@ -123,7 +125,10 @@ public record LogReader(TrackedJob job, LogQuery query, LogSink sink) {
     return ranks;
   }
 
-  /** The platform rotates long logs away, so a stored one is better wherever it is whole. */
+  /**
+   * Reads a rank that the platform still has. A complete stored log is preferred, because the
+   * platform rotates long logs and drops their beginning.
+   */
   private boolean readLive(Observation observation, RankObservation rank, JobStatus status) {
     if (rank.exitCode().isPresent()
         && job.results().readLog(status, rank.rank(), true, query, sink)) {

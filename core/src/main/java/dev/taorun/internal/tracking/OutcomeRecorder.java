@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * Makes the changes that follow when a job is seen to end. A change that fails is only a notice,
- * because the next look tries it again.
+ * Makes the changes that are due when a job is seen to end. A change that fails only gives a
+ * notice, because the next read of the job tries it again.
  */
 record OutcomeRecorder(TrackedJob job) {
   /** Stores the outcome, unless another was stored first, and returns the one that stands. */
@@ -32,7 +32,8 @@ record OutcomeRecorder(TrackedJob job) {
     if (first.settled() || (first.status().state() != state && !first.yieldsTo(state))) {
       return first;
     }
-    // A later look knows more, unless the rank that was to blame has been removed since.
+    // A later observation knows more, unless the rank that caused the failure has since been
+    // removed.
     boolean culpritIsGone =
         first.analysis().stream()
             .flatMapToInt(analysis -> analysis.rootCauseRank().stream())

@@ -19,7 +19,10 @@ import java.util.Optional;
 
 /** Works out how a job ended, from the platform, the history or the results. It writes nothing. */
 record Outcomes(TrackedJob job) {
-  /** The outcome of a job that the platform still has. It is settled if nothing is left to save. */
+  /**
+   * Works out the outcome of a job that the platform still has. The outcome is settled if nothing
+   * is left to save.
+   */
   Outcome ofEnded(
       Observation seen,
       JobStatus status,
@@ -58,7 +61,7 @@ record Outcomes(TrackedJob job) {
         quiet && tailsAreSaved);
   }
 
-  /** The status that can be told without reading a log. */
+  /** Returns as much of the status as is known without reading a log. */
   JobStatus summaryOf(Observation seen) {
     return job.results()
         .withProgress(job.results().withAttempts(Statuses.of(seen), seen), List::of);

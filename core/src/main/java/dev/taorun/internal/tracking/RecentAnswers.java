@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** Lets the readers of one unchanged job share an answer that costs requests, for a few seconds. */
+/**
+ * Caches, for a few seconds, an answer about a job that takes requests to work out. Readers share
+ * it for as long as the job is unchanged.
+ */
 public final class RecentAnswers<T> {
   private static final int TIDY_ABOVE = 1000;
 
@@ -22,7 +25,7 @@ public final class RecentAnswers<T> {
 
   private record Answer<T>(Observation about, T value, Deadline staleAt) {}
 
-  /** With a life of zero, nothing is shared. */
+  /** Creates a cache whose answers last for {@code life}. Zero turns the cache off. */
   public RecentAnswers(Duration life) {
     this.life = life;
   }

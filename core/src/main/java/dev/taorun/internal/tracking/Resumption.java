@@ -19,13 +19,13 @@ import java.util.function.UnaryOperator;
 /**
  * The job that continues an ended one.
  *
- * @param keys with no value that may be a secret
+ * @param keys the new job's keys, without any value that may be a secret
  * @param completion puts back the guessed secrets, once the user has made any changes to the keys
  */
 public record Resumption(Value.Mapping keys, UnaryOperator<JobSpec> completion) {
   public static Resumption of(Jobs jobs, JobId id) {
     Value.Mapping recorded = keysOf(jobs.find(id));
-    // Only the local user's are kept, and no remote caller may have them.
+    // Only the local user's guessed secrets are stored, and a remote caller must never get them.
     GuessedSecrets kept =
         jobs.scope().isEmpty() ? jobs.history().guessedSecrets(id) : GuessedSecrets.NONE;
     JobSpec earlier = JobReader.read(recorded, Path.of("")).job();
@@ -38,7 +38,10 @@ public record Resumption(Value.Mapping keys, UnaryOperator<JobSpec> completion) 
         job -> kept.restoreIn(job, earlier.command()));
   }
 
-  /** Exporting a variable is how a key that has been rotated gets into the new job. */
+  /**
+   * Whether the environment has a new value for the variable. That is how a user passes a rotated
+   * key to the new job.
+   */
   private static boolean isRenewed(String name, GuessedSecrets kept, Jobs jobs) {
     boolean renewed =
         jobs.settings()
@@ -71,7 +74,8 @@ public record Resumption(Value.Mapping keys, UnaryOperator<JobSpec> completion) 
     Value.Mapping keys =
         job.spec()
             .orElseThrow(() -> refusal(job, "is in neither this machine's history nor " + folder));
-    // The earlier ones stay, for a job that ended before it had stored again what it had restored.
+    // The earlier folders stay in the list, because the job may have ended before it uploaded the
+    // files that it had restored from them.
     List<String> folders =
         new ArrayList<>(keys.get("resume_from").map(Values::texts).orElse(List.of()));
     folders.add(folder.toString());

@@ -8,8 +8,8 @@ import java.util.Optional;
 /**
  * The jobs that a remote caller can see.
  *
- * @param targets with their defaults filled in; the first is the caller's default
- * @param owner empty for the jobs of every remote caller
+ * @param targets the caller's targets, with their defaults filled in. The first is its default
+ * @param owner the owner whose jobs are visible, or empty to include those of every remote caller
  */
 public record Scope(List<Target> targets, Optional<String> owner) {
   boolean includes(Target target, Origin origin) {

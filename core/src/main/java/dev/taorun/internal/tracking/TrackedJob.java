@@ -84,13 +84,17 @@ public final class TrackedJob {
     return history.tails(id);
   }
 
-  /** The answer that needs no platform: that of a job which has ended and left nothing to save. */
+  /**
+   * Returns the job's view from the history alone, if the job has ended and nothing is left to
+   * save.
+   */
   public Optional<JobView> settledView() {
     return outcome().filter(JobRecord.Outcome::settled).map(JobView::of);
   }
 
   /**
-   * Observes the job. If its outcome is known already, a platform that cannot answer is no error.
+   * Observes the job. If the platform cannot answer but the history has the outcome, it gives a
+   * notice instead of failing.
    */
   Optional<Observation> observe() {
     try {
@@ -121,7 +125,8 @@ public final class TrackedJob {
   }
 
   Optional<Location> resultsDir() {
-    // A record is enough: results must be readable when the cluster is not.
+    // The platform is not asked if there is a record, because results must be readable while it is
+    // down.
     return history
         .find(id)
         .map(JobRecord::resultsDir)
@@ -129,7 +134,10 @@ public final class TrackedJob {
             () -> observe().map(this::recordOf).orElseGet(this::recordFromResults).resultsDir());
   }
 
-  /** The job as it was submitted, less its secrets, and where it ran. */
+  /**
+   * Returns the job as it was submitted, without its secrets, and with the platform and namespace
+   * in which it ran.
+   */
   Optional<Value.Mapping> spec() {
     Optional<Value> namespace = target.namespace().map(Value::of);
     return history
@@ -185,7 +193,10 @@ public final class TrackedJob {
         .orElseThrow(() -> new JobNotFoundException(id, session().target()));
   }
 
-  /** A full disk or a store that is down must not keep anyone from seeing or stopping a job. */
+  /**
+   * Turns a failure into a notice, because a full disk or a store outage must not keep anyone from
+   * seeing or stopping a job.
+   */
   <T> Optional<T> tolerantly(Supplier<T> call) {
     try {
       return Optional.of(call.get());

@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Brings what is known of a job up to date. Platforms forget ended jobs, so whoever first sees an
- * end has it recorded: {@link Outcomes} works the outcome out, and {@link OutcomeRecorder} stores
+ * Brings what is known of a job up to date. Platforms forget ended jobs, so whoever first sees a
+ * job end records it: {@link Outcomes} works out the outcome, and {@link OutcomeRecorder} stores
  * it. The first outcome is final, unless it is a {@link LateCancel}.
  */
 public record Tracker(TrackedJob job) {
@@ -27,7 +27,10 @@ public record Tracker(TrackedJob job) {
         .orElseGet(() -> update(Optional.empty()));
   }
 
-  /** Adds what the ends of the logs and the results tell, such as a download or an epoch. */
+  /**
+   * Adds what the log tails and the results show, such as a download in progress or the current
+   * epoch.
+   */
   private JobView inFull(Observation seen) {
     Evidence evidence = new Evidence(job.session(), seen);
     Observation busy = evidence.withActivities();
@@ -65,7 +68,10 @@ public record Tracker(TrackedJob job) {
     return ended;
   }
 
-  /** As {@link #update}, for a list of many jobs: it asks the platform nothing more. */
+  /**
+   * Like {@link #update}, but it sends no further request to the platform, so it suits a list of
+   * many jobs.
+   */
   JobStatus summarize(Optional<JobRecord> record, Optional<Observation> observation) {
     Optional<Outcome> known = record.flatMap(JobRecord::outcome);
     if (known.isPresent() && !known.get().isProvisional()) {

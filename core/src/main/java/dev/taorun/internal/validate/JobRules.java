@@ -59,7 +59,7 @@ public final class JobRules {
     return rules.problems;
   }
 
-  /** The problems that are only a variable in {@code secret_env} which has no value. */
+  /** Reports each variable in {@code secret_env} that has no value. */
   public static List<Problem> unsetSecrets(JobSpec job, Map<String, String> environment) {
     return job.secretEnv().stream()
         .filter(JobRules::isVariableName)
@@ -194,7 +194,7 @@ public final class JobRules {
         "the values come to more than "
             + maxBytes / 1024
             + " KiB; ship large content as a file in the workdir");
-    // An entry that is no name may be a pasted value, so it is not quoted.
+    // An entry that is not a valid name may be a pasted secret, so the message does not quote it.
     require(
         job.secretEnv().stream().allMatch(JobRules::isVariableName),
         "secret_env",

@@ -22,7 +22,10 @@ import java.util.Optional;
 public record JobValidator(
     Plugins plugins, Stores stores, Settings settings, String defaultPlatform) {
 
-  /** An action's image is checked once the action has been looked up. */
+  /**
+   * Finds the problems of a job whose action is not resolved yet. A missing image is not reported,
+   * because the action may supply it.
+   */
   public List<Problem> problemsOf(JobSpec job) {
     return allProblemsOf(job).stream()
         .filter(

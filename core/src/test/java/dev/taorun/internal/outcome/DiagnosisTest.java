@@ -112,7 +112,7 @@ class DiagnosisTest {
         .isEqualTo(ErrorClass.ERR_PROGRAM);
   }
 
-  /** Field failure T4. */
+  /** TAO aborts on a spec key that its installed version does not know. */
   @Test
   void anUnknownSpecKeyIsQuoted() {
     FailureAnalysis analysis =
@@ -124,7 +124,10 @@ class DiagnosisTest {
     assertThat(analysis.evidence().get(0).text()).contains("warmup_magic");
   }
 
-  /** Field failures T3, X7 and X8. */
+  /**
+   * TAO's logs mislead: they open with a banner about shared memory, reprint lines after a carriage
+   * return, and may claim success after a failure.
+   */
   @Test
   void bannersSummariesAndOldTroubleDoNotDecide() {
     String log =
@@ -136,7 +139,10 @@ class DiagnosisTest {
         .isEqualTo("The program raised ValueError: bad record");
   }
 
-  /** Field failure D3. */
+  /**
+   * When one rank fails, the healthy ranks report timeouts or closed peers, which can hide the
+   * cause.
+   */
   @Test
   void victimsAreNeverTheRootCause() {
     assertThat(
@@ -163,7 +169,9 @@ class DiagnosisTest {
         .hasValue(1);
   }
 
-  /** Field failure J14. */
+  /**
+   * Advice to raise the memory limit would be wrong for a job that has none and whose node ran out.
+   */
   @Test
   void adviceOnMemoryGoesByWhetherThereIsALimit() {
     RankObservation.Builder killed =

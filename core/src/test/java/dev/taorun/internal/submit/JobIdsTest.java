@@ -12,7 +12,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class JobIdsTest {
-  /** Field failure J3. */
+  /**
+   * A valid name can exceed the 63 characters of a host name once a suffix and a rank are added.
+   */
   @Property(seed = "4", tries = 1000)
   void anyNameGivesALegalServiceAndHostName(@ForAll("names") String name) {
     String id = JobIds.generate(name, new Random(0)).value();
