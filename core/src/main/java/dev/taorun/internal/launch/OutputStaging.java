@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Gives each output of an action its place in the scratch folder, and points the spec there. */
-public record OutputStaging(Draft draft, Stores stores, List<SpecOutputs.Routed> routes) {
+record OutputStaging(Draft draft, Stores stores, List<SpecOutputs.Routed> routes) {
   private static final String OWN_FOLDER = "outputs";
 
   /** A path as the command knows it, and its place in the scratch folder. */

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Decides which of a job's variables are secret, and finds their values. */
-public final class SecretVariables {
+final class SecretVariables {
 
   /**
    * Matches names generously. A false match does no harm, because the job sees the same value

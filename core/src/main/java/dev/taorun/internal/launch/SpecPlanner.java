@@ -25,7 +25,7 @@ import java.util.function.Consumer;
  * Plans a job's spec: what it needs staged, the files that are shipped, and the command that reads
  * it.
  */
-public record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> notices) {
+record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> notices) {
 
   /**
    * A planned spec.

@@ -20,7 +20,7 @@ public record ResultsDownload(StoredJob job, Path target, Consumer<String> notic
   }
 
   /** Downloads the files of all ranks into one tree, as a resume would get them. */
-  public List<Result> runMerged(Consumer<TransferProgress> onProgress) {
+  List<Result> runMerged(Consumer<TransferProgress> onProgress) {
     return download(ResultTree.merged(job), onProgress);
   }
 

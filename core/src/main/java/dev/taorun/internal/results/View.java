@@ -20,7 +20,7 @@ public record View(long time, SortedMap<Integer, Sighting> sightings) {
     return new View(time, sightings);
   }
 
-  public int inventoryOf(int rank) {
+  int inventoryOf(int rank) {
     return requireNonNull(sightings.get(rank)).inventory();
   }
 

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Random;
 
 /** Makes job ids from the names that people give. */
-public final class JobIds {
+final class JobIds {
   /** Leaves room in a 63-character host name for a dash and any rank. */
   static final int MAX_LENGTH = 56;
 
@@ -22,7 +22,7 @@ public final class JobIds {
    * Makes an id from a name and a random suffix. The id is a valid DNS label that starts with a
    * letter, because platforms use it in host names.
    */
-  public static JobId generate(String name, Random random) {
+  static JobId generate(String name, Random random) {
     return withSuffix(name, SUFFIX_LENGTH, random);
   }
 

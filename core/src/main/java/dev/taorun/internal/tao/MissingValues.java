@@ -15,10 +15,10 @@ import java.util.stream.Stream;
  * @param template what the spec started from
  * @param filledLater the keys that taorun fills itself, such as those of outputs
  */
-public record MissingValues(Action action, Value template, Set<String> filledLater) {
+record MissingValues(Action action, Value template, Set<String> filledLater) {
   private static final Set<String> SECTIONS_OF_ALL_ACTIONS = Set.of("", "dataset", "model");
 
-  public List<String> in(Value.Mapping spec) {
+  List<String> in(Value.Mapping spec) {
     Stream<String> emptyInputs =
         action.inputs().stream()
             .filter(Action.Input::required)

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Recognizes the placeholders that a template has where the user must give a value. */
-public final class Placeholders {
+final class Placeholders {
   /** Generated templates put these at every mandatory key of a model, whichever action reads it. */
   private static final Pattern MANDATORY = Pattern.compile("\\?\\?\\?|<required>");
 
@@ -19,13 +19,13 @@ public final class Placeholders {
   private Placeholders() {}
 
   /** Whether the value is absent, or holds nothing but empty texts and placeholders. */
-  public static boolean isUnset(Optional<Value> value) {
+  static boolean isUnset(Optional<Value> value) {
     return value.stream()
         .flatMap(found -> SpecTree.texts(found).values().stream())
         .allMatch(Placeholders::isBlank);
   }
 
-  public static boolean isBlank(String text) {
+  static boolean isBlank(String text) {
     return text.isEmpty() || isMandatoryMark(text) || isDescription(text);
   }
 
@@ -33,7 +33,7 @@ public final class Placeholders {
     return MANDATORY.matcher(text).matches();
   }
 
-  public static boolean isDescription(String text) {
+  static boolean isDescription(String text) {
     return !isMandatoryMark(text) && DESCRIPTION.matcher(text).matches();
   }
 }

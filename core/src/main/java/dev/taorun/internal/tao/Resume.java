@@ -23,7 +23,7 @@ public record Resume(String key, boolean sharded, List<String> weightKeys) {
       Pattern.compile("\\s(train|retrain|distill)\\s+-e\\s");
 
   /** Returns TAO's usual way to resume, if the command is one of TAO's training commands. */
-  public static Optional<Resume> byConvention(String command) {
+  static Optional<Resume> byConvention(String command) {
     return TRAINING_COMMAND.matcher(command).find()
         ? Optional.of(new Resume(USUAL_KEY, false, List.of(USUAL_WEIGHT_KEY)))
         : Optional.empty();

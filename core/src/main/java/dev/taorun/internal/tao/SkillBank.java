@@ -60,7 +60,7 @@ public final class SkillBank {
     return new SkillBank(root);
   }
 
-  public static boolean isImageKey(String image) {
+  static boolean isImageKey(String image) {
     return IMAGE_KEY.matcher(image).matches();
   }
 

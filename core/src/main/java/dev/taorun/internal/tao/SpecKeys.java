@@ -4,25 +4,25 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Takes apart a key such as {@code dataset.sources[1].image_dir}. */
-public final class SpecKeys {
+final class SpecKeys {
   private SpecKeys() {}
 
   /** Returns the part after the last dot. */
-  public static String nameOf(String key) {
+  static String nameOf(String key) {
     return key.substring(key.lastIndexOf('.') + 1);
   }
 
   /** Returns the part before the last dot, which is empty for a top-level key. */
-  public static String parentOf(String key) {
+  static String parentOf(String key) {
     return key.substring(0, Math.max(0, key.lastIndexOf('.')));
   }
 
   /** Returns the part before the first dot, which is empty for a top-level key. */
-  public static String sectionOf(String key) {
+  static String sectionOf(String key) {
     return withoutIndexes(key.substring(0, Math.max(0, key.indexOf('.'))));
   }
 
-  public static String withoutIndexes(String key) {
+  static String withoutIndexes(String key) {
     return key.replaceAll("\\[\\d+]", "");
   }
 
@@ -30,7 +30,7 @@ public final class SpecKeys {
    * Returns the sections of a spec that may belong to this command alone. TAO names such a section
    * after its subcommand, as {@code train} for {@code dino train}.
    */
-  public static List<String> sectionsOf(String command) {
+  static List<String> sectionsOf(String command) {
     return Stream.of(command.split("\\s+")).filter(word -> word.matches("[a-z_]+")).toList();
   }
 }

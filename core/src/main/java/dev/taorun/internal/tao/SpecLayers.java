@@ -17,9 +17,9 @@ import java.util.stream.Stream;
  * Builds a spec from layers, each of which overrides the ones before: the template, the spec file,
  * the job's {@code spec} key, and the job's GPU and node counts.
  */
-public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
+record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
   /** Reads the job's spec file, if it has one. */
-  public static SpecLayers of(JobSpec job, Action action) {
+  static SpecLayers of(JobSpec job, Action action) {
     Value file =
         job.specFile().map(path -> TextFiles.parse(path, "spec_file")).orElse(Value.emptyMapping());
     if (file instanceof Value.Mapping keys) {
@@ -29,17 +29,17 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
   }
 
   /** Returns the user's part of the spec, without the template. */
-  public Value given() {
+  Value given() {
     return withOverrides(file);
   }
 
   /** Returns the action's template, which is empty if the action takes no spec. */
-  public Optional<Value> template() {
+  Optional<Value> template() {
     return action.template().apply(given());
   }
 
   /** Builds the spec. The result is empty if neither the job nor its action has one. */
-  public Optional<Value.Mapping> build() {
+  Optional<Value.Mapping> build() {
     Optional<Value> template = template();
     if (template.isEmpty() && job.spec().isEmpty() && job.specFile().isEmpty()) {
       return Optional.empty();

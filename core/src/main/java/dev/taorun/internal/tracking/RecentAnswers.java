@@ -13,7 +13,7 @@ import java.util.function.Supplier;
  * Caches, for a few seconds, an answer about a job that takes requests to work out. Readers share
  * it for as long as the job is unchanged.
  */
-public final class RecentAnswers<T> {
+final class RecentAnswers<T> {
   private static final int TIDY_ABOVE = 1000;
 
   private final Duration life;

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Set;
 
 /** What a job's inputs, outputs and results root must satisfy. Does no I/O. */
-public final class DataRules {
+final class DataRules {
   private static final Set<String> SYSTEM_TREES = Set.of("proc", "sys", "taorun");
 
   /** A folder mounted over one of these would hide bash. */
