@@ -10,7 +10,10 @@ import java.nio.file.Files;
 import java.util.Map;
 import java.util.zip.Deflater;
 
-/** A zip that is stored under the results root by its digest, once for all jobs. */
+/**
+ * A zip that is stored under the results root and named by its digest, so that all jobs share one
+ * copy.
+ */
 public interface Archive extends AutoCloseable {
   String sha256();
 
@@ -26,14 +29,15 @@ public interface Archive extends AutoCloseable {
         zip -> {
           for (Workdir.Entry file : workdir.files()) {
             zip.putNextEntry(
-                Zips.entry(file.path(), file.executable() ? WorkdirArchive.EXECUTABLE : ""));
+                PackedArchive.entry(
+                    file.path(), file.executable() ? WorkdirArchive.EXECUTABLE : ""));
             Files.copy(workdir.root().resolve(FileNames.path(file.path())), zip);
           }
           for (String folder : workdir.bareFolders()) {
-            zip.putNextEntry(Zips.entry(folder + "/", ""));
+            zip.putNextEntry(PackedArchive.entry(folder + "/", ""));
           }
           for (Map.Entry<String, String> link : workdir.links().entrySet()) {
-            zip.putNextEntry(Zips.entry(link.getKey(), WorkdirArchive.LINK));
+            zip.putNextEntry(PackedArchive.entry(link.getKey(), WorkdirArchive.LINK));
             zip.write(link.getValue().getBytes(UTF_8));
           }
         });

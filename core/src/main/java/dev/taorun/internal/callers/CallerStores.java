@@ -1,10 +1,10 @@
 package dev.taorun.internal.callers;
 
-import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.protocol.RunnerProgram;
 import dev.taorun.internal.tao.SkillBank;
 import dev.taorun.internal.transfer.Stores;
+import dev.taorun.spi.RemoteUse;
 import dev.taorun.spi.StorageBackend;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,15 +15,18 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Opens stores for remote callers: at the host's endpoints, with the caller's credentials. Callers
- * with equal ones share connections.
+ * Opens stores for remote callers, at the host's endpoints but with the caller's credentials.
+ * Callers with equal credentials share connections.
  */
 public final class CallerStores implements AutoCloseable {
   private static final int MAX_OPEN = 256;
 
-  /** The host's variables that say how jobs run, and grant nothing. */
+  /**
+   * The host's variables that callers may use, because they only configure jobs and grant no
+   * access.
+   */
   private static final Set<String> OWN_SETTINGS =
-      Set.of(RunnerProgram.IMAGE_VARIABLE, ResultsRoots.VARIABLE);
+      Set.of(RunnerProgram.IMAGE_VARIABLE, Settings.RESULTS_ROOT);
 
   private final List<StorageBackend> backends;
   private final Settings host;
@@ -35,27 +38,21 @@ public final class CallerStores implements AutoCloseable {
   public CallerStores(Collection<StorageBackend> installed, Settings host) {
     this.backends = installed.stream().filter(backend -> backend.remoteUse().isPresent()).toList();
     this.host = host;
-    backends.stream()
-        .map(backend -> backend.remoteUse().orElseThrow())
-        .forEach(
-            use -> {
-              settings.addAll(use.settings());
-              credentials.addAll(use.credentials());
-            });
+    for (StorageBackend backend : backends) {
+      RemoteUse use = backend.remoteUse().orElseThrow();
+      settings.addAll(use.settings());
+      credentials.addAll(use.credentials());
+    }
     settings.addAll(SkillBank.VARIABLES);
     settings.removeAll(credentials);
   }
 
   /** All the variables that a caller with these secrets has. */
   public Map<String, String> environment(Map<String, String> secrets) {
-    Map<String, String> environment = new HashMap<>();
+    Map<String, String> environment = new HashMap<>(secrets);
+    environment.keySet().retainAll(credentials);
     settings.forEach(name -> host.variable(name).ifPresent(value -> environment.put(name, value)));
-    secrets.forEach(
-        (name, value) -> {
-          if (credentials.contains(name)) {
-            environment.put(name, value);
-          }
-        });
+
     return environment;
   }
 
@@ -65,8 +62,8 @@ public final class CallerStores implements AutoCloseable {
             environment(secrets),
             environment -> Stores.forRemoteCaller(backends, environment, host.notices()));
     if (leastRecentFirst.size() > MAX_OPEN) {
-      // Not closed, since a download may still be using it. Its connections idle out, and it is
-      // collected.
+      // The evicted stores are not closed, because a download may still be using them. Their
+      // connections time out when idle, and they are then garbage-collected.
       leastRecentFirst.remove(leastRecentFirst.keySet().iterator().next());
     }
     return stores;

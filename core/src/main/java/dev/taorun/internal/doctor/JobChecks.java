@@ -11,24 +11,22 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Whether one job has the credentials that it needs, and can reach its data from where it will run.
+ * Checks that one job has the credentials that it needs, and can reach its data from where it will
+ * run.
  */
 record JobChecks(JobSpec job, Submitter submitter) {
   private static final String FROM_HERE = "data";
   private static final String FROM_A_RANK = "data from a rank";
 
-  /** Enough to pull the runner's image. */
+  /** This is long enough to pull the runner's image. */
   private static final Duration PROBE_LIMIT = Duration.ofMinutes(3);
 
   List<Check> credentials() {
     List<Problem> unset = submitter.unsetSecrets(job);
     if (unset.isEmpty()) {
-      return List.of(
-          Check.ok(
-              "credentials",
-              job.secretEnv().isEmpty()
-                  ? "the job asks for none of its own"
-                  : String.join(", ", job.secretEnv()) + " set"));
+      String set = String.join(", ", job.secretEnv()) + " set";
+      String message = job.secretEnv().isEmpty() ? "the job asks for none of its own" : set;
+      return List.of(Check.ok("credentials", message));
     }
     return unset.stream()
         .map(problem -> Check.fail("credentials", problem.toString(), ""))
@@ -47,12 +45,8 @@ record JobChecks(JobSpec job, Submitter submitter) {
 
   private static List<Check> dataOf(Probe probe, boolean platformIsUsable) {
     try (probe) {
-      List<Check> checks =
-          new ArrayList<>(
-              List.of(
-                  Check.ok(
-                      FROM_HERE,
-                      "from this machine, every input exists and every destination is writable")));
+      String reached = "from this machine, every input exists and every destination is writable";
+      List<Check> checks = new ArrayList<>(List.of(Check.ok(FROM_HERE, reached)));
       checks.addAll(
           platformIsUsable
               ? Doctor.guarded(FROM_A_RANK, () -> List.of(verdict(probe.run(PROBE_LIMIT))))

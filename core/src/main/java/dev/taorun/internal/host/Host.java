@@ -10,6 +10,7 @@ import dev.taorun.internal.plugin.Sessions;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.server.JobMonitor;
 import dev.taorun.internal.submit.Submitter;
+import dev.taorun.internal.tao.ActionResolver;
 import dev.taorun.internal.tao.Parents;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.internal.tracking.Scope;
@@ -25,7 +26,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the local user and all remote callers of one facade share. */
+/** Holds the state that the local user and all remote callers of one facade share. */
 public final class Host implements AutoCloseable {
   private static final Duration SHARED_ANSWER_LIFE = Duration.ofSeconds(3);
 
@@ -83,7 +84,8 @@ public final class Host implements AutoCloseable {
             ? settings
             : new Settings(
                 callerStores().environment(secrets), settings.home(), jobs.settings().notices());
-    return new Submitter(plugins, sessions, storesOf(jobs, secrets), history, own, parents);
+    return new Submitter(
+        plugins, sessions, storesOf(jobs, secrets), history, own, new ActionResolver(own, parents));
   }
 
   Stores storesOf(Jobs jobs, Map<String, String> secrets) {

@@ -8,48 +8,45 @@ import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.model.Output;
 import dev.taorun.spi.Launch;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Where a job's data lies in the scratch folder, and how the job gets to see it. Pure.
+ * Says where a job's data lies in the scratch folder, and how the job sees it. It does no I/O.
  *
  * <p>An input or an output folder is mounted, so the runner has it even if the job is killed. An
- * output file cannot be: programs replace files by renaming, and mounting its folder would hide the
- * image's other files. The wrapper copies it.
+ * output file cannot be mounted, because programs replace files by renaming, and mounting its
+ * folder would hide the image's other files. The wrapper copies it instead.
  */
 record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs) {
   record Place(String path, String place, boolean folder) implements Launch.SharedPath {}
 
-  /** The test says which input URIs are prefixes. */
+  /** Lays out a job's inputs and outputs. {@code isFolder} says which input URIs are prefixes. */
   static DataLayout of(JobSpec job, boolean containers, Predicate<Location> isFolder) {
-    List<RunnerPlan.Input> inputs = new ArrayList<>();
-    job.inputs()
-        .forEach(
-            (text, uri) -> {
-              Location source = Location.parse(uri);
-              boolean folder = isFolder.test(source);
-              // As with cp, a file that is given a folder keeps its name.
-              JobPath path =
-                  new JobPath(
-                      !folder && text.endsWith("/")
-                          ? text + source.path().substring(source.path().lastIndexOf('/') + 1)
-                          : text);
-              inputs.add(
-                  new RunnerPlan.Input(
-                      seenAs(path, containers),
-                      path.placeIn(containers),
-                      source,
-                      folder,
-                      path.isAbsoluteIn(containers),
-                      RunnerPlan.Unpacking.NONE,
-                      Optional.empty()));
-            });
     return new DataLayout(
-        inputs, job.outputs().stream().map(output -> upload(output, containers)).toList());
+        job.inputs().entrySet().stream()
+            .map(input -> input(input.getKey(), input.getValue(), containers, isFolder))
+            .toList(),
+        job.outputs().stream().map(output -> upload(output, containers)).toList());
+  }
+
+  private static RunnerPlan.Input input(
+      String text, String uri, boolean containers, Predicate<Location> isFolder) {
+    Location source = Location.parse(uri);
+    boolean folder = isFolder.test(source);
+    // As with cp, a file that is given a folder keeps its name.
+    String name = source.path().substring(source.path().lastIndexOf('/') + 1);
+    JobPath path = new JobPath(!folder && text.endsWith("/") ? text + name : text);
+    return new RunnerPlan.Input(
+        seenAs(path, containers),
+        path.placeIn(containers),
+        source,
+        folder,
+        path.isAbsoluteIn(containers),
+        RunnerPlan.Unpacking.NONE,
+        Optional.empty());
   }
 
   private static RunnerPlan.Upload upload(Output output, boolean containers) {
@@ -71,7 +68,7 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
     return (path.isAbsoluteIn(containers) ? "/" : "") + path.relative();
   }
 
-  /** With a spec's data too, which the job reaches through the scratch folder itself. */
+  /** Adds a spec's inputs and outputs, which the job reaches directly in the scratch folder. */
   DataLayout and(SpecPlanner.Planned spec) {
     return new DataLayout(
         Stream.concat(inputs.stream(), spec.inputs().stream()).toList(),
@@ -86,7 +83,10 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
         .anyMatch(path -> !path.startsWith("/"));
   }
 
-  /** The outermost of the absolute inputs, the absolute output folders and these others. */
+  /**
+   * Returns the mounts for the absolute inputs, the absolute output folders and {@code others},
+   * leaving out any that lies within another.
+   */
   List<Launch.SharedPath> mountsWith(List<Launch.SharedPath> others) {
     List<Launch.SharedPath> all =
         Stream.of(
@@ -111,27 +111,23 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
   List<RunnerPlan.Upload> copiedOutputs(List<Launch.SharedPath> mounts) {
     return outputs.stream()
         .filter(output -> output.path().startsWith("/"))
-        .filter(
-            output ->
-                mounts.stream()
-                    .noneMatch(
-                        mount ->
-                            mount.place().equals(output.place())
-                                || JobPath.isWithin(output.place(), mount.place())))
+        .filter(output -> mounts.stream().noneMatch(mount -> covers(mount.place(), output.place())))
         .toList();
   }
 
-  /** Whether an input lands on a file of the workdir, so that the two must come in order. */
+  /**
+   * Whether an input would overwrite a file of the workdir, so that the two must be written in
+   * order.
+   */
   boolean overlaps(Workdir workdir) {
     return Stream.concat(
             workdir.files().stream().map(Workdir.Entry::path), workdir.links().keySet().stream())
         .map(path -> RunnerPlan.WORK + "/" + path)
-        .anyMatch(
-            file ->
-                inputs.stream()
-                    .anyMatch(
-                        input ->
-                            file.equals(input.place()) || JobPath.isWithin(file, input.place())));
+        .anyMatch(file -> inputs.stream().anyMatch(input -> covers(input.place(), file)));
+  }
+
+  private static boolean covers(String outer, String place) {
+    return place.equals(outer) || JobPath.isWithin(place, outer);
   }
 
   Stream<Location> locations() {

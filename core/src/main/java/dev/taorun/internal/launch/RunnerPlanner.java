@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.taorun.InvalidInputException;
 import dev.taorun.StorageException;
 import dev.taorun.internal.bundle.Workdir;
-import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.protocol.ActionPlan;
 import dev.taorun.internal.protocol.OutputRules;
@@ -29,7 +28,10 @@ import java.util.stream.Stream;
 /** Plans the runner that goes beside each rank of one job. */
 public record RunnerPlanner(
     Draft draft, StoreAccess access, Packer packer, Settings settings, Set<RunnerDuty> duties) {
-  /** The most retries that a job may ask for. A queue's preemptions get as many again. */
+  /**
+   * The most retries that a job may ask for. A job in a queue gets this many further attempts for
+   * preemptions.
+   */
   public static final int MAX_RETRIES = 100;
 
   static final String RECORDS_FOLDER = "records/";
@@ -123,13 +125,11 @@ public record RunnerPlanner(
   }
 
   private void checkDestinations(DataLayout data, boolean workdirGoesToVolume) {
-    data.outputs()
-        .forEach(
-            output ->
-                output
-                    .ownFolder()
-                    .map(folder -> draft.requireReachable("outputs", folder))
-                    .ifPresent(access::requireWritable));
+    for (RunnerPlan.Upload output : data.outputs()) {
+      output
+          .ownFolder()
+          .ifPresent(folder -> access.requireWritable(draft.requireReachable("outputs", folder)));
+    }
     if (workdirGoesToVolume) {
       throw new InvalidInputException(
           "workdir",
@@ -139,7 +139,10 @@ public record RunnerPlanner(
     }
   }
 
-  /** A queue's preemptions look like any other loss, and must not use up the retries. */
+  /**
+   * Plans how the ranks restart together. A queue's preemptions look like any other loss, so they
+   * get extra attempts and do not use up the job's retries.
+   */
   private Optional<RunnerPlan.Group> groupFor(DataLayout data) {
     JobSpec job = draft.job();
     boolean requeued =
@@ -160,17 +163,15 @@ public record RunnerPlanner(
   }
 
   private Optional<Location> root() {
+    Optional<Location> platformsOwn = draft.placement().defaultResultsRoot();
     try {
       return draft
           .job()
           .resultsRoot()
-          .or(
-              () ->
-                  ResultsRoots.byDefault(
-                      settings, draft.placement().defaultResultsRoot(), access.stores()))
+          .or(() -> settings.defaultResultsRoot(platformsOwn, access.stores()))
           .map(uri -> draft.requireReachable("results_root", access.stores().usable(uri)));
     } catch (IllegalArgumentException e) {
-      throw new InvalidInputException(ResultsRoots.VARIABLE, String.valueOf(e.getMessage()));
+      throw new InvalidInputException(Settings.RESULTS_ROOT, String.valueOf(e.getMessage()));
     }
   }
 
@@ -188,7 +189,7 @@ public record RunnerPlanner(
         };
     String ofStores = access.stores().resultsRootVariables().map(" or "::concat).collect(joining());
     return new InvalidInputException(
-        "results_root", need + ". Set results_root, " + ResultsRoots.VARIABLE + ofStores);
+        "results_root", need + ". Set results_root, " + Settings.RESULTS_ROOT + ofStores);
   }
 
   private String tooLarge() {
@@ -196,7 +197,10 @@ public record RunnerPlanner(
         .formatted(draft.maxShippedKibibytes(), LaunchPlanner.MAX_SHIPPED_FILES);
   }
 
-  /** A job that only reads may do so from a read-only bucket. */
+  /**
+   * Returns the results root if it is writable. A job that only reads inputs can do without one,
+   * because its bucket may be read-only.
+   */
   private Optional<Location> writableRoot() {
     Optional<Location> root = root();
     try {

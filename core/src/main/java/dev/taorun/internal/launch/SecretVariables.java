@@ -9,9 +9,12 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Decides which of a job's variables are secret, and finds their values. */
-public final class SecretVariables {
+final class SecretVariables {
 
-  /** Errs towards secret: the job sees the same value either way. */
+  /**
+   * Matches names generously. A false match does no harm, because the job sees the same value
+   * either way.
+   */
   private static final Pattern SECRET_NAME =
       Pattern.compile(
           "(KEYS?|TOKEN|PASS|PWD|AUTH|CREDS|(^|_)PAT)(_|\\d|$)|SECRET|PASSW|PASSPHRASE|CREDENTIAL",
@@ -21,7 +24,10 @@ public final class SecretVariables {
 
   private SecretVariables() {}
 
-  /** A value in {@code secrets} wins over {@code env_vars}, and that over the environment. */
+  /**
+   * Finds the job's secrets. A value in {@code secrets} overrides one in {@code env_vars}, which
+   * overrides one in the environment.
+   */
   static Secrets of(JobSpec job, Map<String, String> environment, Map<String, String> ofStores) {
     Map<String, String> secret = new LinkedHashMap<>(ofStores);
     for (String name : TaoConventions.PASSED_SECRETS) {
@@ -30,25 +36,19 @@ public final class SecretVariables {
           .ifPresent(value -> secret.put(name, value));
     }
     job.secretEnv().forEach(name -> secret.put(name, environment.getOrDefault(name, "")));
-    job.envVars()
-        .forEach(
-            (name, value) -> {
-              if (secret.containsKey(name)
-                  || SECRET_NAME.matcher(name).find()
-                  || URL_WITH_PASSWORD.matcher(value).find()) {
-                secret.put(name, value);
-              }
-            });
+    for (Map.Entry<String, String> variable : job.envVars().entrySet()) {
+      if (secret.containsKey(variable.getKey())
+          || SECRET_NAME.matcher(variable.getKey()).find()
+          || URL_WITH_PASSWORD.matcher(variable.getValue()).find()) {
+        secret.put(variable.getKey(), variable.getValue());
+      }
+    }
     secret.putAll(job.secrets());
 
     Secrets byName = new Secrets(secret);
-    job.envVars()
-        .forEach(
-            (name, value) -> {
-              if (byName.appearIn(value)) {
-                secret.putIfAbsent(name, value);
-              }
-            });
+    job.envVars().entrySet().stream()
+        .filter(variable -> byName.appearIn(variable.getValue()))
+        .forEach(variable -> secret.putIfAbsent(variable.getKey(), variable.getValue()));
     return new Secrets(secret);
   }
 }

@@ -13,11 +13,11 @@ import dev.taorun.spi.JobPolicy;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Applies the installed policies. Whatever goes wrong with one refuses the job. */
+/** Applies the installed policies. If a policy fails in any way, the job is refused. */
 public record Policies(Plugins plugins, Settings settings) {
   private static final String REQUIRED = "TAORUN_REQUIRED_POLICIES";
 
-  /** Tells of each policy that changes the job, with the job before and after. */
+  /** Is called after each policy, with the job before and after it. */
   public interface Witness {
     void changed(JobPolicy policy, JobSpec before, JobSpec after);
   }
@@ -36,8 +36,13 @@ public record Policies(Plugins plugins, Settings settings) {
     return job;
   }
 
-  /** Of two with one id, nobody can tell which was meant, so that one counts as missing too. */
+  /**
+   * Reports the required policies that are missing. An id that two policies share counts as missing
+   * too, because there is no telling which was meant.
+   */
   public List<Problem> missingRequired() {
+    String missing =
+        "the policy '%s' is required, and is missing or broken; 'taorun plugins' shows which";
     return Pattern.compile("[,\\s]+")
         .splitAsStream(settings.variable(REQUIRED).orElse(""))
         .filter(id -> !id.isEmpty())
@@ -45,13 +50,7 @@ public record Policies(Plugins plugins, Settings settings) {
             id ->
                 plugins.policies().find(id).isEmpty()
                     || plugins.policies().leftOut().stream().anyMatch(twin -> twin.id().equals(id)))
-        .map(
-            id ->
-                Problem.of(
-                    REQUIRED,
-                    "the policy '"
-                        + id
-                        + "' is required, and is missing or broken; 'taorun plugins' shows which"))
+        .map(id -> Problem.of(REQUIRED, missing.formatted(id)))
         .toList();
   }
 
@@ -64,13 +63,8 @@ public record Policies(Plugins plugins, Settings settings) {
     } catch (NotAllowedException e) {
       throw refusal(refused, e.problems());
     } catch (RuntimeException | LinkageError | AssertionError e) {
-      throw refusal(
-          refused,
-          List.of(
-              Problem.of(
-                  "",
-                  new Secrets(job.secrets())
-                      .mask(requireNonNullElse(e.getMessage(), e.toString())))));
+      String message = requireNonNullElse(e.getMessage(), e.toString());
+      throw refusal(refused, List.of(Problem.of("", new Secrets(job.secrets()).mask(message))));
     }
   }
 

@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** The installed plugins of one kind, by id. Of two that clash, the first is kept. */
+/**
+ * The installed plugins of one kind, by id. If two have the same id or URI scheme, the first is
+ * kept.
+ */
 public final class Registry<T extends Plugin> {
   private final String kind;
   private final Map<String, T> byId = new TreeMap<>();
@@ -80,15 +83,8 @@ public final class Registry<T extends Plugin> {
               .findFirst()
               .map(scheme -> scheme + "://");
     }
-    return shared.map(
-        what ->
-            "both "
-                + originOf(first)
-                + " and "
-                + originOf(second)
-                + " have "
-                + what
-                + "; remove one");
+    String both = "both %s and %s have %s; remove one";
+    return shared.map(what -> both.formatted(originOf(first), originOf(second), what));
   }
 
   private PluginInfo.Builder describe(Plugin plugin) {

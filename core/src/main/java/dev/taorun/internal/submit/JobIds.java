@@ -7,25 +7,28 @@ import java.util.Locale;
 import java.util.Random;
 
 /** Makes job ids from the names that people give. */
-public final class JobIds {
+final class JobIds {
   /** Leaves room in a 63-character host name for a dash and any rank. */
   static final int MAX_LENGTH = 56;
 
   private static final int SUFFIX_LENGTH = 5;
 
-  /** No vowels, so that no word appears by chance, and no look-alikes. */
+  /** There are no vowels, so that no word appears by chance, and no characters that look alike. */
   private static final String SUFFIX_LETTERS = "bcdfghjkmnpqrstvwxz23456789";
 
   private JobIds() {}
 
-  /** The name made DNS-safe, starting with a letter as a Service's must, plus a random suffix. */
-  public static JobId generate(String name, Random random) {
+  /**
+   * Makes an id from a name and a random suffix. The id is a valid DNS label that starts with a
+   * letter, because platforms use it in host names.
+   */
+  static JobId generate(String name, Random random) {
     return withSuffix(name, SUFFIX_LENGTH, random);
   }
 
   /**
-   * The same for the same key on every machine. Nobody can draw again after a clash, so its suffix
-   * is longer.
+   * Makes an id that is the same for the same idempotency key on every machine. Its suffix is
+   * longer, because another one cannot be drawn after a clash.
    */
   static JobId forKey(String name, String hexadecimalKey) {
     return withSuffix(

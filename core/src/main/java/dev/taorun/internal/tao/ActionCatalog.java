@@ -26,21 +26,23 @@ public final class ActionCatalog {
         .image()
         .map(image -> resolvedImages.computeIfAbsent(image, key -> imageOrKey(bank, key)))
         .ifPresent(info::image);
-    action.inputs().stream()
-        .filter(Action.Input::required)
-        .map(Action.Input::key)
-        .forEach(info::requiredInput);
-    action.inputs().stream()
-        .filter(input -> !input.required())
-        .map(Action.Input::key)
-        .forEach(info::optionalInput);
+    for (Action.Input input : action.inputs()) {
+      if (input.required()) {
+        info.requiredInput(input.key());
+      } else {
+        info.optionalInput(input.key());
+      }
+    }
     action.outputs().forEach(output -> info.output(output.key()));
     action.fromParent().keySet().forEach(info::fromParent);
     action.credentials().forEach(info::credential);
     return info.build();
   }
 
-  /** One key that versions.yaml lacks must not hide the whole list. */
+  /**
+   * Falls back to the key, so that one image key missing from versions.yaml does not fail the whole
+   * listing.
+   */
   private static String imageOrKey(SkillBank bank, String key) {
     try {
       return bank.image(key);

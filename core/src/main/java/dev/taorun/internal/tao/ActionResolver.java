@@ -33,10 +33,12 @@ public record ActionResolver(Settings settings, Parents parents) {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([\\w.-]+)}");
 
   /**
-   * The job has an image and a command by now, and the outputs that its spec gives absolute paths.
+   * A resolved job. It has an image and a command, and its outputs include those to which the spec
+   * gives absolute paths.
    *
-   * @param mainFiles for a key whose URI is a folder of a parent, the file within that it wants
-   * @param remarks what the user should know of the outcome
+   * @param mainFiles for a key whose URI is a folder of a parent, the file in that folder that the
+   *     key must point to
+   * @param remarks notices for the user about how the job was resolved
    */
   public record Resolved(
       JobSpec job,
@@ -49,18 +51,11 @@ public record ActionResolver(Settings settings, Parents parents) {
     JobSpec.Builder resolved = job.toBuilder();
     Action action =
         job.action()
-            .map(
-                name ->
-                    SkillBank.open(settings.environment(), "action")
-                        .action(name, settings.notices()))
+            .map(name -> bankFor("action").action(name, settings.notices()))
             .orElseGet(() -> Action.plain(textOf(job)));
     job.image()
         .or(action::image)
-        .map(
-            image ->
-                SkillBank.isImageKey(image)
-                    ? SkillBank.open(settings.environment(), "image").image(image)
-                    : image)
+        .map(image -> SkillBank.isImageKey(image) ? bankFor("image").image(image) : image)
         .ifPresent(resolved::image);
     if (job.command().isEmpty()) {
       resolved.command(action.command());
@@ -78,13 +73,12 @@ public record ActionResolver(Settings settings, Parents parents) {
                 parent -> modelsOf(parent, action, built.isPresent(), layers.given(), remarks::add))
             .orElse(Map.of());
     Optional<Value.Mapping> spec = built.map(found -> withModels(found, models));
-    spec.ifPresent(
-        found -> {
-          SpecOutputs outputs = new SpecOutputs(action, found);
-          refuseIncomplete(layers, found, outputs.keys());
-          remarks.addAll(remarksOn(outputs.routes()));
-          outputs.atAbsolutePaths(job).forEach(resolved::output);
-        });
+    if (spec.isPresent()) {
+      SpecOutputs outputs = new SpecOutputs(action, spec.get());
+      refuseIncomplete(layers, spec.get(), outputs.keys());
+      remarks.addAll(remarksOn(outputs.routes()));
+      outputs.atAbsolutePaths(job).forEach(resolved::output);
+    }
     Map<String, String> mainFiles = new HashMap<>();
     models.forEach((key, model) -> model.mainFile().ifPresent(name -> mainFiles.put(key, name)));
     remarks.forEach(settings.notices());
@@ -94,13 +88,13 @@ public record ActionResolver(Settings settings, Parents parents) {
   /** The action's flags, filled from the spec and quoted for bash. */
   public static String flags(Action action, Value spec) {
     return action.arguments().entrySet().stream()
-        .map(
-            flag ->
-                " "
-                    + Bash.quote("--" + flag.getKey())
-                    + " "
-                    + Bash.quote(fill(flag.getValue(), spec)))
+        .flatMap(flag -> Stream.of("--" + flag.getKey(), fill(flag.getValue(), spec)))
+        .map(word -> " " + Bash.quote(word))
         .collect(joining());
+  }
+
+  private SkillBank bankFor(String key) {
+    return SkillBank.open(settings.environment(), key);
   }
 
   private static String fill(String template, Value spec) {
@@ -114,7 +108,7 @@ public record ActionResolver(Settings settings, Parents parents) {
                         .orElse("")));
   }
 
-  /** The parent's models, less those whose keys the user has filled. */
+  /** Finds the parent's models, except for the keys that the user has already set. */
   private Map<String, ParentResults.Model> modelsOf(
       JobId parent, Action action, boolean hasSpec, Value given, Consumer<String> remarks) {
     if (action.fromParent().isEmpty() || !hasSpec) {
@@ -139,7 +133,8 @@ public record ActionResolver(Settings settings, Parents parents) {
   }
 
   /**
-   * A key that takes a checkpoint or a flag, as in {@code resume: false}, is open when it is off.
+   * Whether the user has left the key for the parent to fill. {@code resume: false} counts as
+   * unset, because such a key takes either a flag or a checkpoint.
    */
   private static boolean isLeftOpen(Value given, String key) {
     return Placeholders.isUnset(

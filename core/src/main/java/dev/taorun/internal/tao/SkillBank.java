@@ -1,9 +1,9 @@
 package dev.taorun.internal.tao;
 
 import dev.taorun.InvalidInputException;
-import dev.taorun.internal.text.DataFiles;
 import dev.taorun.internal.text.SpecTree;
 import dev.taorun.internal.text.Suggestions;
+import dev.taorun.internal.text.TextFiles;
 import dev.taorun.model.Value;
 import dev.taorun.spi.IoErrors;
 import java.io.IOException;
@@ -21,13 +21,16 @@ import java.util.stream.Stream;
 
 /** A checkout of NVIDIA's TAO skill bank. Nothing outside this package knows its formats. */
 public final class SkillBank {
-  /** The variables that name the checkout. The first that is set counts. */
+  /** The variables that can name the checkout. The first one that is set is used. */
   public static final List<String> VARIABLES =
       List.of("TAO_SKILL_BANK_PATH", "TAO_SKILL_BANK_ROOT");
 
   private static final String INFO_FILE = "skill_info.yaml";
 
-  /** No registry's image is called so: it has a dot, and no slash or tag. */
+  /**
+   * Matches a key such as {@code tao_toolkit.pyt}. No real image name has a dot but neither a slash
+   * nor a tag.
+   */
   private static final Pattern IMAGE_KEY = Pattern.compile("\\w+(\\.\\w+)+");
 
   private final Path root;
@@ -57,13 +60,13 @@ public final class SkillBank {
     return new SkillBank(root);
   }
 
-  public static boolean isImageKey(String image) {
+  static boolean isImageKey(String image) {
     return IMAGE_KEY.matcher(image).matches();
   }
 
   /**
-   * The image that a key such as {@code tao_toolkit.pyt} stands for. Any other text is an image
-   * already.
+   * Looks up the image that a key such as {@code tao_toolkit.pyt} stands for. Any other text is
+   * returned unchanged.
    */
   public String image(String keyOrImage) {
     if (!isImageKey(keyOrImage)) {
@@ -74,20 +77,18 @@ public final class SkillBank {
             .map(SpecTree::texts)
             .orElse(Map.of());
     String key = keyOrImage.replaceFirst("^images\\.", "");
-    return Optional.ofNullable(images.get(key))
-        .orElseThrow(
-            () ->
-                new InvalidInputException(
-                    "image",
-                    "'"
-                        + key
-                        + "' in versions.yaml: "
-                        + Suggestions.unknownKey(key, images.keySet())));
+    if (!images.containsKey(key)) {
+      throw new InvalidInputException(
+          "image",
+          "'" + key + "' in versions.yaml: " + Suggestions.unknownKey(key, images.keySet()));
+    }
+    return images.get(key);
   }
 
   /**
-   * Every action that has a command, by name. Where two skills share a model's name, the first
-   * keeps it and the second goes by its skill's. A file that cannot be read is a notice.
+   * Lists every action that has a command, by name. If two skills use the same model name, the
+   * first keeps it, and the second's actions are named after its skill. A file that cannot be read
+   * is skipped with a notice.
    */
   public SortedMap<String, Action> actions(Consumer<String> notices) {
     SortedMap<String, Action> actions = new TreeMap<>();
@@ -115,24 +116,22 @@ public final class SkillBank {
   }
 
   /**
-   * An action, by its own name or with its skill's in place of the model's. A dash and an
-   * underscore are the same, since the bank uses both for one model.
+   * Finds an action by {@code model/action} or by {@code skill/action}. Dashes and underscores are
+   * interchangeable, because the bank uses both for the same model.
    */
   public Action action(String name, Consumer<String> notices) {
     SortedMap<String, Action> all = actions(notices);
-    return Stream.concat(
-            all.values().stream().filter(action -> isSame(action.name(), name)),
-            all.values().stream().filter(action -> isSame(bySkill(action), name)))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new InvalidInputException(
-                    "action",
-                    "'"
-                        + name
-                        + "': "
-                        + Suggestions.unknownKey(name, all.keySet()).replace("key", "action")
-                        + " 'taorun actions' lists them"));
+    Optional<Action> found =
+        Stream.concat(
+                all.values().stream().filter(action -> isSame(action.name(), name)),
+                all.values().stream().filter(action -> isSame(bySkill(action), name)))
+            .findFirst();
+    if (found.isEmpty()) {
+      String hint = Suggestions.unknownKey(name, all.keySet()).replace("key", "action");
+      throw new InvalidInputException(
+          "action", "'" + name + "': " + hint + " 'taorun actions' lists them");
+    }
+    return found.get();
   }
 
   private static String bySkill(Action action) {
@@ -144,6 +143,6 @@ public final class SkillBank {
   }
 
   static Value read(Path file) {
-    return DataFiles.read(file, "");
+    return TextFiles.parse(file, "");
   }
 }

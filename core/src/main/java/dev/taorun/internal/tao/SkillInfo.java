@@ -32,20 +32,18 @@ record SkillInfo(Path file, Value root, boolean deploy) {
             .or(() -> text(root, "name"))
             .orElseThrow(() -> new IllegalArgumentException("it has no name"));
     String command = text(action, "command").orElseThrow().strip();
-    Map<String, String> arguments =
-        texts(SpecTree.get(action, "args").orElse(Value.emptyMapping()));
+    Map<String, String> arguments = texts(entries(action, "args"));
     String mode = text(action, "mode").orElse(arguments.isEmpty() ? "config" : "args");
     // Only in config mode do inputs name keys of the spec.
     List<Action.Input> inputs =
         entries(action, "inputs").entrySet().stream()
             .map(input -> input(input.getKey(), input.getValue(), mode.equals("config")))
             .toList();
-    SpecParams params =
-        new SpecParams(
-            command,
-            texts(entries(root, "spec_params").getOrDefault(name, Value.emptyMapping())),
-            savesFolders(),
-            deliversTeacher());
+    Map<String, String> resolvers =
+        entries(root, "spec_params").get(name) instanceof Value.Mapping own
+            ? texts(own.entries())
+            : Map.of();
+    SpecParams params = new SpecParams(command, resolvers, savesFolders(), deliversTeacher());
     List<Action.Output> outputs = params.outputs(declaredOutputs(action, arguments));
     Function<Value, Optional<Value>> template =
         given ->
@@ -67,18 +65,21 @@ record SkillInfo(Path file, Value root, boolean deploy) {
         outputs,
         params.fromParent(inputs, outputs),
         params.resume(),
-        texts(SpecTree.get(root, "spec_shorthand_keys").orElse(Value.emptyMapping())),
+        texts(entries(root, "spec_shorthand_keys")),
         text(root, "gpu_spec_key"),
         text(root, "node_spec_key"),
         credentials());
   }
 
-  /** The skill's folder names it, since its two files each have a name of their own. */
+  /** A skill is named after its folder, because each of its two files gives a different name. */
   private String skill() {
     return String.valueOf(file.resolveSibling("..").normalize().getFileName());
   }
 
-  /** A skill that hands its model on as a folder also saves its training's state as one. */
+  /**
+   * Whether checkpoints are folders. A skill that passes its model on as a folder also saves its
+   * training state as one.
+   */
   private boolean savesFolders() {
     return SpecTree.get(root, "spec_params")
         .filter(params -> SpecTree.texts(params).containsValue(SpecParams.PARENT_FOLDER))
@@ -86,7 +87,8 @@ record SkillInfo(Path file, Value root, boolean deploy) {
   }
 
   /**
-   * A self-distilling model saves a student and a teacher. Its description says which it is for.
+   * Whether the teacher is the result. A self-distilling model saves both a student and a teacher,
+   * and only its description says which one it is meant to produce.
    */
   private boolean deliversTeacher() {
     String description = text(root, "description").orElse("").toLowerCase(Locale.ROOT);
@@ -111,21 +113,24 @@ record SkillInfo(Path file, Value root, boolean deploy) {
     return path;
   }
 
-  /** Whether each is a file. In args mode the bank writes results-dir for {results_dir}. */
+  /**
+   * Maps each declared output to whether it is a file. In args mode the bank declares an output as
+   * {@code results-dir}, but refers to it as <code>{results_dir}</code>.
+   */
   private static Map<String, Boolean> declaredOutputs(Value action, Map<String, String> arguments) {
     Map<String, Boolean> outputs = new LinkedHashMap<>();
-    entries(action, "outputs")
-        .forEach(
-            (key, output) -> {
-              String underscored = key.replace('-', '_');
-              outputs.put(
-                  arguments.containsValue("{" + underscored + "}") ? underscored : key,
-                  text(output, "type").orElse("").equals("file"));
-            });
+    for (Map.Entry<String, Value> output : entries(action, "outputs").entrySet()) {
+      String underscored = output.getKey().replace('-', '_');
+      String key = arguments.containsValue("{" + underscored + "}") ? underscored : output.getKey();
+      outputs.put(key, text(output.getValue(), "type").orElse("").equals("file"));
+    }
     return outputs;
   }
 
-  /** Some skills list a set of templates per task, which the spec's own {@code task} then picks. */
+  /**
+   * Reads the action's spec template. Some skills list a set of templates for each task, and the
+   * spec's {@code task} key chooses among them.
+   */
   private Value template(String action, Value given) {
     Map<String, Value> listed = entries(root, "spec_templates");
     Stream<Value> perTask =
@@ -136,7 +141,8 @@ record SkillInfo(Path file, Value root, boolean deploy) {
                 perTask.flatMap(templates -> text(templates, action).stream()),
                 Stream.of("spec_template_" + (deploy ? "deploy_" : "") + action + ".yaml"))
             .flatMap(candidates -> candidates);
-    // A path is a bare name, or starts at the skill's folder, or at that of this file.
+    // A template's path is a bare name, or is relative to the skill's folder or to this file's
+    // folder.
     return names
         .flatMap(name -> Stream.of(file.resolveSibling(name), file.resolveSibling("../" + name)))
         .filter(Files::isRegularFile)
@@ -172,18 +178,13 @@ record SkillInfo(Path file, Value root, boolean deploy) {
         : Map.of();
   }
 
-  /** The entries that are single values. */
-  private static Map<String, String> texts(Value value) {
+  /** Keeps only the entries that are scalars. */
+  private static Map<String, String> texts(Map<String, Value> entries) {
     Map<String, String> texts = new LinkedHashMap<>();
-    if (value instanceof Value.Mapping mapping) {
-      mapping
-          .entries()
-          .forEach(
-              (key, entry) -> {
-                if (entry instanceof Value.Scalar scalar) {
-                  texts.put(key, scalar.text());
-                }
-              });
+    for (Map.Entry<String, Value> entry : entries.entrySet()) {
+      if (entry.getValue() instanceof Value.Scalar scalar) {
+        texts.put(entry.getKey(), scalar.text());
+      }
     }
     return texts;
   }

@@ -1,8 +1,8 @@
 package dev.taorun.internal.tao;
 
 import dev.taorun.InvalidInputException;
-import dev.taorun.internal.text.DataFiles;
 import dev.taorun.internal.text.SpecTree;
+import dev.taorun.internal.text.TextFiles;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Value;
 import java.util.LinkedHashSet;
@@ -13,42 +13,44 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Builds a spec: the template, then the spec file, then {@code spec}, then the job's counts. */
-public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
+/**
+ * Builds a spec from layers, each of which overrides the ones before: the template, the spec file,
+ * the job's {@code spec} key, and the job's GPU and node counts.
+ */
+record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
   /** Reads the job's spec file, if it has one. */
-  public static SpecLayers of(JobSpec job, Action action) {
+  static SpecLayers of(JobSpec job, Action action) {
     Value file =
-        job.specFile().map(path -> DataFiles.read(path, "spec_file")).orElse(Value.emptyMapping());
+        job.specFile().map(path -> TextFiles.parse(path, "spec_file")).orElse(Value.emptyMapping());
     if (file instanceof Value.Mapping keys) {
       return new SpecLayers(job, action, keys);
     }
     throw new InvalidInputException("spec_file", "must hold a map of keys");
   }
 
-  /** What the user has written, before any template. */
-  public Value given() {
+  /** Returns the user's part of the spec, without the template. */
+  Value given() {
     return withOverrides(file);
   }
 
-  /** Empty if the action takes no spec. */
-  public Optional<Value> template() {
+  /** Returns the action's template, which is empty if the action takes no spec. */
+  Optional<Value> template() {
     return action.template().apply(given());
   }
 
-  /** Empty if neither the job nor its action has a spec. */
-  public Optional<Value.Mapping> build() {
+  /** Builds the spec. The result is empty if neither the job nor its action has one. */
+  Optional<Value.Mapping> build() {
     Optional<Value> template = template();
     if (template.isEmpty() && job.spec().isEmpty() && job.specFile().isEmpty()) {
       return Optional.empty();
     }
-    return Optional.of(
-        withCounts(
-            (Value.Mapping)
-                withOverrides(SpecTree.merge(template.orElse(Value.emptyMapping()), file))));
+    Value base = SpecTree.merge(template.orElse(Value.emptyMapping()), file);
+    return Optional.of(withCounts((Value.Mapping) withOverrides(base)));
   }
 
   /**
-   * At the top of {@code spec}, a key may be a shorthand or have dots. Below, it is taken as it is.
+   * Applies the job's {@code spec} key. Its top-level keys may be shorthands or dotted paths, while
+   * nested keys are taken literally.
    */
   private Value withOverrides(Value base) {
     Value spec = base;
@@ -70,8 +72,8 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
   }
 
   /**
-   * TAO overwrites its counts only where the keys are present, and some networks trust them
-   * blindly.
+   * Writes the job's GPU and node counts into the spec. TAO updates these keys only if they are
+   * present, and some networks use the spec's values without checking them.
    */
   private Value.Mapping withCounts(Value.Mapping spec) {
     Set<String> gpuKeys = new LinkedHashSet<>(action.gpuKey().stream().toList());
@@ -79,11 +81,12 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
         .map(section -> section + ".num_gpus")
         .filter(key -> SpecTree.get(spec, key).isPresent())
         .forEach(gpuKeys::add);
+    List<Value> gpuIds = IntStream.range(0, job.gpuCount()).<Value>mapToObj(Value::of).toList();
     Value.Mapping counted = spec;
     for (String key : gpuKeys) {
       String section = key.substring(0, key.lastIndexOf('.') + 1);
       boolean taoSection = key.endsWith(".num_gpus");
-      // A spec without this section, as for a conversion, would refuse the unknown key.
+      // A spec that lacks this section, such as that of a conversion, would reject the unknown key.
       if (!section.isEmpty() && SpecTree.get(spec, section).isEmpty()) {
         continue;
       }
@@ -92,14 +95,9 @@ public record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
       }
       if (job.gpuCount() > 0) {
         counted = SpecTree.set(counted, key, Value.of(job.gpuCount()));
-        counted =
-            taoSection
-                ? SpecTree.set(
-                    counted,
-                    section + "gpu_ids",
-                    new Value.Sequence(
-                        IntStream.range(0, job.gpuCount()).<Value>mapToObj(Value::of).toList()))
-                : counted;
+        if (taoSection) {
+          counted = SpecTree.set(counted, section + "gpu_ids", new Value.Sequence(gpuIds));
+        }
       }
     }
     return action.nodeKey().isPresent()

@@ -29,9 +29,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Reads and writes JSON. It streams, since data binding would slow every start of the command. */
+/**
+ * Reads and writes JSON. It uses Jackson's streaming API, because data binding would slow every
+ * start of the command.
+ */
 public final class JsonText {
   private static final JsonFactory FACTORY = new JsonFactory();
+  private static final JsonParser.Feature PYTHON_NUMBERS =
+      JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature();
   private static final Pattern JSON_NUMBER =
       Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?");
   private static final Separators SEPARATORS =
@@ -64,31 +69,27 @@ public final class JsonText {
   }
 
   /**
-   * As Python writes JSON: with a bare NaN or Infinity. Throws {@link IllegalArgumentException}.
+   * Reads JSON as Python writes it, which may hold a bare NaN or Infinity. It throws {@link
+   * IllegalArgumentException} for anything else that is not JSON.
    */
   public static Value readPython(String text) {
-    try (JsonParser parser =
-        FACTORY
-            .createParser(text)
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature())) {
+    try (JsonParser parser = FACTORY.createParser(text).enable(PYTHON_NUMBERS)) {
       return parser.nextToken() == null ? Value.ofNull() : read(parser, "", 0, new HashMap<>());
     } catch (IOException e) {
       throw new IllegalArgumentException("not JSON", e);
     }
   }
 
-  /** The strings, alone or in lists, under these keys at any depth of any number of JSON values. */
+  /**
+   * Collects the strings that are stored under these keys, directly or in lists, at any depth. The
+   * input may hold any number of JSON values.
+   */
   public static Set<String> stringsUnder(InputStream input, Set<String> keys) throws IOException {
     Set<String> found = new HashSet<>();
-    try (JsonParser parser =
-        FACTORY
-            .createParser(input)
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature())) {
+    try (JsonParser parser = FACTORY.createParser(input).enable(PYTHON_NUMBERS)) {
       while (parser.nextToken() != null) {
-        JsonStreamContext owner =
-            parser.getParsingContext().inArray()
-                ? parser.getParsingContext().getParent()
-                : parser.getParsingContext();
+        JsonStreamContext here = parser.getParsingContext();
+        JsonStreamContext owner = here.inArray() ? here.getParent() : here;
         if (parser.currentToken() == JsonToken.VALUE_STRING
             && keys.contains(String.valueOf(owner.getCurrentName()))) {
           found.add(parser.getText());
@@ -137,7 +138,7 @@ public final class JsonText {
     return parser.currentTokenLocation().getLineNr();
   }
 
-  /** Indented, with no newline at the end. */
+  /** Writes indented JSON, with no newline at the end. */
   public static String write(Value value) {
     DefaultIndenter indenter = new DefaultIndenter("  ", "\n");
     return write(
@@ -147,7 +148,7 @@ public final class JsonText {
             .withArrayIndenter(indenter));
   }
 
-  /** On one line, with no newline at the end. */
+  /** Writes JSON on one line, with no newline at the end. */
   public static String writeLine(Value value) {
     return write(value, new MinimalPrettyPrinter());
   }

@@ -16,24 +16,24 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Gathers what is left of a job, from wherever it is, and has it diagnosed. */
+/** Diagnoses a job from whatever the platform, the history and the results still have of it. */
 public record Explainer(TrackedJob job) {
   private static final int TAIL_LINES = 200;
   private static final int PARALLEL_READS = 8;
 
-  /** The analysis, with one event more for each attempt that was lost before. */
+  /**
+   * Returns the analysis of the newest attempt, with an extra event for each earlier attempt that
+   * was lost.
+   */
   public Optional<FailureAnalysis> explain() {
-    return ofNewestAttempt()
-        .map(
-            analysis -> {
-              FailureAnalysis.Builder whole = analysis.toBuilder();
-              new Tracker(job)
-                  .refresh()
-                  .status()
-                  .lostAttempts()
-                  .forEach(lost -> whole.event(new Reason("AttemptLost", lost.toString())));
-              return whole.build();
-            });
+    return ofNewestAttempt().map(this::withLostAttempts);
+  }
+
+  private FailureAnalysis withLostAttempts(FailureAnalysis analysis) {
+    FailureAnalysis.Builder whole = analysis.toBuilder();
+    JobStatus status = new Tracker(job).refresh().status();
+    status.lostAttempts().forEach(lost -> whole.event(new Reason("AttemptLost", lost.toString())));
+    return whole.build();
   }
 
   private Optional<FailureAnalysis> ofNewestAttempt() {
@@ -54,7 +54,8 @@ public record Explainer(TrackedJob job) {
   }
 
   /**
-   * One that was made without any log, or found only victims, may be bettered by the stored logs.
+   * Whether a saved analysis can stand. If it was made without any log, or found only ranks that
+   * failed because of another, the stored logs may give a better one.
    */
   private static boolean isConclusive(FailureAnalysis analysis) {
     return analysis.rootCauseRank().isPresent()
@@ -71,7 +72,8 @@ public record Explainer(TrackedJob job) {
                     saved.rootCauseRank().isPresent()
                         && !saved.events().get(0).code().startsWith("exit-"))
             .isPresent()) {
-      // The platform's reason, which only the saved analysis still has, beats the stored records.
+      // Only the saved analysis still has the platform's reason, which says more than the stored
+      // exit records.
       return Optional.empty();
     }
     return live.or(() -> stored)
@@ -92,27 +94,20 @@ public record Explainer(TrackedJob job) {
   private Map<Integer, List<String>> tails(
       Optional<Observation> live, Observation observation, JobStatus status) {
     Map<Integer, List<String>> tails = new ConcurrentHashMap<>();
-    live.ifPresent(
-        seen ->
-            new Evidence(job.session(), seen)
-                .tails()
-                .forEach(tail -> tails.put(tail.rank(), tail.lines())));
-    // The saved ones have their secrets masked.
+    live.stream()
+        .flatMap(seen -> new Evidence(job.session(), seen).tails().stream())
+        .forEach(tail -> tails.put(tail.rank(), tail.lines()));
+    // The saved tails replace the live ones, because their secrets are masked.
     job.savedTails().forEach(tail -> tails.put(tail.rank(), tail.lines()));
     List<RankObservation> unread =
         observation.ranks().stream().filter(rank -> !tails.containsKey(rank.rank())).toList();
+    LogQuery query = LogQuery.all().withTail(TAIL_LINES);
     Parallel.forEach(
         unread,
         PARALLEL_READS,
         rank -> {
           List<String> lines = new ArrayList<>();
-          job.results()
-              .readLog(
-                  status,
-                  rank.rank(),
-                  true,
-                  LogQuery.all().withTail(TAIL_LINES),
-                  line -> lines.add(line.text()));
+          job.results().readLog(status, rank.rank(), true, query, line -> lines.add(line.text()));
           tails.put(rank.rank(), lines);
         });
     return tails;

@@ -25,20 +25,23 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Reads one job's results for its status and its logs, as far as this client can. A store that is
- * down is only a notice here.
+ * Reads one job's results for its status and its logs, as far as this client can. If the store is
+ * down, it gives a notice instead of failing.
  *
  * @param seesJobFolders whether the job's {@code file://} means this machine, and not a volume
  */
 record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<String> notices) {
-  /** Empty for a folder on a volume. */
+  /**
+   * Opens a results folder. The result is empty for a folder on a volume, which the client cannot
+   * see.
+   */
   Optional<StoredJob> at(Location folder) {
     return !seesJobFolders && folder.scheme().equals(FileStorage.SCHEME)
         ? Optional.empty()
         : Optional.of(new StoredJob(stores.get(), folder));
   }
 
-  /** As {@link #at}, for calls that cannot do without. */
+  /** Like {@link #at}, but throws for a folder on a volume. */
   StoredJob require(Location folder) {
     return at(folder)
         .orElseThrow(
@@ -67,16 +70,7 @@ record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<Stri
         status
             .resultsDir()
             .flatMap(this::at)
-            .flatMap(
-                job ->
-                    tolerantly(
-                        () -> {
-                          ResultsLayout layout =
-                              query.attempt().isPresent()
-                                  ? job.layout().inAttempt(query.attempt().getAsInt())
-                                  : job.inNewestAttempt().layout();
-                          return StoredLog.find(job.stores(), layout, rank);
-                        }));
+            .flatMap(job -> tolerantly(() -> findLog(job, rank, query)));
     if (log.isEmpty() || (onlyIfWhole && !log.get().whole())) {
       return false;
     }
@@ -85,6 +79,14 @@ record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<Stri
     }
     log.get().read(query.tail(), text -> sink.accept(LogLine.of(rank, text)));
     return true;
+  }
+
+  private static Optional<StoredLog> findLog(StoredJob job, int rank, LogQuery query) {
+    ResultsLayout layout =
+        query.attempt().isPresent()
+            ? job.layout().inAttempt(query.attempt().getAsInt())
+            : job.inNewestAttempt().layout();
+    return StoredLog.find(job.stores(), layout, rank);
   }
 
   /** Adds the training's progress: what the runner stored, else what rank 0's log says. */
@@ -99,7 +101,10 @@ record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<Stri
             : TrainingState.ofLog(endOfLog.get()).addedTo(status));
   }
 
-  /** Adds the attempts and the progress of a job that has not ended. An outcome has its own. */
+  /**
+   * Adds the attempts and the progress to the status of a job that has not ended. An ended job's
+   * outcome already has them.
+   */
   JobStatus withLiveProgress(JobStatus status, Observation job, Evidence evidence) {
     JobStatus counted = status.state().hasEnded() ? status : withAttempts(status, job);
     return status.state() == JobState.RUNNING
@@ -132,23 +137,26 @@ record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<Stri
             .orElse(status);
   }
 
-  /** Says so if the outputs are only partly stored. For a job whose ranks have all stopped. */
+  /**
+   * Adds a remark if the outputs are only partly stored. Call it only once all of the job's ranks
+   * have stopped.
+   */
   JobStatus withGaps(JobStatus status) {
-    return status.state() == JobState.COMPLETE
-        ? status
-        : extra(status, StoredJob::unfinishedRanks)
-            .filter(ranks -> !ranks.isEmpty())
-            .map(
-                ranks ->
-                    Statuses.adding(
-                        status,
-                        "The outputs are incomplete: "
-                            + Ranks.name(ranks).toLowerCase(Locale.ROOT)
-                            + " did not finish the last upload"))
-            .orElse(status);
+    if (status.state() == JobState.COMPLETE) {
+      return status;
+    }
+    String gaps = "The outputs are incomplete: %s did not finish the last upload";
+    return extra(status, StoredJob::unfinishedRanks)
+        .filter(ranks -> !ranks.isEmpty())
+        .map(ranks -> gaps.formatted(Ranks.name(ranks).toLowerCase(Locale.ROOT)))
+        .map(message -> Statuses.adding(status, message))
+        .orElse(status);
   }
 
-  /** A status is told without its extras, and without a complaint each time. */
+  /**
+   * Reads an optional detail of a status. A failure is ignored, so that the user is not warned at
+   * every read.
+   */
   private <T> Optional<T> extra(JobStatus status, Function<StoredJob, T> reading) {
     try {
       return status.resultsDir().flatMap(this::at).map(reading);

@@ -10,7 +10,6 @@ import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.history.LogTail;
 import dev.taorun.internal.outcome.Diagnosis;
 import dev.taorun.internal.outcome.Statuses;
-import dev.taorun.internal.plugin.ResultsRoots;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.transfer.Stores;
@@ -85,13 +84,17 @@ public final class TrackedJob {
     return history.tails(id);
   }
 
-  /** The answer that needs no platform: that of a job which has ended and left nothing to save. */
+  /**
+   * Returns the job's view from the history alone, if the job has ended and nothing is left to
+   * save.
+   */
   public Optional<JobView> settledView() {
     return outcome().filter(JobRecord.Outcome::settled).map(JobView::of);
   }
 
   /**
-   * Observes the job. If its outcome is known already, a platform that cannot answer is no error.
+   * Observes the job. If the platform cannot answer but the history has the outcome, it gives a
+   * notice instead of failing.
    */
   Optional<Observation> observe() {
     try {
@@ -122,7 +125,8 @@ public final class TrackedJob {
   }
 
   Optional<Location> resultsDir() {
-    // A record is enough: results must be readable when the cluster is not.
+    // The platform is not asked if there is a record, because results must be readable while it is
+    // down.
     return history
         .find(id)
         .map(JobRecord::resultsDir)
@@ -130,20 +134,19 @@ public final class TrackedJob {
             () -> observe().map(this::recordOf).orElseGet(this::recordFromResults).resultsDir());
   }
 
-  /** The job as it was submitted, less its secrets, and where it ran. */
+  /**
+   * Returns the job as it was submitted, without its secrets, and with the platform and namespace
+   * in which it ran.
+   */
   Optional<Value.Mapping> spec() {
+    Optional<Value> namespace = target.namespace().map(Value::of);
     return history
         .find(id)
         .flatMap(JobRecord::spec)
         .or(() -> storedJob().flatMap(StoredJob::spec))
         .map(Values::mapping)
         .map(keys -> keys.with("platform", Value.of(target.platform())))
-        .map(
-            keys ->
-                target
-                    .namespace()
-                    .map(name -> keys.with("namespace", Value.of(name)))
-                    .orElse(keys));
+        .map(keys -> namespace.map(name -> keys.with("namespace", name)).orElse(keys));
   }
 
   /** The job's folder of results, with a notice if more may still come. */
@@ -159,19 +162,18 @@ public final class TrackedJob {
   }
 
   private void warnIfUnfinished() {
-    if (settledView().isEmpty()) {
-      tolerantly(() -> session().observe(id))
-          .flatMap(observation -> observation)
-          .filter(
-              job ->
-                  Statuses.of(job).state() != JobState.COMPLETE
-                      && job.ranks().stream().anyMatch(RankObservation::active))
-          .ifPresent(
-              job ->
-                  notice(
-                      "The job's ranks have not stopped, so this is what is stored so far. 'taorun wait "
-                          + id
-                          + "' waits for the rest."));
+    boolean unfinished =
+        settledView().isEmpty()
+            && tolerantly(() -> session().observe(id))
+                .flatMap(observation -> observation)
+                .filter(job -> Statuses.of(job).state() != JobState.COMPLETE)
+                .filter(job -> job.ranks().stream().anyMatch(RankObservation::active))
+                .isPresent();
+    if (unfinished) {
+      notice(
+          "The job's ranks have not stopped, so this is what is stored so far. 'taorun wait "
+              + id
+              + "' waits for the rest.");
     }
   }
 
@@ -182,7 +184,8 @@ public final class TrackedJob {
    */
   JobRecord recordFromResults() {
     // A remote caller gets nothing from there, since stored results do not prove who owns a job.
-    return ResultsRoots.byDefault(jobs.settings(), Optional.empty(), stores())
+    return jobs.settings()
+        .defaultResultsRoot(Optional.empty(), stores())
         .filter(unused -> jobs.scope().isEmpty())
         .filter(root -> root.contains("://"))
         .flatMap(root -> results().observe(ResultsLayout.of(Location.parse(root), id).folder()))
@@ -190,7 +193,10 @@ public final class TrackedJob {
         .orElseThrow(() -> new JobNotFoundException(id, session().target()));
   }
 
-  /** A full disk or a store that is down must not keep anyone from seeing or stopping a job. */
+  /**
+   * Turns a failure into a notice, because a full disk or a store outage must not keep anyone from
+   * seeing or stopping a job.
+   */
   <T> Optional<T> tolerantly(Supplier<T> call) {
     try {
       return Optional.of(call.get());
