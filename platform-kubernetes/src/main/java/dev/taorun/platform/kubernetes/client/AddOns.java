@@ -28,8 +28,7 @@ public record AddOns(KubeClient client) {
   public Optional<List<JsonObject>> list(
       String group, String version, String plural, String fields, String labels) {
     return client
-        .callUnless(
-            404,
+        .find(
             () ->
                 client
                     .custom()

@@ -52,7 +52,11 @@ final class HttpClients {
       X509TrustManager trust = Tls.trustManager(endpoint);
       SSLSocketFactory sockets = Tls.sockets(trust, certificate);
       http.sslSocketFactory(
-          endpoint.tlsServerName().map(name -> Tls.naming(name, sockets)).orElse(sockets), trust);
+          endpoint
+              .tlsServerName()
+              .<SSLSocketFactory>map(name -> new NamingSocketFactory(name, sockets))
+              .orElse(sockets),
+          trust);
     } catch (GeneralSecurityException e) {
       throw new IOException("TLS could not be set up: " + e.getMessage(), e);
     }

@@ -8,6 +8,7 @@ import dev.taorun.model.JobId;
 import dev.taorun.platform.kubernetes.config.ClusterAccess;
 import dev.taorun.platform.kubernetes.json.KubeJson;
 import io.kubernetes.client.common.KubernetesListObject;
+import io.kubernetes.client.custom.V1Patch;
 import io.kubernetes.client.openapi.ApiClient;
 import io.kubernetes.client.openapi.ApiException;
 import io.kubernetes.client.openapi.apis.AuthorizationV1Api;
@@ -17,7 +18,11 @@ import io.kubernetes.client.openapi.apis.CustomObjectsApi;
 import io.kubernetes.client.openapi.apis.NetworkingV1Api;
 import io.kubernetes.client.openapi.apis.VersionApi;
 import io.kubernetes.client.openapi.models.V1Job;
+import io.kubernetes.client.openapi.models.V1JobList;
 import io.kubernetes.client.openapi.models.V1ListMeta;
+import io.kubernetes.client.openapi.models.V1Pod;
+import io.kubernetes.client.openapi.models.V1PodList;
+import io.kubernetes.client.openapi.models.V1Secret;
 import io.kubernetes.client.openapi.models.VersionInfo;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -28,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import okhttp3.Call;
 import okhttp3.Request;
 import org.jspecify.annotations.Nullable;
@@ -83,15 +89,49 @@ public final class KubeClient implements AutoCloseable {
   }
 
   public Optional<V1Job> job(JobId id) {
-    return callUnless(
-        404, () -> batch().readNamespacedJob(id.value(), namespace).buildCall(null), V1Job.class);
+    return find(
+        () -> batch().readNamespacedJob(id.value(), namespace).buildCall(null), V1Job.class);
+  }
+
+  /** Applies a JSON merge patch. Returns the updated Job, or empty if it is gone. */
+  public Optional<V1Job> patchJob(JobId id, String json) {
+    return find(
+        () -> batch().patchNamespacedJob(id.value(), namespace, new V1Patch(json)).buildCall(null),
+        V1Job.class);
+  }
+
+  public Optional<V1Secret> secret(String name) {
+    return find(() -> core().readNamespacedSecret(name, namespace).buildCall(null), V1Secret.class);
+  }
+
+  public List<V1Job> jobs(String labels) {
+    return list(selectJobs(labels), V1JobList.class, V1JobList::getItems);
+  }
+
+  public List<V1Pod> pods(String labels) {
+    return list(selectPods(labels), V1PodList.class, V1PodList::getItems);
+  }
+
+  /** Builds the request that lists or watches the Jobs that match a label selector. */
+  public Operation selectJobs(String labels) {
+    return () -> batch().listNamespacedJob(namespace).labelSelector(labels).buildCall(null);
+  }
+
+  /** Builds the request that lists or watches the pods that match a label selector. */
+  public Operation selectPods(String labels) {
+    return () -> core().listNamespacedPod(namespace).labelSelector(labels).buildCall(null);
+  }
+
+  /** Makes the call, and returns empty if the object does not exist. */
+  public <T> Optional<T> find(Operation operation, Class<T> type) {
+    return callUnless(404, operation, type);
   }
 
   public <T> T call(Operation operation, Class<T> type) {
     return send(request(operation), Set.of(), type).orElseThrow();
   }
 
-  /** Makes the call, and returns empty if the reply has the given status code, such as 404. */
+  /** Makes the call, and returns empty if the reply has the given status code, such as 409. */
   public <T> Optional<T> callUnless(int expectedCode, Operation operation, Class<T> type) {
     return callUnless(Set.of(expectedCode), operation, type);
   }
@@ -131,6 +171,18 @@ public final class KubeClient implements AutoCloseable {
       request = withParameter(request, parameter.getKey(), parameter.getValue());
     }
     return transport.send(request, Optional.of(idleLimit), reply -> reply);
+  }
+
+  /** Returns empty if the API server refuses the read. An outage is still thrown. */
+  public static <T> Optional<T> unlessRefused(Supplier<T> read) {
+    try {
+      return Optional.of(read.get());
+    } catch (PlatformException e) {
+      if (e.isUnreachable()) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 
   /** Builds the exception for a reply that refuses the request, with a fix where one is known. */

@@ -53,11 +53,6 @@ final class Tls {
     return context.getSocketFactory();
   }
 
-  /** Sockets that ask for this server name, whichever address they connect to. */
-  static SSLSocketFactory naming(String serverName, SSLSocketFactory sockets) {
-    return new NamingSocketFactory(serverName, sockets);
-  }
-
   /** For {@code insecure-skip-tls-verify}. */
   private static final class TrustAll implements X509TrustManager {
     @Override

@@ -69,12 +69,13 @@ public final class ClusterLocator {
       }
       return inCluster();
     }
-    Kubeconfig.Context context = config.contexts().get(name.get());
-    if (context == null) {
+    MergedKubeconfig.Sourced<Kubeconfig.Context> found = config.contexts().get(name.get());
+    if (found == null) {
       // Do not fall back, because the job could then run on a different cluster from the one named.
       return noWayIn(
           "the context '" + name.get() + "': no kubeconfig defines it (known: " + known + ")");
     }
+    Kubeconfig.Context context = found.entry();
     String described = source + ", context '" + name.get() + "'";
     String namespace =
         wantedNamespace.or(() -> Kubeconfig.given(context.namespace())).orElse(DEFAULT_NAMESPACE);
@@ -96,12 +97,8 @@ public final class ClusterLocator {
               .toList();
     } else {
       tried.add("KUBECONFIG: not set");
-      named =
-          List.of(
-              Path.of(
-                  caller.variable("HOME").orElse(System.getProperty("user.home")),
-                  ".kube",
-                  "config"));
+      String home = caller.variable("HOME").orElse(System.getProperty("user.home"));
+      named = List.of(Path.of(home, ".kube", "config"));
     }
     named.stream()
         .filter(file -> !Files.exists(file))

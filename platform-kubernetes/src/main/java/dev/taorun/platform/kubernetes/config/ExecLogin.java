@@ -93,13 +93,12 @@ final class ExecLogin implements Login {
       throw failure("printed something other than an ExecCredential");
     }
     Optional<String> chain = Kubeconfig.given(status.clientCertificateData());
-    Optional<TlsIdentity> certificate =
-        chain.isEmpty()
-            ? Optional.empty()
-            : Optional.of(
-                TlsIdentity.parse(
-                    chain.get().getBytes(UTF_8),
-                    requireNonNullElse(status.clientKeyData(), "").getBytes(UTF_8)));
+    Optional<TlsIdentity> certificate = Optional.empty();
+    if (chain.isPresent()) {
+      String key = requireNonNullElse(status.clientKeyData(), "");
+      certificate =
+          Optional.of(TlsIdentity.parse(chain.get().getBytes(UTF_8), key.getBytes(UTF_8)));
+    }
     Optional<String> token = Kubeconfig.given(status.token());
     if (token.isEmpty() && certificate.isEmpty()) {
       throw failure("gave neither a token nor a certificate");

@@ -26,7 +26,7 @@ import org.yaml.snakeyaml.nodes.Tag;
 
 /** Several kubeconfig files as kubectl merges them: the first to define a name wins. */
 final class MergedKubeconfig {
-  private final Map<String, Kubeconfig.Context> contexts = new LinkedHashMap<>();
+  private final Map<String, Sourced<Kubeconfig.Context>> contexts = new LinkedHashMap<>();
   private final Map<String, Sourced<Kubeconfig.Cluster>> clusters = new HashMap<>();
   private final Map<String, Sourced<Kubeconfig.User>> users = new HashMap<>();
   private Optional<String> currentContext = Optional.empty();
@@ -50,23 +50,16 @@ final class MergedKubeconfig {
     Kubeconfig config = parse(file);
     Path folder = requireNonNull(file.toAbsolutePath().getParent());
     currentContext = currentContext.or(() -> Kubeconfig.given(config.currentContext()));
-    merge(config.contexts(), contexts, named -> Optional.ofNullable(named.context()));
-    merge(
-        config.clusters(),
-        clusters,
-        named ->
-            Optional.ofNullable(named.cluster()).map(cluster -> new Sourced<>(cluster, folder)));
-    merge(
-        config.users(),
-        users,
-        named -> Optional.ofNullable(named.user()).map(user -> new Sourced<>(user, folder)));
+    merge(config.contexts(), Kubeconfig.Named::context, folder, contexts);
+    merge(config.clusters(), Kubeconfig.Named::cluster, folder, clusters);
+    merge(config.users(), Kubeconfig.Named::user, folder, users);
   }
 
   Optional<String> currentContext() {
     return currentContext;
   }
 
-  Map<String, Kubeconfig.Context> contexts() {
+  Map<String, Sourced<Kubeconfig.Context>> contexts() {
     return contexts;
   }
 
@@ -80,11 +73,14 @@ final class MergedKubeconfig {
 
   private static <T> void merge(
       @Nullable List<Kubeconfig.Named> entries,
-      Map<String, T> into,
-      Function<Kubeconfig.Named, Optional<T>> body) {
+      Function<Kubeconfig.Named, @Nullable T> body,
+      Path folder,
+      Map<String, Sourced<T>> into) {
     for (Kubeconfig.Named named : Kubeconfig.orNone(entries)) {
-      body.apply(named)
-          .ifPresent(entry -> into.putIfAbsent(requireNonNullElse(named.name(), ""), entry));
+      T entry = body.apply(named);
+      if (entry != null) {
+        into.putIfAbsent(requireNonNullElse(named.name(), ""), new Sourced<>(entry, folder));
+      }
     }
   }
 

@@ -159,8 +159,7 @@ public final class PodLog {
 
   private Optional<PodView> pod() {
     return client
-        .callUnless(
-            404,
+        .find(
             () -> client.core().readNamespacedPod(rank.name(), client.namespace()).buildCall(null),
             V1Pod.class)
         .map(PodView::new);

@@ -15,14 +15,12 @@ record Block(Value.Mapping keys) {
   /** Reads a map, and refuses any key that is not one of the known ones. */
   static Block of(Value value, String... known) {
     Value.Mapping keys = mapping(value);
-    keys.entries().keySet().stream()
-        .filter(key -> !List.of(known).contains(key))
-        .findFirst()
-        .ifPresent(
-            key -> {
-              throw new IllegalArgumentException(
-                  "has the unknown key '" + key + "'; known: " + String.join(", ", known));
-            });
+    for (String key : keys.entries().keySet()) {
+      if (!List.of(known).contains(key)) {
+        throw new IllegalArgumentException(
+            "has the unknown key '" + key + "'; known: " + String.join(", ", known));
+      }
+    }
     return new Block(keys);
   }
 
@@ -71,14 +69,12 @@ record Block(Value.Mapping keys) {
   }
 
   Optional<String> oneOf(String key, String... choices) {
-    text(key)
-        .filter(text -> !List.of(choices).contains(text))
-        .ifPresent(
-            text -> {
-              throw new IllegalArgumentException(
-                  "'" + key + "' must be " + String.join(" or ", choices) + ", not '" + text + "'");
-            });
-    return text(key);
+    Optional<String> text = text(key);
+    if (text.isPresent() && !List.of(choices).contains(text.get())) {
+      throw new IllegalArgumentException(
+          "'" + key + "' must be " + String.join(" or ", choices) + ", not '" + text.get() + "'");
+    }
+    return text;
   }
 
   private static String textOf(Value value) {

@@ -72,17 +72,7 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
         .ifPresent(registry -> dependents.add(PullSecret.of(launch, registry, metadata.get())));
     options.gang().ifPresent(gang -> dependents.add(gang.podGroup(spec, metadata.get())));
 
-    launch
-        .origin()
-        .request()
-        .ifPresent(
-            request ->
-                dependents.add(
-                    new V1ConfigMap()
-                        .apiVersion("v1")
-                        .kind("ConfigMap")
-                        .immutable(true)
-                        .metadata(metadata.get().name(claimName(request)))));
+    launch.origin().request().ifPresent(request -> dependents.add(claim(request, metadata.get())));
     V1JobSpec jobSpec =
         new V1JobSpec()
             // No podFailurePolicy: with one, a pod on a dead node is never replaced.
@@ -95,19 +85,8 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
 
     V1Job job =
         new V1Job().apiVersion("batch/v1").kind("Job").metadata(metadata.get()).spec(jobSpec);
-    describe(launch, job.getMetadata());
-    options
-        .gang()
-        .ifPresent(
-            gang ->
-                job.getMetadata().putAnnotationsItem(Gang.ANNOTATION, gang.flavor().toString()));
-    options
-        .queue()
-        .ifPresent(
-            queue -> {
-              job.getMetadata().putLabelsItem(Marks.QUEUE_LABEL, queue);
-              jobSpec.suspend(true);
-            });
+    describe(launch, options, job.getMetadata());
+    options.queue().ifPresent(queue -> jobSpec.suspend(true));
     Manifests manifests = new Manifests(launch.id(), job, List.copyOf(dependents));
     // The pods could not start before these objects exist. So the Job is suspended even in a dry
     // run, whose manifests someone may apply by hand.
@@ -131,25 +110,31 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
     return "taorun-request-" + request.key();
   }
 
+  private static V1ConfigMap claim(Origin.Request request, V1ObjectMeta metadata) {
+    metadata.name(claimName(request));
+    return new V1ConfigMap().apiVersion("v1").kind("ConfigMap").immutable(true).metadata(metadata);
+  }
+
   /** Records on the Job the facts about the launch that an observation must report later. */
-  private static void describe(Launch launch, V1ObjectMeta job) {
+  private static void describe(Launch launch, KubernetesOptions options, V1ObjectMeta job) {
     launch
         .resultsDir()
         .ifPresent(folder -> job.putAnnotationsItem(Marks.RESULTS_ANNOTATION, folder.toString()));
     if (launch.restartsTogether()) {
       job.putAnnotationsItem(Marks.RESTARTS_ANNOTATION, "true");
     }
-    launch
-        .origin()
-        .owner()
-        .ifPresent(owner -> job.putAnnotationsItem(Marks.OWNER_ANNOTATION, owner));
-    launch
-        .origin()
+    Origin origin = launch.origin();
+    origin.owner().ifPresent(owner -> job.putAnnotationsItem(Marks.OWNER_ANNOTATION, owner));
+    origin
         .request()
         .ifPresent(
             request ->
                 job.putLabelsItem(Marks.REQUEST_LABEL, request.key())
                     .putAnnotationsItem(Marks.REQUEST_DIGEST_ANNOTATION, request.digest()));
+    options
+        .gang()
+        .ifPresent(gang -> job.putAnnotationsItem(Gang.ANNOTATION, gang.flavor().toString()));
+    options.queue().ifPresent(queue -> job.putLabelsItem(Marks.QUEUE_LABEL, queue));
   }
 
   public boolean hasSidecar() {

@@ -1,7 +1,9 @@
 package dev.taorun.platform.kubernetes.manifest;
 
 import dev.taorun.model.JobSpec;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.spi.Origin;
+import io.kubernetes.client.openapi.models.V1Job;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -55,6 +57,11 @@ public final class Marks {
     return label.startsWith("taorun.dev/")
         || label.startsWith("batch.kubernetes.io/")
         || Set.of(MANAGED_BY_LABEL, JOB_NAME_LABEL, "controller-uid").contains(label);
+  }
+
+  /** Whether the Job's submit has not finished. */
+  public static boolean isHalfSubmitted(V1Job job) {
+    return KubeJson.map(job.getMetadata().getAnnotations()).containsKey(SUBMITTING_ANNOTATION);
   }
 
   public static Map<String, String> labels(JobSpec job) {

@@ -21,34 +21,27 @@ public final class NamingRules {
 
   public static List<Problem> check(JobSpec job) {
     List<Problem> problems = new ArrayList<>();
-    job.image()
-        .filter(image -> !image.isBlank() && !image.matches("[!-~]+"))
-        .ifPresent(
-            image ->
-                problems.add(
-                    Problem.of(
-                        "image",
-                        "'"
-                            + image
-                            + "' is not an image name: it holds a space or a special character")));
+    String image = job.image().orElse("");
+    if (!image.isBlank() && !image.matches("[!-~]+")) {
+      problems.add(
+          Problem.of(
+              "image",
+              "'" + image + "' is not an image name: it holds a space or a special character"));
+    }
     job.namespace().ifPresent(namespace -> problems.addAll(checkNamespace(namespace)));
-    job.imagePullSecret()
-        .filter(name -> !isObjectName(name))
-        .ifPresent(
-            name ->
-                problems.add(
-                    Problem.of(
-                        "image_pull_secret",
-                        "must be the name of a Secret in the namespace, not a key")));
+    if (job.imagePullSecret().filter(name -> !isObjectName(name)).isPresent()) {
+      problems.add(
+          Problem.of(
+              "image_pull_secret", "must be the name of a Secret in the namespace, not a key"));
+    }
     job.labels()
         .forEach((key, value) -> checkLabel("labels." + key, key, value).ifPresent(problems::add));
     job.labels().keySet().stream()
         .filter(Marks::isReserved)
-        .forEach(
+        .map(
             key ->
-                problems.add(
-                    Problem.of(
-                        "labels." + key, "is set by taorun or Kubernetes; choose another key")));
+                Problem.of("labels." + key, "is set by taorun or Kubernetes; choose another key"))
+        .forEach(problems::add);
     job.nodeSelector()
         .forEach(
             (key, value) ->

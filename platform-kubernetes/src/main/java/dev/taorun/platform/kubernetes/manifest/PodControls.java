@@ -46,12 +46,9 @@ record PodControls(KubernetesOptions options, JobId id) {
         .forEach(
             (name, amount) ->
                 requireNonNull(main.getResources()).putLimitsItem(name, new Quantity(amount)));
-    options
-        .ngcRegistry()
-        .ifPresent(
-            unused ->
-                pod.addImagePullSecretsItem(
-                    new V1LocalObjectReference().name(PullSecret.nameFor(id))));
+    if (options.ngcRegistry().isPresent()) {
+      pod.addImagePullSecretsItem(new V1LocalObjectReference().name(PullSecret.nameFor(id)));
+    }
     options.gang().ifPresent(gang -> gang.join(template, id));
     options.runAsUser().ifPresent(user -> restrict(pod, main, user));
     List<Volume> volumes = options.volumes();
@@ -111,7 +108,7 @@ record PodControls(KubernetesOptions options, JobId id) {
             .runAsUser(user)
             .runAsGroup(user)
             .seccompProfile(new V1SeccompProfile().type("RuntimeDefault")));
-    Stream.concat(Stream.of(main), Stream.ofNullable(pod.getInitContainers()).flatMap(List::stream))
+    Stream.concat(Stream.of(main), KubeJson.list(pod.getInitContainers()).stream())
         .forEach(
             container ->
                 container.securityContext(
@@ -119,15 +116,13 @@ record PodControls(KubernetesOptions options, JobId id) {
                         .allowPrivilegeEscalation(false)
                         .capabilities(new V1Capabilities().drop(List.of("ALL")))));
     // The image has no account for this user id, and PyTorch fails without a user name and a home.
-    for (V1EnvVar fallback :
-        List.of(
-            new V1EnvVar().name("USER").value("taorun"),
-            new V1EnvVar().name("HOME").value("/tmp"))) {
-      if (Stream.ofNullable(main.getEnv())
-          .flatMap(List::stream)
-          .noneMatch(variable -> variable.getName().equals(fallback.getName()))) {
-        main.addEnvItem(fallback);
-      }
+    setUnlessGiven(main, "USER", "taorun");
+    setUnlessGiven(main, "HOME", "/tmp");
+  }
+
+  private static void setUnlessGiven(V1Container main, String name, String value) {
+    if (KubeJson.list(main.getEnv()).stream().noneMatch(given -> given.getName().equals(name))) {
+      main.addEnvItem(new V1EnvVar().name(name).value(value));
     }
   }
 }

@@ -16,7 +16,6 @@ import io.kubernetes.client.openapi.models.V1Volume;
 import io.kubernetes.client.openapi.models.V1VolumeMount;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Builds the pod template that every rank uses. Each step handles one concern. */
 final class PodTemplate {
@@ -58,11 +57,10 @@ final class PodTemplate {
   }
 
   private void lifecycle() {
-    pod.restartPolicy("Never")
-        .terminationGracePeriodSeconds(new KubernetesOptions(job).gracePeriod().toSeconds());
-    new KubernetesOptions(job).serviceAccount().ifPresent(pod::serviceAccountName);
-    if (launch.origin().owner().isPresent()
-        && new KubernetesOptions(job).serviceAccount().isEmpty()) {
+    KubernetesOptions options = new KubernetesOptions(job);
+    pod.restartPolicy("Never").terminationGracePeriodSeconds(options.gracePeriod().toSeconds());
+    options.serviceAccount().ifPresent(pod::serviceAccountName);
+    if (launch.origin().owner().isPresent() && options.serviceAccount().isEmpty()) {
       // A remote caller must not get the permissions of the namespace's default service account.
       pod.automountServiceAccountToken(false);
     }
@@ -124,10 +122,8 @@ final class PodTemplate {
   private void files() {
     new ShippedFiles(launch)
         .volume()
-        .ifPresent(
-            files ->
-                mount(
-                    new V1Volume().name("taorun-files").projected(files), ShippedFiles.DIRECTORY));
+        .map(new V1Volume().name("taorun-files")::projected)
+        .ifPresent(files -> mount(files, ShippedFiles.DIRECTORY));
     if (job.workdir().isPresent() || !launch.files().isEmpty()) {
       mount(
           new V1Volume().name(SCRATCH_VOLUME).emptyDir(new V1EmptyDirVolumeSource()),
@@ -149,10 +145,8 @@ final class PodTemplate {
 
   private void mount(V1Volume volume, String path) {
     pod.addVolumesItem(volume);
-    Stream.concat(Stream.of(main), runner.stream())
-        .forEach(
-            container ->
-                container.addVolumeMountsItem(
-                    new V1VolumeMount().name(volume.getName()).mountPath(path)));
+    V1VolumeMount mount = new V1VolumeMount().name(volume.getName()).mountPath(path);
+    main.addVolumeMountsItem(mount);
+    runner.ifPresent(sidecar -> sidecar.addVolumeMountsItem(mount));
   }
 }

@@ -2,13 +2,15 @@ package dev.taorun.platform.kubernetes.manifest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.gson.JsonObject;
+import com.google.gson.JsonElement;
 import dev.taorun.CredentialException;
 import dev.taorun.model.JobId;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.spi.Launch;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
 import io.kubernetes.client.openapi.models.V1Secret;
 import java.util.Base64;
+import java.util.Map;
 
 /** A registry login that is made from {@code NGC_KEY}, for one job. */
 final class PullSecret {
@@ -24,13 +26,10 @@ final class PullSecret {
       throw new CredentialException(
           "options.kubernetes.ngc_pull_secret is made from NGC_KEY, which is not set.");
     }
-    JsonObject login = new JsonObject();
-    login.addProperty(
-        "auth", Base64.getEncoder().encodeToString(("$oauthtoken:" + key.strip()).getBytes(UTF_8)));
-    JsonObject registries = new JsonObject();
-    registries.add(registry, login);
-    JsonObject config = new JsonObject();
-    config.add("auths", registries);
+    String login =
+        Base64.getEncoder().encodeToString(("$oauthtoken:" + key.strip()).getBytes(UTF_8));
+    JsonElement config =
+        KubeJson.toFullTree(Map.of("auths", Map.of(registry, Map.of("auth", login))));
     return new V1Secret()
         .apiVersion("v1")
         .kind("Secret")

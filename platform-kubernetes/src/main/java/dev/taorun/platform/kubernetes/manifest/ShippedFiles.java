@@ -44,21 +44,16 @@ public final class ShippedFiles {
 
   Optional<V1Secret> secret() {
     Map<String, byte[]> data = new LinkedHashMap<>();
-    launch.main().secretVariables().forEach((name, value) -> data.put(name, value.getBytes(UTF_8)));
-    launch
-        .runner()
-        .ifPresent(
-            runner ->
-                runner
-                    .program()
-                    .secretVariables()
-                    .forEach(
-                        (name, value) ->
-                            data.put(RUNNER_KEY_PREFIX + name, value.getBytes(UTF_8))));
+    putVariables(data, "", launch.main());
+    launch.runner().ifPresent(runner -> putVariables(data, RUNNER_KEY_PREFIX, runner.program()));
     files(true).forEach((key, file) -> data.put(key, file.content()));
     return data.isEmpty()
         ? Optional.empty()
         : Optional.of(new V1Secret().apiVersion("v1").kind("Secret").immutable(true).data(data));
+  }
+
+  private static void putVariables(Map<String, byte[]> data, String prefix, Launch.Program from) {
+    from.secretVariables().forEach((name, value) -> data.put(prefix + name, value.getBytes(UTF_8)));
   }
 
   Optional<V1ConfigMap> configMap() {

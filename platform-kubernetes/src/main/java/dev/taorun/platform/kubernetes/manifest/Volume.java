@@ -10,6 +10,7 @@ import io.kubernetes.client.openapi.models.V1Volume;
 import io.kubernetes.client.openapi.models.V1VolumeMount;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * An entry of {@code options.kubernetes.volumes}. The source and the mount get their names later,
@@ -20,17 +21,9 @@ public record Volume(String kind, String sourceName, V1Volume source, V1VolumeMo
       List.of("pvc", "nfs", "host_path", "config_map", "secret");
 
   static Volume parse(Value value) {
-    Block block =
-        Block.of(
-            value,
-            "pvc",
-            "nfs",
-            "host_path",
-            "config_map",
-            "secret",
-            "mount_path",
-            "sub_path",
-            "read_only");
+    Stream<String> keys =
+        Stream.concat(KINDS.stream(), Stream.of("mount_path", "sub_path", "read_only"));
+    Block block = Block.of(value, keys.toArray(String[]::new));
     List<String> kinds = KINDS.stream().filter(kind -> block.keys().get(kind).isPresent()).toList();
     if (kinds.size() != 1) {
       throw new IllegalArgumentException(

@@ -6,6 +6,7 @@ import dev.taorun.InvalidInputException;
 import dev.taorun.PlatformException;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
+import dev.taorun.model.Problem;
 import dev.taorun.model.Reason;
 import dev.taorun.platform.kubernetes.client.AddOns;
 import dev.taorun.platform.kubernetes.client.KubeClient;
@@ -17,8 +18,6 @@ import dev.taorun.spi.RankObservation;
 import io.kubernetes.client.openapi.models.CoreV1Event;
 import io.kubernetes.client.openapi.models.CoreV1EventList;
 import io.kubernetes.client.openapi.models.V1Job;
-import io.kubernetes.client.openapi.models.V1JobList;
-import io.kubernetes.client.openapi.models.V1PodList;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -82,31 +81,20 @@ public record JobObserver(KubeClient client) {
   /** Two lists, however many jobs there are. */
   public List<Observation> list(JobQuery query) {
     StringBuilder selector = new StringBuilder(Marks.FORMAT_LABEL);
-    query
-        .labels()
-        .forEach(
-            (key, value) -> {
-              NamingRules.checkLabel("label " + key, key, value)
-                  .ifPresent(
-                      problem -> {
-                        throw new InvalidInputException(List.of(problem));
-                      });
-              selector.append(',').append(key).append('=').append(value);
-            });
+    for (Map.Entry<String, String> label : query.labels().entrySet()) {
+      Optional<Problem> problem =
+          NamingRules.checkLabel("label " + label.getKey(), label.getKey(), label.getValue());
+      if (problem.isPresent()) {
+        throw new InvalidInputException(List.of(problem.get()));
+      }
+      selector.append(',').append(label.getKey()).append('=').append(label.getValue());
+    }
     Map<String, List<PodView>> podsByOwner =
-        pods(selector.toString()).stream().collect(groupingBy(PodView::ownerUid));
+        client.pods(selector.toString()).stream()
+            .map(PodView::new)
+            .collect(groupingBy(PodView::ownerUid));
     Instant now = Instant.now();
-    return client
-        .list(
-            () ->
-                client
-                    .batch()
-                    .listNamespacedJob(client.namespace())
-                    .labelSelector(selector.toString())
-                    .buildCall(null),
-            V1JobList.class,
-            V1JobList::getItems)
-        .stream()
+    return client.jobs(selector.toString()).stream()
         .map(JobView::new)
         .filter(job -> job.isOurs() && job.hasKnownFormat())
         .map(
@@ -121,23 +109,7 @@ public record JobObserver(KubeClient client) {
   }
 
   private List<PodView> podsOf(JobId id) {
-    return pods(podSelector(id));
-  }
-
-  private List<PodView> pods(String selector) {
-    return client
-        .list(
-            () ->
-                client
-                    .core()
-                    .listNamespacedPod(client.namespace())
-                    .labelSelector(selector)
-                    .buildCall(null),
-            V1PodList.class,
-            V1PodList::getItems)
-        .stream()
-        .map(PodView::new)
-        .toList();
+    return client.pods(podSelector(id)).stream().map(PodView::new).toList();
   }
 
   /** Events only add detail, so a user who may not read them still gets a status. */

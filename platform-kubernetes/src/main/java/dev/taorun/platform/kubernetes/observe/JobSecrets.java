@@ -3,7 +3,6 @@ package dev.taorun.platform.kubernetes.observe;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
-import dev.taorun.PlatformException;
 import dev.taorun.model.JobId;
 import dev.taorun.platform.kubernetes.client.KubeClient;
 import dev.taorun.platform.kubernetes.json.KubeJson;
@@ -17,27 +16,15 @@ import java.util.Optional;
 public record JobSecrets(KubeClient client) {
   /** Empty if the job has some, and they may not be read. */
   public Optional<Map<String, String>> read(JobId id) {
-    try {
-      Optional<V1Job> job = client.job(id);
-      if (job.isPresent() && !usesSecret(job.get())) {
-        return Optional.of(Map.of());
-      }
-      return client
-          .callUnless(
-              404,
-              () ->
-                  client
-                      .core()
-                      .readNamespacedSecret(id.value(), client.namespace())
-                      .buildCall(null),
-              V1Secret.class)
-          .map(JobSecrets::variables);
-    } catch (PlatformException e) {
-      if (e.isUnreachable()) {
-        throw e;
-      }
-      return Optional.empty();
+    return KubeClient.unlessRefused(() -> fetch(id)).orElse(Optional.empty());
+  }
+
+  private Optional<Map<String, String>> fetch(JobId id) {
+    Optional<V1Job> job = client.job(id);
+    if (job.isPresent() && !usesSecret(job.get())) {
+      return Optional.of(Map.of());
     }
+    return client.secret(id.value()).map(JobSecrets::variables);
   }
 
   private static boolean usesSecret(V1Job job) {

@@ -56,8 +56,7 @@ record JobView(V1Job job) {
   }
 
   Optional<Location> resultsDir() {
-    return Optional.ofNullable(
-            KubeJson.map(job.getMetadata().getAnnotations()).get(Marks.RESULTS_ANNOTATION))
+    return Optional.ofNullable(annotations().get(Marks.RESULTS_ANNOTATION))
         .filter(uri -> uri.matches("(?s)\\p{Alpha}\\w*://.*"))
         .map(Location::parse);
   }
@@ -71,24 +70,23 @@ record JobView(V1Job job) {
   }
 
   boolean isHalfSubmitted() {
-    return KubeJson.map(job.getMetadata().getAnnotations())
-        .containsKey(Marks.SUBMITTING_ANNOTATION);
+    return Marks.isHalfSubmitted(job);
   }
 
   Origin origin() {
-    Map<String, String> annotations = KubeJson.map(job.getMetadata().getAnnotations());
+
     return new Origin(
-        Optional.ofNullable(annotations.get(Marks.OWNER_ANNOTATION)),
+        Optional.ofNullable(annotations().get(Marks.OWNER_ANNOTATION)),
         Optional.ofNullable(labels().get(Marks.REQUEST_LABEL))
             .filter(key -> key.matches("\\p{XDigit}{32}"))
             .map(
                 key ->
                     new Origin.Request(
-                        key, annotations.getOrDefault(Marks.REQUEST_DIGEST_ANNOTATION, ""))));
+                        key, annotations().getOrDefault(Marks.REQUEST_DIGEST_ANNOTATION, ""))));
   }
 
   boolean restartsTogether() {
-    return KubeJson.map(job.getMetadata().getAnnotations()).containsKey(Marks.RESTARTS_ANNOTATION);
+    return annotations().containsKey(Marks.RESTARTS_ANNOTATION);
   }
 
   Optional<String> queue() {
@@ -96,7 +94,7 @@ record JobView(V1Job job) {
   }
 
   Optional<Gang.Flavor> gang() {
-    String name = KubeJson.map(job.getMetadata().getAnnotations()).get(Gang.ANNOTATION);
+    String name = annotations().get(Gang.ANNOTATION);
     return Stream.of(Gang.Flavor.values())
         .filter(flavor -> flavor.toString().equals(name))
         .findFirst();
@@ -140,8 +138,7 @@ record JobView(V1Job job) {
 
   /** A Job that is deleted after it has ended, as by its TTL, keeps its outcome. */
   Optional<Instant> canceledAt() {
-    boolean marked =
-        KubeJson.map(job.getMetadata().getAnnotations()).containsKey(Marks.CANCELED_ANNOTATION);
+    boolean marked = annotations().containsKey(Marks.CANCELED_ANNOTATION);
     return instant(job.getMetadata().getDeletionTimestamp())
         .filter(time -> success().isEmpty() && (marked || failure().isEmpty()));
   }
@@ -175,6 +172,10 @@ record JobView(V1Job job) {
                 "True".equals(condition.getStatus())
                     && (early.equals(condition.getType()) || late.equals(condition.getType())))
         .findFirst();
+  }
+
+  private Map<String, String> annotations() {
+    return KubeJson.map(job.getMetadata().getAnnotations());
   }
 
   private Map<String, String> labels() {

@@ -39,13 +39,7 @@ public final class JobWatch implements Watch {
                 .listNamespacedJob(client.namespace())
                 .fieldSelector("metadata.name=" + id)
                 .buildCall(null);
-    KubeClient.Operation pods =
-        () ->
-            client
-                .core()
-                .listNamespacedPod(client.namespace())
-                .labelSelector(JobObserver.podSelector(id))
-                .buildCall(null);
+    KubeClient.Operation pods = client.selectPods(JobObserver.podSelector(id));
     this.feeds =
         List.of(
             ChangeFeed.start(client, job, this::onJobEvent, changes::release),

@@ -24,20 +24,8 @@ public final class NamespaceWatch implements Changes.Feed {
   private record Metadata(@Nullable String name, @Nullable Map<String, String> labels) {}
 
   public NamespaceWatch(KubeClient client, Changes changes) {
-    KubeClient.Operation jobs =
-        () ->
-            client
-                .batch()
-                .listNamespacedJob(client.namespace())
-                .labelSelector(Marks.FORMAT_LABEL)
-                .buildCall(null);
-    KubeClient.Operation pods =
-        () ->
-            client
-                .core()
-                .listNamespacedPod(client.namespace())
-                .labelSelector(Marks.FORMAT_LABEL)
-                .buildCall(null);
+    KubeClient.Operation jobs = client.selectJobs(Marks.FORMAT_LABEL);
+    KubeClient.Operation pods = client.selectPods(Marks.FORMAT_LABEL);
     Consumer<String> onJobEvent =
         line -> LastWord.in(line).ifPresentOrElse(changes::removed, () -> tell(line, changes));
     this.feeds =

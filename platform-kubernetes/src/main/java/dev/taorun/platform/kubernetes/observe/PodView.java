@@ -75,10 +75,7 @@ public record PodView(V1Pod pod) {
    */
   boolean isCutOff() {
     boolean gated =
-        Optional.ofNullable(pod.getSpec())
-            .map(V1PodSpec::getReadinessGates)
-            .filter(gates -> !gates.isEmpty())
-            .isPresent();
+        pod.getSpec() != null && !KubeJson.list(pod.getSpec().getReadinessGates()).isEmpty();
     return !gated
         && termination().isEmpty()
         && condition("Ready", "False").isPresent()

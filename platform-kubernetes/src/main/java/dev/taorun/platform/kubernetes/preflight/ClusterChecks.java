@@ -7,7 +7,6 @@ import dev.taorun.model.Check;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Target;
 import dev.taorun.platform.kubernetes.client.KubeClient;
-import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
 import dev.taorun.platform.kubernetes.manifest.Marks;
 import dev.taorun.platform.kubernetes.observe.Advice;
@@ -16,11 +15,8 @@ import dev.taorun.platform.kubernetes.submit.CapacityGuard;
 import dev.taorun.platform.kubernetes.submit.ServerVersion;
 import dev.taorun.spi.Parallel;
 import io.kubernetes.client.openapi.models.V1Job;
-import io.kubernetes.client.openapi.models.V1JobList;
 import io.kubernetes.client.openapi.models.V1Namespace;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
-import io.kubernetes.client.openapi.models.V1Secret;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -30,28 +26,26 @@ public record ClusterChecks(KubeClient client, Target target) {
   private static final int PARALLEL_CALLS = 6;
 
   public List<Check> run(Optional<JobSpec> job) {
-    List<Check> checks = new ArrayList<>();
     ServerVersion version = ServerVersion.of(client.version());
     // Anyone may ask for the version, so this is the first call that really tests the login.
     List<Check> permissions = Permissions.check(client, job);
-    checks.add(Check.ok("cluster", "logged in to " + target));
-    checks.add(version(version, job));
-    List<Supplier<List<Check>>> rest =
-        new ArrayList<>(
-            List.of(
-                () -> List.of(namespace()),
-                () -> permissions,
-                () -> gpus(job),
-                this::abandonedJobs));
-    job.ifPresent(
-        given -> {
-          rest.add(() -> List.of(pullSecret(given)));
-          rest.add(
-              () ->
-                  given.numNodes() > 1 ? List.of(NetworkPolicies.check(client, given)) : List.of());
-        });
-    Parallel.map(rest, PARALLEL_CALLS, Supplier::get).forEach(checks::addAll);
-    return checks;
+    List<Supplier<List<Check>>> sections =
+        List.of(
+            () -> List.of(Check.ok("cluster", "logged in to " + target), version(version, job)),
+            () -> List.of(namespace()),
+            () -> permissions,
+            () -> gpus(job),
+            () -> List.of(abandonedJobs()),
+            () -> job.map(this::pullSecret).stream().toList(),
+            () ->
+                job
+                    .filter(given -> given.numNodes() > 1)
+                    .map(given -> NetworkPolicies.check(client, given))
+                    .stream()
+                    .toList());
+    return Parallel.map(sections, PARALLEL_CALLS, Supplier::get).stream()
+        .flatMap(List::stream)
+        .toList();
   }
 
   private static Check version(ServerVersion version, Optional<JobSpec> job) {
@@ -79,8 +73,7 @@ public record ClusterChecks(KubeClient client, Target target) {
     String name = client.namespace();
     try {
       return client
-              .callUnless(
-                  404, () -> client.core().readNamespace(name).buildCall(null), V1Namespace.class)
+              .find(() -> client.core().readNamespace(name).buildCall(null), V1Namespace.class)
               .isPresent()
           ? Check.ok("namespace", name + " exists")
           : Check.fail(
@@ -103,53 +96,37 @@ public record ClusterChecks(KubeClient client, Target target) {
     if (nodes.totalGpus() == 0) {
       return List.of(Check.warn("gpus", Capacity.NO_GPUS, Capacity.INSTALL_OPERATOR));
     }
-    List<Check> checks =
-        new ArrayList<>(
-            List.of(
-                Check.ok(
-                    "gpus", nodes.totalGpus() + " allocatable on " + nodes.gpuNodes() + " nodes")));
-    job.filter(CapacityGuard::appliesTo)
-        .ifPresent(
-            given ->
-                checks.add(
-                    nodes
-                        .shortfall(given)
-                        .map(why -> Check.fail("capacity", why.replace('\n', ' '), ""))
-                        .orElse(Check.ok("capacity", "the job fits the cluster's nodes"))));
-    return checks;
+    Check count =
+        Check.ok("gpus", nodes.totalGpus() + " allocatable on " + nodes.gpuNodes() + " nodes");
+    if (job.filter(CapacityGuard::appliesTo).isEmpty()) {
+      return List.of(count);
+    }
+    return List.of(
+        count,
+        nodes
+            .shortfall(job.orElseThrow())
+            .map(why -> Check.fail("capacity", why.replace('\n', ' '), ""))
+            .orElse(Check.ok("capacity", "the job fits the cluster's nodes")));
   }
 
-  private List<Check> abandonedJobs() {
+  private Check abandonedJobs() {
     String name = "abandoned jobs";
     try {
       String ids =
-          client
-              .list(
-                  () ->
-                      client
-                          .batch()
-                          .listNamespacedJob(client.namespace())
-                          .labelSelector(Marks.FORMAT_LABEL)
-                          .buildCall(null),
-                  V1JobList.class,
-                  V1JobList::getItems)
-              .stream()
+          client.jobs(Marks.FORMAT_LABEL).stream()
+              .filter(Marks::isHalfSubmitted)
               .map(V1Job::getMetadata)
-              .filter(
-                  job ->
-                      KubeJson.map(job.getAnnotations()).containsKey(Marks.SUBMITTING_ANNOTATION)
-                          && job.getDeletionTimestamp() == null)
+              .filter(job -> job.getDeletionTimestamp() == null)
               .map(V1ObjectMeta::getName)
               .collect(joining(" "));
-      return List.of(
-          ids.isEmpty()
-              ? Check.ok(name, "none")
-              : Check.warn(
-                  name,
-                  "left suspended by a submit that has not finished: " + ids,
-                  "taorun cancel " + ids));
+      return ids.isEmpty()
+          ? Check.ok(name, "none")
+          : Check.warn(
+              name,
+              "left suspended by a submit that has not finished: " + ids,
+              "taorun cancel " + ids);
     } catch (PlatformException e) {
-      return List.of(Check.skip(name, "you may not list Jobs"));
+      return Check.skip(name, "you may not list Jobs");
     }
   }
 
@@ -175,10 +152,7 @@ public record ClusterChecks(KubeClient client, Target target) {
                 + client.namespace();
     try {
       return client
-          .callUnless(
-              404,
-              () -> client.core().readNamespacedSecret(secret, client.namespace()).buildCall(null),
-              V1Secret.class)
+          .secret(secret)
           .map(
               found ->
                   String.valueOf(found.getType()).startsWith("kubernetes.io/docker")

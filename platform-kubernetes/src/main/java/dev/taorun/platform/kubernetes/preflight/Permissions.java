@@ -25,6 +25,10 @@ final class Permissions {
     Need(String group, String resource, String... verbs) {
       this(group, resource, List.of(verbs), Optional.empty());
     }
+
+    Need optional(String loss) {
+      return new Need(group, resource, verbs, Optional.of(loss));
+    }
   }
 
   private static final List<Need> NEEDS =
@@ -35,12 +39,8 @@ final class Permissions {
           new Need("", "services", "create"),
           new Need("", "configmaps", "create"),
           new Need("", "secrets", "create"),
-          new Need(
-              "",
-              "secrets",
-              List.of("get"),
-              Optional.of("no log tail is saved for jobs with secrets")),
-          new Need("", "events", List.of("list"), Optional.of("some waits cannot be explained")));
+          new Need("", "secrets", "get").optional("no log tail is saved for jobs with secrets"),
+          new Need("", "events", "list").optional("some waits cannot be explained"));
 
   private Permissions() {}
 
@@ -54,25 +54,14 @@ final class Permissions {
     List<Need> needs = new ArrayList<>();
     if (options.volumes().stream().anyMatch(volume -> volume.claim().isPresent())) {
       needs.add(
-          new Need(
-              "",
-              "persistentvolumeclaims",
-              List.of("get"),
-              Optional.of("a missing claim is not refused")));
+          new Need("", "persistentvolumeclaims", "get").optional("a missing claim is not refused"));
     }
     if (options.queue().isPresent()) {
       needs.add(
-          new Need(
-              AddOns.KUEUE,
-              "localqueues",
-              List.of("list"),
-              Optional.of("a missing queue is not refused")));
+          new Need(AddOns.KUEUE, "localqueues", "list").optional("a missing queue is not refused"));
       needs.add(
-          new Need(
-              AddOns.KUEUE,
-              "workloads",
-              List.of("list"),
-              Optional.of("a wait in the queue cannot be explained")));
+          new Need(AddOns.KUEUE, "workloads", "list")
+              .optional("a wait in the queue cannot be explained"));
     }
     options
         .gang()

@@ -72,22 +72,21 @@ public record Capacity(List<V1Node> nodes) {
   }
 
   private static Optional<String> exclusion(V1Node node, JobSpec job) {
+    KubernetesOptions options = new KubernetesOptions(job);
     V1NodeSpec spec = Objects.requireNonNullElseGet(node.getSpec(), V1NodeSpec::new);
     if (!KubeJson.map(node.getMetadata().getLabels())
         .entrySet()
         .containsAll(job.nodeSelector().entrySet())) {
       return Optional.of("not matching node_selector");
     }
-    if (new KubernetesOptions(job)
-        .avoidedNodes()
-        .contains(String.valueOf(node.getMetadata().getName()))) {
+    if (options.avoidedNodes().contains(String.valueOf(node.getMetadata().getName()))) {
       return Optional.of("in avoid_nodes");
     }
     if (Boolean.TRUE.equals(spec.getUnschedulable())) {
       return Optional.of("cordoned");
     }
     return KubeJson.list(spec.getTaints()).stream()
-        .filter(taint -> repels(taint, new KubernetesOptions(job)))
+        .filter(taint -> repels(taint, options))
         .map(taint -> "tainted with " + taint.getKey())
         .findFirst();
   }

@@ -15,19 +15,10 @@ public record CapacityGuard(KubeClient client) {
 
   /** Empty if this user may not list nodes. */
   public Optional<Capacity> read() {
-    try {
-      return Optional.of(
-          new Capacity(
-              client.list(
-                  () -> client.core().listNode().buildCall(null),
-                  V1NodeList.class,
-                  V1NodeList::getItems)));
-    } catch (PlatformException e) {
-      if (e.isUnreachable()) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+    KubeClient.Operation nodes = () -> client.core().listNode().buildCall(null);
+    return KubeClient.unlessRefused(
+            () -> client.list(nodes, V1NodeList.class, V1NodeList::getItems))
+        .map(Capacity::new);
   }
 
   public static boolean appliesTo(JobSpec job) {
@@ -42,11 +33,9 @@ public record CapacityGuard(KubeClient client) {
     if (capacity.isEmpty()) {
       notices.accept(CANNOT_LIST);
     }
-    capacity
-        .flatMap(nodes -> nodes.shortfall(job))
-        .ifPresent(
-            why -> {
-              throw PlatformException.refused(why);
-            });
+    Optional<String> shortfall = capacity.flatMap(nodes -> nodes.shortfall(job));
+    if (shortfall.isPresent()) {
+      throw PlatformException.refused(shortfall.get());
+    }
   }
 }

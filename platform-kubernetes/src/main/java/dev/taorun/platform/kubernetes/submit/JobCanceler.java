@@ -5,7 +5,6 @@ import dev.taorun.model.JobId;
 import dev.taorun.platform.kubernetes.client.KubeClient;
 import dev.taorun.platform.kubernetes.manifest.Marks;
 import dev.taorun.platform.kubernetes.observe.JobObserver;
-import io.kubernetes.client.custom.V1Patch;
 import io.kubernetes.client.openapi.models.V1DeleteOptions;
 import io.kubernetes.client.openapi.models.V1Job;
 import io.kubernetes.client.openapi.models.V1Preconditions;
@@ -33,7 +32,7 @@ public record JobCanceler(KubeClient client) {
    */
   public void cancel(JobId id) {
     for (int tries = 0; tries < MAX_CAREFUL_TRIES; tries++) {
-      Optional<V1Job> marked = patch(id, CANCEL_MARK);
+      Optional<V1Job> marked = client.patchJob(id, CANCEL_MARK);
       if (marked.isEmpty() || new JobObserver(client).hasCompleted(marked.get())) {
         return;
       }
@@ -50,7 +49,7 @@ public record JobCanceler(KubeClient client) {
    * Sets the back-off limit to 0. Kubernetes then fails the Job itself, and keeps its ended pods.
    */
   public void stopReplacing(JobId id) {
-    patch(id, "{\"spec\":{\"backoffLimit\":0}}");
+    client.patchJob(id, "{\"spec\":{\"backoffLimit\":0}}");
   }
 
   /** Removes a Job at once, whatever its state, without marking it as canceled. */
@@ -61,17 +60,6 @@ public record JobCanceler(KubeClient client) {
   /** Foreground deletion keeps the Job, and so its status, visible until its pods have stopped. */
   private static V1DeleteOptions inForeground() {
     return new V1DeleteOptions().propagationPolicy("Foreground");
-  }
-
-  private Optional<V1Job> patch(JobId id, String json) {
-    return client.callUnless(
-        NOT_FOUND,
-        () ->
-            client
-                .batch()
-                .patchNamespacedJob(id.value(), client.namespace(), new V1Patch(json))
-                .buildCall(null),
-        V1Job.class);
   }
 
   /** Returns false if the Job is gone, or fails the preconditions. */

@@ -19,7 +19,6 @@ import dev.taorun.spi.Origin;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.Platform;
 import io.kubernetes.client.common.KubernetesObject;
-import io.kubernetes.client.custom.V1Patch;
 import io.kubernetes.client.openapi.apis.CoreV1Api;
 import io.kubernetes.client.openapi.models.V1ConfigMap;
 import io.kubernetes.client.openapi.models.V1Job;
@@ -41,7 +40,6 @@ import java.util.stream.Stream;
  */
 public final class KubernetesPlan implements Platform.Plan {
 
-  private static final int NOT_FOUND = 404;
   private static final int CONFLICT = 409;
 
   private final Manifests manifests;
@@ -93,7 +91,7 @@ public final class KubernetesPlan implements Platform.Plan {
       throw new KeyReusedException();
     }
     // An earlier try of the same request has already finished this submit.
-    if (request.isPresent() && !marks.containsKey(Marks.SUBMITTING_ANNOTATION)) {
+    if (request.isPresent() && !Marks.isHalfSubmitted(created)) {
       return true;
     }
     try {
@@ -124,20 +122,9 @@ public final class KubernetesPlan implements Platform.Plan {
     // Only Kueue may unsuspend a queued Job, even one that a default queue took without being
     // asked.
     boolean queued = KubeJson.map(created.getMetadata().getLabels()).containsKey(Marks.QUEUE_LABEL);
-    V1Patch release =
-        new V1Patch(
-            "{\"metadata\":{\"annotations\":{\""
-                + Marks.SUBMITTING_ANNOTATION
-                + "\":null}}"
-                + (queued ? "}" : ",\"spec\":{\"suspend\":false}}"));
-    return client.callUnless(
-        NOT_FOUND,
-        () ->
-            client
-                .batch()
-                .patchNamespacedJob(manifests.id().value(), client.namespace(), release)
-                .buildCall(null),
-        V1Job.class);
+    String unmark = "\"metadata\":{\"annotations\":{\"" + Marks.SUBMITTING_ANNOTATION + "\":null}}";
+    String unsuspend = queued ? "" : ",\"spec\":{\"suspend\":false}";
+    return client.patchJob(manifests.id(), "{" + unmark + unsuspend + "}");
   }
 
   /**
@@ -169,13 +156,7 @@ public final class KubernetesPlan implements Platform.Plan {
   }
 
   private boolean isFinished(KubeClient client) {
-    return client
-        .job(manifests.id())
-        .filter(
-            made ->
-                !KubeJson.map(made.getMetadata().getAnnotations())
-                    .containsKey(Marks.SUBMITTING_ANNOTATION))
-        .isPresent();
+    return client.job(manifests.id()).filter(made -> !Marks.isHalfSubmitted(made)).isPresent();
   }
 
   /**
@@ -183,14 +164,10 @@ public final class KubernetesPlan implements Platform.Plan {
    * owns the claim's ConfigMap.
    */
   private void requireClaim(KubeClient client, Origin.Request own) {
+    String name = Manifests.claimName(own);
     Optional<V1ConfigMap> claim =
-        client.callUnless(
-            NOT_FOUND,
-            () ->
-                client
-                    .core()
-                    .readNamespacedConfigMap(Manifests.claimName(own), client.namespace())
-                    .buildCall(null),
+        client.find(
+            () -> client.core().readNamespacedConfigMap(name, client.namespace()).buildCall(null),
             V1ConfigMap.class);
     if (claim.isEmpty()) {
       // A claim is deleted with its Job. If it was this Job that was deleted, the release step will
@@ -209,15 +186,11 @@ public final class KubernetesPlan implements Platform.Plan {
    * try succeeded: either its reply was lost, or it was another submit of the same request.
    */
   private V1Job createJob(KubeClient client) {
+    KubeClient.Operation creation =
+        () ->
+            client.batch().createNamespacedJob(client.namespace(), manifests.job()).buildCall(null);
     return client
-        .callUnless(
-            CONFLICT,
-            () ->
-                client
-                    .batch()
-                    .createNamespacedJob(client.namespace(), manifests.job())
-                    .buildCall(null),
-            V1Job.class)
+        .callUnless(CONFLICT, creation, V1Job.class)
         .or(() -> client.job(manifests.id()))
         .orElseThrow(this::conflict);
   }

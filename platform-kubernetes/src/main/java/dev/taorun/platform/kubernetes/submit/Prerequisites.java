@@ -33,16 +33,13 @@ record Prerequisites(KubeClient client, Consumer<String> notices) {
   }
 
   private Optional<String> claimProblem(String claim) {
-    return client
-            .callUnless(
-                404,
-                () ->
-                    client
-                        .core()
-                        .readNamespacedPersistentVolumeClaim(claim, client.namespace())
-                        .buildCall(null),
-                JsonObject.class)
-            .isPresent()
+    KubeClient.Operation read =
+        () ->
+            client
+                .core()
+                .readNamespacedPersistentVolumeClaim(claim, client.namespace())
+                .buildCall(null);
+    return client.find(read, JsonObject.class).isPresent()
         ? Optional.empty()
         : Optional.of(
             "The namespace "
@@ -85,18 +82,11 @@ record Prerequisites(KubeClient client, Consumer<String> notices) {
 
   /** Runs one check. If the user may not read the object, it only warns. */
   private void check(String what, Supplier<Optional<String>> look) {
-    Optional<String> problem;
-    try {
-      problem = look.get();
-    } catch (PlatformException e) {
-      if (e.isUnreachable()) {
-        throw e;
-      }
+    Optional<Optional<String>> answer = KubeClient.unlessRefused(look);
+    if (answer.isEmpty()) {
       notices.accept("You may not look up " + what + ", so it was not checked.");
-      return;
-    }
-    if (problem.isPresent()) {
-      throw PlatformException.refused(problem.get());
+    } else if (answer.get().isPresent()) {
+      throw PlatformException.refused(answer.get().get());
     }
   }
 }
