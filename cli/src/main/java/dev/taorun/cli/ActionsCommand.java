@@ -18,21 +18,9 @@ final class ActionsCommand implements Subcommand {
   public int run(Invocation call) {
     List<ActionInfo> actions = call.taorun().actions().stream().filter(this::isAskedFor).toList();
     if (actions.isEmpty() && !name.isEmpty()) {
-      ActionInfo action = call.taorun().action(name);
-      call.terminal().print(call.wantsJson() ? Json.action(action) : Tables.action(action));
+      call.print(call.taorun().action(name), Json::action, Tables::action);
     } else {
-      call.terminal()
-          .print(
-              call.wantsJson()
-                  ? Json.actions(actions)
-                  : Tables.table(
-                      List.of("NAME", "IMAGE", "SKILL"),
-                      actions,
-                      action ->
-                          List.of(
-                              action.name(),
-                              action.image().orElse("-"),
-                              action.skill().orElse("-"))));
+      call.print(actions, Json::actions, Tables::actions);
     }
     return ExitCodes.SUCCESS;
   }

@@ -77,7 +77,7 @@ record Cli(Terminal terminal, Map<String, String> environment) {
       Thread.currentThread().interrupt();
       return ExitCodes.INTERRUPTED;
     } catch (RuntimeException | LinkageError | ServiceConfigurationError e) {
-      return ExitCodes.report(e, terminal, options.verbose());
+      return ExitCodes.report(e, terminal, options.verbose);
     }
   }
 

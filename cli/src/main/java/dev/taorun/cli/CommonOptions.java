@@ -66,10 +66,6 @@ final class CommonOptions {
   @Option(names = "--version", versionHelp = true, description = "Show the version.")
   boolean version;
 
-  boolean verbose() {
-    return verbose;
-  }
-
   boolean wantsJson() {
     return format == Format.JSON;
   }

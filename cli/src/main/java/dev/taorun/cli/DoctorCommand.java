@@ -27,7 +27,7 @@ final class DoctorCommand implements Subcommand {
         file == null
             ? call.taorun().doctor()
             : call.taorun().doctor(call.options().applyTo(JobFile.read(file))));
-    call.terminal().print(call.wantsJson() ? Json.checks(checks) : Tables.checks(checks));
+    call.print(checks, Json::checks, Tables::checks);
     return ExitCodes.of(checks);
   }
 

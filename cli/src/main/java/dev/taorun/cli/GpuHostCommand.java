@@ -60,20 +60,13 @@ final class GpuHostCommand implements Subcommand {
     HostCheck.Minimums minimums = new HostCheck.Minimums(driver, cuda, toolkit);
     List<Check> checks = new HostCheck(programs, minimums).run();
     if (action == Action.INSTALL && ExitCodes.of(checks) != ExitCodes.SUCCESS) {
-      if (!install(
-          call.terminal(),
-          programs,
-          new InstallPlan(Distribution.read(osRelease), minimums.cuda(), programs)
-              .stepsFor(checks))) {
+      InstallPlan plan = new InstallPlan(Distribution.read(osRelease), minimums.cuda(), programs);
+      if (!install(call.terminal(), programs, plan.stepsFor(checks))) {
         return ExitCodes.FAILED;
       }
       checks = new HostCheck(programs, minimums).run();
     }
-    call.terminal()
-        .print(
-            call.wantsJson()
-                ? Json.checks(checks)
-                : checks.stream().map(GpuHostCommand::line).collect(joining("\n")));
+    call.print(checks, Json::checks, GpuHostCommand::lines);
     return ExitCodes.of(checks);
   }
 
@@ -95,6 +88,10 @@ final class GpuHostCommand implements Subcommand {
     terminal.note(
         "installed. A new driver may need a reboot. containerd and the device plugin are left to the GPU Operator");
     return true;
+  }
+
+  private static String lines(List<Check> checks) {
+    return checks.stream().map(GpuHostCommand::line).collect(joining("\n"));
   }
 
   private static String line(Check check) {

@@ -6,6 +6,7 @@ import dev.taorun.model.JobId;
 import dev.taorun.model.JobStatus;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * What a subcommand works with.
@@ -23,7 +24,12 @@ record Invocation(
   }
 
   void print(JobStatus status) {
-    terminal.print(wantsJson() ? Json.status(status) : Tables.status(status));
+    print(status, Json::status, Tables::status);
+  }
+
+  /** Prints a result in the format that {@code -o} chose. */
+  <T> void print(T result, Function<T, String> asJson, Function<T, String> asText) {
+    terminal.print((wantsJson() ? asJson : asText).apply(result));
   }
 
   void printSubmitted(JobId id) {

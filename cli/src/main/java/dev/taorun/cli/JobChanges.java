@@ -42,9 +42,12 @@ final class JobChanges {
   @Option(names = "--dry-run", description = "Print what would be created, and create nothing.")
   boolean dryRun;
 
-  /** Submits the job and returns its id. For a dry run, it prints the plan and returns empty. */
+  /**
+   * Submits the job with these changes, and returns its id. For a dry run, it prints the plan and
+   * returns empty.
+   */
   Optional<JobId> submit(Invocation call, JobFile file) {
-    JobSpec job = call.taorun().load(file);
+    JobSpec job = call.taorun().load(applyTo(file, call));
     if (!dryRun) {
       return Optional.of(call.taorun().submit(job));
     }
@@ -53,7 +56,7 @@ final class JobChanges {
     return Optional.empty();
   }
 
-  JobFile applyTo(JobFile file, Invocation call) {
+  private JobFile applyTo(JobFile file, Invocation call) {
     JobFile job = file;
     for (String setting : settings) {
       Assignment assignment = Assignment.parse("--set", setting);

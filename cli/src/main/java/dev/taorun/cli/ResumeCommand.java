@@ -17,9 +17,7 @@ final class ResumeCommand extends JobCommand {
 
   @Override
   int run(Invocation call, JobId id) {
-    changes
-        .submit(call, changes.applyTo(call.taorun().resumption(id), call))
-        .ifPresent(call::printSubmitted);
+    changes.submit(call, call.taorun().resumption(id)).ifPresent(call::printSubmitted);
     return ExitCodes.SUCCESS;
   }
 }

@@ -7,22 +7,15 @@ import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import java.util.Optional;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
     customSynopsis = "taorun run [FILE] [flags] [-- COMMAND...]",
     description = "Submit a job, follow its log, and end with its outcome.")
-final class RunCommand implements Subcommand {
-  @Mixin JobOptions job = new JobOptions();
-
-  @Override
-  public boolean takesJobCommand() {
-    return true;
-  }
+final class RunCommand extends NewJobCommand {
 
   @Override
   public int run(Invocation call) throws InterruptedException {
-    Optional<JobId> submitted = job.submit(call);
+    Optional<JobId> submitted = submit(call);
     if (submitted.isEmpty()) {
       return ExitCodes.SUCCESS;
     }

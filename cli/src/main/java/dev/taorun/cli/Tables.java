@@ -7,6 +7,7 @@ import dev.taorun.model.Check;
 import dev.taorun.model.Durations;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobStatus;
+import dev.taorun.model.PluginInfo;
 import dev.taorun.model.Progress;
 import dev.taorun.model.Reason;
 import dev.taorun.model.Replica;
@@ -120,6 +121,29 @@ final class Tables {
             .toList());
   }
 
+  static String actions(List<ActionInfo> actions) {
+    return table(
+        List.of("NAME", "IMAGE", "SKILL"),
+        actions,
+        action -> List.of(action.name(), action.image().orElse("-"), action.skill().orElse("-")));
+  }
+
+  static String plugins(List<PluginInfo> plugins) {
+    return table(
+        List.of("ID", "KIND", "VERSION", "ORIGIN", "OPTIONS"),
+        plugins,
+        plugin ->
+            List.of(
+                plugin.id(),
+                plugin.kind(),
+                plugin.version().orElse("-"),
+                plugin.origin(),
+                plugin
+                    .problem()
+                    .map(problem -> "BROKEN: " + problem)
+                    .orElse(String.join(", ", plugin.options().keySet()))));
+  }
+
   static String results(List<Result> results) {
     return table(
         List.of("PATH", "SIZE", "CHECKPOINT", "DELETED", "URI"),
@@ -178,7 +202,8 @@ final class Tables {
         .toList();
   }
 
-  static <T> String table(List<String> header, List<T> items, Function<T, List<String>> row) {
+  private static <T> String table(
+      List<String> header, List<T> items, Function<T, List<String>> row) {
     return align(Stream.concat(Stream.of(header), items.stream().map(row)).toList());
   }
 

@@ -34,9 +34,7 @@ public record HostCheck(Programs programs, Minimums minimums) {
         .output("nvidia-smi", "-L")
         .flatMap(
             gpus ->
-                programs.output(
-                    "nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"))
-        .flatMap(output -> Version.after("^", output));
+                version("^", "nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"));
   }
 
   /** Also looks in the usual folders, because NVIDIA's packages do not put nvcc on the PATH. */
@@ -55,19 +53,14 @@ public record HostCheck(Programs programs, Minimums minimums) {
   }
 
   private Optional<Version> toolkit() {
-    return programs
-        .output("dpkg-query", "-W", "-f=${Version}", TOOLKIT_PACKAGE)
-        .flatMap(output -> Version.after("^", output))
-        .or(
-            () ->
-                programs
-                    .output("rpm", "-q", "--qf", "%{VERSION}", TOOLKIT_PACKAGE)
-                    .flatMap(output -> Version.after("^", output)))
-        .or(
-            () ->
-                programs
-                    .output("nvidia-ctk", "--version")
-                    .flatMap(output -> Version.after("version ", output)));
+    return version("^", "dpkg-query", "-W", "-f=${Version}", TOOLKIT_PACKAGE)
+        .or(() -> version("^", "rpm", "-q", "--qf", "%{VERSION}", TOOLKIT_PACKAGE))
+        .or(() -> version("version ", "nvidia-ctk", "--version"));
+  }
+
+  /** Runs the command, and returns the version that follows the pattern in its output. */
+  private Optional<Version> version(String pattern, String... command) {
+    return programs.output(command).flatMap(output -> Version.after(pattern, output));
   }
 
   private static Check judge(String name, Optional<Version> found, Version minimum) {

@@ -28,6 +28,10 @@ public record InstallPlan(Distribution system, Version cuda, Programs programs) 
    * @param required whether its failure ends the install
    */
   public record Step(List<String> command, Optional<String> input, boolean required) {
+    private Step withSudo() {
+      return new Step(Stream.concat(Stream.of("sudo"), command.stream()).toList(), input, required);
+    }
+
     @Override
     public String toString() {
       return input.map(text -> "echo '" + text + "' | ").orElse("") + String.join(" ", command);
@@ -62,16 +66,7 @@ public record InstallPlan(Distribution system, Version cuda, Programs programs) 
             .output("id", "-u")
             .orElse(System.getProperty("user.name").equals("root") ? "0" : "")
             .equals("0");
-    return root
-        ? steps
-        : steps.stream()
-            .map(
-                step ->
-                    new Step(
-                        Stream.concat(Stream.of("sudo"), step.command().stream()).toList(),
-                        step.input(),
-                        step.required()))
-            .toList();
+    return root ? steps : steps.stream().map(Step::withSudo).toList();
   }
 
   private List<Step> repositories() {
