@@ -41,18 +41,13 @@ final class Documents {
   }
 
   List<Route> routes() {
-    List<Route> routes =
-        new ArrayList<>(
-            List.of(
-                fixed("/", "text/html", resource("page/index.html")),
-                fixed("/openapi.json", "application/json", openApi())));
-    PAGE_FILES.forEach(
-        name ->
-            routes.add(
-                fixed(
-                    "/page/" + name,
-                    requireNonNull(TYPES.get(name.substring(name.indexOf('.') + 1))),
-                    resource("page/" + name))));
+    List<Route> routes = new ArrayList<>();
+    routes.add(fixed("/", "text/html", resource("page/index.html")));
+    routes.add(fixed("/openapi.json", "application/json", openApi()));
+    for (String name : PAGE_FILES) {
+      String type = requireNonNull(TYPES.get(name.substring(name.indexOf('.') + 1)));
+      routes.add(fixed("/page/" + name, type, resource("page/" + name)));
+    }
     return routes;
   }
 

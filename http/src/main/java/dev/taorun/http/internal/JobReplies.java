@@ -11,22 +11,18 @@ import dev.taorun.model.JobSpec;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import io.javalin.http.HttpStatus;
-import jakarta.inject.Inject;
-import jakarta.inject.Singleton;
 import java.io.IOException;
 
 /** Serves the routes that create a job. */
-@Singleton
 final class JobReplies {
-  @Inject
-  JobReplies() {}
+  private JobReplies() {}
 
-  void submit(Call call) throws IOException {
+  static void submit(Call call) throws IOException {
     boolean dryRun = isDryRun(call);
     create(call, fileOf(call, call.body()), dryRun);
   }
 
-  void resume(Call call) throws IOException {
+  static void resume(Call call) throws IOException {
     boolean dryRun = isDryRun(call);
     String changes = call.body();
     JobFile resumption = call.taorun().resumption(call.jobId());

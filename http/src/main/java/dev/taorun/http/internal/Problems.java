@@ -34,8 +34,8 @@ final class Problems {
   private final ServerSettings settings;
 
   private record Answer(HttpStatus status, String detail, List<Problem> errors) {
-    Answer(HttpStatus status, Exception failure) {
-      this(status, String.valueOf(failure.getMessage()), List.of());
+    Answer(HttpStatus status, String detail) {
+      this(status, detail, List.of());
     }
   }
 
@@ -88,7 +88,7 @@ final class Problems {
   private Answer answerTo(Exception failure, Context context) {
     String message = String.valueOf(failure.getMessage());
     if (failure instanceof Refusal refusal) {
-      return new Answer(refusal.status(), failure);
+      return new Answer(refusal.status(), message);
     }
     if (failure instanceof InvalidInputException invalid) {
       return new Answer(HttpStatus.BAD_REQUEST, message, invalid.problems());
@@ -105,37 +105,34 @@ final class Problems {
     if (failure instanceof CredentialException) {
       return new Answer(
           HttpStatus.FORBIDDEN,
-          message + (context.method().equals(HandlerType.GET) ? KEY_ADVICE : ""),
-          List.of());
+          message + (context.method().equals(HandlerType.GET) ? KEY_ADVICE : ""));
     }
     if (failure instanceof JobNotFoundException) {
-      return new Answer(HttpStatus.NOT_FOUND, failure);
+      return new Answer(HttpStatus.NOT_FOUND, message);
     }
-    return answerToOthers(failure, context);
+    return answerToOthers(failure, message, context);
   }
 
-  private Answer answerToOthers(Exception failure, Context context) {
+  private Answer answerToOthers(Exception failure, String message, Context context) {
     if (failure instanceof PlatformException platform) {
       return new Answer(
-          platform.isUnreachable() ? HttpStatus.SERVICE_UNAVAILABLE : HttpStatus.CONFLICT, failure);
+          platform.isUnreachable() ? HttpStatus.SERVICE_UNAVAILABLE : HttpStatus.CONFLICT, message);
     }
     if (failure instanceof StorageException storage) {
       return new Answer(
-          storage.isUnreachable() ? HttpStatus.SERVICE_UNAVAILABLE : HttpStatus.CONFLICT, failure);
+          storage.isUnreachable() ? HttpStatus.SERVICE_UNAVAILABLE : HttpStatus.CONFLICT, message);
     }
     if (failure instanceof HttpResponseException unrouted) {
       return new Answer(
           HttpStatus.forStatus(unrouted.getStatus()),
-          "There is no such route; /openapi.json lists them.",
-          List.of());
+          "There is no such route; /openapi.json lists them.");
     }
     if (failure instanceof IOException) {
-      return new Answer(HttpStatus.BAD_REQUEST, "The request or its reply broke off.", List.of());
+      return new Answer(HttpStatus.BAD_REQUEST, "The request or its reply broke off.");
     }
     StringWriter trace = new StringWriter();
     failure.printStackTrace(new PrintWriter(trace));
     settings.notices().accept("Fault in " + context.method() + " " + context.path() + ": " + trace);
-    return new Answer(
-        HttpStatus.INTERNAL_SERVER_ERROR, "The server failed; its log says why.", List.of());
+    return new Answer(HttpStatus.INTERNAL_SERVER_ERROR, "The server failed; its log says why.");
   }
 }

@@ -41,15 +41,12 @@ final class Query {
   }
 
   Optional<Integer> number(String name) {
-    return text(name)
-        .map(
-            value -> {
-              if (!value.matches("\\d{1,9}")) {
-                throw new InvalidInputException(
-                    name, "must be a whole number of 0 or more, not '" + value + "'");
-              }
-              return Integer.valueOf(value);
-            });
+    Optional<String> text = text(name);
+    if (text.isPresent() && !text.get().matches("\\d{1,9}")) {
+      throw new InvalidInputException(
+          name, "must be a whole number of 0 or more, not '" + text.get() + "'");
+    }
+    return text.map(Integer::valueOf);
   }
 
   /** A flag with no value, as in {@code ?dry_run}, counts as true. */

@@ -2,11 +2,15 @@ package dev.taorun.http.internal;
 
 import dev.taorun.Json;
 import dev.taorun.Monitor;
+import dev.taorun.Taorun;
+import dev.taorun.model.JobId;
 import io.javalin.http.HttpStatus;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Every route. {@code openapi.yaml} describes those of the API. */
 @Singleton
@@ -15,53 +19,45 @@ final class Routes {
 
   @Inject
   Routes(
-      JobReplies jobs,
       LogReplies logs,
       ResultReplies results,
       Documents documents,
       Metrics metrics,
       Monitor monitor) {
-    List<Route> routes =
-        new ArrayList<>(
-            List.of(
-                Route.change("/v1/jobs", "submit", jobs::submit),
-                Route.read("/v1/jobs", call -> new Page(call).send()),
-                Route.read(
-                    "/v1/jobs/{id}",
-                    call -> call.json(Json.status(call.taorun().status(call.jobId())))),
-                Route.read("/v1/jobs/{id}/logs", logs::send),
-                Route.read(
-                    "/v1/jobs/{id}/replicas",
-                    call -> call.json(Json.replicas(call.taorun().replicas(call.jobId())))),
-                Route.read(
-                    "/v1/jobs/{id}/failure-analysis",
-                    call ->
-                        call.json(
-                            Json.failureAnalysis(call.taorun().failureAnalysis(call.jobId())))),
-                Route.read(
-                    "/v1/jobs/{id}/metrics",
-                    call -> call.json(Json.metrics(call.taorun().metrics(call.jobId())))),
-                Route.read("/v1/jobs/{id}/results", results::list),
-                Route.read("/v1/jobs/{id}/results/<path>", results::download),
-                Route.change(
-                    "/v1/jobs/{id}/cancel",
-                    "cancel",
-                    call -> call.json(Json.status(call.taorun().cancel(call.jobId())))),
-                Route.change("/v1/jobs/{id}/resume", "resume", jobs::resume),
-                Route.read("/metrics", metrics::send),
-                Route.open("/healthz", context -> context.result("ok\n")),
-                Route.open(
-                    "/readyz",
-                    context -> {
-                      if (!monitor.isCurrent()) {
-                        throw new Refusal(
-                            HttpStatus.SERVICE_UNAVAILABLE,
-                            "The server cannot see the jobs of every namespace; its log says why.");
-                      }
-                      context.result("ok\n");
-                    })));
-    routes.addAll(documents.routes());
-    this.all = List.copyOf(routes);
+    Stream<Route> api =
+        Stream.of(
+            Route.change("/v1/jobs", "submit", JobReplies::submit),
+            Route.read("/v1/jobs", call -> new Page(call).send()),
+            Route.read("/v1/jobs/{id}", json(Taorun::status, Json::status)),
+            Route.read("/v1/jobs/{id}/logs", logs::send),
+            Route.read("/v1/jobs/{id}/replicas", json(Taorun::replicas, Json::replicas)),
+            Route.read(
+                "/v1/jobs/{id}/failure-analysis",
+                json(Taorun::failureAnalysis, Json::failureAnalysis)),
+            Route.read("/v1/jobs/{id}/metrics", json(Taorun::metrics, Json::metrics)),
+            Route.read("/v1/jobs/{id}/results", results::list),
+            Route.read("/v1/jobs/{id}/results/<path>", results::download),
+            Route.change("/v1/jobs/{id}/cancel", "cancel", json(Taorun::cancel, Json::status)),
+            Route.change("/v1/jobs/{id}/resume", "resume", JobReplies::resume),
+            Route.read("/metrics", metrics::send),
+            Route.open("/healthz", context -> context.result("ok\n")),
+            Route.open("/readyz", context -> context.result(readiness(monitor))));
+    this.all = Stream.concat(api, documents.routes().stream()).toList();
+  }
+
+  /** Calls the facade for the job in the path, and replies with the result as JSON. */
+  private static <T> Route.ForCaller json(
+      BiFunction<Taorun, JobId, T> operation, Function<T, String> encoder) {
+    return call -> call.json(encoder.apply(operation.apply(call.taorun(), call.jobId())));
+  }
+
+  private static String readiness(Monitor monitor) {
+    if (!monitor.isCurrent()) {
+      throw new Refusal(
+          HttpStatus.SERVICE_UNAVAILABLE,
+          "The server cannot see the jobs of every namespace; its log says why.");
+    }
+    return "ok\n";
   }
 
   List<Route> all() {

@@ -68,12 +68,10 @@ public final class Service {
               config.jetty.modifyServer(server -> server.setErrorHandler(new EarlyProblems()));
               config.routes.exception(Exception.class, problems::answer);
               config.routes.exception(HttpResponseException.class, problems::answer);
-              routes
-                  .all()
-                  .forEach(
-                      route ->
-                          config.routes.addHttpHandler(
-                              route.method(), route.path(), context -> gate.serve(route, context)));
+              for (Route route : routes.all()) {
+                config.routes.addHttpHandler(
+                    route.method(), route.path(), context -> gate.serve(route, context));
+              }
             });
   }
 

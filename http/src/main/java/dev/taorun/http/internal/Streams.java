@@ -39,7 +39,8 @@ final class Streams implements AutoCloseable {
   }
 
   synchronized Slot open(Call call) {
-    if (open.stream().filter(slot -> slot.user.equals(call.caller().user())).count() >= limit) {
+    String user = call.caller().user();
+    if (open.stream().filter(slot -> slot.call.caller().user().equals(user)).count() >= limit) {
       throw Refusal.untilLater(
           HttpStatus.TOO_MANY_REQUESTS,
           "You have " + limit + " logs and downloads open, which is the limit. Close one.");
@@ -69,13 +70,12 @@ final class Streams implements AutoCloseable {
   /** One open reply. */
   final class Slot implements AutoCloseable {
     private final Call call;
-    private final String user;
+
     private final Thread thread = Thread.currentThread();
     private Optional<EndPoint> watched = Optional.empty();
 
     private Slot(Call call) {
       this.call = call;
-      this.user = call.caller().user();
     }
 
     synchronized void interruptWhenCallerLeaves() {

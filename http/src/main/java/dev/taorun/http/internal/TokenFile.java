@@ -61,14 +61,12 @@ public final class TokenFile {
       throw new IllegalArgumentException(
           "must be a map with no keys but " + String.join(", ", new TreeSet<>(KEYS)));
     }
-    Caller.Builder caller =
-        Caller.builder(
-            text(entry, "user")
-                .filter(name -> name.matches("[\\p{L}\\p{N}][\\p{L}\\p{N}._@+ -]{0,127}"))
-                .orElseThrow(
-                    () ->
-                        new IllegalArgumentException(
-                            "needs a 'user' of up to 128 letters, digits, spaces and ._@+-")));
+    String user = text(entry, "user").orElse("");
+    if (!user.matches("[\\p{L}\\p{N}][\\p{L}\\p{N}._@+ -]{0,127}")) {
+      throw new IllegalArgumentException(
+          "needs a 'user' of up to 128 letters, digits, spaces and ._@+-");
+    }
+    Caller.Builder caller = Caller.builder(user);
     texts(entry, "namespaces").forEach(caller::namespace);
     texts(entry, "allow").forEach(caller::allow);
     tokens.add(digestOf(text(entry, "token"), text(entry, "token_sha256")), caller.build());
@@ -78,23 +76,16 @@ public final class TokenFile {
     if (token.isPresent() == sha256.isPresent()) {
       throw new IllegalArgumentException("needs either 'token' or 'token_sha256'");
     }
-    if (token.isPresent()) {
-      return Tokens.digestOf(
-          token
-              .filter(text -> text.matches("[!-~]+"))
-              .orElseThrow(
-                  () ->
-                      new IllegalArgumentException(
-                          "'token' must be printable ASCII with no spaces; 'openssl rand -hex 32' makes one")));
+    if (token.isPresent() && !token.get().matches("[!-~]+")) {
+      throw new IllegalArgumentException(
+          "'token' must be printable ASCII with no spaces; 'openssl rand -hex 32' makes one");
     }
-    return HexFormat.of()
-        .parseHex(
-            sha256
-                .filter(text -> text.matches("\\p{XDigit}{64}"))
-                .orElseThrow(
-                    () ->
-                        new IllegalArgumentException(
-                            "'token_sha256' must be 64 hexadecimal digits")));
+    if (sha256.isPresent() && !sha256.get().matches("\\p{XDigit}{64}")) {
+      throw new IllegalArgumentException("'token_sha256' must be 64 hexadecimal digits");
+    }
+    return token.isPresent()
+        ? Tokens.digestOf(token.get())
+        : HexFormat.of().parseHex(sha256.orElseThrow());
   }
 
   private static Optional<String> text(Value.Mapping entry, String key) {
