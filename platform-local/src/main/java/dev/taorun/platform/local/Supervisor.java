@@ -41,17 +41,11 @@ final class Supervisor {
     StringBuilder script =
         new StringBuilder(Bash.script(Supervisor.class.getResourceAsStream("supervisor.sh")));
     script.append(function("_taorun_main", launch.main()));
-    script
-        .append("_taorun_grace=")
-        .append(LocalPlatform.gracePeriod(launch.job()).toSeconds())
-        .append('\n');
-    launch
-        .runner()
-        .ifPresent(
-            runner ->
-                script
-                    .append("_taorun_has_runner=1\n")
-                    .append(function("_taorun_runner", runner.program())));
+    script.append("_taorun_grace=" + LocalPlatform.gracePeriod(launch.job()).toSeconds() + "\n");
+    if (launch.runner().isPresent()) {
+      script.append("_taorun_has_runner=1\n");
+      script.append(function("_taorun_runner", launch.runner().get().program()));
+    }
     for (int rank = 0; rank < launch.job().numNodes(); rank++) {
       String folders =
           Bash.words(List.of(folder.rank(rank).path().toString(), folder.path().toString()));

@@ -61,26 +61,17 @@ final class HuggingFaceStore extends RepositoryStore {
       items(reply.json()).stream()
           .filter(entry -> text(entry, "type").equals(Optional.of("file")))
           .forEach(entry -> files.add(describe(repository, entry)));
-      page =
-          reply
-              .header("Link")
-              .map(NEXT_PAGE::matcher)
-              .filter(Matcher::find)
-              .map(link -> reply.uri().resolve(link.group(1)))
-              .map(
-                  next ->
-                      http.get(
-                              repository,
-                              next,
-                              authorization.filter(unused -> HubHttp.isSameOrigin(first, next)),
-                              Optional.empty())
-                          .orElseThrow(
-                              () ->
-                                  StorageException.unreachable(
-                                      "Cannot list "
-                                          + repository
-                                          + ": a page of the listing is gone",
-                                      null)));
+      Matcher link = NEXT_PAGE.matcher(reply.header("Link").orElse(""));
+      if (!link.find()) {
+        break;
+      }
+      URI next = reply.uri().resolve(link.group(1));
+      Optional<String> login = authorization.filter(unused -> HubHttp.isSameOrigin(first, next));
+      page = http.get(repository, next, login, Optional.empty());
+      if (page.isEmpty()) {
+        throw StorageException.unreachable(
+            "Cannot list " + repository + ": a page of the listing is gone", null);
+      }
     }
     return files;
   }

@@ -126,10 +126,8 @@ final class NgcStore extends RepositoryStore {
             model.resolve(text(file, "path").orElse("")),
             Long.parseLong(text(file, "sizeInBytes").orElse("0")));
     text(file, "sha256_base64")
-        .ifPresent(
-            digest ->
-                object.version(
-                    SHA256 + HexFormat.of().formatHex(Base64.getDecoder().decode(digest))));
+        .map(digest -> SHA256 + HexFormat.of().formatHex(Base64.getDecoder().decode(digest)))
+        .ifPresent(object::version);
     return object.build();
   }
 
@@ -159,12 +157,11 @@ final class NgcStore extends RepositoryStore {
     if (key.startsWith("nvapi-")) {
       return Optional.of("Bearer " + key);
     }
-    return Optional.of(
-        tokens
-            .compute(
-                model,
-                (unused, old) -> old != null && !old.staleAt().hasPassed() ? old : exchange(model))
-            .authorization());
+    Token token =
+        tokens.compute(
+            model,
+            (unused, old) -> old != null && !old.staleAt().hasPassed() ? old : exchange(model));
+    return Optional.of(token.authorization());
   }
 
   private Token exchange(Location model) {

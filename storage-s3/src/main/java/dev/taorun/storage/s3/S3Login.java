@@ -130,19 +130,16 @@ final class S3Login {
     ProfileFile.Aggregator files = ProfileFile.aggregator();
     add(
         files,
-        settings
-            .variable("AWS_SHARED_CREDENTIALS_FILE")
-            .map(Path::of)
-            .orElse(folder.resolve("credentials")),
+        "AWS_SHARED_CREDENTIALS_FILE",
+        folder.resolve("credentials"),
         ProfileFile.Type.CREDENTIALS);
-    add(
-        files,
-        settings.variable("AWS_CONFIG_FILE").map(Path::of).orElse(folder.resolve("config")),
-        ProfileFile.Type.CONFIGURATION);
+    add(files, "AWS_CONFIG_FILE", folder.resolve("config"), ProfileFile.Type.CONFIGURATION);
     return files.build();
   }
 
-  private static void add(ProfileFile.Aggregator files, Path file, ProfileFile.Type type) {
+  private void add(
+      ProfileFile.Aggregator files, String variable, Path usual, ProfileFile.Type type) {
+    Path file = settings.variable(variable).map(Path::of).orElse(usual);
     try {
       if (Files.isRegularFile(file) && Files.isReadable(file)) {
         files.addFile(ProfileFile.builder().content(file).type(type).build());

@@ -268,20 +268,15 @@ final class S3Store implements StorageBackend.Store {
 
   @Override
   public Variables runnerVariables(RunnerSite site) {
-    if (site.remote()) {
-      endpoint
-          .filter(
-              uri ->
-                  uri.getHost()
-                      .matches("(?i)(.*\\.)?localhost|127\\.[\\d.]+|0\\.0\\.0\\.0|\\[::1]"))
-          .ifPresent(
-              uri ->
-                  settings
-                      .context()
-                      .notice(
-                          "S3_ENDPOINT_URL is "
-                              + uri
-                              + ", and pods cannot reach it: to a pod, localhost is the pod itself. Use an address that the cluster can reach."));
+    String host = endpoint.map(URI::getHost).orElse("");
+    if (site.remote()
+        && host.matches("(?i)(.*\\.)?localhost|127\\.[\\d.]+|0\\.0\\.0\\.0|\\[::1]")) {
+      settings
+          .context()
+          .notice(
+              "S3_ENDPOINT_URL is "
+                  + endpoint.orElseThrow()
+                  + ", and pods cannot reach it: to a pod, localhost is the pod itself. Use an address that the cluster can reach.");
     }
     return login.forRunner(site.ownIdentity());
   }
