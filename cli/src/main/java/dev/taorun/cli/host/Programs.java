@@ -14,16 +14,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** Runs this machine's programs, found by the caller's {@code PATH} alone. */
+/** Runs programs on this machine. It looks them up only on the caller's {@code PATH}. */
 public record Programs(Map<String, String> environment) {
-  /** nvidia-smi hangs on a broken driver. */
+  /** Probes need a time limit, because nvidia-smi hangs if the driver is broken. */
   private static final Duration PROBE_LIMIT = Duration.ofSeconds(30);
 
   public Optional<Path> find(String name) {
     return SearchPath.of(environment).find(name);
   }
 
-  /** What a program prints, if it is there and succeeds. The output must fit a pipe's buffer. */
+  /**
+   * Returns a program's output, or empty if the program is missing or fails. The output must fit in
+   * a pipe's buffer, because it is read only after the program has exited.
+   */
   Optional<String> output(String... command) {
     try {
       Process process =
@@ -42,7 +45,7 @@ public record Programs(Map<String, String> environment) {
     }
   }
 
-  /** Runs it on the user's terminal, and returns whether it succeeded. */
+  /** Runs a command with its output on the user's terminal, and returns whether it succeeded. */
   public boolean runVisibly(List<String> command, Optional<String> input)
       throws InterruptedException {
     try {
@@ -51,8 +54,9 @@ public record Programs(Map<String, String> environment) {
               .redirectOutput(ProcessBuilder.Redirect.INHERIT)
               .redirectError(ProcessBuilder.Redirect.INHERIT)
               .start();
-      // No step asks questions, and sudo reads its password from the terminal itself. A program
-      // that does not read its input is judged by its exit code, and a PrintStream never throws.
+      // Standard input can be a pipe, because no step asks questions and sudo reads its password
+      // from the terminal. A PrintStream never throws, so a program that does not read its input is
+      // judged only by its exit code.
       try (PrintStream stdin = new PrintStream(process.getOutputStream(), false, UTF_8)) {
         input.ifPresent(stdin::println);
       }

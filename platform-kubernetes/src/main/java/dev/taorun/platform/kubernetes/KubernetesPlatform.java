@@ -30,7 +30,9 @@ public final class KubernetesPlatform implements Platform {
         Capability.CONTAINERS, Capability.SIDECARS, Capability.RESTARTS, Capability.REMOTE_CALLERS);
   }
 
-  /** All that is secret about a job goes into one Secret, and the API server refuses a larger. */
+  /**
+   * All of a job's secret data goes into one Secret, and the API server limits a Secret to 1 MiB.
+   */
   @Override
   public int maxSecretBytes() {
     return 1 << 20;

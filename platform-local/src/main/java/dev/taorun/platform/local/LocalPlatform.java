@@ -9,7 +9,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 
-/** Runs each rank as a detached process on this machine, for a first run and for debugging. */
+/**
+ * Runs each rank as a detached process on this machine. It is meant for trying taorun out and for
+ * debugging.
+ */
 public final class LocalPlatform implements Platform {
   static final String ID = "local";
   private static final Option<Duration> GRACE_PERIOD =

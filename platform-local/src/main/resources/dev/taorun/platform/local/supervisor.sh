@@ -2,14 +2,15 @@
 # followed by the job's programs and calls of _taorun_start, so no secret is ever in a file or in an
 # argument. The client and the ranks talk through files alone: see JobFolder.java.
 
-# RANK_FOLDER: starts the runner, if the job has one and it is not running; at most every 2 s.
+# Usage: _taorun_keep_runner RANK_FOLDER
+# Starts the runner if the job has one and it is not running. It tries at most once every 2 s.
 _taorun_keep_runner() {
   [[ $_taorun_has_runner ]] && ! kill -0 "$_taorun_sidecar" && ((SECONDS >= _taorun_next_try)) || return
   _taorun_runner >>"$1/runner-log" 2>&1 &
   _taorun_sidecar=$! _taorun_next_try=$((SECONDS + 2))
 }
 
-# As a kubelet does: SIGTERM, and SIGKILL once the grace period is over.
+# Stops the runner as a kubelet would: with SIGTERM, and with SIGKILL after the grace period.
 _taorun_end_runner() {
   kill -TERM "$_taorun_sidecar"
   _taorun_deadline=$((SECONDS + _taorun_grace))
@@ -19,7 +20,7 @@ _taorun_end_runner() {
   done
 }
 
-# RANK_FOLDER JOB_FOLDER
+# Usage: _taorun_supervise RANK_FOLDER JOB_FOLDER
 _taorun_supervise() {
   cd "$1/work" || exit
   # A job that was canceled while it was being submitted never runs its command.
@@ -30,7 +31,7 @@ _taorun_supervise() {
   fi
   _taorun_main >>"$1/log" 2>&1 &
   _taorun_rank=$!
-  # Only a parent knows that a process id is still its child's, so nobody else sends the signal.
+  # The supervisor sends the signal, because only the parent knows that the pid was not reused.
   while kill -0 "$_taorun_rank"; do
     _taorun_keep_runner "$1"
     if [[ -z $_taorun_signalled ]] && [[ -e $2/stop || ! -d $2 ]]; then
@@ -47,7 +48,8 @@ _taorun_supervise() {
   echo "$_taorun_code" >"$1/exit"
 }
 
-# RANK_FOLDER JOB_FOLDER: in a process group of its own, out of the terminal's reach.
+# Usage: _taorun_start RANK_FOLDER JOB_FOLDER
+# Starts a supervisor in its own process group, so that the terminal's signals do not reach it.
 _taorun_start() {
   set -m
   _taorun_supervise "$@" </dev/null >/dev/null 2>&1 &

@@ -8,7 +8,10 @@ import dev.taorun.spi.Variables;
 import java.util.Optional;
 import java.util.Set;
 
-/** Amazon S3, and stores that speak its API. The SDK is loaded only when a store is opened. */
+/**
+ * The backend for Amazon S3 and compatible stores. The AWS SDK is loaded only when a store is
+ * opened.
+ */
 public final class S3Backend implements StorageBackend {
   static final String SCHEME = "s3";
 

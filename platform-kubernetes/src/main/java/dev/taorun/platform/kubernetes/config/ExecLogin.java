@@ -26,9 +26,12 @@ import java.util.concurrent.TimeoutException;
 import okhttp3.Credentials;
 import org.jspecify.annotations.Nullable;
 
-/** Credentials from a kubeconfig's exec plugin, as on EKS, GKE and AKS, kept until they expire. */
+/**
+ * Gets credentials from a kubeconfig's exec plugin, as used on EKS, GKE and AKS, and caches them
+ * until they expire.
+ */
 final class ExecLogin implements Login {
-  /** Long enough for a login that opens a browser. */
+  /** The limit leaves time for a login that opens a browser. */
   private static final Duration TIME_LIMIT = Duration.ofMinutes(2);
 
   private final Kubeconfig.Exec exec;
@@ -89,7 +92,7 @@ final class ExecLogin implements Login {
               .map(time -> OffsetDateTime.parse(time).toInstant())
               .orElse(Instant.MAX);
     } catch (JsonParseException | DateTimeParseException e) {
-      // No cause, since it would quote the output.
+      // The cause is left out, because it would quote the output, which may contain credentials.
       throw failure("printed something other than an ExecCredential");
     }
     Optional<String> chain = Kubeconfig.given(status.clientCertificateData());
@@ -109,7 +112,7 @@ final class ExecLogin implements Login {
   private String run() throws IOException {
     List<String> command = new ArrayList<>(List.of(executable()));
     command.addAll(Kubeconfig.orNone(exec.args()));
-    // Its standard error is the user's: that is where a plugin says how to log in.
+    // The plugin inherits standard error, because that is where it tells the user how to log in.
     ProcessBuilder plugin =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
     plugin.environment().clear();
@@ -146,7 +149,10 @@ final class ExecLogin implements Login {
     }
   }
 
-  /** A path starts at the kubeconfig; a bare name is looked for on the caller's PATH. */
+  /**
+   * Finds the plugin. A relative path is resolved against the kubeconfig's folder, and a bare name
+   * is looked up on the caller's PATH.
+   */
   private String executable() throws IOException {
     String command = requireNonNullElse(exec.command(), "");
     SearchPath path =

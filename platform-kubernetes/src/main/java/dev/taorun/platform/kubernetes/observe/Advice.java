@@ -4,7 +4,7 @@ import dev.taorun.model.Reason;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Adds the fix to Kubernetes' reasons for a wait. */
+/** Adds a suggested fix to the reason that Kubernetes gives for a wait. */
 public final class Advice {
   public static final String NGC_RECIPE =
       "For nvcr.io the user name is the literal $oauthtoken: kubectl create secret docker-registry ngc-pull-secret"
@@ -12,7 +12,7 @@ public final class Advice {
 
   private record Rule(String pattern, String advice) {}
 
-  /** The first that fits is used. */
+  /** The first rule that matches is used. */
   private static final List<Rule> RULES =
       List.of(
           new Rule("^(ErrImagePull|ImagePullBackOff).*nvcr\\.io", NGC_RECIPE),
@@ -35,7 +35,7 @@ public final class Advice {
   private Advice() {}
 
   static Reason added(Reason reason) {
-    // What the scheduler says of preemption only repeats the first half.
+    // Drop the scheduler's remarks on preemption, which only repeat the first half of its message.
     String message =
         reason
             .message()

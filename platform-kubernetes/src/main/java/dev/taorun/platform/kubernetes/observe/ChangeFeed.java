@@ -13,9 +13,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one watch open and passes on its events. It never resumes from a resource version: a new
- * watch starts with the present state, so no version can be too old. That state does not show what
- * was deleted while no watch was open, so {@code onBreak} comes at both ends of each gap.
+ * Keeps one watch open and passes on its events. It never resumes from a resource version, which
+ * could have expired: each new watch starts from the current state. That state does not show what
+ * was deleted while no watch was open, so {@code onBreak} is called both when a watch ends and when
+ * the next one opens.
  */
 final class ChangeFeed implements AutoCloseable {
   private static final Duration IDLE_LIMIT = Duration.ofMinutes(5);
@@ -36,7 +37,10 @@ final class ChangeFeed implements AutoCloseable {
     this.onBreak = onBreak;
   }
 
-  /** While the watch cannot be opened, {@code onBreak} comes each second: a slow poll. */
+  /**
+   * Starts the feed. While the watch cannot be opened, {@code onBreak} is called every second, so
+   * the caller falls back to polling.
+   */
   static ChangeFeed start(
       KubeClient client, KubeClient.Operation watch, Consumer<String> onEvent, Runnable onBreak) {
     ChangeFeed feed = new ChangeFeed(client, watch, onEvent, onBreak);
@@ -72,8 +76,8 @@ final class ChangeFeed implements AutoCloseable {
       }
       onBreak.run();
     } catch (IOException | RuntimeException e) {
-      // The look that this prompts meets the same trouble and reports it, or makes up for the event
-      // that could not be read. Either way, the feed must go on.
+      // This makes the caller read the state again. That read either hits the same error and
+      // reports it, or replaces the event that was lost. In both cases the feed must keep running.
       onBreak.run();
     }
   }

@@ -15,7 +15,10 @@ import java.util.Set;
 final class Events {
   private Events() {}
 
-  /** A pull in progress, else the latest warning that no later progress has overtaken. */
+  /**
+   * Returns the latest image pull or warning, unless a pull has finished since then. Scheduling
+   * warnings are ignored.
+   */
   static Optional<Reason> obstacle(List<CoreV1Event> events) {
     Optional<Reason> obstacle = Optional.empty();
     for (CoreV1Event event : events.stream().sorted(comparing(Events::lastSeen)).toList()) {
@@ -37,9 +40,11 @@ final class Events {
         .map(event -> JobView.reason(event.getReason(), event.getMessage()));
   }
 
-  /** The pods that a Job's events say it created, and did not delete itself. */
+  /**
+   * Returns the names of the pods that, according to its events, a Job created and did not delete.
+   */
   static List<String> podsNotDeletedBy(List<CoreV1Event> jobEvents) {
-    // Past ten events of a kind Kubernetes merges them, and the names are lost.
+    // Kubernetes merges events once there are more than ten of a kind, which loses the pod names.
     if (jobEvents.stream()
         .anyMatch(event -> String.valueOf(event.getMessage()).startsWith("(combined"))) {
       return List.of();

@@ -13,11 +13,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks a queue or a gang scheduler why it holds a job. The pods cannot tell: there are none, or
- * they are silent.
+ * Asks a queue or a gang scheduler why it is holding a job. The pods cannot explain such a wait,
+ * because they either do not exist yet or report no reason.
  */
 record Holds(AddOns addOns) {
-  /** A Workload's conditions that mean a wait, the most telling first. */
+  /** The conditions of a Kueue Workload that mean that it is waiting, most informative first. */
   private static final List<List<String>> WORKLOAD_WAITS =
       List.of(
           List.of("Evicted", "True"),

@@ -27,8 +27,8 @@ import java.util.Optional;
 /** Takes snapshots of jobs. */
 public record JobObserver(KubeClient client) {
   public Optional<Observation> observe(JobId id) {
-    // Pods first. A cancel marks the Job before it touches them, so in this order a pod that a
-    // cancel stopped is never taken for a failure.
+    // Read the pods before the Job. A cancel marks the Job before it stops the pods, so in this
+    // order a pod that a cancel stopped is never mistaken for a failure.
     List<PodView> pods = podsOf(id);
     Optional<JobView> job = client.job(id).map(JobView::new).filter(JobView::isOurs);
     if (job.isEmpty()) {
@@ -65,7 +65,10 @@ public record JobObserver(KubeClient client) {
             >= job.numNodes();
   }
 
-  /** Ranks that have no node and no reason of their own wait for the same. */
+  /**
+   * Gives the reason for the hold to the job, and to each unscheduled rank that has no reason of
+   * its own.
+   */
   private static Observation heldBy(Reason hold, Observation job) {
     List<RankObservation> ranks =
         job.ranks().stream()
@@ -78,7 +81,9 @@ public record JobObserver(KubeClient client) {
     return job.withRanks(ranks).toBuilder().reason(hold).build();
   }
 
-  /** Two lists, however many jobs there are. */
+  /**
+   * Lists the matching jobs with one list call for Jobs and one for pods, however many there are.
+   */
   public List<Observation> list(JobQuery query) {
     StringBuilder selector = new StringBuilder(Marks.FORMAT_LABEL);
     for (Map.Entry<String, String> label : query.labels().entrySet()) {

@@ -14,7 +14,7 @@ import java.util.Optional;
 
 /** Reads a live job's secret variables back from its Secret. */
 public record JobSecrets(KubeClient client) {
-  /** Empty if the job has some, and they may not be read. */
+  /** Returns empty if the job has secret variables that cannot be read. */
   public Optional<Map<String, String>> read(JobId id) {
     return KubeClient.unlessRefused(() -> fetch(id)).orElse(Optional.empty());
   }

@@ -29,7 +29,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a Job object says, without its nulls. */
+/** A null-safe view of a Kubernetes Job. */
 record JobView(V1Job job) {
   JobId id() {
     return new JobId(requireNonNull(job.getMetadata().getName()));
@@ -39,7 +39,10 @@ record JobView(V1Job job) {
     return requireNonNullElse(job.getMetadata().getUid(), "");
   }
 
-  /** Other Jobs are invisible to us, so that no id can cancel someone else's work. */
+  /**
+   * Whether taorun created this Job. All other Jobs are ignored, so that an id cannot be used to
+   * cancel unrelated work.
+   */
   boolean isOurs() {
     return labels().containsKey(Marks.FORMAT_LABEL)
         && String.valueOf(job.getMetadata().getName()).matches("[a-z0-9-]{1,63}");
@@ -106,7 +109,7 @@ record JobView(V1Job job) {
         .anyMatch(container -> Marks.RUNNER_CONTAINER.equals(container.getName()));
   }
 
-  /** The job's own container, as it was asked for. */
+  /** The spec of the container that runs the user's command. */
   Optional<V1Container> main() {
     return pod().stream()
         .flatMap(pod -> KubeJson.list(pod.getContainers()).stream())
@@ -136,7 +139,10 @@ record JobView(V1Job job) {
     return Optional.ofNullable(job.getSpec()).map(V1JobSpec::getSuspend).orElse(false);
   }
 
-  /** A Job that is deleted after it has ended, as by its TTL, keeps its outcome. */
+  /**
+   * When the job was canceled, if it was. A Job that is deleted after it has ended, for example by
+   * its TTL, keeps its outcome.
+   */
   Optional<Instant> canceledAt() {
     boolean marked = annotations().containsKey(Marks.CANCELED_ANNOTATION);
     return instant(job.getMetadata().getDeletionTimestamp())
@@ -161,7 +167,10 @@ record JobView(V1Job job) {
     return new Reason(requireNonNullElse(code, "Unknown"), requireNonNullElse(message, "").strip());
   }
 
-  /** Newer clusters set the first type at once, and the second only when the pods have stopped. */
+  /**
+   * Finds a true condition of either type. Newer clusters set the early type as soon as the outcome
+   * is known, and the late one only when the pods have stopped.
+   */
   private Optional<V1JobCondition> condition(String early, String late) {
     return Optional.ofNullable(job.getStatus())
         .map(V1JobStatus::getConditions)

@@ -13,9 +13,12 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** Looks at a job again whenever a watch says that its Job or one of its pods has changed. */
+/** Reads a job again whenever a watch reports that its Job or one of its pods has changed. */
 public final class JobWatch implements Watch {
-  /** Events and deadlines change a status without any change to a Job or pod. */
+  /**
+   * The job is also read periodically, because events and deadlines can change its status without
+   * any change to a Job or pod.
+   */
   private static final Duration REFRESH_WHILE_STARTING = Duration.ofSeconds(3);
 
   private static final Duration REFRESH = Duration.ofSeconds(30);

@@ -8,13 +8,16 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A Job can end and vanish between two looks. Its deletion event still tells how it ended. */
+/**
+ * Reads a Job's final state from its deletion event. A Job can end and be deleted between two
+ * reads, and then only that event shows how it ended.
+ */
 final class LastWord {
   private record Deletion(@Nullable V1Job object) {}
 
   private LastWord() {}
 
-  /** What an event of a watch on Jobs says of a deleted one. Empty for any other event. */
+  /** Returns the final state of the Job in a DELETED watch event, or empty for any other event. */
   static Optional<Observation> in(String event) {
     return Optional.of(event)
         .filter(line -> line.startsWith("{\"type\":\"DELETED\""))

@@ -12,11 +12,14 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One watch on a namespace's Jobs and one on their pods, which name the jobs that change. */
+/**
+ * Watches a namespace's Jobs and their pods, with one watch for each kind, and reports which jobs
+ * have changed.
+ */
 public final class NamespaceWatch implements Changes.Feed {
   private final List<ChangeFeed> feeds;
 
-  /** All that is read of an event. */
+  /** The only part of a watch event that is parsed. */
   private record Event(@Nullable Subject object) {}
 
   private record Subject(@Nullable Metadata metadata) {}

@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What a Pod object says, without its nulls. */
+/** A null-safe view of a Kubernetes Pod. */
 public record PodView(V1Pod pod) {
   private static final Set<String> ORDINARY_WAITS = Set.of("ContainerCreating", "PodInitializing");
   private static final Set<String> ORDINARY_ENDS = Set.of("Completed", "Error");
@@ -58,7 +58,10 @@ public record PodView(V1Pod pod) {
     return pod.getMetadata().getDeletionTimestamp() != null;
   }
 
-  /** A pod on a dead node reads as running for ever; its deletion time is its real end. */
+  /**
+   * Whether the pod may still be running. A pod on a dead node keeps the phase Running
+   * indefinitely, so its deletion timestamp is taken as its end.
+   */
   boolean isActive(Instant now) {
     boolean overdue =
         JobView.instant(pod.getMetadata().getDeletionTimestamp()).filter(now::isAfter).isPresent();
@@ -69,9 +72,9 @@ public record PodView(V1Pod pod) {
   }
 
   /**
-   * Whether its node has stopped reporting. The node controller then marks the pod not ready, while
-   * the kubelet's last word, that the containers are ready, stays. So no right to read nodes is
-   * needed.
+   * Whether the pod's node has stopped reporting. The node controller then sets Ready to false,
+   * while ContainersReady, which the kubelet last reported, stays true. Comparing the two needs no
+   * permission to read nodes.
    */
   boolean isCutOff() {
     boolean gated =
@@ -88,7 +91,7 @@ public record PodView(V1Pod pod) {
         .map(deadline -> deadline.minusSeconds(grace));
   }
 
-  /** Whether the job's container can print no more. */
+  /** Whether the job's container has ended, so that its log cannot grow. */
   public boolean hasEnded(Instant now) {
     return termination().isPresent() || !isActive(now);
   }
@@ -100,7 +103,10 @@ public record PodView(V1Pod pod) {
         && termination().filter(ended -> ended.getExitCode() == 0).isPresent();
   }
 
-  /** Whether the node was there to report the container's end, and so can serve its log. */
+  /**
+   * Whether the log can still be fetched. A node that reported the container's end was alive then,
+   * and so can serve it.
+   */
   public boolean canBeAsked() {
     return termination().isPresent();
   }
@@ -128,7 +134,10 @@ public record PodView(V1Pod pod) {
     return report().flatMap(FinalReport::in).map(Reason::code);
   }
 
-  /** Why the pod counts as failed, where its exit code does not say it. The gravest cause wins. */
+  /**
+   * Says why the pod failed, if its exit code alone does not explain that. Causes are tried from
+   * the most serious to the least.
+   */
   Optional<Reason> failure() {
     boolean failed = "Failed".equals(status().getPhase());
 
@@ -156,7 +165,7 @@ public record PodView(V1Pod pod) {
                     .filter(unexplained -> failed && termination().isEmpty() && !isBeingDeleted()));
   }
 
-  /** What keeps the job's container from starting, as far as the pod itself tells. */
+  /** Says what keeps the job's container from starting, using only the pod's status. */
   Optional<Reason> obstacle() {
     return condition("PodScheduled", "False")
         .or(
@@ -168,7 +177,10 @@ public record PodView(V1Pod pod) {
                     .findFirst());
   }
 
-  /** A back-off is only the echo of how the container last ended, so that is told first. */
+  /**
+   * Prefers the container's last termination to its waiting reason, because a back-off is only a
+   * consequence of that termination.
+   */
   private static Optional<Reason> obstacleOf(V1ContainerStatus container) {
     Optional<Reason> waiting =
         Optional.ofNullable(container.getState())
@@ -191,7 +203,10 @@ public record PodView(V1Pod pod) {
     return waiting.map(reason -> lastEnd.orElse(reason));
   }
 
-  /** A command that exits 0 because it was told to stop has not done its work. */
+  /**
+   * Whether the container ended before any deletion was requested. A command that exits 0 because
+   * it was told to stop has not finished its work.
+   */
   boolean exitedBeforeDeletion() {
     Instant requested = deletionRequestedAt().orElse(Instant.MAX);
     return termination()

@@ -28,7 +28,8 @@ import java.util.regex.Pattern;
  * A Job, its pods and their events at one moment.
  *
  * @param failedForGood whether a pod has left a {@link FinalReport}
- * @param events those that were asked for, by the uid of their object, or its name if it is gone
+ * @param events the events that were fetched, keyed by the uid of their object, or by its name if
+ *     the object is gone
  */
 record Snapshot(
     JobView job,
@@ -36,7 +37,7 @@ record Snapshot(
     boolean failedForGood,
     Map<String, List<CoreV1Event>> events,
     Instant now) {
-  /** A start that is younger than this needs no explaining, and so no request for events. */
+  /** A pod younger than this is assumed to be starting normally, so its events are not fetched. */
   private static final Duration ORDINARY_START = Duration.ofSeconds(2);
 
   private static final int MAX_EXPLAINED_PODS = 4;
@@ -45,7 +46,10 @@ record Snapshot(
       Set.of("Preempted", "Evicted", "TaintManagerEviction");
   private static final Reason DELETED = new Reason("Deleted", "its pod was deleted or evicted");
 
-  /** Keeps only this Job's pods, and of those the newest of each rank that has anything to show. */
+  /**
+   * Keeps one of this Job's pods for each rank: the newest. After a final failure, a pod that ran
+   * its command and ended is preferred to a newer one that did not.
+   */
   static Snapshot of(JobView job, List<PodView> candidates, Instant now) {
     List<PodView> own =
         candidates.stream().filter(pod -> pod.ownerUid().equals(job.uid())).toList();
@@ -93,7 +97,7 @@ record Snapshot(
     if (job.failure().isEmpty() || failedForGood) {
       return List.of();
     }
-    // A pod that failed by itself explains the Job; the others' absence then means nothing.
+    // If a pod failed by itself, that explains the Job's failure, and missing pods are irrelevant.
     boolean explained =
         pods.stream()
             .anyMatch(
@@ -105,7 +109,7 @@ record Snapshot(
         ? List.of()
         : Events.podsNotDeletedBy(eventsOf(job.uid())).stream()
             .filter(name -> !present.contains(name))
-            // Of a rank that was lost more than once, only the last pod counts.
+            // If a rank was lost more than once, only its last pod is reported.
             .collect(toMap(this::rankOf, name -> name, (earlier, later) -> later, TreeMap::new))
             .entrySet()
             .stream()
@@ -131,7 +135,8 @@ record Snapshot(
             .map(Integer::valueOf)
             .orElse(0));
     job.variables().forEach(variable -> observation.variableName(variable.getName()));
-    // Suspending a Job deletes its pods, and it starts new ones later: these have no more to say.
+    // Ignore a suspended Job's pods, because Kubernetes deletes them and creates new ones when the
+    // Job is resumed.
     pods.stream()
         .filter(pod -> !job.isSuspended() || job.canceledAt().isPresent())
         .forEach(
@@ -227,7 +232,10 @@ record Snapshot(
     return rank.build();
   }
 
-  /** A Job deletes its pods only once it has failed. */
+  /**
+   * The Job controller deletes pods only after the Job has failed, so any earlier deletion came
+   * from somewhere else.
+   */
   private boolean wasDeletedFromOutside(PodView pod) {
     Optional<Instant> failedAt =
         job.failure().flatMap(failure -> JobView.instant(failure.getLastTransitionTime()));
@@ -237,7 +245,10 @@ record Snapshot(
             .isPresent();
   }
 
-  /** The pod's own state is graver than any event, since the latest of those may be harmless. */
+  /**
+   * Says why the pod is waiting. Its status takes precedence over its events, because the latest
+   * event may be harmless.
+   */
   private Optional<Reason> obstacleOf(PodView pod) {
     Optional<Reason> noSecret =
         Events.latest(eventsOf(pod.uid()), Set.of("FailedToRetrieveImagePullSecret"));
