@@ -77,7 +77,6 @@ record JobView(V1Job job) {
   }
 
   Origin origin() {
-
     return new Origin(
         Optional.ofNullable(annotations().get(Marks.OWNER_ANNOTATION)),
         Optional.ofNullable(labels().get(Marks.REQUEST_LABEL))
