@@ -6,6 +6,7 @@ import dev.taorun.InvalidInputException;
 import dev.taorun.PlatformException;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
+import dev.taorun.model.Problem;
 import dev.taorun.model.Reason;
 import dev.taorun.platform.kubernetes.client.AddOns;
 import dev.taorun.platform.kubernetes.client.KubeClient;
@@ -17,8 +18,6 @@ import dev.taorun.spi.RankObservation;
 import io.kubernetes.client.openapi.models.CoreV1Event;
 import io.kubernetes.client.openapi.models.CoreV1EventList;
 import io.kubernetes.client.openapi.models.V1Job;
-import io.kubernetes.client.openapi.models.V1JobList;
-import io.kubernetes.client.openapi.models.V1PodList;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -28,8 +27,8 @@ import java.util.Optional;
 /** Takes snapshots of jobs. */
 public record JobObserver(KubeClient client) {
   public Optional<Observation> observe(JobId id) {
-    // Pods first. A cancel marks the Job before it touches them, so in this order a pod that a
-    // cancel stopped is never taken for a failure.
+    // Read the pods before the Job. A cancel marks the Job before it stops the pods, so in this
+    // order a pod that a cancel stopped is never mistaken for a failure.
     List<PodView> pods = podsOf(id);
     Optional<JobView> job = client.job(id).map(JobView::new).filter(JobView::isOurs);
     if (job.isEmpty()) {
@@ -66,7 +65,10 @@ public record JobObserver(KubeClient client) {
             >= job.numNodes();
   }
 
-  /** Ranks that have no node and no reason of their own wait for the same. */
+  /**
+   * Gives the reason for the hold to the job, and to each unscheduled rank that has no reason of
+   * its own.
+   */
   private static Observation heldBy(Reason hold, Observation job) {
     List<RankObservation> ranks =
         job.ranks().stream()
@@ -79,34 +81,25 @@ public record JobObserver(KubeClient client) {
     return job.withRanks(ranks).toBuilder().reason(hold).build();
   }
 
-  /** Two lists, however many jobs there are. */
+  /**
+   * Lists the matching jobs with one list call for Jobs and one for pods, however many there are.
+   */
   public List<Observation> list(JobQuery query) {
     StringBuilder selector = new StringBuilder(Marks.FORMAT_LABEL);
-    query
-        .labels()
-        .forEach(
-            (key, value) -> {
-              NamingRules.checkLabel("label " + key, key, value)
-                  .ifPresent(
-                      problem -> {
-                        throw new InvalidInputException(List.of(problem));
-                      });
-              selector.append(',').append(key).append('=').append(value);
-            });
+    for (Map.Entry<String, String> label : query.labels().entrySet()) {
+      Optional<Problem> problem =
+          NamingRules.checkLabel("label " + label.getKey(), label.getKey(), label.getValue());
+      if (problem.isPresent()) {
+        throw new InvalidInputException(List.of(problem.get()));
+      }
+      selector.append(',').append(label.getKey()).append('=').append(label.getValue());
+    }
     Map<String, List<PodView>> podsByOwner =
-        pods(selector.toString()).stream().collect(groupingBy(PodView::ownerUid));
+        client.pods(selector.toString()).stream()
+            .map(PodView::new)
+            .collect(groupingBy(PodView::ownerUid));
     Instant now = Instant.now();
-    return client
-        .list(
-            () ->
-                client
-                    .batch()
-                    .listNamespacedJob(client.namespace())
-                    .labelSelector(selector.toString())
-                    .buildCall(null),
-            V1JobList.class,
-            V1JobList::getItems)
-        .stream()
+    return client.jobs(selector.toString()).stream()
         .map(JobView::new)
         .filter(job -> job.isOurs() && job.hasKnownFormat())
         .map(
@@ -121,23 +114,7 @@ public record JobObserver(KubeClient client) {
   }
 
   private List<PodView> podsOf(JobId id) {
-    return pods(podSelector(id));
-  }
-
-  private List<PodView> pods(String selector) {
-    return client
-        .list(
-            () ->
-                client
-                    .core()
-                    .listNamespacedPod(client.namespace())
-                    .labelSelector(selector)
-                    .buildCall(null),
-            V1PodList.class,
-            V1PodList::getItems)
-        .stream()
-        .map(PodView::new)
-        .toList();
+    return client.pods(podSelector(id)).stream().map(PodView::new).toList();
   }
 
   /** Events only add detail, so a user who may not read them still gets a status. */

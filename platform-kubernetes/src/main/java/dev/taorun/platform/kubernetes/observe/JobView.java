@@ -29,7 +29,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a Job object says, without its nulls. */
+/** A null-safe view of a Kubernetes Job. */
 record JobView(V1Job job) {
   JobId id() {
     return new JobId(requireNonNull(job.getMetadata().getName()));
@@ -39,7 +39,10 @@ record JobView(V1Job job) {
     return requireNonNullElse(job.getMetadata().getUid(), "");
   }
 
-  /** Other Jobs are invisible to us, so that no id can cancel someone else's work. */
+  /**
+   * Whether taorun created this Job. All other Jobs are ignored, so that an id cannot be used to
+   * cancel unrelated work.
+   */
   boolean isOurs() {
     return labels().containsKey(Marks.FORMAT_LABEL)
         && String.valueOf(job.getMetadata().getName()).matches("[a-z0-9-]{1,63}");
@@ -56,8 +59,7 @@ record JobView(V1Job job) {
   }
 
   Optional<Location> resultsDir() {
-    return Optional.ofNullable(
-            KubeJson.map(job.getMetadata().getAnnotations()).get(Marks.RESULTS_ANNOTATION))
+    return Optional.ofNullable(annotations().get(Marks.RESULTS_ANNOTATION))
         .filter(uri -> uri.matches("(?s)\\p{Alpha}\\w*://.*"))
         .map(Location::parse);
   }
@@ -71,24 +73,22 @@ record JobView(V1Job job) {
   }
 
   boolean isHalfSubmitted() {
-    return KubeJson.map(job.getMetadata().getAnnotations())
-        .containsKey(Marks.SUBMITTING_ANNOTATION);
+    return Marks.isHalfSubmitted(job);
   }
 
   Origin origin() {
-    Map<String, String> annotations = KubeJson.map(job.getMetadata().getAnnotations());
     return new Origin(
-        Optional.ofNullable(annotations.get(Marks.OWNER_ANNOTATION)),
+        Optional.ofNullable(annotations().get(Marks.OWNER_ANNOTATION)),
         Optional.ofNullable(labels().get(Marks.REQUEST_LABEL))
             .filter(key -> key.matches("\\p{XDigit}{32}"))
             .map(
                 key ->
                     new Origin.Request(
-                        key, annotations.getOrDefault(Marks.REQUEST_DIGEST_ANNOTATION, ""))));
+                        key, annotations().getOrDefault(Marks.REQUEST_DIGEST_ANNOTATION, ""))));
   }
 
   boolean restartsTogether() {
-    return KubeJson.map(job.getMetadata().getAnnotations()).containsKey(Marks.RESTARTS_ANNOTATION);
+    return annotations().containsKey(Marks.RESTARTS_ANNOTATION);
   }
 
   Optional<String> queue() {
@@ -96,7 +96,7 @@ record JobView(V1Job job) {
   }
 
   Optional<Gang.Flavor> gang() {
-    String name = KubeJson.map(job.getMetadata().getAnnotations()).get(Gang.ANNOTATION);
+    String name = annotations().get(Gang.ANNOTATION);
     return Stream.of(Gang.Flavor.values())
         .filter(flavor -> flavor.toString().equals(name))
         .findFirst();
@@ -108,7 +108,7 @@ record JobView(V1Job job) {
         .anyMatch(container -> Marks.RUNNER_CONTAINER.equals(container.getName()));
   }
 
-  /** The job's own container, as it was asked for. */
+  /** The spec of the container that runs the user's command. */
   Optional<V1Container> main() {
     return pod().stream()
         .flatMap(pod -> KubeJson.list(pod.getContainers()).stream())
@@ -138,10 +138,12 @@ record JobView(V1Job job) {
     return Optional.ofNullable(job.getSpec()).map(V1JobSpec::getSuspend).orElse(false);
   }
 
-  /** A Job that is deleted after it has ended, as by its TTL, keeps its outcome. */
+  /**
+   * When the job was canceled, if it was. A Job that is deleted after it has ended, for example by
+   * its TTL, keeps its outcome.
+   */
   Optional<Instant> canceledAt() {
-    boolean marked =
-        KubeJson.map(job.getMetadata().getAnnotations()).containsKey(Marks.CANCELED_ANNOTATION);
+    boolean marked = annotations().containsKey(Marks.CANCELED_ANNOTATION);
     return instant(job.getMetadata().getDeletionTimestamp())
         .filter(time -> success().isEmpty() && (marked || failure().isEmpty()));
   }
@@ -164,7 +166,10 @@ record JobView(V1Job job) {
     return new Reason(requireNonNullElse(code, "Unknown"), requireNonNullElse(message, "").strip());
   }
 
-  /** Newer clusters set the first type at once, and the second only when the pods have stopped. */
+  /**
+   * Finds a true condition of either type. Newer clusters set the early type as soon as the outcome
+   * is known, and the late one only when the pods have stopped.
+   */
   private Optional<V1JobCondition> condition(String early, String late) {
     return Optional.ofNullable(job.getStatus())
         .map(V1JobStatus::getConditions)
@@ -175,6 +180,10 @@ record JobView(V1Job job) {
                 "True".equals(condition.getStatus())
                     && (early.equals(condition.getType()) || late.equals(condition.getType())))
         .findFirst();
+  }
+
+  private Map<String, String> annotations() {
+    return KubeJson.map(job.getMetadata().getAnnotations());
   }
 
   private Map<String, String> labels() {
