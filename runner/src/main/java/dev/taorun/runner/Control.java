@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.CancellationException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -133,6 +134,16 @@ record Control(Path root, int round) {
 
   synchronized void halt(String why) {
     publish("halt", why);
+  }
+
+  /**
+   * The runner interrupts its helper threads when the rank ends, and a store's request that is
+   * under way then throws. That is no crash.
+   */
+  void threadDied(Throwable failure) {
+    if (!(failure instanceof CancellationException)) {
+      crash(failure);
+    }
   }
 
   /** Stops the command, which must not go on training with nobody to store its work. */

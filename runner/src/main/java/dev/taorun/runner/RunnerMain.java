@@ -43,7 +43,8 @@ public final class RunnerMain {
                   terminated.set(true);
                   awaitQuietly(finished);
                 }));
-    Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> first.current().crash(failure));
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, failure) -> first.current().threadDied(failure));
     first.startHeartbeat();
     try {
       if (!first.current().isDone()) {

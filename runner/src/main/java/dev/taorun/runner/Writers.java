@@ -16,7 +16,7 @@ final class Writers {
   private static final Duration TIME_TO_DIE = Duration.ofMillis(250);
 
   /** A launcher notices within this time that a worker has died, and exits. */
-  private static final Duration TIME_TO_FALL = Duration.ofSeconds(2);
+  private static final Duration TIME_TO_FALL = Duration.ofSeconds(3);
 
   /**
    * A writer that vanished this shortly before the command ended may be the reason why it ended.
