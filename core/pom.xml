@@ -12,6 +12,8 @@
 
   <properties>
     <maven.javadoc.skip>false</maven.javadoc.skip>
+    <!-- ParserFuzzTest needs the heap that deploy/server.yaml gives the server. -->
+    <argLine>-Xmx256m -XX:TieredStopAtLevel=1</argLine>
   </properties>
 
   <dependencies>

@@ -7,6 +7,8 @@ import java.util.List;
 
 /** The job or the arguments of a call are wrong. Nothing was created. */
 public final class InvalidInputException extends TaorunException {
+  private static final int MAX_DESCRIBED = 100;
+
   private final List<Problem> problems;
 
   public InvalidInputException(List<Problem> problems) {
@@ -28,7 +30,12 @@ public final class InvalidInputException extends TaorunException {
       return problems.get(0).toString();
     }
     return problems.stream()
+        .limit(MAX_DESCRIBED)
         .map(problem -> "\n  " + problem)
-        .collect(joining("", problems.size() + " problems:", ""));
+        .collect(
+            joining(
+                "",
+                problems.size() + " problems:",
+                problems.size() > MAX_DESCRIBED ? "\n  and more" : ""));
   }
 }

@@ -5,20 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.taorun.internal.jobfile.JobReader;
 import dev.taorun.internal.jobfile.Overrides;
 import dev.taorun.internal.text.Document;
-import dev.taorun.internal.text.JsonText;
-import dev.taorun.internal.text.SpecTree;
-import dev.taorun.internal.text.SyntaxException;
+import dev.taorun.internal.text.SpecMerge;
 import dev.taorun.internal.text.TextFiles;
-import dev.taorun.internal.text.YamlReader;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * A job as the user wrote it: a YAML or JSON file, plus any overrides. It is immutable. {@link
@@ -29,20 +27,24 @@ public final class JobFile {
 
   private final Value.Mapping keys;
   private final Path baseDirectory;
-  private final String sourceName;
-  private final Map<String, Integer> lines;
+  private final Source source;
   private final UnaryOperator<JobSpec> completion;
 
+  /**
+   * The text that the keys came from.
+   *
+   * @param lines the line of each key that has not been overridden
+   * @param oddSpace the text's first no-break space
+   */
+  private record Source(String name, Map<String, Integer> lines, Optional<Problem> oddSpace) {
+    static final Source NONE = new Source("", Map.of(), Optional.empty());
+  }
+
   private JobFile(
-      Value.Mapping keys,
-      Path baseDirectory,
-      String sourceName,
-      Map<String, Integer> lines,
-      UnaryOperator<JobSpec> completion) {
+      Value.Mapping keys, Path baseDirectory, Source source, UnaryOperator<JobSpec> completion) {
     this.keys = keys;
     this.baseDirectory = baseDirectory;
-    this.sourceName = sourceName;
-    this.lines = lines;
+    this.source = source;
     this.completion = completion;
   }
 
@@ -56,7 +58,7 @@ public final class JobFile {
    * keys leave out, such as a resumed job's guessed secrets.
    */
   static JobFile of(Value.Mapping keys, UnaryOperator<JobSpec> completion) {
-    return new JobFile(keys, CURRENT_DIRECTORY, "", Map.of(), completion);
+    return new JobFile(keys, CURRENT_DIRECTORY, Source.NONE, completion);
   }
 
   /**
@@ -81,23 +83,17 @@ public final class JobFile {
   }
 
   private static JobFile parse(String text, boolean json, String sourceName, Path baseDirectory) {
-    Document document;
-    try {
-      document = json ? JsonText.read(text) : YamlReader.read(text);
-    } catch (SyntaxException e) {
-      throw malformed(sourceName, e.line(), String.valueOf(e.getMessage()));
-    }
+    Document document = Document.parse(text, json, "", sourceName);
+    Optional<Problem> oddSpace = Document.oddSpaceIn(text, "", sourceName);
     if (document.root() instanceof Value.Mapping keys) {
-      return new JobFile(
-          keys, baseDirectory, sourceName, document.lines(), UnaryOperator.identity());
+      Source source = new Source(sourceName, document.lines(), oddSpace);
+      return new JobFile(keys, baseDirectory, source, UnaryOperator.identity());
     }
     String found = document.root().isNull() ? "is empty" : "is not a map of keys";
-    throw malformed(
-        sourceName, 1, found + "; a job needs at least 'image: ...' and 'command: ...'");
-  }
-
-  private static InvalidInputException malformed(String sourceName, int line, String message) {
-    return new InvalidInputException(List.of(new Problem("", message, sourceName + ":" + line)));
+    String message = found + "; a job needs at least 'image: ...' and 'command: ...'";
+    throw new InvalidInputException(
+        Stream.concat(oddSpace.stream(), Stream.of(new Problem("", message, sourceName + ":1")))
+            .toList());
   }
 
   /**
@@ -112,15 +108,14 @@ public final class JobFile {
 
   /** Overrides a key, such as {@code num_nodes} or {@code env_vars.NCCL_DEBUG}. */
   public JobFile with(String dottedKey, Value value) {
-    Map<String, Integer> stillFromFile = new HashMap<>(lines);
+    Map<String, Integer> stillFromFile = new HashMap<>(source.lines());
     stillFromFile
         .keySet()
         .removeIf(path -> path.equals(dottedKey) || path.startsWith(dottedKey + "."));
     return new JobFile(
         Overrides.apply(keys, dottedKey, value),
         baseDirectory,
-        sourceName,
-        stillFromFile,
+        new Source(source.name(), stillFromFile, source.oddSpace()),
         completion);
   }
 
@@ -130,10 +125,9 @@ public final class JobFile {
    */
   public JobFile with(JobFile changes) {
     return new JobFile(
-        (Value.Mapping) SpecTree.merge(keys, changes.keys),
+        new SpecMerge("", keys).overlay(changes.keys).result(),
         baseDirectory,
-        changes.sourceName,
-        changes.lines,
+        changes.source,
         job -> completion.apply(changes.completion.apply(job)));
   }
 
@@ -144,9 +138,13 @@ public final class JobFile {
 
   /** Adds to a problem the file and line of its key, if they are known. */
   Problem locate(Problem problem) {
-    Integer line = lines.get(problem.field());
+    Integer line = source.lines().get(problem.field());
     return line == null
         ? problem
-        : new Problem(problem.field(), problem.message(), sourceName + ":" + line);
+        : new Problem(problem.field(), problem.message(), source.name() + ":" + line);
+  }
+
+  Optional<Problem> oddSpace() {
+    return source.oddSpace();
   }
 }

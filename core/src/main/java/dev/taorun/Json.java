@@ -42,7 +42,7 @@ public final class Json {
    * is not valid JSON.
    */
   public static Value parse(String json) {
-    return JsonText.read(json).root();
+    return JsonText.parse(json);
   }
 
   /** As {@link #parse}, for YAML. */

@@ -150,8 +150,10 @@ public final class Taorun implements AutoCloseable {
             .map(file::locate)
             .toList();
     if (!problems.isEmpty()) {
-      throw new InvalidInputException(problems);
+      throw new InvalidInputException(
+          Stream.concat(file.oddSpace().stream(), problems.stream()).toList());
     }
+    file.oddSpace().map(Problem::toString).ifPresent(jobs.settings().notices());
     return read.job();
   }
 

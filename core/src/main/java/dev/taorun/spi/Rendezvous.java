@@ -14,11 +14,13 @@ public final class Rendezvous {
   private final Map<String, String> variables;
   private final List<String> rankVariables;
   private final Optional<String> awaitedHost;
+  private final Optional<String> setup;
 
   private Rendezvous(Builder builder) {
     variables = Collections.unmodifiableMap(new LinkedHashMap<>(builder.variables));
     rankVariables = List.copyOf(builder.rankVariables);
     awaitedHost = builder.awaitedHost;
+    setup = builder.setup;
   }
 
   public static Builder builder() {
@@ -40,11 +42,23 @@ public final class Rendezvous {
     return awaitedHost;
   }
 
+  /**
+   * Bash that runs in each attempt just before the command, and in the same process, so that it can
+   * export variables which are not known at submit. Its arguments are the command.
+   *
+   * @since 0.2.0
+   */
+  public Optional<String> setup() {
+    return setup;
+  }
+
   /** Builds a {@link Rendezvous}. */
   public static final class Builder {
     private final Map<String, String> variables = new LinkedHashMap<>();
     private final List<String> rankVariables = new ArrayList<>();
     private Optional<String> awaitedHost = Optional.empty();
+
+    private Optional<String> setup = Optional.empty();
 
     private Builder() {}
 
@@ -60,6 +74,16 @@ public final class Rendezvous {
 
     public Builder awaitedHost(String awaitedHost) {
       this.awaitedHost = Optional.of(awaitedHost);
+      return this;
+    }
+
+    /**
+     * Sets {@link Rendezvous#setup}.
+     *
+     * @since 0.2.0
+     */
+    public Builder setup(String bash) {
+      this.setup = Optional.of(bash);
       return this;
     }
 

@@ -42,7 +42,7 @@ final class ResultsUploader {
     this.outputs = outputs;
     this.progress = new ProgressUploader(context, layout);
     this.setbacks = new SetbackWatch(context, layout);
-    this.log = new LogUploader(context, layout);
+    this.log = new LogUploader(context, layout, System.getenv());
   }
 
   /** Tries once to list what the rank starts with. If that fails, the first pass tries again. */
@@ -56,7 +56,7 @@ final class ResultsUploader {
   void uploadChanges(long time) {
     Optional<String> lostOutputs =
         attempt(() -> uploadOutputs(UploadPolicy.Phase.RUNNING, time, Retry.NEVER));
-    Optional<String> lostLog = attempt(() -> log.upload(Retry.NEVER));
+    Optional<String> lostLog = attempt(() -> log.upload(Retry.NEVER, false));
     Optional<String> failure = lostOutputs.or(() -> lostLog);
     failure
         .filter(unused -> !failing)
@@ -74,7 +74,7 @@ final class ResultsUploader {
     // The runner waits out only one outage. After a failure, the log and the exit record get one
     // try each.
     Optional<String> lostLog =
-        attempt(() -> log.upload(lostOutputs.isPresent() ? Retry.NEVER : patiently));
+        attempt(() -> log.upload(lostOutputs.isPresent() ? Retry.NEVER : patiently, true));
     Optional<String> failure = lostOutputs.or(() -> lostLog);
     byte[] record = recordOf(exit, failure, finishedAt).encode();
     Retry forRecord = failure.isPresent() ? Retry.NEVER : patiently;

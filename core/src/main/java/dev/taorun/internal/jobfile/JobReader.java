@@ -14,6 +14,9 @@ import java.util.Set;
 
 /** Turns the keys of a job file into a {@link JobSpec}, noting each one that does not fit. */
 public final class JobReader {
+  /** A file with more problems than this is hardly a job file, and suggesting a key takes time. */
+  private static final int MAX_PROBLEMS = 1000;
+
   private final JobSpec.Builder job = JobSpec.builder();
   private final List<Problem> problems = new ArrayList<>();
   private final Path baseDirectory;
@@ -37,6 +40,9 @@ public final class JobReader {
   }
 
   private void readKey(String name, Value value) {
+    if (problems.size() >= MAX_PROBLEMS) {
+      return;
+    }
     JobKey key = JobKeys.find(name).orElse(null);
     if (key == null) {
       problems.add(Problem.of(name, Suggestions.unknownKey(name, knownKeys())));

@@ -1,6 +1,7 @@
 package dev.taorun.internal.jobfile;
 
 import dev.taorun.InvalidInputException;
+import dev.taorun.internal.text.SpecTree;
 import dev.taorun.internal.text.SyntaxException;
 import dev.taorun.internal.text.YamlReader;
 import dev.taorun.model.Value;
@@ -34,7 +35,11 @@ public final class Overrides {
   }
 
   public static Value.Mapping apply(Value.Mapping keys, String dottedKey, Value value) {
-    return put(keys, List.of(dottedKey.split("\\.", isInTextMap(dottedKey) ? 2 : -1)), value);
+    List<String> path =
+        isInTextMap(dottedKey)
+            ? List.of(dottedKey.split("\\.", 2))
+            : SpecTree.partsOf("", dottedKey);
+    return put(keys, path, value);
   }
 
   private static boolean isInTextMap(String dottedKey) {

@@ -1,5 +1,7 @@
 package dev.taorun.internal.launch;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.protocol.JobPath;
 import dev.taorun.internal.protocol.RunnerPlan;
@@ -10,6 +12,7 @@ import dev.taorun.model.Output;
 import dev.taorun.spi.Launch;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -100,18 +103,18 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
             .filter(place -> place.path().startsWith("/"))
             .distinct()
             .toList();
+    Set<String> places = all.stream().map(Launch.SharedPath::place).collect(toSet());
     return all.stream()
-        .filter(
-            inner ->
-                all.stream().noneMatch(outer -> JobPath.isWithin(inner.place(), outer.place())))
+        .filter(inner -> JobPath.foldersAround(inner.place()).noneMatch(places::contains))
         .toList();
   }
 
   /** The absolute output files that no mount covers. */
   List<RunnerPlan.Upload> copiedOutputs(List<Launch.SharedPath> mounts) {
+    Set<String> mounted = mounts.stream().map(Launch.SharedPath::place).collect(toSet());
     return outputs.stream()
         .filter(output -> output.path().startsWith("/"))
-        .filter(output -> mounts.stream().noneMatch(mount -> covers(mount.place(), output.place())))
+        .filter(output -> !covers(mounted, output.place()))
         .toList();
   }
 
@@ -120,14 +123,15 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
    * order.
    */
   boolean overlaps(Workdir workdir) {
+    Set<String> fetched = inputs.stream().map(RunnerPlan.Input::place).collect(toSet());
     return Stream.concat(
             workdir.files().stream().map(Workdir.Entry::path), workdir.links().keySet().stream())
         .map(path -> RunnerPlan.WORK + "/" + path)
-        .anyMatch(file -> inputs.stream().anyMatch(input -> covers(input.place(), file)));
+        .anyMatch(file -> covers(fetched, file));
   }
 
-  private static boolean covers(String outer, String place) {
-    return place.equals(outer) || JobPath.isWithin(place, outer);
+  private static boolean covers(Set<String> places, String place) {
+    return places.contains(place) || JobPath.foldersAround(place).anyMatch(places::contains);
   }
 
   Stream<Location> locations() {

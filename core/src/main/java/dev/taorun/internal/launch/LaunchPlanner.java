@@ -9,6 +9,7 @@ import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.protocol.JobManifest;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.protocol.RunnerProgram;
 import dev.taorun.internal.protocol.StoredOutput;
 import dev.taorun.internal.tao.TaoConventions;
 import dev.taorun.internal.text.Secrets;
@@ -134,10 +135,25 @@ public final class LaunchPlanner {
             draft.origin(),
             main,
             List.copyOf(draft.files()),
-            runner.map(RunnerPlanner.Planned::sidecar),
+            runner.map(
+                planned ->
+                    root.isPresent() ? masking(secrets, planned.sidecar()) : planned.sidecar()),
             results.map(ResultsLayout::folder),
             together);
     return new Planned(launch, submitted, root.filter(found -> !draft.isOnVolume(found)), records);
+  }
+
+  /** Gives the runner the job's secrets, so that it can keep them out of the log that it stores. */
+  private static Launch.Sidecar masking(Secrets secrets, Launch.Sidecar runner) {
+    Launch.Program program = runner.program();
+    Map<String, String> secret = new LinkedHashMap<>(program.secretVariables());
+    secrets
+        .variables()
+        .forEach((name, value) -> secret.put(RunnerProgram.MASKED_PREFIX + name, value));
+    return new PlannedLaunch.PlannedSidecar(
+        runner.image(),
+        new PlannedLaunch.PlannedProgram(program.command(), program.variables(), secret),
+        runner.sharedPaths());
   }
 
   private Optional<RunnerPlanner.Planned> runnerFor(
@@ -191,6 +207,9 @@ public final class LaunchPlanner {
     Duration linger = peersLoseLogs && !logsAreStored ? LINGER_FOR_LOGS : Duration.ZERO;
     Wrapper wrapper = new Wrapper(draft.placement(), job.numNodes(), linger);
     runner.ifPresent(planned -> wrapper.attachRunner(together));
+    if (job.numNodes() > 1 || job.timeout().isPresent()) {
+      wrapper.dumpStacksOnStop();
+    }
     // Ranks that restart together also end together, so none needs to linger.
     if (peersLoseLogs && !together) {
       wrapper.letCulpritsFailFirst();

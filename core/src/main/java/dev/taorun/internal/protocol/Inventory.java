@@ -98,7 +98,7 @@ public record Inventory(SortedMap<String, Entry> entries, List<Removal> removals
     SortedMap<String, Entry> entries = new TreeMap<>();
     List<Removal> removals = new ArrayList<>();
     while (lines.hasNext()) {
-      Fields line = Fields.of(JsonText.read(lines.next()).root());
+      Fields line = Fields.of(JsonText.parse(lines.next()));
       if (line.find("removed").isPresent()) {
         removals.add(Removal.decode(line));
       } else {

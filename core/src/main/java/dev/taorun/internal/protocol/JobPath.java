@@ -1,6 +1,7 @@
 package dev.taorun.internal.protocol;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A path as a job writes it, and its place in the scratch folder that the runner shares. */
@@ -8,8 +9,14 @@ public record JobPath(String text) {
   /** Mirrors the container's root, so that paths which nest in the job nest here too. */
   private static final String MOUNTED = "root";
 
+  private static final int MAX_LENGTH = 4096;
+
   /** Throws {@link IllegalArgumentException} for a path that cannot be an input or output. */
   public JobPath {
+    if (text.length() > MAX_LENGTH) {
+      throw new IllegalArgumentException(
+          "a path is over Linux's limit of " + MAX_LENGTH + " characters");
+    }
     List<String> segments = segmentsOf(text);
     if (segments.isEmpty()
         || segments.contains("..")
@@ -47,6 +54,13 @@ public record JobPath(String text) {
 
   public static boolean isWithin(String place, String folderPlace) {
     return place.startsWith(folderPlace + "/");
+  }
+
+  /** The folders that a place lies within: {@code a} and {@code a/b} for {@code a/b/c}. */
+  public static Stream<String> foldersAround(String place) {
+    return IntStream.range(0, place.length())
+        .filter(index -> place.charAt(index) == '/')
+        .mapToObj(index -> place.substring(0, index));
   }
 
   private static List<String> segmentsOf(String text) {

@@ -20,6 +20,9 @@ public interface RunnerProgram {
   /** The secret variable that holds the URL of the runner's bundle. */
   String BUNDLE_URL_VARIABLE = "TAORUN_BUNDLE_URL";
 
+  /** Starts the name of each variable whose value the runner must mask in the stored log. */
+  String MASKED_PREFIX = "TAORUN_MASKED_";
+
   /** Takes the paths of the plan, of the scratch folder, and of any plugins' folders. */
   Class<?> mainClass();
 

@@ -37,9 +37,8 @@ record MissingValues(Action action, Value template, Set<String> filledLater) {
             .distinct()
             .toList();
     // If a whole list is reported as missing, its items are not reported as well.
-    return keys.stream()
-        .filter(key -> keys.stream().noneMatch(list -> key.startsWith(list + "[")))
-        .toList();
+    Set<String> all = Set.copyOf(keys);
+    return keys.stream().filter(key -> SpecKeys.listsAround(key).noneMatch(all::contains)).toList();
   }
 
   private boolean isReadMark(String key, String text) {

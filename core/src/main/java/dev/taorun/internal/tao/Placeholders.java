@@ -16,6 +16,8 @@ final class Placeholders {
    */
   private static final Pattern DESCRIPTION = Pattern.compile("(\\S*/)?<[^<>\\n]+>([/.]\\S*)?");
 
+  private static final int MAX_LENGTH = 500;
+
   private Placeholders() {}
 
   /** Whether the value is absent, or holds nothing but empty texts and placeholders. */
@@ -34,6 +36,9 @@ final class Placeholders {
   }
 
   static boolean isDescription(String text) {
-    return !isMandatoryMark(text) && DESCRIPTION.matcher(text).matches();
+    // The pattern would take quadratic time on a long text.
+    return text.length() <= MAX_LENGTH
+        && !isMandatoryMark(text)
+        && DESCRIPTION.matcher(text).matches();
   }
 }

@@ -1,6 +1,8 @@
 package dev.taorun.internal.tao;
 
+import dev.taorun.internal.text.Expansion;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Takes apart a key such as {@code dataset.sources[1].image_dir}. */
@@ -20,6 +22,17 @@ final class SpecKeys {
   /** Returns the part before the first dot, which is empty for a top-level key. */
   static String sectionOf(String key) {
     return withoutIndexes(key.substring(0, Math.max(0, key.indexOf('.'))));
+  }
+
+  /**
+   * The keys of the lists that a key lies in, such as {@code a} and {@code a[0].b} for {@code
+   * a[0].b[1]}.
+   */
+  static Stream<String> listsAround(String key) {
+    return IntStream.range(0, key.length())
+        .filter(index -> key.charAt(index) == '[')
+        .limit(Expansion.MAX_DEPTH)
+        .mapToObj(index -> key.substring(0, index));
   }
 
   static String withoutIndexes(String key) {

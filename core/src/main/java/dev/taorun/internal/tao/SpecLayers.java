@@ -1,13 +1,13 @@
 package dev.taorun.internal.tao;
 
 import dev.taorun.InvalidInputException;
+import dev.taorun.internal.text.SpecMerge;
 import dev.taorun.internal.text.SpecTree;
 import dev.taorun.internal.text.TextFiles;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Value;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -18,6 +18,9 @@ import java.util.stream.Stream;
  * the job's {@code spec} key, and the job's GPU and node counts.
  */
 record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
+  /** A spec lists the id of each GPU. */
+  private static final int MAX_GPUS = 1024;
+
   /** Reads the job's spec file, if it has one. */
   static SpecLayers of(JobSpec job, Action action) {
     Value file =
@@ -44,31 +47,29 @@ record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
     if (template.isEmpty() && job.spec().isEmpty() && job.specFile().isEmpty()) {
       return Optional.empty();
     }
-    Value base = SpecTree.merge(template.orElse(Value.emptyMapping()), file);
-    return Optional.of(withCounts((Value.Mapping) withOverrides(base)));
+    Value.Mapping base =
+        new SpecMerge("spec_file", template.orElse(Value.emptyMapping())).overlay(file).result();
+    return Optional.of(withCounts(withOverrides(base)));
   }
 
   /**
    * Applies the job's {@code spec} key. Its top-level keys may be shorthands or dotted paths, while
    * nested keys are taken literally.
    */
-  private Value withOverrides(Value base) {
-    Value spec = base;
-    for (Map.Entry<String, Value> entry :
-        job.spec().orElse(Value.emptyMapping()).entries().entrySet()) {
-      String key = entry.getKey();
-      boolean isOwnKey = base instanceof Value.Mapping top && top.entries().containsKey(key);
-      Value overlay = entry.getValue();
-      List<String> path =
-          isOwnKey
-              ? List.of(key)
-              : List.of(action.shorthands().getOrDefault(key, key).split("\\."));
-      for (int step = path.size() - 1; step >= 0; step--) {
-        overlay = Value.emptyMapping().with(path.get(step), overlay);
-      }
-      spec = SpecTree.merge(spec, overlay);
-    }
-    return spec;
+  private Value.Mapping withOverrides(Value.Mapping base) {
+    SpecMerge spec = new SpecMerge("spec", base);
+    job.spec()
+        .orElse(Value.emptyMapping())
+        .entries()
+        .forEach(
+            (key, value) -> {
+              if (base.entries().containsKey(key)) {
+                spec.overlay(Value.emptyMapping().with(key, value));
+              } else {
+                spec.overlay(action.shorthands().getOrDefault(key, key), value);
+              }
+            });
+    return spec.result();
   }
 
   /**
@@ -81,7 +82,13 @@ record SpecLayers(JobSpec job, Action action, Value.Mapping file) {
         .map(section -> section + ".num_gpus")
         .filter(key -> SpecTree.get(spec, key).isPresent())
         .forEach(gpuKeys::add);
-    List<Value> gpuIds = IntStream.range(0, job.gpuCount()).<Value>mapToObj(Value::of).toList();
+    if (!gpuKeys.isEmpty() && job.gpuCount() > MAX_GPUS) {
+      throw new InvalidInputException("gpu_count", "is per node, and must be at most " + MAX_GPUS);
+    }
+    List<Value> gpuIds =
+        IntStream.range(0, gpuKeys.isEmpty() ? 0 : job.gpuCount())
+            .<Value>mapToObj(Value::of)
+            .toList();
     Value.Mapping counted = spec;
     for (String key : gpuKeys) {
       String section = key.substring(0, key.lastIndexOf('.') + 1);

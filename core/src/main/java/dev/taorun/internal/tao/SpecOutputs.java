@@ -2,6 +2,7 @@ package dev.taorun.internal.tao;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.taorun.InvalidInputException;
 import dev.taorun.internal.tao.Action.Output.Role;
 import dev.taorun.internal.text.SpecTree;
 import dev.taorun.model.JobSpec;
@@ -27,6 +28,9 @@ public final class SpecOutputs {
   /** Limits how many references are followed, in case they form a cycle. */
   private static final int MAX_REFERENCES = 16;
 
+  private static final int MAX_PATH_LENGTH = 4096;
+  private static final int MAX_FOLDER_KEYS = 100;
+
   private final Value spec;
   private final Map<String, Action.Output> outputs = new LinkedHashMap<>();
 
@@ -36,6 +40,10 @@ public final class SpecOutputs {
   public SpecOutputs(Action action, Value spec) {
     this.spec = spec;
     List<String> folderKeys = action.outputs().isEmpty() ? List.of() : folderKeysOf(action);
+    if (folderKeys.size() > MAX_FOLDER_KEYS) {
+      throw new InvalidInputException(
+          "spec", "names more than " + MAX_FOLDER_KEYS + " output folders; put them within one");
+    }
     action.outputs().stream()
         .filter(output -> output.role() != Role.CACHE || !SpecTree.isUri(given(output.key())))
         .map(output -> isReplaced(output, folderKeys) ? asByProduct(output) : output)
@@ -81,7 +89,7 @@ public final class SpecOutputs {
   }
 
   private static String asFolder(String path) {
-    return path.replaceFirst("/*$", "/");
+    return path.replaceFirst("(?<!/)/*+$", "/");
   }
 
   /** A key's name in the results. */
@@ -139,7 +147,9 @@ public final class SpecOutputs {
     if (given.isEmpty() && isSectionsResults(key)) {
       return new Route.Subfolder(routeOfKey(RESULTS, references - 1), SpecKeys.parentOf(key));
     }
-    for (int left = references; left > 0 && given.contains("${"); left--) {
+    for (int left = references;
+        left > 0 && given.contains("${") && given.length() <= MAX_PATH_LENGTH;
+        left--) {
       Matcher first = REFERENCE.matcher(given);
       if (first.lookingAt() && holdsOutputs(first.group(1))) {
         Route owner = routeOfKey(first.group(1), references - 1);

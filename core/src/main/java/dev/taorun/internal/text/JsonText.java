@@ -45,17 +45,52 @@ public final class JsonText {
           .withObjectEmptySeparator("")
           .withArrayEmptySeparator("");
 
+  /** It builds no paths. Jackson itself refuses nesting that is deep enough to harm. */
+  private static final Watcher UNWATCHED = (parser, path, depth) -> "";
+
+  /** Sees the start of each value, and returns the path that the value's children extend. */
+  private interface Watcher {
+    String visit(JsonParser parser, String path, int depth) throws IOException;
+  }
+
   private JsonText() {}
 
-  /** Throws {@link SyntaxException} unless the text is one JSON value. */
+  /**
+   * Reads a file that a person wrote, within the limits of {@link Expansion}. Throws {@link
+   * SyntaxException} unless the text is one JSON value.
+   */
   public static Document read(String text) {
+    Map<String, Integer> lines = new HashMap<>();
+    Expansion expansion = new Expansion();
+    Value root =
+        parse(
+            text,
+            (parser, path, depth) -> {
+              if (depth > Expansion.MAX_DEPTH) {
+                throw SyntaxException.tooDeep(lineOf(parser));
+              }
+              expansion.count(
+                  path.length(),
+                  parser.currentToken().isScalarValue() ? parser.getText() : "",
+                  lineOf(parser));
+              lines.putIfAbsent(path, lineOf(parser));
+              return path;
+            });
+    return new Document(root, lines);
+  }
+
+  /** As {@link #read}, for a stored record or a server's reply, which may be of any size. */
+  public static Value parse(String text) {
+    return parse(text, UNWATCHED);
+  }
+
+  private static Value parse(String text, Watcher watcher) {
     try (JsonParser parser = FACTORY.createParser(text)) {
-      Map<String, Integer> lines = new HashMap<>();
-      Value root = parser.nextToken() == null ? Value.ofNull() : read(parser, "", 0, lines);
+      Value root = parser.nextToken() == null ? Value.ofNull() : read(parser, "", 0, watcher);
       if (parser.nextToken() != null) {
         throw new SyntaxException(lineOf(parser), "more text follows the JSON value; remove it");
       }
-      return new Document(root, lines);
+      return root;
     } catch (JsonProcessingException e) {
       JsonLocation at = requireNonNullElse(e.getLocation(), JsonLocation.NA);
       throw new SyntaxException(
@@ -74,7 +109,7 @@ public final class JsonText {
    */
   public static Value readPython(String text) {
     try (JsonParser parser = FACTORY.createParser(text).enable(PYTHON_NUMBERS)) {
-      return parser.nextToken() == null ? Value.ofNull() : read(parser, "", 0, new HashMap<>());
+      return parser.nextToken() == null ? Value.ofNull() : read(parser, "", 0, UNWATCHED);
     } catch (IOException e) {
       throw new IllegalArgumentException("not JSON", e);
     }
@@ -99,11 +134,9 @@ public final class JsonText {
     return found;
   }
 
-  private static Value read(JsonParser parser, String path, int depth, Map<String, Integer> lines)
+  private static Value read(JsonParser parser, String place, int depth, Watcher watcher)
       throws IOException {
-    if (depth > Document.MAX_DEPTH) {
-      throw SyntaxException.tooDeep(lineOf(parser));
-    }
+    String path = watcher.visit(parser, place, depth);
     return switch (parser.currentToken()) {
       case START_OBJECT -> {
         Map<String, Value> entries = new LinkedHashMap<>();
@@ -113,16 +146,16 @@ public final class JsonText {
           if (entries.containsKey(key)) {
             throw SyntaxException.duplicateKey(lineOf(parser), child);
           }
-          lines.put(child, lineOf(parser));
+
           parser.nextToken();
-          entries.put(key, read(parser, child, depth + 1, lines));
+          entries.put(key, read(parser, child, depth + 1, watcher));
         }
         yield new Value.Mapping(entries);
       }
       case START_ARRAY -> {
         List<Value> items = new ArrayList<>();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
-          items.add(read(parser, path + "[]", depth + 1, lines));
+          items.add(read(parser, path + "[]", depth + 1, watcher));
         }
         yield new Value.Sequence(items);
       }

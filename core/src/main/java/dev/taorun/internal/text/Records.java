@@ -17,7 +17,7 @@ public final class Records {
   public static <T> T decode(
       byte[] json, String source, int newestKnown, Function<Fields, T> decoder) {
     try {
-      Fields fields = Fields.of(JsonText.read(new String(json, UTF_8)).root());
+      Fields fields = Fields.of(JsonText.parse(new String(json, UTF_8)));
       int version = fields.integer("format_version");
       if (version > newestKnown) {
         throw new TaorunException(

@@ -1,7 +1,5 @@
 package dev.taorun.internal.text;
 
-import static java.util.Comparator.comparingInt;
-
 import dev.taorun.model.Command;
 import dev.taorun.model.Value;
 import java.util.Collections;
@@ -23,18 +21,21 @@ public final class Secrets {
           "(?i)(encryption|api|access|secret)_key$|(hf|access|auth)_token$|password$|secret$");
 
   private final Map<String, String> variables;
-  private final List<String> longestFirst;
+  private final int longest;
+  private final TextSearch search;
 
   public Secrets(Map<String, String> variables) {
     this.variables = Collections.unmodifiableMap(new LinkedHashMap<>(variables));
     // Logs are masked line by line, so each line of a multi-line value, such as a PEM key, is
     // masked separately.
-    this.longestFirst =
+    List<String> words =
         variables.values().stream()
             .flatMap(String::lines)
             .filter(value -> value.strip().length() >= MIN_MASKED_LENGTH)
-            .sorted(comparingInt(String::length).reversed())
+            .distinct()
             .toList();
+    this.longest = words.stream().mapToInt(String::length).max().orElse(0);
+    this.search = new TextSearch(words);
   }
 
   public Map<String, String> variables() {
@@ -42,7 +43,7 @@ public final class Secrets {
   }
 
   public boolean appearIn(String text) {
-    return longestFirst.stream().anyMatch(text::contains);
+    return !search.spansIn(text).isEmpty();
   }
 
   /**
@@ -81,10 +82,26 @@ public final class Secrets {
   }
 
   public String mask(String text) {
-    String masked = text;
-    for (String value : longestFirst) {
-      masked = masked.replace(value, MASK);
+    StringBuilder masked = new StringBuilder();
+    int done = 0;
+    for (TextSearch.Span span : search.spansIn(text)) {
+      masked.append(text, done, span.start()).append(MASK);
+      done = span.end();
     }
-    return masked;
+    return done == 0 ? text : masked.append(text, done, text.length()).toString();
+  }
+
+  /**
+   * How much of a text that is still growing can be masked now, without cutting through a secret
+   * whose end is yet to come.
+   */
+  public int settledLengthOf(String text) {
+    int afterLastLine = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1;
+    int cut = Math.max(afterLastLine, text.length() - longest);
+    return search.spansIn(text.substring(afterLastLine)).stream()
+        .filter(span -> afterLastLine + span.start() < cut && cut < afterLastLine + span.end())
+        .mapToInt(span -> afterLastLine + span.start())
+        .findFirst()
+        .orElse(cut);
   }
 }

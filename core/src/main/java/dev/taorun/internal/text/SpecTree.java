@@ -1,25 +1,24 @@
 package dev.taorun.internal.text;
 
+import dev.taorun.InvalidInputException;
 import dev.taorun.model.Value;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.BiFunction;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Reads and changes a spec by keys such as {@code dataset.sources[1].image_dir}. */
 public final class SpecTree {
   private static final Pattern INDEXED = Pattern.compile("(.+)\\[(\\d{1,4})]");
   private static final Pattern URI_FORM =
       Pattern.compile("[A-Za-z][A-Za-z0-9+._-]*://.+", Pattern.DOTALL);
+
+  private static final Pattern DOT = Pattern.compile("\\.");
 
   private SpecTree() {}
 
@@ -29,8 +28,8 @@ public final class SpecTree {
 
   public static Optional<Value> get(Value spec, String key) {
     Optional<Value> value = Optional.of(spec);
-    for (String step : steps(key)) {
-      value = value.flatMap(parent -> child(parent, step));
+    for (String part : DOT.splitAsStream(key).toList()) {
+      value = value.flatMap(Step.of(part)::in);
     }
     return value.filter(found -> !found.isNull());
   }
@@ -50,19 +49,7 @@ public final class SpecTree {
 
   /** Sets the value at a key, and creates any missing parents. */
   public static Value.Mapping set(Value.Mapping spec, String key, Value value) {
-    return (Value.Mapping) update(spec, steps(key), old -> value);
-  }
-
-  /** Maps are merged key by key, and anything else is replaced. A key may end in an index. */
-  public static Value merge(Value base, Value overlay) {
-    if (!(overlay instanceof Value.Mapping changes)) {
-      return overlay;
-    }
-    Value merged = base instanceof Value.Mapping ? base : Value.emptyMapping();
-    for (Map.Entry<String, Value> change : changes.entries().entrySet()) {
-      merged = update(merged, splitIndex(change.getKey()), old -> merge(old, change.getValue()));
-    }
-    return merged;
+    return new SpecMerge("spec", spec).set(key, value).result();
   }
 
   /**
@@ -104,49 +91,35 @@ public final class SpecTree {
     return texts;
   }
 
-  private static List<String> steps(String key) {
-    return Stream.of(key.split("\\.")).flatMap(segment -> splitIndex(segment).stream()).toList();
-  }
-
-  /** Splits {@code sources[1]} into the two steps {@code sources} and {@code [1]}. */
-  private static List<String> splitIndex(String segment) {
-    Matcher indexed = INDEXED.matcher(segment);
-    return indexed.matches()
-        ? List.of(indexed.group(1), "[" + indexed.group(2) + "]")
-        : List.of(segment);
-  }
-
-  private static OptionalInt indexOf(String step) {
-    return step.matches("\\[\\d{1,4}]")
-        ? OptionalInt.of(Integer.parseInt(step.substring(1, step.length() - 1)))
-        : OptionalInt.empty();
-  }
-
-  private static Optional<Value> child(Value parent, String step) {
-    OptionalInt index = indexOf(step);
-    if (parent instanceof Value.Sequence list && index.isPresent()) {
-      return list.items().stream().skip(index.getAsInt()).findFirst();
+  /** Splits a key at its dots, and refuses one that has too many parts. */
+  public static List<String> partsOf(String field, String dottedKey) {
+    List<String> parts = List.of(dottedKey.split("\\.", Expansion.MAX_DEPTH + 1));
+    if (parts.size() > Expansion.MAX_DEPTH) {
+      throw new InvalidInputException(
+          field, "a key has more than " + Expansion.MAX_DEPTH + " dotted parts");
     }
-    return parent instanceof Value.Mapping mapping ? mapping.get(step) : Optional.empty();
+    return parts;
   }
 
-  private static Value update(Value parent, List<String> steps, UnaryOperator<Value> change) {
-    if (steps.isEmpty()) {
-      return change.apply(parent);
+  /** One part of a key: a name, and perhaps an index into the list of that name. */
+  record Step(String name, OptionalInt index) {
+    static Step of(String part) {
+      Matcher indexed = INDEXED.matcher(part);
+      return indexed.matches()
+          ? new Step(indexed.group(1), OptionalInt.of(Integer.parseInt(indexed.group(2))))
+          : new Step(part, OptionalInt.empty());
     }
-    String step = steps.get(0);
-    Value changed =
-        update(child(parent, step).orElse(Value.ofNull()), steps.subList(1, steps.size()), change);
-    OptionalInt index = indexOf(step);
-    if (index.isEmpty()) {
-      return (parent instanceof Value.Mapping mapping ? mapping : Value.emptyMapping())
-          .with(step, changed);
+
+    Optional<Value> in(Value parent) {
+      Optional<Value> named =
+          parent instanceof Value.Mapping map ? map.get(name) : Optional.empty();
+      if (index.isEmpty()) {
+        return named;
+      }
+      return named.orElse(null) instanceof Value.Sequence list
+              && index.getAsInt() < list.items().size()
+          ? Optional.of(list.items().get(index.getAsInt()))
+          : Optional.empty();
     }
-    List<Value> items =
-        new ArrayList<>(parent instanceof Value.Sequence list ? list.items() : List.of());
-    items.addAll(
-        Collections.nCopies(Math.max(0, index.getAsInt() + 1 - items.size()), Value.ofNull()));
-    items.set(index.getAsInt(), changed);
-    return new Value.Sequence(items);
   }
 }

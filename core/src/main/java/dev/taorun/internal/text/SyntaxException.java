@@ -17,7 +17,13 @@ public final class SyntaxException extends IllegalArgumentException {
   }
 
   static SyntaxException tooDeep(int line) {
-    return new SyntaxException(line, "values are nested more than " + Document.MAX_DEPTH + " deep");
+    return new SyntaxException(
+        line, "values are nested more than " + Expansion.MAX_DEPTH + " deep");
+  }
+
+  static SyntaxException tooMany(int line) {
+    return new SyntaxException(
+        line, "more than " + Expansion.MAX_VALUES + " values once aliases are expanded");
   }
 
   /** The line of the error, counted from 1. */

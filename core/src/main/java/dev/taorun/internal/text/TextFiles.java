@@ -57,13 +57,7 @@ public final class TextFiles {
     if (!Files.isRegularFile(file)) {
       throw new InvalidInputException(key, file + " is not a file");
     }
-    try {
-      String text = read(file);
-      return (name.endsWith(".json") ? JsonText.read(text) : YamlReader.read(text)).root();
-    } catch (SyntaxException e) {
-      throw new InvalidInputException(
-          List.of(new Problem(key, String.valueOf(e.getMessage()), file + ":" + e.line())));
-    }
+    return Document.parse(read(file), name.endsWith(".json"), key, file.toString()).root();
   }
 
   private static Charset charsetOf(byte[] bytes) {

@@ -13,6 +13,7 @@ import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -25,7 +26,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Reads YAML from its node graph, where every scalar still has its spelling and its line. */
 public final class YamlReader {
-  private static final int MAX_VALUES = 100_000;
+
   private static final Pattern NULL = Pattern.compile("|~|null|Null|NULL");
   private static final Pattern BOOLEAN = Pattern.compile("true|True|TRUE|false|False|FALSE");
   private static final Pattern NUMBER =
@@ -33,17 +34,16 @@ public final class YamlReader {
           "[-+]?(\\.\\d+|\\d+(\\.\\d*)?)([eE][-+]?\\d+)?|[-+]?\\.(inf|Inf|INF)|\\.(nan|NaN|NAN)");
 
   private final Map<String, Integer> lines = new HashMap<>();
-  private int valueCount;
+  private final Expansion expansion = new Expansion();
 
   private YamlReader() {}
 
   /** Throws {@link SyntaxException} unless the text is at most one YAML document. */
   public static Document read(String text) {
     LoaderOptions limits = new LoaderOptions();
-    limits.setNestingDepthLimit(Document.MAX_DEPTH);
+    limits.setNestingDepthLimit(Expansion.MAX_DEPTH);
     try {
-      Composer composer =
-          new Composer(new ParserImpl(new StreamReader(text), limits), new Resolver(), limits);
+      Composer composer = new Composer(new CountingParser(text, limits), new Resolver(), limits);
       YamlReader reader = new YamlReader();
       Value root = Value.ofNull();
       while (composer.checkNode()) {
@@ -91,13 +91,11 @@ public final class YamlReader {
   }
 
   private Value convert(Node node, String path, int depth) {
-    if (depth > Document.MAX_DEPTH) {
+    if (depth > Expansion.MAX_DEPTH) {
       throw SyntaxException.tooDeep(lineOf(node));
     }
-    if (++valueCount > MAX_VALUES) {
-      throw new SyntaxException(
-          lineOf(node), "more than " + MAX_VALUES + " values once aliases are expanded");
-    }
+    expansion.count(
+        path.length(), node instanceof ScalarNode text ? text.getValue() : "", lineOf(node));
     if (!node.getTag().startsWith(Tag.PREFIX)) {
       throw new SyntaxException(
           lineOf(node), "a value starts with !, which YAML reads as a tag; put it in quotes");
@@ -122,6 +120,10 @@ public final class YamlReader {
             lineOf(tuple.getKeyNode()),
             "a key must be text; quote a value that starts with a brace");
       }
+      if (key.isPlain() && key.getValue().startsWith("\u00A0")) {
+        throw new SyntaxException(
+            lineOf(key), "a key is indented with no-break spaces; use ordinary ones");
+      }
       String child = Document.childPath(path, key.getValue());
       Value value = convert(tuple.getValueNode(), child, depth + 1);
       if (key.getTag().equals(Tag.MERGE)) {
@@ -142,5 +144,24 @@ public final class YamlReader {
 
   private static int lineOf(Node node) {
     return node.getStartMark().getLine() + 1;
+  }
+
+  /** Stops early, because the node graph of a million values would itself fill a small heap. */
+  private static final class CountingParser extends ParserImpl {
+    /** A value takes at most a key, a start and an end. */
+    private int eventsLeft = 3 * Expansion.MAX_VALUES + 10;
+
+    CountingParser(String text, LoaderOptions limits) {
+      super(new StreamReader(text), limits);
+    }
+
+    @Override
+    public Event getEvent() {
+      Event event = super.getEvent();
+      if (--eventsLeft < 0) {
+        throw SyntaxException.tooMany(event.getStartMark().getLine() + 1);
+      }
+      return event;
+    }
   }
 }

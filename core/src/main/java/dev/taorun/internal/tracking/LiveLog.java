@@ -22,19 +22,25 @@ final class LiveLog implements LogSink, Consumer<LogLine> {
   /** The exit code of a container that could not be started, and so ran no wrapper. */
   private static final int NEVER_RAN = 128;
 
-  private final LogSink sink;
-  private @Nullable Runnable onStartMissing;
+  /** The file that BASH_ENV names runs before the wrapper, and may print this many lines. */
+  private static final int MAX_LINES_BEFORE_START = 200;
 
+  private final LogSink sink;
+  private final boolean following;
+  private final List<LogLine> held = new ArrayList<>();
+  private @Nullable Runnable onStartMissing;
+  private int linesBeforeStart;
   private int startsToSkip;
 
-  private LiveLog(LogSink sink, @Nullable Runnable onStartMissing) {
+  private LiveLog(LogSink sink, boolean following, @Nullable Runnable onStartMissing) {
     this.sink = sink;
+    this.following = following;
     this.onStartMissing = onStartMissing;
   }
 
   /**
    * Reads as {@link Platform.Session#logs} does. If the start of the log is missing, {@code
-   * onStartMissing} runs before any line is passed on.
+   * onStartMissing} runs. Unless the log is followed, that is before any line is passed on.
    */
   static boolean read(
       Platform.Session session,
@@ -43,7 +49,8 @@ final class LiveLog implements LogSink, Consumer<LogLine> {
       LogQuery query,
       LogSink sink,
       Runnable onStartMissing) {
-    LiveLog log = new LiveLog(sink, query.tail().isPresent() ? null : onStartMissing);
+    LiveLog log =
+        new LiveLog(sink, query.follow(), query.tail().isPresent() ? null : onStartMissing);
     if (job.restartsTogether() && query.tail().isPresent() && !query.follow()) {
       return log.readTailOfLastStart(session, job.jobId(), rank, query);
     }
@@ -52,7 +59,7 @@ final class LiveLog implements LogSink, Consumer<LogLine> {
           job.jobId(), rank, LogQuery.all(), line -> log.startsToSkip += isStart(line) ? 1 : 0);
     }
     boolean found = session.logs(job.jobId(), rank, query, log);
-    if (found && rank.exitCode().orElse(NEVER_RAN) != NEVER_RAN) {
+    if (found && (log.linesBeforeStart > 0 || rank.exitCode().orElse(NEVER_RAN) != NEVER_RAN)) {
       log.startIsMissing();
     }
     return found;
@@ -69,7 +76,7 @@ final class LiveLog implements LogSink, Consumer<LogLine> {
   }
 
   private static boolean isStart(LogLine line) {
-    return line.text().equals(FIRST_LINE);
+    return line.text().endsWith(FIRST_LINE);
   }
 
   static String rotated(RankObservation rank) {
@@ -82,11 +89,27 @@ final class LiveLog implements LogSink, Consumer<LogLine> {
   public void accept(LogLine line) {
     if (isStart(line)) {
       onStartMissing = null;
+      passHeld();
       startsToSkip--;
+      // What came before may have had no newline.
+      String before = line.text().substring(0, line.text().length() - FIRST_LINE.length());
+      if (!before.isEmpty() && startsToSkip <= 0) {
+        sink.accept(LogLine.of(line.rank(), before));
+      }
     } else if (startsToSkip <= 0) {
-      startIsMissing();
-      sink.accept(line);
+      held.add(line);
+      if (onStartMissing == null || following) {
+        passHeld();
+      }
+      if (onStartMissing != null && ++linesBeforeStart > MAX_LINES_BEFORE_START) {
+        startIsMissing();
+      }
     }
+  }
+
+  private void passHeld() {
+    held.forEach(sink::accept);
+    held.clear();
   }
 
   @Override
@@ -99,6 +122,8 @@ final class LiveLog implements LogSink, Consumer<LogLine> {
     onStartMissing = null;
     if (once != null) {
       once.run();
+      passHeld();
+      flush();
     }
   }
 }

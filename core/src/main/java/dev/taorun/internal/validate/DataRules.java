@@ -17,6 +17,7 @@ import java.util.Set;
 
 /** What a job's inputs, outputs and results root must satisfy. Does no I/O. */
 final class DataRules {
+  private static final int MAX_ENTRIES = 5000;
   private static final Set<String> SYSTEM_TREES = Set.of("proc", "sys", "taorun");
 
   /** A folder mounted over one of these would hide bash. */
@@ -37,6 +38,12 @@ final class DataRules {
 
   static List<Problem> check(JobSpec job, Stores stores, Platform platform) {
     DataRules rules = new DataRules(stores, platform.isolatesRanks(job));
+    rules.attempt("inputs", () -> requireFew(job.inputs().size()));
+    rules.attempt("outputs", () -> requireFew(job.outputs().size()));
+    rules.attempt("resume_from", () -> requireFew(job.resumeFrom().size()));
+    if (!rules.problems.isEmpty()) {
+      return rules.problems;
+    }
     job.inputs()
         .forEach((path, uri) -> rules.attempt("inputs." + path, () -> rules.checkInput(path, uri)));
     job.outputs().forEach(output -> rules.attempt("outputs", () -> rules.checkOutput(output)));
@@ -51,6 +58,16 @@ final class DataRules {
       rules.problems.add(Problem.of("platform", fix));
     }
     return rules.problems;
+  }
+
+  private static void requireFew(int count) {
+    require(
+        count <= MAX_ENTRIES,
+        "has "
+            + count
+            + " entries, and the limit is "
+            + MAX_ENTRIES
+            + "; name their common folder");
   }
 
   private void checkInput(String path, String uri) {

@@ -8,6 +8,7 @@ import dev.taorun.internal.protocol.ActionPlan;
 import dev.taorun.internal.protocol.Activity;
 import dev.taorun.internal.protocol.ReportCode;
 import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.protocol.StackDump;
 import dev.taorun.model.Durations;
 import dev.taorun.spi.Bash;
 import dev.taorun.spi.Placement;
@@ -21,7 +22,8 @@ import java.util.stream.Stream;
 
 /** Writes the bash script that runs a job's command in every rank. See {@code wrapper.sh}. */
 public final class Wrapper {
-  private static final String FUNCTIONS = script("wrapper.sh");
+  private static final String FUNCTIONS =
+      String.join("\n", script("wrapper-stop.sh"), script("wrapper-bars.sh"), script("wrapper.sh"));
 
   private final Placement placement;
   private final List<String> settings = new ArrayList<>();
@@ -48,6 +50,14 @@ public final class Wrapper {
   public void join(Rendezvous rendezvous) {
     rendezvous.rankVariables().forEach(this::exportRank);
     rendezvous.awaitedHost().ifPresent(host -> awaitHost(host, rendezvous));
+    rendezvous.setup().ifPresent(bash -> steps.add("_taorun_setup() {\n" + bash.strip() + "\n}"));
+  }
+
+  /** Has the command's Python processes print their stacks when the rank is stopped. */
+  public void dumpStacksOnStop() {
+    set("say_stacks", StackDump.BEGIN);
+    set("say_stacks_end", StackDump.END);
+    steps.add(script("wrapper-stacks.sh"));
   }
 
   private void exportRank(String name) {

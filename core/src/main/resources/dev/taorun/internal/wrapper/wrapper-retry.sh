@@ -26,11 +26,6 @@ _taorun_use_address() {
   done
 }
 
-_taorun_exec() {
-  ((${#_taorun_addresses[@]} == 0)) || export "${_taorun_addresses[@]}"
-  exec -- "$@" 2>&1 7<&- 8>&- 9>&-
-}
-
 _taorun_start_again() {
   kill -KILL -- "-$_taorun_beater"
   # torchrun's workers have process groups of their own. As a container's first process, this can end them too.

@@ -71,6 +71,7 @@ _taorun_attach() {
     exit 1
   }
   exec 7<"$_taorun_control/messages" 8>&1
+  _taorun_recent=$_taorun_control/log
   printf -v _taorun_strangers ' %s ' /proc/[0-9]*
   trap '_taorun_stop halt "$(<"$_taorun_control/halt")"' XCPU
   _taorun_spawn _taorun_beat >/dev/null

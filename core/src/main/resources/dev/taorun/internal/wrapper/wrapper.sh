@@ -3,6 +3,9 @@
 # variable of the job's environment would change what the command sees.
 #
 # SCRIPTS. Wrapper.java joins the settings, this file, the parts that the job needs, and its steps.
+#   wrapper-stop.sh       Every job has it. It signals the command, and kills it in the end.
+#   wrapper-stacks.sh     A job that may hang has its Python processes print their stacks.
+#   wrapper-bars.sh       Every job has it. It makes progress bars visible in the platform's log.
 #   wrapper-runner.sh     A job with a runner hands it the log, and waits for its transfers.
 #   wrapper-retry.sh      A job with retries starts the script again for each attempt.
 #   wrapper-victim.sh     A rank that only lost a peer lets the culprit fail first.
@@ -22,16 +25,21 @@
 #   TERM INT    The platform stops the rank: cause becomes "signal".
 #   VTALRM      The timer of a wait, or of the job's timeout, is up: cause becomes "timeout".
 #   XCPU        The heartbeat has found the runner's halt file: cause becomes "halt".
+#   SYS         The stopped command is idle, or its time is over: it is killed.
 #   PROF XFSZ   The log's end only blames a peer (PROF), or it does not (XFSZ).
 #
 # VARIABLES that more than one script uses.
 #   report kill_after control   Settings: the platform's report file, the seconds from SIGTERM to
 #                               SIGKILL, and the folder of the files below.
-#   running cause deadline      The state, as above.
+#   group running cause deadline   The state, as above. woken says that a signal has cut a wait short.
+#   family parents shelters     The command's processes, and by process id their parents and the
+#                               ancestors that they must outlive; see wrapper-stop.sh.
+#   dumped recent               Stacks were printed; the file that has the end of the output.
 #   code status                 The command's exit code, and the one that the rank will have.
 #   reported                    The "Code: message" lines so far; see ReportCode.java.
+#   addresses                   The variables that name rank 0, with its address in a retry.
 #   round beater                How often the script has started again, and the heartbeat's process.
-#   line file patience          Scratch values that mean nothing once their function has returned.
+#   line file pid patience        Scratch values that mean nothing once their function has returned.
 #
 # FILES in the control folder, through which the wrapper and the runner (Control.java) talk.
 #   The wrapper writes:
@@ -55,11 +63,13 @@
 #     verdict                   From the runner: "retry", "complete" or a code, and a line on why.
 #                               It is written before done. signalled is always in the first folder.
 #
-# DESCRIPTORS. 7 reads the runner's messages, 8 is the platform's log alone, and 9 is the log
-# without the reader of wrapper-victim.sh.
+# DESCRIPTORS. 5 holds the file of wrapper-bars.sh, 7 reads the runner's messages, 8 is
+# the platform's log alone, and 9 is the log without the reader of wrapper-victim.sh.
 
 # Bash's own messages about its children do not belong in the job's log.
 exec 2>/dev/null
+# The file that BASH_ENV names may have set these.
+set +eu
 
 if _taorun_sleep=$(command -v sleep); then
   _taorun_pause() { "$_taorun_sleep" "$1"; }
@@ -68,11 +78,18 @@ else
 fi
 
 # A job with a runner replaces these five; see wrapper-runner.sh.
-_taorun_exit() { exit "$1"; }
+_taorun_exit() { _taorun_drain_output; exit "$1"; }
 _taorun_on_start() { :; }
 _taorun_on_stop() { :; }
 _taorun_on_kill() { :; }
 _taorun_await_writers() { :; }
+
+# A job that may hang replaces these two; see wrapper-stacks.sh.
+_taorun_dump_doomed() { :; }
+_taorun_dump_all() { :; }
+
+# A launcher may replace this. It runs in the command's own process, and gets the command.
+_taorun_setup() { :; }
 
 # A job with retries replaces these two; see wrapper-retry.sh.
 _taorun_on_signal() { :; }
@@ -109,76 +126,6 @@ _taorun_spawn() {
 _taorun_after() {
   _taorun_pause "$1"
   "${@:2}"
-}
-
-# Finds the command's processes, with those that it started in groups of their own, as torchrun
-# does. Sets _taorun_family, and the sums _taorun_ticks of processor time and _taorun_written of bytes.
-_taorun_find_family() {
-  _taorun_family=() _taorun_parents=() _taorun_groups=() _taorun_times=() _taorun_ticks=0 _taorun_written=0
-  for _taorun_file in /proc/[0-9]*/stat; do
-    _taorun_line=
-    read -r -d '' _taorun_line <"$_taorun_file"
-    [[ $_taorun_line ]] || continue
-    _taorun_pid=${_taorun_line%% *}
-    # shellcheck disable=SC2086 # The fields are split on purpose.
-    set -- ${_taorun_line##*) }
-    _taorun_parents[_taorun_pid]=$2 _taorun_groups[_taorun_pid]=$3 _taorun_times[_taorun_pid]=$((${12} + ${13} + ${14} + ${15}))
-    # A process that waits for a disk counts as busy.
-    [[ $1 == D ]] && ((_taorun_times[_taorun_pid] += 100))
-  done
-  for _taorun_pid in "${!_taorun_parents[@]}"; do
-    _taorun_above=$_taorun_pid
-    while ((_taorun_above > 1 && _taorun_groups[_taorun_above] != _taorun_group)); do
-      _taorun_above=${_taorun_parents[_taorun_above]}
-    done
-    ((_taorun_above > 1)) || continue
-    _taorun_family+=("$_taorun_pid") _taorun_bytes=0
-    { read -r _ && read -r _ _taorun_bytes; } <"/proc/$_taorun_pid/io"
-    ((_taorun_ticks += _taorun_times[_taorun_pid], _taorun_written += _taorun_bytes))
-  done
-}
-
-# WHY
-_taorun_kill() {
-  [[ $_taorun_running ]] && echo "taorun: $_taorun_say_killing$1"
-  _taorun_on_kill
-  _taorun_find_family
-  kill -KILL -- "-$_taorun_group" "${_taorun_family[@]}"
-}
-
-# The client finds this line in the log's tail, and shows it in the status.
-_taorun_announce_stop() {
-  _taorun_at=$(export TZ=UTC0; printf -v _taorun_at '%(%s)T' -1 && printf ' at %(%T)T UTC' $((_taorun_at + _taorun_deadline - SECONDS)))
-  echo "taorun: $_taorun_say_stopping$_taorun_why. It is killed$_taorun_at (in $((_taorun_deadline - SECONDS))s), or once it has done nothing for 20s"
-}
-
-# A handler of SIGTERM can deadlock, as Lightning's does, and would keep the GPUs idle to the end.
-# So the command is killed after 20 s in which it used under 5% of a core and wrote nothing. Where
-# there is no /proc to tell that, it gets its whole grace period.
-_taorun_kill_if_idle() {
-  _taorun_idle=0 _taorun_count=0
-  _taorun_find_family
-  while ((_taorun_idle++ < 20)); do
-    _taorun_ticks_before=$_taorun_ticks _taorun_written_before=$_taorun_written
-    _taorun_pause 1
-    _taorun_find_family
-    ((${#_taorun_family[@]} == 0 || _taorun_ticks - _taorun_ticks_before >= 5 || _taorun_written != _taorun_written_before)) && _taorun_idle=0
-    ((++_taorun_count % 15)) || _taorun_announce_stop
-  done
-  _taorun_kill 'it has done nothing for 20s'
-}
-
-# CAUSE WHY: stops the command. The signal is always SIGTERM, since TAO exits 0 on SIGINT.
-_taorun_stop() {
-  _taorun_woken=1
-  [[ $_taorun_cause ]] && return
-  _taorun_cause=$1 _taorun_why=$2 _taorun_deadline=$((SECONDS + _taorun_kill_after))
-  [[ $_taorun_group ]] || _taorun_exit 143
-  [[ $_taorun_running ]] && _taorun_announce_stop
-  _taorun_on_stop
-  kill -TERM -- "-$_taorun_group"
-  _taorun_spawn _taorun_after "$_taorun_kill_after" _taorun_kill 'its time to stop is over'
-  [[ $_taorun_running ]] && _taorun_spawn _taorun_kill_if_idle
 }
 
 _taorun_end_children() {
@@ -219,15 +166,25 @@ _taorun_await_host() {
   [[ -z $_taorun_cause ]] || _taorun_exit 143
 }
 
-_taorun_exec() { exec -- "$@" 2>&1 7<&- 8>&- 9>&-; }
+_taorun_exec() {
+  ((${#_taorun_addresses[@]} == 0)) || export "${_taorun_addresses[@]}"
+  # Otherwise Python holds its output back, loses it when it is stopped, and crashes in silence.
+  export PYTHONUNBUFFERED=${PYTHONUNBUFFERED-1} PYTHONFAULTHANDLER=${PYTHONFAULTHANDLER-1}
+  _taorun_setup "$@"
+  exec -- "$@" 2>&1 5>&- 7<&- 8>&- 9>&-
+}
 
 # SECONDS MESSAGE COMMAND...
 _taorun_run() {
+  [[ $_taorun_recent ]] || _taorun_copy_output
   _taorun_before_command
   _taorun_on_start
   _taorun_running=1
+  [[ $_taorun_recent ]] && _taorun_spawn _taorun_break_bars >&8
   _taorun_supervise "$1" _taorun_exec "${@:3}"
   _taorun_after_command
+  # The dump's SIGABRT has only taken the place of SIGTERM.
+  [[ $_taorun_dumped && $_taorun_code == 134 ]] && _taorun_code=143
   [[ $_taorun_cause == timeout ]] && _taorun_fail 124 Timeout "$2"
   # The platform removes a stopped rank's log, so a watching client needs time to save it.
   [[ $_taorun_cause ]] && _taorun_pause "$_taorun_linger"
@@ -245,4 +202,5 @@ export TAORUN_ATTEMPT=1
 _taorun_cause='' _taorun_group='' _taorun_running=''
 trap '_taorun_on_signal; _taorun_stop signal "the rank was told to stop, as by a cancel, an eviction or a failed peer"' TERM INT
 trap '_taorun_stop timeout "it ran past its timeout"' VTALRM
+trap _taorun_kill SYS
 trap _taorun_end_children EXIT

@@ -11,22 +11,48 @@ import dev.taorun.model.JobSpec;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import io.javalin.http.HttpStatus;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.io.IOException;
+import java.util.regex.Pattern;
 
 /** Serves the routes that create a job. */
+@Singleton
 final class JobReplies {
-  private JobReplies() {}
+  /** YAML's aliases and a spec's indexes let a small file stand for a large one. */
+  private static final Pattern MAY_EXPAND = Pattern.compile("[\\s,\\[{]\\*[^\\s.]|\\[\\d{3,4}]");
 
-  static void submit(Call call) throws IOException {
+  private final MemoryBudget budget = new MemoryBudget();
+
+  @Inject
+  JobReplies() {}
+
+  void submit(Call call) throws IOException {
     boolean dryRun = isDryRun(call);
-    create(call, fileOf(call, call.body()), dryRun);
+    try (MemoryBudget.Share share = budget.emptyShare()) {
+      create(call, fileOf(call, bodyOf(call, share)), dryRun);
+    }
   }
 
-  static void resume(Call call) throws IOException {
+  void resume(Call call) throws IOException {
     boolean dryRun = isDryRun(call);
-    String changes = call.body();
-    JobFile resumption = call.taorun().resumption(call.jobId());
-    create(call, changes.isBlank() ? resumption : resumption.with(fileOf(call, changes)), dryRun);
+    try (MemoryBudget.Share share = budget.emptyShare()) {
+      String changes = bodyOf(call, share);
+      // The stored job may be of any size.
+      share.growTo(Call.MAX_BODY_BYTES);
+      JobFile resumption = call.taorun().resumption(call.jobId());
+      create(call, changes.isBlank() ? resumption : resumption.with(fileOf(call, changes)), dryRun);
+    }
+  }
+
+  private static String bodyOf(Call call, MemoryBudget.Share share) throws IOException {
+    long stated = call.context().req().getContentLengthLong();
+    share.growTo(stated < 0 ? Call.MAX_BODY_BYTES : stated);
+    String body = call.body();
+    if (MAY_EXPAND.matcher(body).find()) {
+      share.growTo(Call.MAX_BODY_BYTES);
+    }
+    return body;
   }
 
   private static boolean isDryRun(Call call) {

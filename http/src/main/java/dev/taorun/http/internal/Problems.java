@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 @Singleton
 final class Problems {
   static final String MEDIA_TYPE = "application/problem+json";
+  private static final int MAX_ERRORS = 100;
   private static final String KEY_ADVICE =
       " The headers for that are Taorun-Access-Key and Taorun-Secret-Key.";
 
@@ -69,6 +70,7 @@ final class Problems {
   static byte[] encode(HttpStatus status, String detail, List<Problem> errors) {
     List<Value> fields =
         errors.stream()
+            .limit(MAX_ERRORS)
             .<Value>map(
                 error ->
                     Value.emptyMapping()

@@ -19,6 +19,7 @@ final class Routes {
 
   @Inject
   Routes(
+      JobReplies jobs,
       LogReplies logs,
       ResultReplies results,
       Documents documents,
@@ -26,7 +27,7 @@ final class Routes {
       Monitor monitor) {
     Stream<Route> api =
         Stream.of(
-            Route.change("/v1/jobs", "submit", JobReplies::submit),
+            Route.change("/v1/jobs", "submit", jobs::submit),
             Route.read("/v1/jobs", call -> new Page(call).send()),
             Route.read("/v1/jobs/{id}", json(Taorun::status, Json::status)),
             Route.read("/v1/jobs/{id}/logs", logs::send),
@@ -38,7 +39,7 @@ final class Routes {
             Route.read("/v1/jobs/{id}/results", results::list),
             Route.read("/v1/jobs/{id}/results/<path>", results::download),
             Route.change("/v1/jobs/{id}/cancel", "cancel", json(Taorun::cancel, Json::status)),
-            Route.change("/v1/jobs/{id}/resume", "resume", JobReplies::resume),
+            Route.change("/v1/jobs/{id}/resume", "resume", jobs::resume),
             Route.read("/metrics", metrics::send),
             Route.open("/healthz", context -> context.result("ok\n")),
             Route.open("/readyz", context -> context.result(readiness(monitor))));

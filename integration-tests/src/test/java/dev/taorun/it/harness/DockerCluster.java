@@ -84,6 +84,7 @@ final class DockerCluster implements TestCluster {
       case NONROOT -> "bitnami/kubectl:latest";
       case JRE -> "eclipse-temurin:17-jre";
       case TORCH -> "pytorch/pytorch:2.8.0-cuda12.6-cudnn9-runtime";
+      case ACCELERATE -> "huggingface/accelerate:cpu-release-1.10.0";
     };
   }
 

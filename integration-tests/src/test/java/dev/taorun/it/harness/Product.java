@@ -47,4 +47,14 @@ public final class Product {
     Child.run("tar", "-xzf", ARCHIVE.toString(), "-C", folder.toString()).ok();
     return folder.resolve(FOLDER_NAME);
   }
+
+  /**
+   * A PATH on which {@code nice} does nothing. The launcher makes its class archive at a low
+   * priority, which takes minutes while other tests keep the processors busy.
+   */
+  public static String pathWithoutNice() {
+    return PROJECT.resolve("integration-tests/src/test/resources/not-nice")
+        + ":"
+        + System.getenv("PATH");
+  }
 }

@@ -13,7 +13,9 @@ public interface TestCluster extends AutoCloseable {
     /** The same, run as a user other than root. */
     NONROOT,
     JRE,
-    TORCH
+    TORCH,
+    /** PyTorch with Hugging Face's Accelerate. */
+    ACCELERATE
   }
 
   /** {@code KUBECONFIG} and the S3 variables. The bucket exists, and pods can reach it too. */

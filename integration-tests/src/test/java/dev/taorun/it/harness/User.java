@@ -28,7 +28,7 @@ public record User(Path home, Map<String, String> environment, boolean isPackage
             "HOME",
             home.toString(),
             "PATH",
-            System.getenv("PATH"),
+            Product.pathWithoutNice(),
             "JAVA_HOME",
             System.getProperty("java.home"),
             // One class archive serves all, since each takes seconds to make.

@@ -2,6 +2,7 @@ package dev.taorun.launcher.torchrun;
 
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
+import dev.taorun.spi.Bash;
 import dev.taorun.spi.DistributedLauncher;
 import dev.taorun.spi.Placement;
 import dev.taorun.spi.Rendezvous;
@@ -27,6 +28,9 @@ public final class TorchrunLauncher implements DistributedLauncher {
 
   /** torchrun takes the default of each of its flags from a variable with this prefix. */
   private static final String FLAG_PREFIX = "PET_";
+
+  private static final String SETUP =
+      Bash.script(TorchrunLauncher.class.getResourceAsStream("setup.sh"));
 
   private static final List<String> FIXED =
       List.of(
@@ -84,7 +88,7 @@ public final class TorchrunLauncher implements DistributedLauncher {
     if (job.numNodes() > 1) {
       master = placement.hosts().get(0);
       // TAO looks the name up only once, and if that fails it trains on each node separately.
-      rendezvous.awaitedHost(master);
+      rendezvous.awaitedHost(master).setup(SETUP);
     }
     // TAO reads WORLD_SIZE as the number of nodes, whereas PyTorch uses it for processes.
     rendezvous.variable("WORLD_SIZE", Integer.toString(job.numNodes()));

@@ -27,6 +27,8 @@ final class Supervisor {
       bash.environment().clear();
       bash.environment().putAll(environment);
     }
+    // A job that another local job submits must not count as that job's stray process.
+    bash.environment().remove("TAORUN_LOCAL_RANK_FOLDER");
     Process process = bash.start();
     try (OutputStream input = process.getOutputStream()) {
       input.write(script(launch, folder).getBytes(UTF_8));

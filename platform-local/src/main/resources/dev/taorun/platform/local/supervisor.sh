@@ -20,6 +20,17 @@ _taorun_end_runner() {
   done
 }
 
+# Usage: _taorun_end_strays RANK_FOLDER
+# Ends the processes that left the rank's process group, as with setsid. They are known
+# by a variable that they have inherited. It looks again, since one may have forked meanwhile.
+_taorun_end_strays() {
+  for _ in 1 2 3 4 5; do
+    _taorun_found=$(printf '%s\n' /proc/[0-9]*/environ | xargs grep -lszxF "TAORUN_LOCAL_RANK_FOLDER=$1")
+    [[ $_taorun_found ]] || return
+    for _taorun_file in $_taorun_found; do kill -KILL "${_taorun_file//[^0-9]/}"; done
+  done
+}
+
 # Usage: _taorun_supervise RANK_FOLDER JOB_FOLDER
 _taorun_supervise() {
   cd "$1/work" || exit
@@ -29,7 +40,7 @@ _taorun_supervise() {
     echo 143 >"$1/exit"
     return
   fi
-  _taorun_main >>"$1/log" 2>&1 &
+  TAORUN_LOCAL_RANK_FOLDER=$1 _taorun_main >>"$1/log" 2>&1 &
   _taorun_rank=$!
   # The supervisor sends the signal, because only the parent knows that the pid was not reused.
   while kill -0 "$_taorun_rank"; do
@@ -43,6 +54,7 @@ _taorun_supervise() {
   done
   wait "$_taorun_rank"
   _taorun_code=$?
+  _taorun_end_strays "$1"
   ((_taorun_code == 0)) || : >"$2/stop"
   [[ $_taorun_sidecar ]] && _taorun_end_runner
   echo "$_taorun_code" >"$1/exit"
