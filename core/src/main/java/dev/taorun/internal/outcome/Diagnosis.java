@@ -31,16 +31,21 @@ public record Diagnosis(Advisor advisor) {
     if (ofWholeJob.isPresent()) {
       return Finding.ofNoRank(Finding.Weight.PLATFORM, ofWholeJob.get());
     }
+    List<LogFindings> logs =
+        Ranks.inOrderOfBlame(job).stream()
+            .filter(rank -> !Ranks.hasSucceeded(rank))
+            .map(rank -> new LogFindings(advisor, job, rank, tails.getOrDefault(rank.rank(), List.of())))
+            .toList();
+    Hang hang = new Hang(job, logs);
     // Of equal findings the first wins, and the ranks come in the order in which they failed.
-    return Ranks.inOrderOfBlame(job).stream()
-        .filter(rank -> !Ranks.hasSucceeded(rank))
-        .flatMap(rank -> findingsOf(job, rank, tails.getOrDefault(rank.rank(), List.of())))
+    return Stream.concat(logs.stream().flatMap(log -> findingsOf(job, log)), hang.finding().stream())
         .reduce((best, next) -> next.weight().compareTo(best.weight()) < 0 ? next : best)
+        .map(best -> best.weight() == Finding.Weight.TIME_LIMIT ? hang.locate(best) : best)
         .orElse(Finding.ofNoRank(Finding.Weight.SECONDARY, Advice.infra(NO_CULPRIT)));
   }
 
-  private Stream<Finding> findingsOf(Observation job, RankObservation rank, List<String> tail) {
-    LogFindings log = new LogFindings(advisor, job, rank, tail);
+  private Stream<Finding> findingsOf(Observation job, LogFindings log) {
+    RankObservation rank = log.rank();
     PlatformFindings platform = new PlatformFindings(advisor, job, rank, log.lastLines());
     Optional<Finding> inLog = log.best();
     Optional<Finding> byCode =

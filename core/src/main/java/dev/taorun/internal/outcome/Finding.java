@@ -15,13 +15,23 @@ record Finding(Weight weight, Advice advice, OptionalInt rank, List<LogLine> evi
   enum Weight {
     /** The platform or the wrapper ended the rank, and said why. */
     PLATFORM,
+    /** The wrapper ended the rank because the job had passed its timeout. */
+    TIME_LIMIT,
     HARDWARE,
     /** An error in the log of a rank that failed by itself. */
     OWN_ERROR,
     /** An error in the log of a rank that was then stopped. */
     ERROR_BEFORE_STOP,
+    /** A known error in the log of a rank that also lost a peer. */
+    ERROR_BESIDE_ECHO,
     /** A rank failed by itself, and its log does not blame a peer. */
     EXIT_CODE,
+    /** An error that another rank's failure could also have caused. */
+    SUSPICION,
+    /** A rank was missing from a collective. */
+    HANG,
+    /** An exception in a rank that also lost a peer, so it may have been survived or be an echo. */
+    DOUBT,
     SECONDARY
   }
 

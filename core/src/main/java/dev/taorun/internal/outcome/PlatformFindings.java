@@ -69,7 +69,8 @@ record PlatformFindings(
           "The image has no /bin/bash, which taorun needs. Add bash to it, or use another.");
     }
     return Signatures.find(why, job)
-        .map(known -> new Advice(known.errorClass(), known.suggestion()))
+        .filter(known -> known.kind().isCause())
+        .map(Signatures.Signature::advice)
         .orElse(Advice.infra("The container could not be started: " + why));
   }
 
@@ -87,14 +88,13 @@ record PlatformFindings(
     }
     String[] words = rank.report().orElse("").lines().findFirst().orElse("").split(": ", 2);
     String detail = words[words.length - 1];
+    if (words[0].equals(ReportCode.TIMEOUT)) {
+      String text = "The job was stopped because " + detail + ". Raise 'timeout', or look for where it hung.";
+      return Optional.of(Finding.of(Finding.Weight.TIME_LIMIT, Advice.program(text), rank.rank(), lastLines));
+    }
     boolean commandFailedToo = rank.exitCode().orElse(0) != ExitRecord.ONLY_UPLOAD_FAILED;
     return Optional.ofNullable(
             switch (words[0]) {
-              case ReportCode.TIMEOUT ->
-                  Advice.program(
-                      "The job was stopped because "
-                          + detail
-                          + ". Raise 'timeout', or look for where it hung.");
               case ReportCode.PEER_TIMEOUT -> Advice.infra("The rank " + detail + ".");
               case ReportCode.INPUT_FAILED -> byStore("The inputs could not be staged: " + detail);
               case ReportCode.PRODUCT_MISSING ->

@@ -3,21 +3,29 @@ package dev.taorun.internal.outcome;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.model.FailureAnalysis.ErrorClass;
+import dev.taorun.spi.Advisor.Advice;
 import dev.taorun.spi.Bash;
 import dev.taorun.spi.Observation;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** The table of {@code signatures.txt}. */
+/** The table of {@code signatures.txt}, whose header describes it. */
 public final class Signatures {
-  /** The last line of a Python traceback, or the first of a Java one. In grep -E's syntax. */
-  public static final String EXCEPTION =
-      "(^|[[:cntrl:]]|]: |\" |instance of ')([A-Za-z_][A-Za-z0-9_]*(\\.|::))*[A-Za-z0-9_]*(Error|Exception|_error)(:|'|$)";
+  /**
+   * The last line of a Python traceback, the first of a Java one, or the message of an uncaught C++
+   * exception. Launchers and loggers put a prefix before it. Both grep -E and Java can read this.
+   */
+  static final String EXCEPTION =
+      "(^|]: |\" )([A-Za-z_][A-Za-z0-9_]*(\\.|::))*[A-Za-z0-9_]*(Error|Exception|_error)(:|'|$)"
+          + "|(] |]:|[0-9]: )([A-Za-z_][A-Za-z0-9_]*\\.)*[A-Za-z0-9_]+(Error|Exception): "
+          + "|what\\(\\): +[^ ]";
 
-  private static final Pattern SPECIAL = Pattern.compile("[^\\w /:]");
+  private static final Pattern SPECIAL = Pattern.compile("[.*+?(){}|$\\[]");
   private static final Pattern OR = Pattern.compile(";;");
   private static final Pattern AND = Pattern.compile("&&");
   private static final Pattern COLUMN = Pattern.compile("\\|");
@@ -29,23 +37,65 @@ public final class Signatures {
 
   enum Kind {
     NOISE,
+    EXCUSE,
+    HARMLESS,
     HARDWARE,
     INFRA,
     PROGRAM,
-    SECONDARY
+    RETRY,
+    TIMEOUT,
+    NOTICE,
+    SECONDARY;
+
+    boolean saysNothing() {
+      return this == NOISE || this == EXCUSE || this == HARMLESS;
+    }
+
+    /** Whether the fault is in the rank that printed the line. */
+    boolean isCause() {
+      return this == HARDWARE || this == INFRA || this == PROGRAM;
+    }
+
+    /** Whether the line only shows that something went wrong on another rank. */
+    boolean isEcho() {
+      return this == TIMEOUT || this == NOTICE || this == SECONDARY;
+    }
   }
 
-  /** It fits a line that holds every text of any one alternative. */
+  /** Texts that must all be on one line, as the table spells them and in lower case. */
+  record Wording(List<String> texts, List<String> lowerCase) {
+    boolean isIn(String lowerCaseLine) {
+      return lowerCaseLine.contains(lowerCase.get(0))
+          && lowerCase.stream().allMatch(lowerCaseLine::contains);
+    }
+
+    String pattern() {
+      return texts.stream()
+          .map(text -> SPECIAL.matcher(text).replaceAll("[$0]"))
+          .collect(joining(".*"));
+    }
+  }
+
+  /**
+   * One row of the table.
+   *
+   * @param vague whether it is a symptom, which gives way to a more exact cause in the same log
+   */
   record Signature(
-      Kind kind, String condition, List<List<String>> alternatives, String suggestion) {
-    ErrorClass errorClass() {
-      return kind == Kind.PROGRAM ? ErrorClass.ERR_PROGRAM : ErrorClass.ERR_INFRA;
+      Kind kind, boolean vague, String condition, List<Wording> wordings, String suggestion) {
+    Advice advice() {
+      return new Advice(
+          kind == Kind.PROGRAM ? ErrorClass.ERR_PROGRAM : ErrorClass.ERR_INFRA, suggestion);
+    }
+
+    /** Its place in the table, in which the echoes that say more come first. */
+    int position() {
+      return TABLE.indexOf(this);
     }
 
     boolean fits(String lowerCaseLine, Observation job) {
-      for (List<String> texts : alternatives) {
-        if (lowerCaseLine.contains(texts.get(0))
-            && texts.stream().allMatch(lowerCaseLine::contains)) {
+      for (Wording wording : wordings) {
+        if (wording.isIn(lowerCaseLine)) {
           return appliesTo(job);
         }
       }
@@ -75,40 +125,47 @@ public final class Signatures {
 
   /** For grep -iE: the lines that only blame a peer. */
   public static String secondaryPattern() {
-    return patternOf(Kind.SECONDARY);
+    return patternOf(signature -> signature.kind().isEcho());
   }
 
   /** For grep -iE: the lines that say nothing. */
   public static String noisePattern() {
-    return patternOf(Kind.NOISE);
+    return patternOf(
+        signature -> (signature.kind().saysNothing() || signature.kind() == Kind.RETRY) && signature.condition().isEmpty());
   }
 
-  private static String patternOf(Kind kind) {
+  /** For grep -E: of the lines that remain, those that show a failure of the rank's own. */
+  public static String ownErrorPattern() {
+    String causes =
+        patternOf(signature -> signature.kind().isCause() && signature.condition().isEmpty());
+    return String.join("|", EXCEPTION, "[[:cntrl:]][A-Za-z_.]*Error:", Crash.CERTAIN, causes);
+  }
+
+  private static String patternOf(Predicate<Signature> wanted) {
     return TABLE.stream()
-        .filter(signature -> signature.kind() == kind)
-        .flatMap(signature -> signature.alternatives().stream())
-        .map(
-            texts ->
-                texts.stream()
-                    .map(text -> SPECIAL.matcher(text).replaceAll("."))
-                    .collect(joining(".*")))
+        .filter(wanted)
+        .flatMap(signature -> signature.wordings().stream())
+        .map(Wording::pattern)
         .collect(joining("|"));
   }
 
   private static Signature parse(String row) {
-    List<String> cells = cells(row, COLUMN);
-    List<List<String>> alternatives =
-        cells(cells.get(2).toLowerCase(Locale.ROOT), OR).stream()
-            .map(texts -> cells(texts, AND))
-            .toList();
+    List<String> cells = cells(row, COLUMN).toList();
+    String kind = cells.get(0).toUpperCase(Locale.ROOT);
     return new Signature(
-        Kind.valueOf(cells.get(0).toUpperCase(Locale.ROOT)),
+        Kind.valueOf(kind.replace("?", "")),
+        kind.endsWith("?"),
         cells.get(1),
-        alternatives,
+        cells(cells.get(2), OR).map(Signatures::wording).toList(),
         cells.get(3));
   }
 
-  private static List<String> cells(String text, Pattern separator) {
-    return separator.splitAsStream(text).map(String::strip).toList();
+  private static Wording wording(String texts) {
+    return new Wording(
+        cells(texts, AND).toList(), cells(texts.toLowerCase(Locale.ROOT), AND).toList());
+  }
+
+  private static Stream<String> cells(String text, Pattern separator) {
+    return separator.splitAsStream(text).map(String::strip);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.PlatformException;
 import dev.taorun.internal.history.LogTail;
+import dev.taorun.internal.outcome.LogEnd;
 import dev.taorun.internal.outcome.Ranks;
 import dev.taorun.internal.outcome.WrapperLines;
 import dev.taorun.internal.tao.TaoConventions;
@@ -25,7 +26,6 @@ import java.util.stream.Stream;
 
 /** Reads the parts of a job's logs that taorun needs, before the platform removes them. */
 final class Evidence {
-  private static final int TAIL_LINES = 200;
   private static final int PROGRESS_LINES = 50;
   private static final int HEAD_LINES = 500;
   private static final int MAX_LINE_LENGTH = 16_000;
@@ -45,7 +45,7 @@ final class Evidence {
   /** Returns the unmasked tails of the logs that can still be read. */
   List<LogTail> tails() {
     List<RankObservation> readable = job.ranks().stream().filter(Ranks::hasLog).toList();
-    return Parallel.map(readable, PARALLEL_READS, rank -> tail(rank, TAIL_LINES)).stream()
+    return Parallel.map(readable, PARALLEL_READS, this::tailForDiagnosis).stream()
         .flatMap(Optional::stream)
         .toList();
   }
@@ -138,6 +138,14 @@ final class Evidence {
           .forEach(rank -> lines.addAll(head(rank)));
     }
     return TaoConventions.fallbackWarning(tail.rank(), lines);
+  }
+
+  private Optional<LogTail> tailForDiagnosis(RankObservation rank) {
+    Optional<LogTail> usual = tail(rank, LogEnd.USUAL_LINES);
+    return usual
+        .filter(tail -> LogEnd.isCrowded(tail.lines()))
+        .flatMap(unused -> tail(rank, LogEnd.MOST_LINES))
+        .or(() -> usual);
   }
 
   private Optional<LogTail> tail(RankObservation rank, int count) {

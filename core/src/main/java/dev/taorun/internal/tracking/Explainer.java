@@ -1,5 +1,6 @@
 package dev.taorun.internal.tracking;
 
+import dev.taorun.internal.outcome.LogEnd;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
@@ -18,7 +19,6 @@ import java.util.stream.Stream;
 
 /** Diagnoses a job from whatever the platform, the history and the results still have of it. */
 public record Explainer(TrackedJob job) {
-  private static final int TAIL_LINES = 200;
   private static final int PARALLEL_READS = 8;
 
   /**
@@ -101,7 +101,7 @@ public record Explainer(TrackedJob job) {
     job.savedTails().forEach(tail -> tails.put(tail.rank(), tail.lines()));
     List<RankObservation> unread =
         observation.ranks().stream().filter(rank -> !tails.containsKey(rank.rank())).toList();
-    LogQuery query = LogQuery.all().withTail(TAIL_LINES);
+    LogQuery query = LogQuery.all().withTail(LogEnd.MOST_LINES);
     Parallel.forEach(
         unread,
         PARALLEL_READS,

@@ -120,7 +120,7 @@ public final class Wrapper {
   public void letCulpritsFailFirst() {
     set("secondary", Signatures.secondaryPattern());
     set("noise", Signatures.noisePattern());
-    set("exception", Signatures.EXCEPTION);
+    set("exception", Signatures.ownErrorPattern());
     steps.add(script("wrapper-victim.sh"));
   }
 
