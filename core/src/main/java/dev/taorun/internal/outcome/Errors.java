@@ -15,9 +15,10 @@ import java.util.stream.Stream;
 
 /** Tells the cause from its consequences, among the last lines that a command printed. */
 record Errors(List<Line> lines) {
+  /** The summary of Weights and Biases and the source lines of a traceback only look like it. */
   private static final Pattern PROGRESS =
       Pattern.compile(
-          "(?i)^(?!wandb:).*?(\\b(epoch|step|iter|iteration|batch|loss)['\":= \\[]+\\d|\\d ?(it/s|s/it))");
+          "(?i)^(?!wandb:|(\\[\\w+]: )? {4}).*?(\\b(epoch|step|iter|iteration|batch|loss)['\":= \\[]+\\d|\\d ?(it/s|s/it))");
 
   /** Reads the lines that have fewer than this many different reports of progress after them. */
   static Errors afterProgress(int reports, List<String> output, Observation job) {
@@ -93,8 +94,13 @@ record Errors(List<Line> lines) {
     return lines.subList(0, indexOf(line)).stream().anyMatch(Line::isEcho);
   }
 
+  /** A fault that the program may have survived. */
+  Optional<Line> suspicion() {
+    return first(line -> line.is(Kind.SUSPECT)).or(this::lastingRetry);
+  }
+
   /** A failed try to connect, if the log ends with it or the connection was never made. */
-  Optional<Line> lastingRetry() {
+  private Optional<Line> lastingRetry() {
     return first(line -> line.is(Kind.RETRY))
         .filter(
             unused ->

@@ -29,33 +29,57 @@ record Line(String text, Optional<Signature> signature, boolean raised, boolean 
   private static final Pattern CHAIN =
       Pattern.compile("During handling of the above exception|was the direct cause of the follow");
 
+  /** Workers that print at once can glue an exception's name to the end of a source line. */
+  private static final Pattern GLUED_NAME = Pattern.compile("\\)[A-Z]\\w+Error$");
+
+  /** They can also part this name from its message, without which it says nothing. */
+  private static final Pattern PARTED_NAME = Pattern.compile("(RuntimeError:? ?)+");
+
   /** Reads the lines in order, and leaves out those that are never evidence. */
   static List<Line> read(List<String> texts, Observation job) {
     List<Line> lines = new ArrayList<>();
-    boolean excused = false;
-    boolean afterFrame = false;
-    boolean chained = false;
+    Context context = new Context();
     for (String whole : texts) {
       String text = whole.substring(0, Math.min(whole.length(), MAX_LENGTH));
-      String bare = withoutWorker(text);
-      boolean inTraceback = bare.startsWith("  ") || bare.startsWith("Traceback (");
-      Line line = of(text, Signatures.find(whole, job), afterFrame, chained);
-      if (!excused && !line.is(Kind.NOISE) && !line.is(Kind.EXCUSE)) {
-        lines.add(line);
+      if (!withoutWorker(text).isBlank()) {
+        context.next(text, Signatures.find(whole, job)).ifPresent(lines::add);
       }
-      excused = line.is(Kind.EXCUSE) || (excused && inTraceback);
-      afterFrame = bare.startsWith("  File \"") || (afterFrame && inTraceback);
-      chained = CHAIN.matcher(text).find() || (chained && inTraceback);
     }
     return lines;
   }
 
-  private static Line of(String text, Optional<Signature> signature, boolean afterFrame, boolean chained) {
-    boolean raised =
-        signature.filter(found -> found.kind().saysNothing()).isEmpty()
-            && (EXCEPTION.matcher(text).find()
-                || (afterFrame && CLASS_NAME.matcher(withoutWorker(text)).matches()));
-    return new Line(text, signature, raised, raised && chained);
+  /** What the lines so far say about the next one. */
+  private static final class Context {
+    private boolean afterFrame;
+    private boolean afterNoise;
+    private boolean excused;
+    private boolean chained;
+
+    Optional<Line> next(String text, Optional<Signature> signature) {
+      String bare = withoutWorker(text);
+      boolean raised =
+          signature.filter(found -> found.kind().saysNothing()).isEmpty() && isException(text);
+      Line line = new Line(text, signature, raised, raised && chained);
+      boolean noise = excused || line.is(Kind.NOISE) || line.is(Kind.EXCUSE);
+      if (bare.startsWith("  ") || bare.startsWith("Traceback (")) {
+        afterFrame |= bare.startsWith("  File \"");
+      } else {
+        afterFrame = false;
+        chained = CHAIN.matcher(text).find();
+        // What was raised in handling an exception that says nothing says no more.
+        excused = line.is(Kind.EXCUSE) || (chained && afterNoise);
+      }
+      afterNoise = noise;
+      return noise ? Optional.empty() : Optional.of(line);
+    }
+
+    private boolean isException(String text) {
+      String bare = withoutWorker(text);
+      boolean endsTraceback =
+          afterFrame && (CLASS_NAME.matcher(bare).matches() || GLUED_NAME.matcher(bare).find());
+      return (endsTraceback || EXCEPTION.matcher(text).find())
+          && !PARTED_NAME.matcher(bare).matches();
+    }
   }
 
   private static String withoutWorker(String text) {

@@ -58,7 +58,7 @@ final class LogFindings {
         .map(line -> bySignature(Weight.HARDWARE, errors, line))
         .or(() -> errors.cause().map(line -> byCause(weightOf(line, own), errors, line)))
         .or(() -> errors.crash().flatMap(line -> byCrash(own, line)))
-        .or(() -> errors.lastingRetry().map(line -> bySignature(Weight.SUSPICION, errors, line)))
+        .or(() -> errors.suspicion().map(line -> bySignature(Weight.SUSPICION, errors, line)))
         .or(() -> errors.echo().map(this::byEcho))
         .or(this::byEarlierError);
   }

@@ -43,6 +43,7 @@ public final class Signatures {
     INFRA,
     PROGRAM,
     RETRY,
+    SUSPECT,
     TIMEOUT,
     NOTICE,
     SECONDARY;
@@ -125,25 +126,23 @@ public final class Signatures {
 
   /** For grep -iE: the lines that only blame a peer. */
   public static String secondaryPattern() {
-    return patternOf(signature -> signature.kind().isEcho());
+    return patternOf(Kind::isEcho);
   }
 
   /** For grep -iE: the lines that say nothing. */
   public static String noisePattern() {
-    return patternOf(
-        signature -> (signature.kind().saysNothing() || signature.kind() == Kind.RETRY) && signature.condition().isEmpty());
+    return patternOf(kind -> kind.saysNothing() || kind == Kind.RETRY);
   }
 
   /** For grep -E: of the lines that remain, those that show a failure of the rank's own. */
   public static String ownErrorPattern() {
-    String causes =
-        patternOf(signature -> signature.kind().isCause() && signature.condition().isEmpty());
-    return String.join("|", EXCEPTION, "[[:cntrl:]][A-Za-z_.]*Error:", Crash.CERTAIN, causes);
+    String known = patternOf(kind -> kind.isCause() || kind == Kind.SUSPECT);
+    return String.join("|", EXCEPTION, "[[:cntrl:]][A-Za-z_.]*Error:", Crash.CERTAIN, known);
   }
 
-  private static String patternOf(Predicate<Signature> wanted) {
+  private static String patternOf(Predicate<Kind> wanted) {
     return TABLE.stream()
-        .filter(wanted)
+        .filter(signature -> wanted.test(signature.kind()) && signature.condition().isEmpty())
         .flatMap(signature -> signature.wordings().stream())
         .map(Wording::pattern)
         .collect(joining("|"));
