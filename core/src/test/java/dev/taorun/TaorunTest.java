@@ -86,6 +86,19 @@ class TaorunTest {
   }
 
   @Test
+  void anErrorIsFoundAboveStacksThatFillTheUsualTail() {
+    JobId id = taorun.submit(aJob().build());
+    List<String> log = new ArrayList<>(List.of("KeyError: 'label'"));
+    for (int thread = 0; thread < 300; thread++) {
+      log.add("Thread 0x" + thread + " (most recent call first):");
+    }
+    platform.logs.put(0, log);
+    platform.exit(id, 1);
+
+    assertThat(taorun.failureAnalysis(id).orElseThrow().suggestion()).contains("KeyError: 'label'");
+  }
+
+  @Test
   void anOutcomeNeverChanges() {
     JobId id = taorun.submit(aJob().build());
     platform.exit(id, 3);

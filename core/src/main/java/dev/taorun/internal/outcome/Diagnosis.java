@@ -34,11 +34,14 @@ public record Diagnosis(Advisor advisor) {
     List<LogFindings> logs =
         Ranks.inOrderOfBlame(job).stream()
             .filter(rank -> !Ranks.hasSucceeded(rank))
-            .map(rank -> new LogFindings(advisor, job, rank, tails.getOrDefault(rank.rank(), List.of())))
+            .map(
+                rank ->
+                    new LogFindings(advisor, job, rank, tails.getOrDefault(rank.rank(), List.of())))
             .toList();
     Hang hang = new Hang(job, logs);
     // Of equal findings the first wins, and the ranks come in the order in which they failed.
-    return Stream.concat(logs.stream().flatMap(log -> findingsOf(job, log)), hang.finding().stream())
+    return Stream.concat(
+            logs.stream().flatMap(log -> findingsOf(job, log)), hang.finding().stream())
         .reduce((best, next) -> next.weight().compareTo(best.weight()) < 0 ? next : best)
         .map(best -> best.weight() == Finding.Weight.TIME_LIMIT ? hang.locate(best) : best)
         .orElse(Finding.ofNoRank(Finding.Weight.SECONDARY, Advice.infra(NO_CULPRIT)));

@@ -3,6 +3,7 @@ package dev.taorun.internal.outcome;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.internal.outcome.Finding.Weight;
 import dev.taorun.internal.outcome.Signatures.Kind;
@@ -15,13 +16,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Finds the rank that its peers waited for in vain. Such a rank prints no error, so it is known only
- * by comparing the ranks.
+ * Finds the rank that its peers waited for in vain. Such a rank prints no error, so it is known
+ * only by comparing the ranks.
  *
  * @param logs those of the ranks that did not succeed
  */
@@ -66,13 +68,15 @@ record Hang(Observation job, List<LogFindings> logs) {
                 worker.blame(
                     ofTimeout.weight(),
                     "%s Rank %d stood %s."
-                        .formatted(ofTimeout.advice().text(), worker.rank(), worker.stack().place())))
+                        .formatted(
+                            ofTimeout.advice().text(), worker.rank(), worker.stack().place())))
         .orElse(ofTimeout);
   }
 
   /**
-   * A worker that was not waiting for its peers. Waiting for the GPU can look like any other line of
-   * the program, but the workers that wait all stand in the same place, so the rarest place wins.
+   * A worker that was not waiting for its peers. Waiting for the GPU can look like any other line
+   * of the program, but the workers that wait all stand in the same place, so the rarest place
+   * wins.
    */
   private static Optional<Worker> straggler(List<LogFindings> suspects) {
     List<Worker> busy =
@@ -140,7 +144,8 @@ record Hang(Observation job, List<LogFindings> logs) {
             () ->
                 Finding.of(
                     Weight.HANG,
-                    Advice.program(opening + " It left no stack, so see where its log ends." + REMEDY),
+                    Advice.program(
+                        opening + " It left no stack, so see where its log ends." + REMEDY),
                     rank,
                     // A rank that still runs may yet print its stacks, and an analysis without
                     // evidence is made again later.
@@ -156,7 +161,9 @@ record Hang(Observation job, List<LogFindings> logs) {
   }
 
   private static boolean isIdle(LogFindings log) {
-    return log.errors().first(line -> line.is(Kind.NOTICE) && IDLE.matcher(line.text()).find()).isPresent();
+    return log.errors()
+        .first(line -> line.is(Kind.NOTICE) && IDLE.matcher(line.text()).find())
+        .isPresent();
   }
 
   private static boolean isSilent(LogFindings log) {
@@ -179,7 +186,7 @@ record Hang(Observation job, List<LogFindings> logs) {
 
   /** The platform removes the ranks that are still alive when a job fails. */
   private IntStream removedRanks() {
-    List<Integer> seen = job.ranks().stream().map(RankObservation::rank).toList();
+    Set<Integer> seen = job.ranks().stream().map(RankObservation::rank).collect(toSet());
     return IntStream.range(0, job.numNodes()).filter(rank -> !seen.contains(rank));
   }
 }

@@ -32,7 +32,8 @@ public record LogEnd(List<String> output, List<String> dump) {
   public static boolean isCrowded(List<String> tail) {
     return tail.size() >= USUAL_LINES
         && tail.stream()
-            .anyMatch(line -> line.contains(StackDump.END) || line.contains("most recent call first"));
+            .anyMatch(
+                line -> line.contains(StackDump.END) || line.contains("most recent call first"));
   }
 
   static LogEnd of(List<String> tail) {

@@ -100,7 +100,8 @@ final class LogFindings {
     Crash crash = line.crash().orElseThrow();
     Weight weight = crash == Crash.SIGABRT ? Weight.EXIT_CODE : own;
     if (errors.followsAnEcho(line)) {
-      // A process that has lost a peer often crashes as it ends. But a launcher reports a death only
+      // A process that has lost a peer often crashes as it ends. But a launcher reports a death
+      // only
       // after the rank's other workers have noticed it, so that report may still be the cause.
       boolean timedOut = errors.first(found -> found.is(Kind.TIMEOUT)).isPresent();
       if (timedOut || crash == Crash.SIGABRT || Crash.isOwnReport(line.text())) {
@@ -131,7 +132,8 @@ final class LogFindings {
   }
 
   private static boolean namesAKey(Line line) {
-    return Stream.of("Key '", "Value '", "Missing ", "full_key:").anyMatch(line.message()::startsWith);
+    return Stream.of("Key '", "Value '", "Missing ", "full_key:")
+        .anyMatch(line.message()::startsWith);
   }
 
   /** A rank that only suffered from a peer's failure is not the root cause. */

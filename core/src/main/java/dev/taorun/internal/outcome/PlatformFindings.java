@@ -89,8 +89,10 @@ record PlatformFindings(
     String[] words = rank.report().orElse("").lines().findFirst().orElse("").split(": ", 2);
     String detail = words[words.length - 1];
     if (words[0].equals(ReportCode.TIMEOUT)) {
-      String text = "The job was stopped because " + detail + ". Raise 'timeout', or look for where it hung.";
-      return Optional.of(Finding.of(Finding.Weight.TIME_LIMIT, Advice.program(text), rank.rank(), lastLines));
+      String text =
+          "The job was stopped because " + detail + ". Raise 'timeout', or look for where it hung.";
+      return Optional.of(
+          Finding.of(Finding.Weight.TIME_LIMIT, Advice.program(text), rank.rank(), lastLines));
     }
     boolean commandFailedToo = rank.exitCode().orElse(0) != ExitRecord.ONLY_UPLOAD_FAILED;
     return Optional.ofNullable(

@@ -57,7 +57,9 @@ record PythonStack(List<Frame> frames) {
       if (line.contains("(most recent call first)")) {
         threads.add(new ArrayList<>());
       } else if (!threads.isEmpty() && frame.find()) {
-        threads.get(threads.size() - 1).add(new Frame(frame.group(1), frame.group(2), frame.group(3)));
+        threads
+            .get(threads.size() - 1)
+            .add(new Frame(frame.group(1), frame.group(2), frame.group(3)));
       }
     }
     return threads.stream()
