@@ -29,10 +29,20 @@
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>apache5-client</artifactId>
     </dependency>
-    <!-- The credential chain loads these for web identity, assumed roles and single sign-on. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>sts</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- The SDK loads these for the profiles of `aws login` and `aws sso login`. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>signin</artifactId>
       <scope>runtime</scope>
       <exclusions>
         <exclusion>

@@ -17,6 +17,7 @@ module dev.taorun.storage.s3 {
   requires software.amazon.awssdk.profiles;
   requires software.amazon.awssdk.regions;
   requires software.amazon.awssdk.services.s3;
+  requires software.amazon.awssdk.services.sts;
   requires software.amazon.awssdk.utils;
   // The SDK needs these, and its automatic modules cannot require them themselves.
   requires java.naming;

@@ -1,5 +1,7 @@
 package dev.taorun.spi;
 
+import dev.taorun.model.Location;
+import java.util.List;
 /** Where a runner will open a store. Core implements this. */
 public interface RunnerSite {
   /** Whether the runner is in a container, or on a different machine from the client. */
@@ -10,4 +12,13 @@ public interface RunnerSite {
    * user named.
    */
   boolean ownIdentity();
+
+  /**
+   * The locations that the runner will use, in all stores.
+   *
+   * @since 0.2.0
+   */
+  default List<Location> locations() {
+    return List.of();
+  }
 }

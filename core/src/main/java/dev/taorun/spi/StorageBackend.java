@@ -1,5 +1,8 @@
 package dev.taorun.spi;
 
+import java.security.cert.X509Certificate;
+import java.util.function.Predicate;
+import java.util.List;
 import dev.taorun.CredentialException;
 import dev.taorun.StorageException;
 import dev.taorun.model.Location;
@@ -22,7 +25,7 @@ public interface StorageBackend extends Plugin {
 
   /**
    * Opens the store. Core calls this only when a job uses one of the schemes, so it may ask for
-   * credentials.
+   * credentials. {@link Network} gives it the user's proxy and certificate authorities.
    */
   Store open(StorageContext context);
 
@@ -132,6 +135,35 @@ public interface StorageBackend extends Plugin {
     default Variables runnerVariables(RunnerSite site) {
       return Variables.NONE;
     }
+
+    /**
+     * Returns the authorities that this store trusts by a setting of its own, beyond those of
+     * {@link Network}. Core adds them to the runner's {@code SSL_CERT_FILE}.
+     *
+     * @since 0.2.0
+     */
+    default List<X509Certificate> authorities() {
+      return List.of();
+    }
+
+    /**
+     * Looks for an object, at this location or below it, that cannot be read until it is restored
+     * from an archive. A submit waits for this, so the search of a large folder may be partial.
+     *
+     * @since 0.2.0
+     */
+    default Optional<Location> findArchived(Location location) {
+      return Optional.empty();
+    }
+
+    /**
+     * Frees the space that is held by writes which began and never ended, because their process was
+     * killed.
+     *
+     * @param isAbandoned tells which of the locations below the folder nobody is writing any more
+     * @since 0.2.0
+     */
+    default void discardUnfinishedWrites(Location folder, Predicate<Location> isAbandoned) {}
 
     @Override
     default void close() {}

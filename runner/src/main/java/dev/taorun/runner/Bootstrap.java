@@ -1,5 +1,9 @@
 package dev.taorun.runner;
 
+import java.security.cert.CertificateException;
+import dev.taorun.InvalidInputException;
+import dev.taorun.spi.Proxies;
+import dev.taorun.spi.Network;
 import static java.util.Objects.requireNonNull;
 
 import dev.taorun.internal.protocol.ReportCode;
@@ -30,8 +34,8 @@ import java.util.zip.ZipInputStream;
 /**
  * Fetches the runner into a stock Java image, checks its digest and starts it.
  *
- * <p>This class is shipped alone, as one class file. It must therefore have no nested class, and
- * may use only the JDK and compile-time constants.
+ * <p>This class is shipped as a class file, without its jar. It may use only the JDK, compile-time
+ * constants and {@link RunnerProvider#bootstrapLibrary}.
  */
 public final class Bootstrap {
   /**
@@ -52,9 +56,10 @@ public final class Bootstrap {
     try {
       // After a restart the runner is already installed, and the URL may have expired.
       if (!Files.isDirectory(installed)) {
-        install(URI.create(System.getenv(RunnerProgram.BUNDLE_URL_VARIABLE)), args[0], installed);
+        URI url = URI.create(System.getenv(RunnerProgram.BUNDLE_URL_VARIABLE));
+        install(fetchPatiently(url, Network.of(System.getenv())), args[0], installed);
       }
-    } catch (IOException | IllegalStateException e) {
+    } catch (IOException | IllegalStateException | InvalidInputException e) {
       System.err.println(e.getMessage());
       Files.writeString(
           scratch.resolve("control/failed"), "the runner could not be fetched: " + e.getMessage());
@@ -77,12 +82,10 @@ public final class Bootstrap {
         .invoke(null, (Object) Arrays.copyOfRange(args, 2, args.length));
   }
 
-  static void install(URI url, String sha256, Path target)
-      throws IOException, InterruptedException {
+  private static void install(byte[] bundle, String sha256, Path target) throws IOException {
     Path draft =
         Files.createTempDirectory(
             Files.createDirectories(requireNonNull(target.getParent())), "lib");
-    byte[] bundle = fetchPatiently(url);
     if (!HexFormat.of().formatHex(digestOf(bundle)).equals(sha256)) {
       throw new IOException(
           "its SHA-256 is not the one that was submitted; delete .taorun/blobs/"
@@ -99,20 +102,33 @@ public final class Bootstrap {
     Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
   }
 
-  private static byte[] fetchPatiently(URI url) throws IOException, InterruptedException {
+  private static byte[] fetchPatiently(URI url, Network network) throws IOException, InterruptedException {
     Instant deadline = Instant.now().plus(PATIENCE);
     while (true) {
       try {
-        return fetch(url);
+        return fetch(url, network);
       } catch (IOException e) {
+        if (e.getCause() instanceof CertificateException) {
+          throw new IOException(
+              "the pod does not trust the certificate of "
+                  + url.getAuthority()
+                  + " ("
+                  + e.getMessage()
+                  + "); submit the job with its authority's PEM file in "
+                  + Network.AUTHORITIES_VARIABLE);
+        }
         if (Instant.now().isAfter(deadline)) {
           // The signed URL is a credential, so the message names only the host and the kind of
           // failure.
           throw new IOException(
               url.getAuthority()
-                  + " cannot be reached from the pod ("
+                  + " cannot be reached from the pod"
+                  + network.proxyFor(url).map(Bootstrap::wayThrough).orElse("")
+                  + " ("
                   + e.getClass().getSimpleName()
-                  + "); check the store's endpoint and any NetworkPolicy"
+                  + "); check the store's endpoint, "
+                  + RunnerProgram.PROXY_VARIABLE
+                  + " and any NetworkPolicy"
                   + ReportCode.OUTAGE);
         }
         Thread.sleep(PAUSE_MILLIS);
@@ -120,11 +136,20 @@ public final class Bootstrap {
     }
   }
 
-  private static byte[] fetch(URI url) throws IOException {
-    HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
+  private static String wayThrough(URI proxy) {
+    return " through the proxy " + proxy.getHost() + ":" + Proxies.portOf(proxy);
+  }
+
+  private static byte[] fetch(URI url, Network network) throws IOException {
+    HttpURLConnection connection = network.open(url);
     connection.setConnectTimeout(TIMEOUT_MILLIS);
     connection.setReadTimeout(TIMEOUT_MILLIS);
     int code = connection.getResponseCode();
+    if (code == HttpURLConnection.HTTP_PROXY_AUTH) {
+      throw new IllegalStateException(
+          "the pod's proxy asks for a login; give it in the URL in "
+              + RunnerProgram.PROXY_VARIABLE);
+    }
     if (code >= 300 && code < 500 && code != 429) {
       throw new IllegalStateException(
           url.getAuthority()

@@ -52,6 +52,7 @@ final class Restorer {
    */
   void restoreEarlierJobs() {
     if (!context.plan().resumeFrom().isEmpty() && !context.patiently().call(this::hasRunBefore)) {
+      new AbandonedUploads(context).discardOfEarlierJobs();
       restore(Optional.empty());
     }
   }
@@ -68,6 +69,7 @@ final class Restorer {
    */
   void restoreOwnJob() {
     new Leftovers(context).delete();
+    new AbandonedUploads(context).discardOwn();
     restore(context.results());
   }
 

@@ -69,6 +69,7 @@ final class Runner {
   boolean run() throws InterruptedException {
     if (restarted) {
       control.say("the runner was restarted, and carries on");
+      new AbandonedUploads(context).discardOwn();
       watchOutputs();
     }
     // The preparation runs on its own thread, so that a cancel need not wait for a long download.

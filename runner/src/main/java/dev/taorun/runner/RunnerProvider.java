@@ -1,5 +1,12 @@
 package dev.taorun.runner;
 
+import dev.taorun.model.Problem;
+import dev.taorun.TaorunException;
+import dev.taorun.InvalidInputException;
+import dev.taorun.spi.Authorities;
+import dev.taorun.spi.Proxies;
+import dev.taorun.spi.Network;
+import java.util.List;
 import dev.taorun.internal.protocol.RunnerProgram;
 
 /** Tells core which classes to start. */
@@ -15,5 +22,16 @@ public final class RunnerProvider implements RunnerProgram {
   @Override
   public Class<?> bootstrapClass() {
     return Bootstrap.class;
+  }
+
+  @Override
+  public List<Class<?>> bootstrapLibrary() {
+    return List.of(
+        Network.class,
+        Proxies.class,
+        Authorities.class,
+        InvalidInputException.class,
+        TaorunException.class,
+        Problem.class);
   }
 }

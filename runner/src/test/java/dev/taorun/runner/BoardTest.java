@@ -1,5 +1,17 @@
 package dev.taorun.runner;
 
+import java.util.ArrayList;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.util.List;
+import java.util.Set;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+
+import java.util.Random;
+import dev.taorun.runner.attempts.Facts;
+import dev.taorun.runner.attempts.Protocol;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -66,9 +78,11 @@ class BoardTest {
   }
 
   @Test
-  void aRecordIsFetchedAgainOnlyAfterItWasRewritten() {
-    board.publish(PEER);
+  void aRecordIsFetchedAgainOnlyAfterItsStateHasChanged() {
+    Member ready = member(1, "b", Phase.READY);
+    board.publish(ready);
     look();
+    board.publish(ready);
     store.takeRequests();
     look();
     assertThat(store.takeRequests()).noneMatch(request -> request.startsWith("read"));
@@ -76,6 +90,97 @@ class BoardTest {
     Member failed = member(1, "b", Phase.FAILED);
     board.publish(failed);
     assertThat(look().members()).containsExactlyInAnyOrder(ME, failed);
+  }
+
+  /** Under SSE-KMS each write gives a new ETag, and a read that names the old one is refused. */
+  @Test
+  void aHeartbeatBetweenTheListingAndTheReadDoesNoHarm() {
+    Board peers = new Board(store.asStores(), FOLDER);
+    Member ready = member(1, "b", Phase.READY);
+    peers.publish(ready);
+    store.before("read", () -> peers.publish(ready));
+
+    assertThat(look().members()).containsExactly(ME, ready);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {4, 16, 128})
+  void theRequestsOfOneRankDoNotGrowWithTheNumberOfRanks(int ranks) {
+    Board peers = new Board(store.asStores(), FOLDER);
+    List<String> requests = new ArrayList<>();
+    for (Phase phase : List.of(Phase.READY, Phase.RUNNING, Phase.RUNNING, Phase.SUCCEEDED)) {
+      IntStream.range(1, ranks).forEach(rank -> peers.publish(member(rank, "b", phase)));
+      store.takeRequests();
+      assertThat(look().members()).hasSize(ranks);
+      requests.addAll(store.takeRequests());
+    }
+
+    assertThat(requests).filteredOn(request -> request.startsWith("list")).hasSize(4);
+    assertThat(requests).filteredOn(request -> request.startsWith("read")).hasSize(2);
+  }
+
+  @Test
+  void theProtocolDecidesAndQuotesAsIfEveryRecordHadBeenFetched() {
+    Random random = new Random(1);
+    Protocol protocol = new Protocol(12, 3);
+    for (int round = 0; round < 500; round++) {
+      FaultyStore fresh = new FaultyStore(clock);
+      Board shared = new Board(fresh.asStores(), FOLDER);
+      List<Phase> phases =
+          random.ints(3, 0, Phase.values().length).mapToObj(n -> Phase.values()[n]).toList();
+      List<Member> all =
+          IntStream.range(0, 10)
+              .mapToObj(
+                  rank ->
+                      new Member(
+                          rank,
+                          "a",
+                          "node-" + rank,
+                          "10.0.0." + rank,
+                          1 + random.nextInt(8) / 7,
+                          phases.get(random.nextInt(3)),
+                          "note " + rank))
+              .toList();
+      Member me = all.get(random.nextInt(all.size()));
+      Set<Member> silent =
+          all.stream().filter(one -> !one.equals(me) && random.nextInt(9) == 0).collect(toSet());
+      all.forEach(shared::publish);
+      clock.advance(61);
+      all.stream().filter(one -> !silent.contains(one)).forEach(shared::publish);
+      Facts facts = new Facts(true, true, false, Optional.empty());
+      Roster whole = new Roster(all, silent);
+
+      Roster read = shared.read(me, true);
+
+      assertThat(protocol.next(me, facts, read)).isEqualTo(protocol.next(me, facts, whole));
+      assertThat(read.masterOf(1)).isEqualTo(whole.masterOf(1));
+    }
+  }
+
+  @Test
+  void aVerdictOnAnEarlierAttemptIsStillTheNewestState() {
+    Member verdict = member(1, "b", Phase.ERROR);
+    board.publish(new Member(1, "b", "", "", 2, Phase.JOINED, ""));
+    board.publish(verdict);
+
+    assertThat(look().members()).containsExactly(ME, verdict);
+  }
+
+  @Test
+  void oldStatesAreDeletedWithLaterHeartbeatsIfThatIsAllowed() {
+    board.publish(member(0, "a", Phase.RESTORING));
+    board.publish(member(0, "a", Phase.READY));
+    look();
+    assertThat(store.keysBelow("members/")).hasSize(3);
+
+    look();
+    store.refuse("delete");
+    assertThat(look().members()).containsExactly(ME);
+    assertThat(store.keysBelow("members/"))
+        .containsExactlyInAnyOrder(
+            "members/rank-0-a.1.READY.json",
+            "members/rank-0-a.1.RUNNING.json",
+            "members/rank-0-a.alive");
   }
 
   @Test
@@ -93,11 +198,11 @@ class BoardTest {
 
   @Test
   void aTornRecordFailsTheReadInsteadOfHidingItsRank() {
-    store.put("members/rank-1-b.json", "{\"format_version\": 1, \"ra");
+    store.put("members/rank-1-b.1.FAILED.json", "{\"format_version\": 1, \"ra");
 
     assertThatThrownBy(this::look)
         .isInstanceOf(TaorunException.class)
-        .hasMessageContaining("rank-1-b.json is damaged");
+        .hasMessageContaining("rank-1-b.1.FAILED.json is damaged");
   }
 
   @Test

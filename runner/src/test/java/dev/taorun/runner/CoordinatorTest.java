@@ -91,10 +91,16 @@ class CoordinatorTest {
     return context.control().root().resolve(name);
   }
 
-  /** This rank's records, as rank 0 reads them from the store. */
+  /** This rank's records, as a peer reads them from a copy of the store. */
   private List<Member> published() {
-    return job.store.keysBelow("job/.taorun/members/").stream()
-        .map(key -> Member.decode(job.store.text(key).orElseThrow().getBytes(UTF_8), key))
+    Member reader = Member.newcomer(2, "reader", "", "");
+    FaultyStore copy = new FaultyStore(job.clock);
+    job.store
+        .keysBelow("job/.taorun/members/")
+        .forEach(key -> copy.put(key, job.store.text(key).orElseThrow()));
+    Board aside = new Board(copy.asStores(), context.results().orElseThrow().members());
+    aside.publish(reader);
+    return aside.read(reader, false).members().stream()
         .filter(member -> member.rank() == 1)
         .toList();
   }

@@ -1,5 +1,8 @@
 package dev.taorun.runner;
 
+import java.util.HashSet;
+import java.util.function.Predicate;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.StorageException;
@@ -29,6 +32,9 @@ import java.util.stream.Stream;
  */
 final class FaultyStore implements StorageBackend, StorageBackend.Store {
   static final Location ROOT = Location.parse("memory://bucket/");
+
+  /** The keys of the writes that a killed process has left. */
+  final Set<String> unfinished = new HashSet<>();
 
   private final InMemoryStorage memory = new InMemoryStorage();
   private final Store objects = new Stores(List.of(memory), Map.of(), notice -> {}).of(ROOT);
@@ -143,6 +149,15 @@ final class FaultyStore implements StorageBackend, StorageBackend.Store {
   public void delete(Location location) {
     receive("delete", location);
     objects.delete(location);
+  }
+
+  @Override
+  public void discardUnfinishedWrites(Location folder, Predicate<Location> isAbandoned) {
+    receive("discard", folder);
+    unfinished.removeIf(
+        key ->
+            key.startsWith(ROOT.relativize(folder.asFolder()))
+                && isAbandoned.test(ROOT.resolve(key)));
   }
 
   private void receive(String verb, Location location) {

@@ -1,5 +1,6 @@
 package dev.taorun.internal.callers;
 
+import dev.taorun.spi.Network;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.protocol.RunnerProgram;
 import dev.taorun.internal.tao.SkillBank;
@@ -26,7 +27,7 @@ public final class CallerStores implements AutoCloseable {
    * access.
    */
   private static final Set<String> OWN_SETTINGS =
-      Set.of(RunnerProgram.IMAGE_VARIABLE, Settings.RESULTS_ROOT);
+      Set.of(RunnerProgram.IMAGE_VARIABLE, RunnerProgram.PROXY_VARIABLE, RunnerProgram.NO_PROXY_VARIABLE, Settings.RESULTS_ROOT);
 
   private final List<StorageBackend> backends;
   private final Settings host;
@@ -44,6 +45,7 @@ public final class CallerStores implements AutoCloseable {
       credentials.addAll(use.credentials());
     }
     settings.addAll(SkillBank.VARIABLES);
+    settings.addAll(Network.variables());
     settings.removeAll(credentials);
   }
 

@@ -1,5 +1,7 @@
 package dev.taorun.internal.launch;
 
+import static dev.taorun.internal.protocol.RunnerProgram.BUNDLE_URL_VARIABLE;
+import dev.taorun.spi.Network;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.InvalidInputException;
@@ -52,7 +54,11 @@ public record RunnerPlanner(
       Duration syncInterval,
       boolean restartsTogether) {}
 
-  private record Site(boolean remote, boolean ownIdentity) implements RunnerSite {}
+  private record Site(boolean remote, boolean ownIdentity, List<Location> locations)
+      implements RunnerSite {}
+
+  /** The variables with which the runner, and the command, reach the job's stores. */
+  private record Reach(Variables ofRunner, Variables ofCommand) {}
 
   public static String image(Settings settings) {
     return settings.variable(RunnerProgram.IMAGE_VARIABLE).orElse(STOCK_IMAGE);
@@ -109,19 +115,52 @@ public record RunnerPlanner(
         Stream.of(data.locations(), root.stream(), cache.stream(), resumed.stream())
             .flatMap(some -> some)
             .toList();
-    boolean remote = draft.isolatesRanks() || !draft.platform().clientSeesJobFolders();
-    Site site = new Site(remote, draft.placement().ownIdentity());
-    Variables variables =
-        access.stores().jobVariables().and(access.runnerVariables(locations, site));
+    Reach reach = reach(locations);
     Launch.Program program =
         new RunnerProcess(draft, access, packer, hasCustomImage)
-            .plan(plan, locations, root.filter(unused -> !onVolume), variables);
+            .plan(plan, locations, root.filter(unused -> !onVolume), reach.ofRunner());
+    if (group.isPresent() && program.secretVariables().containsKey(BUNDLE_URL_VARIABLE)) {
+      warnOfLateRestarts(hasCustomImage);
+    }
     return new Planned(
         new PlannedLaunch.PlannedSidecar(image(settings), program, mounts),
         root,
-        variables,
+        reach.ofCommand(),
         interval,
         group.isPresent());
+  }
+
+  private Reach reach(List<Location> locations) {
+    boolean remote = draft.isolatesRanks() || !draft.platform().clientSeesJobFolders();
+    Site site = new Site(remote, draft.placement().ownIdentity(), locations);
+    Variables ofStores = access.stores().jobVariables().and(access.runnerVariables(site));
+    RunnerNetwork network = new RunnerNetwork(settings, remote);
+    Optional<String> authorities = network.shipAuthorities(draft, access.authorities(locations));
+    return new Reach(
+        ofStores.and(network.proxies()).and(variable(Network.AUTHORITIES_VARIABLE, authorities)),
+        ofStores.and(variable(RunnerNetwork.AUTHORITIES_FOR_COMMAND, authorities)));
+  }
+
+  private static Variables variable(String name, Optional<String> value) {
+    return value.map(text -> new Variables(Map.of(name, text), Map.of())).orElse(Variables.NONE);
+  }
+
+  /**
+   * Warns a job whose pods may be replaced after the URL of the runner has expired. An image of the
+   * user's own probably holds the runner, so only a long timeout is reason to warn its user.
+   */
+  private void warnOfLateRestarts(boolean hasCustomImage) {
+    if (draft
+        .job()
+        .timeout()
+        .map(limit -> limit.compareTo(StoreAccess.URL_VALIDITY) > 0)
+        .orElse(!hasCustomImage)) {
+      settings
+          .notices()
+          .accept(
+              "Pods fetch the runner through a signed URL that expires in %d days at most, and no lost pod can be replaced after that. For a longer job, set %s to an image that holds the runner."
+                  .formatted(StoreAccess.URL_VALIDITY.toDays(), RunnerProgram.IMAGE_VARIABLE));
+    }
   }
 
   private void checkDestinations(DataLayout data, boolean workdirGoesToVolume) {

@@ -118,9 +118,7 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
     }
     // A custom runner image may lack the plugins, so the bundle is used whenever it can be fetched.
     boolean bundled = !plugins.isEmpty() && secret.containsKey(RunnerProgram.BUNDLE_URL_VARIABLE);
-    String bootstrap = runner.bootstrapClass().getName().replace('.', '/') + ".class";
-    draft.ship(
-        "runner/" + bootstrap, resource(runner.bootstrapClass(), "/" + bootstrap), false, false);
+    shipBootstrap(runner);
     String script =
         String.join(
             "\n",
@@ -144,6 +142,16 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
               : RunnerProgram.INSTALLED_PLUGINS + "/" + plugins.get(i).folder().getFileName());
     }
     return new PlannedLaunch.PlannedProgram(command, variables.plain(), secret);
+  }
+
+  private void shipBootstrap(RunnerProgram runner) {
+    Stream.concat(Stream.of(runner.bootstrapClass()), runner.bootstrapLibrary().stream())
+        .flatMap(type -> Stream.of(type.getNestMembers()))
+        .forEach(
+            type -> {
+              String file = "/" + type.getName().replace('.', '/') + ".class";
+              draft.ship("runner" + file, resource(type, file), false, false);
+            });
   }
 
   private static byte[] resource(Class<?> type, String path) {

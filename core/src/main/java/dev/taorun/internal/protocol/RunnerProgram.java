@@ -1,9 +1,16 @@
 package dev.taorun.internal.protocol;
 
+import java.util.List;
 /** How core finds the runner, which it cannot depend on. The {@code runner} module provides it. */
 public interface RunnerProgram {
   /** The variable that names the runner's image, in place of a stock Java image. */
   String IMAGE_VARIABLE = "TAORUN_RUNNER_IMAGE";
+
+  /** The variable that names the runner's proxy, in place of the client's. */
+  String PROXY_VARIABLE = "TAORUN_RUNNER_PROXY";
+
+  /** The variable that lists the hosts which the runner reaches without its proxy. */
+  String NO_PROXY_VARIABLE = "TAORUN_RUNNER_NO_PROXY";
 
   /** Where an image that already holds the runner has its jars. */
   String INSTALLED_JARS = "/opt/taorun/lib";
@@ -24,8 +31,11 @@ public interface RunnerProgram {
   Class<?> mainClass();
 
   /**
-   * One class that needs only the JDK. Takes the bundle's SHA-256, then the main class's name and
+   * The class that fetches the runner. Takes the bundle's SHA-256, then the main class's name and
    * arguments.
    */
   Class<?> bootstrapClass();
+
+  /** The top-level classes, beyond the JDK's, that the bootstrap needs. */
+  List<Class<?>> bootstrapLibrary();
 }

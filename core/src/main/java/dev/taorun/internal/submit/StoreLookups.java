@@ -1,5 +1,9 @@
 package dev.taorun.internal.submit;
 
+import dev.taorun.spi.StorageBackend;
+import java.util.stream.Stream;
+import java.security.cert.X509Certificate;
+import static java.util.stream.Collectors.toSet;
 import dev.taorun.InvalidInputException;
 import dev.taorun.internal.launch.Draft;
 import dev.taorun.internal.launch.StoreAccess;
@@ -32,8 +36,8 @@ import java.util.function.Predicate;
 record StoreLookups(Stores stores, boolean live, Draft draft) implements StoreAccess {
   private static final int PARALLEL_CHECKS = 8;
 
-  /** A job may wait in a queue for days, and object stores sign URLs for a week at most. */
-  private static final Duration URL_VALIDITY = Duration.ofDays(7);
+  /** What an input is, and why it cannot be read, if so. */
+  private record Finding(Location source, Sources.Kind kind, Optional<Problem> problem) {}
 
   private boolean canAsk(Location location) {
     return live && !draft.isOnVolume(location);
@@ -51,26 +55,41 @@ record StoreLookups(Stores stores, boolean live, Draft draft) implements StoreAc
   @Override
   public Predicate<Location> inspect(String keyPrefix, Map<String, String> urisByKey) {
     urisByKey.forEach((key, uri) -> draft.requireReachable(keyPrefix + key, Location.parse(uri)));
-    List<Map.Entry<String, String>> inputs = List.copyOf(urisByKey.entrySet());
-    List<Sources.Kind> kinds =
-        Parallel.map(inputs, PARALLEL_CHECKS, input -> kindOf(Location.parse(input.getValue())));
-    List<Problem> missing = new ArrayList<>();
-    Set<Location> folders = new HashSet<>();
-    for (int i = 0; i < inputs.size(); i++) {
-      String uri = inputs.get(i).getValue();
-      if (kinds.get(i) == Sources.Kind.NOTHING) {
-        missing.add(
-            Problem.of(
-                keyPrefix + inputs.get(i).getKey(),
-                uri + " does not exist: there is no such object, and nothing below it"));
-      } else if (kinds.get(i) == Sources.Kind.FOLDER) {
-        folders.add(Location.parse(uri));
-      }
+    List<Finding> findings =
+        Parallel.map(
+            List.copyOf(urisByKey.entrySet()),
+            PARALLEL_CHECKS,
+            input -> examine(keyPrefix + input.getKey(), input.getValue()));
+    List<Problem> problems = findings.stream().flatMap(found -> found.problem().stream()).toList();
+    if (!problems.isEmpty()) {
+      throw new InvalidInputException(problems);
     }
-    if (!missing.isEmpty()) {
-      throw new InvalidInputException(missing);
-    }
+    Set<Location> folders =
+        findings.stream()
+            .filter(found -> found.kind() == Sources.Kind.FOLDER)
+            .map(Finding::source)
+            .collect(toSet());
     return folders::contains;
+  }
+
+  private Finding examine(String key, String uri) {
+    Location source = Location.parse(uri);
+    Sources.Kind kind = kindOf(source);
+    Optional<String> fault =
+        kind == Sources.Kind.NOTHING
+            ? Optional.of(uri + " does not exist: there is no such object, and nothing below it")
+            : archivedIn(kind == Sources.Kind.FOLDER ? source.asFolder() : source);
+    return new Finding(source, kind, fault.map(message -> Problem.of(key, message)));
+  }
+
+  private Optional<String> archivedIn(Location source) {
+    return Optional.of(source)
+        .filter(this::canAsk)
+        .flatMap(found -> stores.of(found).findArchived(found))
+        .map(
+            object ->
+                object
+                    + " is archived, and cannot be read; restore it and any others like it, and submit the job when that has finished");
   }
 
   @Override
@@ -84,14 +103,19 @@ record StoreLookups(Stores stores, boolean live, Draft draft) implements StoreAc
   }
 
   @Override
-  public Variables runnerVariables(List<Location> locations, RunnerSite site) {
-    return !live
-        ? Variables.NONE
-        : locations.stream()
-            .map(stores::of)
-            .distinct()
-            .map(store -> store.runnerVariables(site))
-            .reduce(Variables.NONE, Variables::and);
+  public Variables runnerVariables(RunnerSite site) {
+    return storesOf(site.locations())
+        .map(store -> store.runnerVariables(site))
+        .reduce(Variables.NONE, Variables::and);
+  }
+
+  @Override
+  public List<X509Certificate> authorities(List<Location> locations) {
+    return storesOf(locations).flatMap(store -> store.authorities().stream()).toList();
+  }
+
+  private Stream<StorageBackend.Store> storesOf(List<Location> locations) {
+    return live ? locations.stream().map(stores::of).distinct() : Stream.empty();
   }
 
   @Override

@@ -93,6 +93,7 @@ public final class Downloader {
 
   /** Downloads the files, and returns how many were skipped because they were already there. */
   public int run() {
+    Clashes.requireDistinctNames(items);
     List<Transfer> transfers = items.stream().flatMap(item -> plan(item).stream()).toList();
     advance(0, 0);
     try {
@@ -101,6 +102,11 @@ public final class Downloader {
     } catch (RuntimeException e) {
       transfers.forEach(transfer -> discard(transfer, e));
       throw e;
+    }
+    try {
+      Clashes.requireDistinctFiles(items);
+    } catch (IOException e) {
+      throw StorageException.refused("Cannot check the files: " + IoErrors.describe(e), e);
     }
     return items.size() - transfers.size();
   }

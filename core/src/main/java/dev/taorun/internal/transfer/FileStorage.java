@@ -1,5 +1,6 @@
 package dev.taorun.internal.transfer;
 
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.taorun.StorageException;
@@ -69,10 +70,13 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
   @Override
   public Stream<StoredObject> list(Location folder) {
     Path root = pathOf(folder);
-    if (!Files.isDirectory(root)) {
-      return Stream.empty();
-    }
-    List<StoredObject> found = new ArrayList<>();
+    // The walk feeds the stream as it goes, so a huge folder is never held in memory.
+    return Stream.of(root)
+        .filter(Files::isDirectory)
+        .mapMulti((top, found) -> walk(folder, top, found));
+  }
+
+  private static void walk(Location folder, Path root, Consumer<StoredObject> found) {
     try {
       Path real = root.toRealPath();
       Files.walkFileTree(
@@ -84,7 +88,7 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
               String name = FileNames.name(real.relativize(file));
               // A link to a file counts as that file, as in a Hugging Face cache.
               if (!name.contains(DRAFT_PREFIX) && Files.isRegularFile(file)) {
-                found.add(describe(folder.resolve(name), file));
+                found.accept(describe(folder.resolve(name), file));
               }
               return FileVisitResult.CONTINUE;
             }
@@ -100,7 +104,6 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
     } catch (IOException e) {
       throw failure("list", folder, e);
     }
-    return found.stream();
   }
 
   @Override

@@ -30,6 +30,14 @@ public final class SafeFolder {
     return name.indexOf('\0') < 0 && !segments(name).contains("..") && !segments(name).isEmpty();
   }
 
+  /** The name without its empty and "." segments, which a disk ignores. */
+  public static String plainName(String name) {
+    String enclosed = "/" + name + "/";
+    return enclosed.contains("//") || enclosed.contains("/./")
+        ? String.join("/", segments(name))
+        : name;
+  }
+
   /** Whether a link with this name and relative target points inside the folder. */
   public static boolean staysInside(String name, String target) {
     if (!isSafe(name) || target.isEmpty() || target.startsWith("/") || target.indexOf('\0') >= 0) {
@@ -47,7 +55,7 @@ public final class SafeFolder {
     if (!isSafe(name)) {
       throw new IOException("the name '" + name + "' leads out of its folder");
     }
-    Path file = root.resolve(FileNames.path(String.join("/", segments(name))));
+    Path file = root.resolve(FileNames.path(plainName(name)));
     makeFolder(requireNonNull(file.getParent()));
     return file;
   }

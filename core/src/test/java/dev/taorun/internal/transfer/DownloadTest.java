@@ -74,6 +74,30 @@ class DownloadTest {
     assertThat(notices).hasSize(2);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"set//a", "set/./a", "/set/a"})
+  void twoKeysForOnePathAreRefusedBeforeAnythingIsWritten(String twin) {
+    put("set/a", "one");
+    put(twin, "two");
+
+    assertThatThrownBy(this::download)
+        .hasMessageContainingAll("job/set/a", "job/" + twin, "are the same file");
+    assertThat(folder()).doesNotExist();
+  }
+
+  /** A hard link makes two names one file, as a disk that ignores case does. */
+  @Test
+  void keysThatDifferInCaseAreRefusedOnlyWhereTheyAreOneFile() throws IOException {
+    put("a.jpg", "one");
+    put("A.jpg", "two");
+    download();
+    assertThat(folder().resolve("A.jpg")).hasContent("two");
+
+    Files.delete(folder().resolve("A.jpg"));
+    Files.createLink(folder().resolve("A.jpg"), folder().resolve("a.jpg"));
+    assertThatThrownBy(this::download).hasMessageContaining("are the same file");
+  }
+
   @Test
   void aLinkInTheFolderIsNeverWrittenThrough() throws IOException {
     Path outside = Files.createDirectory(parent.resolve("outside"));

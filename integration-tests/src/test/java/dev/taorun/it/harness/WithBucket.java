@@ -1,5 +1,7 @@
 package dev.taorun.it.harness;
 
+import java.util.List;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -99,6 +101,19 @@ public abstract class WithBucket extends OnCluster {
         .contents()
         .stream()
         .collect(toMap(object -> object.key().substring(keyOf(prefix).length()), S3Object::size));
+  }
+
+  /** Begins a multipart upload and leaves it, as a killed process does. */
+  protected void beginUpload(String uri) {
+    s3.createMultipartUpload(request -> request.bucket(BUCKET).key(keyOf(uri)));
+  }
+
+  /** The URIs below the test's prefix whose uploads were neither completed nor aborted. */
+  protected List<String> unfinishedUploads() {
+    return s3.listMultipartUploadsPaginator(request -> request.bucket(BUCKET)).uploads().stream()
+        .map(upload -> "s3://" + BUCKET + "/" + upload.key())
+        .filter(found -> found.startsWith(uri("")))
+        .toList();
   }
 
   protected void delete(String uri) {

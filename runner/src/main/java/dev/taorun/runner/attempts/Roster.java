@@ -7,7 +7,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Every member's record, as one read of the store found it.
+ * Every member's record, as one read of the store found it. The node, the address and the note are
+ * certain to be there only for rank 0, and for the first member of those that share an attempt, a
+ * phase and their silence. So whatever is quoted must be the first that a search finds.
  *
  * @param silent the members whose heartbeat has stopped
  */

@@ -1,5 +1,6 @@
 package dev.taorun.storage.hub;
 
+import dev.taorun.spi.Network;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.CredentialException;
@@ -10,7 +11,6 @@ import dev.taorun.model.Value;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
-import java.net.ProtocolException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.util.Optional;
@@ -21,7 +21,7 @@ import java.util.Optional;
  *
  * @param refusal what to tell a user whose credentials are missing or rejected
  */
-record HubHttp(String service, String refusal) {
+record HubHttp(String service, String refusal, Network network) {
   private static final int MAX_REDIRECTS = 8;
   private static final int TIMEOUT_MILLIS = 30_000;
 
@@ -106,11 +106,9 @@ record HubHttp(String service, String refusal) {
   }
 
   /** Uses HttpURLConnection, because the newer HttpClient has no read timeout for a body. */
-  private static HttpURLConnection open(
+  private HttpURLConnection open(
       URI uri, Optional<String> authorization, Optional<String> range) throws IOException {
-    if (!(uri.toURL().openConnection() instanceof HttpURLConnection connection)) {
-      throw new ProtocolException();
-    }
+    HttpURLConnection connection = network.open(uri);
     connection.setInstanceFollowRedirects(false);
     connection.setConnectTimeout(TIMEOUT_MILLIS);
     connection.setReadTimeout(TIMEOUT_MILLIS);

@@ -1,5 +1,6 @@
 package dev.taorun.storage.hub;
 
+import dev.taorun.spi.Network;
 import dev.taorun.StorageException;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
@@ -34,7 +35,7 @@ final class HuggingFaceStore extends RepositoryStore {
         authorization.isPresent()
             ? "It refused HF_TOKEN: check the token and the name, and accept a gated repository's licence."
             : "The repository is private, gated or misspelt; for the first two, set HF_TOKEN.";
-    this.http = new HubHttp("Hugging Face", refusal);
+    this.http = new HubHttp("Hugging Face", refusal, Network.of(context.environment()));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.taorun.storage.hub;
 
+import dev.taorun.spi.Network;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.CredentialException;
@@ -39,10 +40,7 @@ final class NgcStore extends RepositoryStore {
 
   private final StorageContext context;
   private final String key;
-  private final HubHttp http =
-      new HubHttp(
-          "NGC",
-          "It refused NGC_KEY: check the key, and that it may read this organisation's models.");
+  private final HubHttp http;
   private final Map<Location, Token> tokens = new ConcurrentHashMap<>();
 
   /** NGC lists the files of older models as signed URLs, which are fetched without credentials. */
@@ -52,6 +50,11 @@ final class NgcStore extends RepositoryStore {
 
   NgcStore(StorageContext context) {
     this.context = context;
+    this.http =
+        new HubHttp(
+            "NGC",
+            "It refused NGC_KEY: check the key, and that it may read this organisation's models.",
+            Network.of(context.environment()));
     this.key =
         context
             .variable("NGC_KEY")

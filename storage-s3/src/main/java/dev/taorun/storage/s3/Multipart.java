@@ -64,11 +64,17 @@ record Multipart(
 
   /** Aborts a failed upload, because leftover parts are billed and do not show in a listing. */
   private void abort(String id, RuntimeException failure) {
+    // An interrupt may be why the upload failed, and the SDK sends nothing while one is pending.
+    boolean interrupted = Thread.interrupted();
     try {
       client.abortMultipartUpload(
           request -> request.bucket(location.authority()).key(location.path()).uploadId(id));
     } catch (SdkException e) {
       failure.addSuppressed(e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 }

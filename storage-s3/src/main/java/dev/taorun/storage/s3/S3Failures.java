@@ -1,5 +1,9 @@
 package dev.taorun.storage.s3;
 
+import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.List;
+import java.security.cert.CertificateException;
 import dev.taorun.CredentialException;
 import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
@@ -41,22 +45,39 @@ final class S3Failures {
     } catch (S3Exception e) {
       throw translate("Cannot " + action + " " + location + ": ", e);
     } catch (SdkException | UncheckedIOException e) {
-      Throwable root = e;
-      while (root.getCause() != null) {
-        root = root.getCause();
-      }
-      String detail = root instanceof IOException io ? IoErrors.describe(io) : root.getMessage();
-      throw StorageException.unreachable(
-          "Cannot " + action + " " + location + ": S3 could not be reached (" + detail + ")", e);
+      throw unanswered("Cannot " + action + " " + location + ": ", e);
     } catch (IllegalArgumentException e) {
       throw StorageException.refused(
           "Cannot " + action + " " + location + ": " + e.getMessage(), e);
     }
   }
 
+  static String codeOf(S3Exception failure) {
+    return Optional.ofNullable(failure.awsErrorDetails())
+        .map(AwsErrorDetails::errorCode)
+        .orElse("HTTP " + failure.statusCode());
+  }
+
+  /** Translates a failure in which S3 itself said nothing. */
+  private static StorageException unanswered(String prefix, RuntimeException failure) {
+    List<Throwable> causes =
+        Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause).toList();
+    Throwable root = causes.get(causes.size() - 1);
+    String detail = root instanceof IOException io ? IoErrors.describe(io) : root.getMessage();
+    if (causes.stream().anyMatch(CertificateException.class::isInstance)) {
+      return StorageException.refused(
+          prefix
+              + "the store's certificate is not trusted ("
+              + detail
+              + "). If a private authority signed it, set AWS_CA_BUNDLE or SSL_CERT_FILE to that authority's PEM file.",
+          failure);
+    }
+    return StorageException.unreachable(prefix + "S3 could not be reached (" + detail + ")", failure);
+  }
+
   private static TaorunException translate(String prefix, S3Exception failure) {
     Optional<AwsErrorDetails> details = Optional.ofNullable(failure.awsErrorDetails());
-    String code = details.map(AwsErrorDetails::errorCode).orElse("HTTP " + failure.statusCode());
+    String code = codeOf(failure);
     String said =
         code
             + details
@@ -80,7 +101,12 @@ final class S3Failures {
     String fix =
         switch (failure.statusCode()) {
           case 301, 400 -> ". Check AWS_REGION, S3_ENDPOINT_URL and the bucket's name.";
-          case 403 -> ". Check the credentials, and that they may use this bucket.";
+          case 401, 407 -> ". If a proxy is in the way, check the login in its URL in HTTPS_PROXY.";
+          case 403 ->
+              code.equals(ArchiveSearch.REFUSAL)
+                  ? ". It is archived; restore it with 'aws s3api restore-object', and try again when that has finished."
+                  : ". Check the credentials, and that they may use this bucket. A public bucket may belong in %s, and one that bills its readers in %s."
+                      .formatted(S3Settings.ANONYMOUS, S3Settings.REQUESTER_PAYS);
           case 412 -> ". It was replaced while it was being read; try again.";
           default -> "";
         };

@@ -1,5 +1,7 @@
 package dev.taorun.storage.s3;
 
+import java.util.regex.Pattern;
+import dev.taorun.model.Location;
 import dev.taorun.InvalidInputException;
 import dev.taorun.spi.RemoteUse;
 import dev.taorun.spi.StorageContext;
@@ -14,8 +16,15 @@ import java.util.stream.Stream;
 
 /** The S3 settings in the caller's environment. This class does not load the SDK. */
 record S3Settings(StorageContext context) {
-  private static final String ADDRESSING_STYLE = "S3_ADDRESSING_STYLE";
+  static final String ADDRESSING_STYLE = "S3_ADDRESSING_STYLE";
+  static final String ANONYMOUS = "S3_ANONYMOUS_BUCKETS";
+  static final String REQUESTER_PAYS = "S3_REQUESTER_PAYS_BUCKETS";
+  static final String IGNORE_ENDPOINTS = "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS";
+  static final String TOKEN_SERVICE = "AWS_ENDPOINT_URL_STS";
+  static final String CA_BUNDLE = "AWS_CA_BUNDLE";
   private static final String VERIFY = "S3_VERIFY_CHECKSUMS";
+
+  private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+");
 
   static final RemoteUse REMOTE_USE =
       new RemoteUse(
@@ -28,6 +37,10 @@ record S3Settings(StorageContext context) {
               "AWS_DEFAULT_REGION",
               "CLOUD_REGION",
               ADDRESSING_STYLE,
+              ANONYMOUS,
+              REQUESTER_PAYS,
+              IGNORE_ENDPOINTS,
+              CA_BUNDLE,
               VERIFY),
           Set.of(
               "ACCESS_KEY",
@@ -35,6 +48,14 @@ record S3Settings(StorageContext context) {
               "AWS_ACCESS_KEY_ID",
               "AWS_SECRET_ACCESS_KEY",
               "AWS_SESSION_TOKEN"));
+
+  /** How the requests to a bucket are made. */
+  enum Access {
+    SIGNED,
+    ANONYMOUS,
+    /** Signed, and with the consent to be billed for them. */
+    PAYING
+  }
 
   /** An access key, a secret key, and for temporary ones a session token. */
   record Keys(String id, String secret, Optional<String> sessionToken) {
@@ -91,35 +112,30 @@ record S3Settings(StorageContext context) {
     return keys("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", variable("AWS_SESSION_TOKEN"));
   }
 
-  Optional<URI> endpoint() {
-    return endpointText()
-        .map(
-            text -> {
-              try {
-                URI uri = new URI(text);
-                if (uri.getHost() != null
-                    && uri.getUserInfo() == null
-                    && Set.of("http", "https").contains(String.valueOf(uri.getScheme()))) {
-                  return uri;
-                }
-              } catch (URISyntaxException e) {
-                throw badEndpoint();
-              }
-              throw badEndpoint();
-            });
+  /**
+   * The endpoint that the variables name.
+   *
+   * @param ignoresAws whether the user has turned off the endpoints that AWS's own settings name
+   */
+  Optional<String> endpoint(boolean ignoresAws) {
+    return ignoresAws
+        ? variable("S3_ENDPOINT_URL")
+        : variable("S3_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
   }
 
-  /**
-   * Path style is the default with a custom endpoint, because few such hosts have a DNS name for
-   * each bucket.
-   */
-  boolean pathStyle() {
-    return switch (variable(ADDRESSING_STYLE).orElse("auto")) {
-      case "path" -> true;
-      case "virtual" -> false;
-      case "auto" -> endpointText().isPresent();
-      default -> throw new InvalidInputException(ADDRESSING_STYLE, "must be path, virtual or auto");
-    };
+  /** Nobody can be billed for an anonymous request, so a bucket in both lists is paid for. */
+  Access accessTo(Location location) {
+    if (lists(REQUESTER_PAYS, location)) {
+      return Access.PAYING;
+    }
+    return lists(ANONYMOUS, location) ? Access.ANONYMOUS : Access.SIGNED;
+  }
+
+  private boolean lists(String name, Location location) {
+    return variable(name).stream()
+        .flatMap(SEPARATOR::splitAsStream)
+        .map(entry -> entry.replaceAll("^s3://|/$", ""))
+        .anyMatch(bucket -> bucket.equals("*") || bucket.equals(location.authority()));
   }
 
   boolean verifiesChecksums() {
@@ -128,39 +144,35 @@ record S3Settings(StorageContext context) {
 
   /** The variables that every job gets. There are none unless taorun's own keys are set. */
   Variables given() {
-    return ownKeys()
-        .map(keys -> new Variables(whereabouts(), keys.toVariables()))
-        .orElse(Variables.NONE);
+    Map<String, String> plain = new HashMap<>(preferences());
+    endpoint(variable(IGNORE_ENDPOINTS).filter(Boolean::parseBoolean).isPresent())
+        .filter(url -> !url.contains("@"))
+        .ifPresent(url -> plain.putAll(endpointVariables(url)));
+    region().ifPresent(region -> plain.putAll(regionVariables(region)));
+    return ownKeys().map(keys -> new Variables(plain, keys.toVariables())).orElse(Variables.NONE);
   }
 
-  /** The settings that are not secret. */
-  Map<String, String> whereabouts() {
+  /** The settings that reach a job as they are. */
+  Map<String, String> preferences() {
     Map<String, String> variables = new HashMap<>();
-    endpointText()
-        .filter(url -> !url.contains("@"))
-        .ifPresent(
-            url -> variables.putAll(Map.of("S3_ENDPOINT_URL", url, "AWS_ENDPOINT_URL", url)));
-    region().ifPresent(region -> variables.putAll(regionVariables(region)));
-    Stream.of("S3_BUCKET_NAME", ADDRESSING_STYLE, VERIFY)
+    Stream.of("S3_BUCKET_NAME", ADDRESSING_STYLE, ANONYMOUS, REQUESTER_PAYS, VERIFY)
         .forEach(name -> variable(name).ifPresent(value -> variables.put(name, value)));
+    variable(TOKEN_SERVICE)
+        .filter(url -> !url.contains("@"))
+        .ifPresent(url -> variables.put(TOKEN_SERVICE, url));
     return variables;
+  }
+
+  static Map<String, String> endpointVariables(String url) {
+    return Map.of("S3_ENDPOINT_URL", url, "AWS_ENDPOINT_URL", url);
   }
 
   static Map<String, String> regionVariables(String region) {
     return Map.of("AWS_REGION", region, "AWS_DEFAULT_REGION", region);
   }
 
-  private Optional<String> endpointText() {
-    return variable("S3_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
-  }
-
   private Optional<Keys> keys(String idName, String secretName, Optional<String> token) {
     return variable(idName)
         .flatMap(id -> variable(secretName).map(secret -> new Keys(id, secret, token)));
-  }
-
-  private static InvalidInputException badEndpoint() {
-    return new InvalidInputException(
-        "S3_ENDPOINT_URL", "must be a URL with no login, such as https://minio.example:9000");
   }
 }

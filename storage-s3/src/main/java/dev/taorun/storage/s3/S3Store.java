@@ -1,5 +1,11 @@
 package dev.taorun.storage.s3;
 
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.security.cert.X509Certificate;
+import dev.taorun.spi.Proxies;
+import dev.taorun.spi.Network;
 import dev.taorun.model.Location;
 import dev.taorun.spi.Content;
 import dev.taorun.spi.RunnerSite;
@@ -34,57 +40,17 @@ import software.amazon.awssdk.services.s3.presigner.S3Presigner;
 
 /** Objects in S3. Keys are opaque text, which the SDK encodes exactly once. */
 final class S3Store implements StorageBackend.Store {
-  private static final int MAX_CONNECTIONS = 96;
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
-  private static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(30);
-
   private final S3Settings settings;
-  private final S3Login login;
-  private final Optional<URI> endpoint;
-  private final S3Configuration addressing;
-  private final S3Client client;
+  private final S3Endpoint endpoint;
+  private final AwsHttp http;
+  private final S3Clients clients;
 
   S3Store(S3Settings settings) {
+    AwsProfile profile = AwsProfile.of(settings);
     this.settings = settings;
-    this.endpoint = settings.endpoint();
-    this.login = new S3Login(settings);
-    // Many compatible stores reject chunked signing and checksum trailers.
-    this.addressing =
-        S3Configuration.builder()
-            .pathStyleAccessEnabled(settings.pathStyle())
-            .chunkedEncodingEnabled(endpoint.isEmpty())
-            .expectContinueEnabled(false)
-            .build();
-    S3ClientBuilder builder =
-        S3Client.builder()
-            .httpClientBuilder(httpClient())
-            .credentialsProvider(login.provider())
-            .region(login.region())
-            .crossRegionAccessEnabled(endpoint.isEmpty())
-            .serviceConfiguration(addressing)
-            // A ranged read has no checksum; whole files are checked once they are downloaded.
-            .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);
-    endpoint.ifPresent(
-        uri ->
-            builder
-                .endpointOverride(uri)
-                .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED));
-    this.client = builder.build();
-  }
-
-  private Apache5HttpClient.Builder httpClient() {
-    Apache5HttpClient.Builder http =
-        Apache5HttpClient.builder()
-            .maxConnections(MAX_CONNECTIONS)
-            .connectionTimeout(CONNECT_TIMEOUT)
-            .socketTimeout(SOCKET_TIMEOUT);
-    // Setting up TLS takes a fifth of a runner's start, and a plain endpoint never uses it.
-    return endpoint.filter(uri -> uri.getScheme().equals("http")).isEmpty()
-        ? http
-        : http.tlsSocketStrategy(
-            (socket, host, port, attachment, context) -> {
-              throw new IOException("the endpoint is plain HTTP, and " + host + " is not");
-            });
+    this.endpoint = S3Endpoint.of(settings, profile);
+    this.http = new AwsHttp(settings, profile, Network.of(settings.context().environment()));
+    this.clients = new S3Clients(settings, profile, endpoint, http);
   }
 
   @Override
@@ -98,7 +64,7 @@ final class S3Store implements StorageBackend.Store {
         () -> {
           try {
             HeadObjectResponse head =
-                client.headObject(
+                clients.of(location).headObject(
                     request -> request.bucket(location.authority()).key(location.path()));
             return Optional.of(
                 describe(location, head.contentLength(), head.eTag(), head.lastModified()));
@@ -117,7 +83,7 @@ final class S3Store implements StorageBackend.Store {
       throw refusal;
     }
     List<S3Object> first =
-        client
+        clients.of(location)
             .listObjectsV2(
                 request ->
                     request
@@ -134,7 +100,6 @@ final class S3Store implements StorageBackend.Store {
 
   @Override
   public Stream<StoredObject> list(Location folder) {
-
     return Stream.iterate(
             page(folder, null), Objects::nonNull, previous -> nextPage(folder, previous))
         .flatMap(page -> page.contents().stream())
@@ -159,7 +124,7 @@ final class S3Store implements StorageBackend.Store {
         "list",
         folder,
         () ->
-            client.listObjectsV2(
+            clients.of(folder).listObjectsV2(
                 request ->
                     request
                         .bucket(folder.authority())
@@ -179,7 +144,7 @@ final class S3Store implements StorageBackend.Store {
         "read",
         location,
         () ->
-            client.getObject(
+            clients.of(location).getObject(
                 request ->
                     request
                         .bucket(location.authority())
@@ -192,19 +157,19 @@ final class S3Store implements StorageBackend.Store {
   public boolean matches(StoredObject object, Content copy) {
     return !settings.verifiesChecksums()
         || S3Failures.translating(
-            "check", object.location(), () -> new Checksums(client, object, copy).match());
+            "check", object.location(), () -> new Checksums(clients.of(object.location()), object, copy).match());
   }
 
   @Override
   public void write(Location location, Content content) {
     S3Failures.translating(
-        "write", location, () -> new S3Upload(client, location, content, endpoint.isEmpty()).run());
+        "write", location, () -> new S3Upload(clients.of(location), location, content, endpoint.isAmazon()).run());
   }
 
   @Override
   public void copy(StoredObject source, Location target) {
     S3Failures.translating(
-        "copy", source.location(), () -> new S3Copy(client, source, target).run());
+        "copy", source.location(), () -> new S3Copy(clients.forCopy(source.location(), target), source, target).run());
   }
 
   @Override
@@ -213,77 +178,81 @@ final class S3Store implements StorageBackend.Store {
         "delete",
         location,
         () ->
-            client.deleteObject(
+            clients.of(location).deleteObject(
                 request -> request.bucket(location.authority()).key(location.path())));
   }
 
   @Override
-  public Optional<URI> temporaryUrl(Location location, Duration validity) {
+  public Optional<Location> findArchived(Location location) {
     return S3Failures.translating(
-        "sign a URL for",
-        location,
-        () -> {
-          S3Presigner.Builder builder =
-              S3Presigner.builder()
-                  .credentialsProvider(login.provider())
-                  .region(regionOf(location.authority()))
-                  .serviceConfiguration(addressing);
-          endpoint.ifPresent(builder::endpointOverride);
-          // The presigner is not closed. It holds no resources, and closing it would close the
-          // credentials provider that it shares with the client.
-          URL url =
-              builder
-                  .build()
-                  .presignGetObject(
-                      sign ->
-                          sign.signatureDuration(validity)
-                              .getObjectRequest(
-                                  get -> get.bucket(location.authority()).key(location.path())))
-                  .url();
-          return Optional.of(URI.create(url.toString()));
-        });
+        "read", location, () -> new ArchiveSearch(clients.of(location), location).run());
   }
 
-  /**
-   * Finds the bucket's region, because a signed URL cannot follow a redirect to it as the client
-   * does.
-   */
-  private Region regionOf(String bucket) {
-    if (endpoint.isPresent()) {
-      return login.region();
+  @Override
+  public void discardUnfinishedWrites(Location folder, Predicate<Location> isAbandoned) {
+    S3Failures.translating(
+        "abort the unfinished uploads in",
+        folder,
+        () -> new UnfinishedUploads(clients.of(folder), folder.asFolder(), endpoint.isAmazon()).abort(isAbandoned));
+  }
+
+  @Override
+  public Optional<URI> temporaryUrl(Location location, Duration validity) {
+    URI url =
+        S3Failures.translating(
+            "sign a URL for", location, () -> clients.urlOf(location, validity));
+    if (needsLogin(location)) {
+      warnOfExpiry(
+          "Pods fetch the runner through a URL that is signed with temporary S3 credentials, which expire %s."
+              + " A pod that starts later, after a wait or a retry, fails unless TAORUN_RUNNER_IMAGE holds the runner.");
     }
-    Optional<String> named;
-    try {
-      named =
-          Optional.ofNullable(client.headBucket(request -> request.bucket(bucket)).bucketRegion());
-    } catch (S3Exception e) {
-      // S3 names the region even when it refuses.
-      named =
-          Optional.ofNullable(e.awsErrorDetails())
-              .map(AwsErrorDetails::sdkHttpResponse)
-              .flatMap(response -> response.firstMatchingHeader("x-amz-bucket-region"));
-    }
-    return named.map(Region::of).orElse(login.region());
+    return Optional.of(url);
+  }
+
+  @Override
+  public List<X509Certificate> authorities() {
+    return http.ownAuthoritiesFor(endpoint.url());
   }
 
   @Override
   public Variables runnerVariables(RunnerSite site) {
-    String host = endpoint.map(URI::getHost).orElse("");
-    if (site.remote()
-        && host.matches("(?i)(.*\\.)?localhost|127\\.[\\d.]+|0\\.0\\.0\\.0|\\[::1]")) {
+    if (site.remote() && Proxies.isLoopback(endpoint.url())) {
       settings
           .context()
           .notice(
               "S3_ENDPOINT_URL is "
-                  + endpoint.orElseThrow()
+                  + endpoint.url()
                   + ", and pods cannot reach it: to a pod, localhost is the pod itself. Use an address that the cluster can reach.");
     }
-    return login.forRunner(site.ownIdentity());
+    Map<String, String> plain = new HashMap<>(settings.preferences());
+    plain.putAll(endpoint.toVariables());
+    boolean logsInItself = site.ownIdentity() && settings.ownKeys().isEmpty();
+    if (logsInItself || usesOnlyPublicBuckets(site)) {
+      return new Variables(plain, Map.of());
+    }
+    warnOfExpiry(
+        "The job gets temporary S3 credentials, which expire %s."
+            + " Uploads fail after that; for a longer job use a service account or lasting keys.");
+    return new Variables(plain, clients.login().toVariables());
+  }
+
+  private boolean usesOnlyPublicBuckets(RunnerSite site) {
+    List<Location> own =
+        site.locations().stream().filter(used -> used.scheme().equals(S3Backend.SCHEME)).toList();
+    return !own.isEmpty() && own.stream().noneMatch(this::needsLogin);
+  }
+
+  private boolean needsLogin(Location location) {
+    return settings.accessTo(location) != S3Settings.Access.ANONYMOUS;
+  }
+
+  private void warnOfExpiry(String warning) {
+    clients.login().expiry().map(warning::formatted).ifPresent(settings.context()::notice);
   }
 
   @Override
   public void close() {
-    client.close();
+    clients.close();
   }
 
   private static StoredObject describe(

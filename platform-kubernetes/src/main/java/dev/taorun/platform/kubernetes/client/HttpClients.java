@@ -1,5 +1,7 @@
 package dev.taorun.platform.kubernetes.client;
 
+import java.net.PasswordAuthentication;
+import dev.taorun.spi.Proxies;
 import dev.taorun.platform.kubernetes.config.Endpoint;
 import dev.taorun.spi.TlsIdentity;
 import java.io.IOException;
@@ -72,14 +74,14 @@ final class HttpClients {
 
   private static void useProxy(OkHttpClient.Builder http, URI proxy) {
     boolean socks = proxy.getScheme().equals("socks5");
-    int port = proxy.getPort() >= 0 ? proxy.getPort() : socks ? 1080 : 80;
     http.proxy(
         new Proxy(
             socks ? Proxy.Type.SOCKS : Proxy.Type.HTTP,
-            new InetSocketAddress(proxy.getHost(), port)));
-    if (proxy.getUserInfo() != null) {
-      String[] login = proxy.getUserInfo().split(":", 2);
-      String basic = Credentials.basic(login[0], login.length > 1 ? login[1] : "");
+            new InetSocketAddress(proxy.getHost(), Proxies.portOf(proxy))));
+    Optional<PasswordAuthentication> login = Proxies.loginOf(proxy);
+    if (login.isPresent()) {
+      String basic =
+          Credentials.basic(login.get().getUserName(), new String(login.get().getPassword()));
       http.proxyAuthenticator(
           (route, response) ->
               response.request().header("Proxy-Authorization") != null

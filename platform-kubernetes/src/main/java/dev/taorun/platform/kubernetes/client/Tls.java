@@ -1,5 +1,6 @@
 package dev.taorun.platform.kubernetes.client;
 
+import dev.taorun.spi.Authorities;
 import dev.taorun.platform.kubernetes.config.Endpoint;
 import dev.taorun.spi.TlsIdentity;
 import java.io.IOException;
@@ -24,23 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class Tls {
   private Tls() {}
 
-  static X509TrustManager trustManager(Endpoint endpoint)
-      throws GeneralSecurityException, IOException {
-    if (endpoint.insecure()) {
-      return new TrustAll();
-    }
-    KeyStore authorities = null;
-    if (!endpoint.authorities().isEmpty()) {
-      authorities = KeyStore.getInstance("JKS");
-      authorities.load(null, null);
-      for (X509Certificate authority : endpoint.authorities()) {
-        authorities.setCertificateEntry("authority-" + authorities.size(), authority);
-      }
-    }
-    TrustManagerFactory factory =
-        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-    factory.init(authorities);
-    return (X509TrustManager) factory.getTrustManagers()[0];
+  static X509TrustManager trustManager(Endpoint endpoint) {
+    return endpoint.insecure() ? new TrustAll() : Authorities.only(endpoint.authorities());
   }
 
   static SSLSocketFactory sockets(X509TrustManager trust, Optional<TlsIdentity> certificate)

@@ -1,5 +1,6 @@
 package dev.taorun.platform.kubernetes.config;
 
+import dev.taorun.spi.Proxies;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.CredentialException;
@@ -129,7 +130,7 @@ public final class ClusterLocator {
                   authorities,
                   false,
                   Optional.empty(),
-                  Proxies.choose(URI.create(url), Optional.empty(), caller));
+                  Proxies.choose(URI.create(url), Optional.empty(), caller.environment()));
           return new ClusterAccess(
               source,
               endpoint,

@@ -1,5 +1,6 @@
 package dev.taorun.platform.kubernetes.config;
 
+import dev.taorun.spi.Proxies;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -60,7 +61,7 @@ final class KubeconfigAccess {
         authorities.isPresent() ? TlsIdentity.certificates(authorities.get()) : List.of(),
         cluster.insecure(),
         Kubeconfig.given(cluster.tlsServerName()),
-        Proxies.choose(url.uri(), Kubeconfig.given(cluster.proxyUrl()), caller));
+        Proxies.choose(url.uri(), Kubeconfig.given(cluster.proxyUrl()), caller.environment()));
   }
 
   private static Optional<Login> login(
