@@ -111,7 +111,8 @@ public final class Network {
 
   private static Proxy asProxy(URI proxy) {
     return new Proxy(
-        Proxy.Type.HTTP, InetSocketAddress.createUnresolved(proxy.getHost(), Proxies.portOf(proxy)));
+        Proxy.Type.HTTP,
+        InetSocketAddress.createUnresolved(proxy.getHost(), Proxies.portOf(proxy)));
   }
 
   private synchronized SSLSocketFactory sockets() {

@@ -1,19 +1,19 @@
 package dev.taorun.spi;
 
-import java.util.stream.Stream;
-import java.util.Map;
-import java.util.List;
-import java.net.PasswordAuthentication;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.net.PasswordAuthentication;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Chooses the proxy for a server from the usual environment variables, by the rules of kubectl and
@@ -120,8 +120,7 @@ public final class Proxies {
       return IPV4.matcher(host).matches()
           && number(host) >> hostBits == number(range.group(1)) >> hostBits;
     }
-    String domain =
-        entry.replaceFirst("^\\*?\\.", "").replaceFirst(":" + port + "$", "");
+    String domain = entry.replaceFirst("^\\*?\\.", "").replaceFirst(":" + port + "$", "");
     return entry.equals("*")
         || host.equals(domain)
         || (!domain.isEmpty() && host.endsWith("." + domain));

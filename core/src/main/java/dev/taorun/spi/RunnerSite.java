@@ -2,6 +2,7 @@ package dev.taorun.spi;
 
 import dev.taorun.model.Location;
 import java.util.List;
+
 /** Where a runner will open a store. Core implements this. */
 public interface RunnerSite {
   /** Whether the runner is in a container, or on a different machine from the client. */

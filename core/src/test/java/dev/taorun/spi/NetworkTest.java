@@ -1,23 +1,24 @@
 package dev.taorun.spi;
 
-import java.util.List;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.net.URI;
-import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.Base64;
-import org.junit.jupiter.api.Test;
-import dev.taorun.InvalidInputException;
-import java.nio.file.Files;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.security.cert.X509Certificate;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.taorun.InvalidInputException;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.cert.CertificateEncodingException;
+import java.security.cert.X509Certificate;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class NetworkTest {
   private static final String PROXY = "http://proxy.test:3128";
 

@@ -1,21 +1,24 @@
 package dev.taorun.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.HashMap;
-import org.junit.jupiter.api.Test;
-import dev.taorun.it.harness.WithBucket;
-import dev.taorun.it.harness.Run;
-import dev.taorun.it.harness.User;
-import java.util.Map;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.taorun.it.harness.Run;
+import dev.taorun.it.harness.User;
+import dev.taorun.it.harness.WithBucket;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** Public buckets and unfinished uploads in the real store, and the runner's way to a store. */
 class BucketsIT extends WithBucket {
   @Test
   void aPublicBucketIsReadWithoutCredentials() {
     publish("note.txt", "for everyone");
-    String file = job("platform: local\ninputs: {note.txt: 's3://%s/note.txt'}\ncommand: cat note.txt".formatted(namespace));
+    String file =
+        job(
+            "platform: local\ninputs: {note.txt: 's3://%s/note.txt'}\ncommand: cat note.txt"
+                .formatted(namespace));
     User stranger = user.without("ACCESS_KEY", "SECRET_KEY", "S3_BUCKET_NAME");
 
     assertThat(stranger.taorun("run", file).exits(3).err()).contains("S3_ANONYMOUS_BUCKETS");
@@ -28,7 +31,9 @@ class BucketsIT extends WithBucket {
     user = user.packaged();
     String id =
         user.submit(
-            job("platform: local\nresults_root: '%s'\noutputs: [out/]\ncommand: test -e out/a || ! touch out/a".formatted(uri("root"))));
+            job(
+                "platform: local\nresults_root: '%s'\noutputs: [out/]\ncommand: test -e out/a || ! touch out/a"
+                    .formatted(uri("root"))));
     user.taorun("wait", id).exits(1);
     beginUpload(uri("root/" + id + "/out/big 1+1.pt"));
     beginUpload(uri("root/" + id + "-other/out/big.pt"));
@@ -40,7 +45,13 @@ class BucketsIT extends WithBucket {
 
   @Test
   void theRunnerGetsTheClientsProxyUnlessThatCannotWorkOrIsOverridden() {
-    User proxied = user.with(Map.of("https_proxy", "http://proxy.test:3128", "NO_PROXY", user.environment().get("NO_PROXY") + ",.lab"));
+    User proxied =
+        user.with(
+            Map.of(
+                "https_proxy",
+                "http://proxy.test:3128",
+                "NO_PROXY",
+                user.environment().get("NO_PROXY") + ",.lab"));
     assertThat(runnerVariables(dryRun(proxied)))
         .containsEntry("HTTPS_PROXY", "http://proxy.test:3128")
         .hasEntrySatisfying("NO_PROXY", hosts -> assertThat(hosts).endsWith(".lab"));

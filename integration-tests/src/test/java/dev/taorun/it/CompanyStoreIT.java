@@ -1,25 +1,26 @@
 package dev.taorun.it;
 
-import java.util.HashSet;
-import java.nio.file.Path;
-import dev.taorun.it.harness.OnCluster;
-import java.io.IOException;
-import dev.taorun.it.harness.ScriptCluster;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
-import java.util.Random;
-import java.util.Set;
-import java.nio.file.Files;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.taorun.it.harness.Patiently;
-import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import dev.taorun.it.harness.User;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.taorun.it.harness.OnCluster;
+import dev.taorun.it.harness.Patiently;
+import dev.taorun.it.harness.ScriptCluster;
+import dev.taorun.it.harness.User;
+import java.io.IOException;
 import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Properties;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
 /**
  * A real MinIO with TLS from a private authority and SSE-KMS, behind a real proxy that wants a
  * password. Neither the client nor a pod has any other route to it.
@@ -79,7 +80,11 @@ class CompanyStoreIT extends OnCluster {
     String file = job(JOB);
     assertThat(untrusting.taorun("submit", file).exits(3).err())
         .contains("certificate is not trusted", "AWS_CA_BUNDLE");
-    assertThat(user.with("HTTPS_PROXY", proxy.replace("test-", "wrong-")).taorun("submit", file).exits(3).err())
+    assertThat(
+            user.with("HTTPS_PROXY", proxy.replace("test-", "wrong-"))
+                .taorun("submit", file)
+                .exits(3)
+                .err())
         .contains("HTTPS_PROXY")
         .doesNotContain("proxy-password");
 
@@ -102,7 +107,8 @@ class CompanyStoreIT extends OnCluster {
     untrusting.with("SSL_CERT_FILE", walled.getProperty("CA")).taorun("download", id, "out").ok();
     assertThat(user.home().resolve("out/results/big.bin")).hasBinaryContent(big);
     assertThat(
-            ScriptCluster.script("walled-s3", "head", "s3://company/results/" + id + "/results/big.bin")
+            ScriptCluster.script(
+                    "walled-s3", "head", "s3://company/results/" + id + "/results/big.bin")
                 .ok()
                 .out())
         .contains("aws:kms");
@@ -110,7 +116,8 @@ class CompanyStoreIT extends OnCluster {
     assertThat(Path.of(walled.getProperty("PROXY_LOG")))
         .content()
         .contains(addresses.stream().map(address -> ": " + address + "\n").toList());
-    assertThat(kubectl("get", "jobs,pods,configmaps", "-o", "yaml").ok().out() + user.history() + log)
+    assertThat(
+            kubectl("get", "jobs,pods,configmaps", "-o", "yaml").ok().out() + user.history() + log)
         .doesNotContain("proxy-password");
   }
 

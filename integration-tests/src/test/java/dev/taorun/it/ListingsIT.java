@@ -1,23 +1,23 @@
 package dev.taorun.it;
 
-import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
-import java.io.IOException;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.AfterEach;
-import java.util.regex.Pattern;
-import dev.taorun.it.harness.User;
-import java.net.InetSocketAddress;
-import java.net.InetAddress;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.taorun.it.harness.User;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * The packaged product, on the local platform, against a stand-in for what the real store cannot be
@@ -63,11 +63,20 @@ class ListingsIT {
   }
 
   private String page(String query) {
-    int page = TOKEN.matcher(query).results().mapToInt(token -> Integer.parseInt(token.group(1))).findFirst().orElse(0);
-    String next = "<IsTruncated>true</IsTruncated><NextContinuationToken>%d</NextContinuationToken>";
+    int page =
+        TOKEN
+            .matcher(query)
+            .results()
+            .mapToInt(token -> Integer.parseInt(token.group(1)))
+            .findFirst()
+            .orElse(0);
+    String next =
+        "<IsTruncated>true</IsTruncated><NextContinuationToken>%d</NextContinuationToken>";
     return IntStream.range(page * PAGE, (page + 1) * PAGE)
         .mapToObj(
-            n -> OBJECT.formatted(page, n, n == archived ? 1 : 0, n == archived ? "GLACIER" : "STANDARD"))
+            n ->
+                OBJECT.formatted(
+                    page, n, n == archived ? 1 : 0, n == archived ? "GLACIER" : "STANDARD"))
         .collect(
             joining(
                 "",

@@ -1,13 +1,12 @@
 package dev.taorun.runner;
 
-import java.security.cert.CertificateException;
-import dev.taorun.InvalidInputException;
-import dev.taorun.spi.Proxies;
-import dev.taorun.spi.Network;
 import static java.util.Objects.requireNonNull;
 
+import dev.taorun.InvalidInputException;
 import dev.taorun.internal.protocol.ReportCode;
 import dev.taorun.internal.protocol.RunnerProgram;
+import dev.taorun.spi.Network;
+import dev.taorun.spi.Proxies;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -21,6 +20,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -102,7 +102,8 @@ public final class Bootstrap {
     Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
   }
 
-  private static byte[] fetchPatiently(URI url, Network network) throws IOException, InterruptedException {
+  private static byte[] fetchPatiently(URI url, Network network)
+      throws IOException, InterruptedException {
     Instant deadline = Instant.now().plus(PATIENCE);
     while (true) {
       try {

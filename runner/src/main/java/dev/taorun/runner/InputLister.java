@@ -34,7 +34,12 @@ record InputLister(RankContext context, Retry retry) {
           }
         });
     context.say(
-        Activity.FETCHING.opening() + input.source() + " to " + input.path() + ": " + summary(sizes));
+        Activity.FETCHING.opening()
+            + input.source()
+            + " to "
+            + input.path()
+            + ": "
+            + summary(sizes));
     return listing;
   }
 

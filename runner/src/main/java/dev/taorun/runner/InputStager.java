@@ -1,38 +1,26 @@
 package dev.taorun.runner;
 
-import dev.taorun.internal.protocol.Tarballs;
-import java.util.stream.IntStream;
-import java.util.LongSummaryStatistics;
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.StorageException;
-import dev.taorun.internal.protocol.Activity;
 import dev.taorun.internal.protocol.RunnerPlan;
-import dev.taorun.internal.protocol.Selection;
+import dev.taorun.internal.protocol.Tarballs;
 import dev.taorun.internal.protocol.WorkdirArchive;
 import dev.taorun.internal.transfer.Digests;
 import dev.taorun.internal.transfer.Downloader;
 import dev.taorun.internal.transfer.Retry;
 import dev.taorun.internal.transfer.SafeFolder;
-import dev.taorun.internal.transfer.Sources;
 import dev.taorun.model.Location;
-import dev.taorun.model.TransferProgress;
-import dev.taorun.spi.Deadline;
 import dev.taorun.spi.Parallel;
-import dev.taorun.spi.StoredObject;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
-import java.util.Set;
-import java.util.SortedMap;
+import java.util.stream.IntStream;
 
 /** Puts the workdir and the inputs in place, and makes the output folders. */
 final class InputStager {
@@ -131,7 +119,8 @@ final class InputStager {
   }
 
   private void unpackWorkdir(Location archive) throws IOException {
-    Downloader.Item item = new Downloader.Item(lister.stat(archive), scratch, "runner/workdir.zip", false);
+    Downloader.Item item =
+        new Downloader.Item(lister.stat(archive), scratch, "runner/workdir.zip", false);
     new Downloader(context.stores(), retry, List.of(item), progress -> {}).inLittleMemory().run();
     Path zip = context.pathOf(item.name());
     if (!archive.path().endsWith("/" + Digests.sha256(zip) + ".zip")) {

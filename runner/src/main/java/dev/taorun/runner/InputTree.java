@@ -77,7 +77,8 @@ final class InputTree {
   void forEachFile(Consumer<Node> action) {
     forEachNode(
         node -> {
-          if (node.isFolder() || !winners.getOrDefault(node.path(), node).input().equals(node.input())) {
+          if (node.isFolder()
+              || !winners.getOrDefault(node.path(), node).input().equals(node.input())) {
             return;
           }
           if (!folders.contains(node.path())) {
@@ -121,7 +122,9 @@ final class InputTree {
   private void forEachNode(Consumer<Node> action) {
     for (Source source : sources) {
       RunnerPlan.Input input = source.input();
-      source.listing().forEach(object -> action.accept(new Node(input, object, pathOf(input, object))));
+      source
+          .listing()
+          .forEach(object -> action.accept(new Node(input, object, pathOf(input, object))));
     }
   }
 

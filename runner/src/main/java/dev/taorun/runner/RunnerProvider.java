@@ -1,13 +1,13 @@
 package dev.taorun.runner;
 
-import dev.taorun.model.Problem;
-import dev.taorun.TaorunException;
 import dev.taorun.InvalidInputException;
-import dev.taorun.spi.Authorities;
-import dev.taorun.spi.Proxies;
-import dev.taorun.spi.Network;
-import java.util.List;
+import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.RunnerProgram;
+import dev.taorun.model.Problem;
+import dev.taorun.spi.Authorities;
+import dev.taorun.spi.Network;
+import dev.taorun.spi.Proxies;
+import java.util.List;
 
 /** Tells core which classes to start. */
 public final class RunnerProvider implements RunnerProgram {

@@ -1,11 +1,12 @@
 package dev.taorun.runner;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class AbandonedUploadsTest {
   private FakeJob job;
@@ -34,6 +35,8 @@ class AbandonedUploadsTest {
 
     new Restorer(context).restoreOwnJob();
 
-    assertThat(context.control().root().resolve("messages")).content().contains("nothing to restore");
+    assertThat(context.control().root().resolve("messages"))
+        .content()
+        .contains("nothing to restore");
   }
 }

@@ -1,16 +1,5 @@
 package dev.taorun.runner;
 
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.List;
-import java.util.Set;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-
-import java.util.Random;
-import dev.taorun.runner.attempts.Facts;
-import dev.taorun.runner.attempts.Protocol;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,10 +8,20 @@ import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
 import dev.taorun.model.Location;
 import dev.taorun.runner.attempts.Board;
+import dev.taorun.runner.attempts.Facts;
 import dev.taorun.runner.attempts.Member;
 import dev.taorun.runner.attempts.Phase;
+import dev.taorun.runner.attempts.Protocol;
 import dev.taorun.runner.attempts.Roster;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BoardTest {
   private static final Location FOLDER = FaultyStore.ROOT.resolve("members/");

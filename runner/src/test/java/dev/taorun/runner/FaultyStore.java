@@ -1,8 +1,5 @@
 package dev.taorun.runner;
 
-import java.util.HashSet;
-import java.util.function.Predicate;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.StorageException;
@@ -15,12 +12,14 @@ import dev.taorun.spi.StoredObject;
 import dev.taorun.testkit.InMemoryStorage;
 import java.io.InputStream;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 

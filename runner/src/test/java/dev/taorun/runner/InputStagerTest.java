@@ -1,23 +1,24 @@
 package dev.taorun.runner;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.taorun.internal.protocol.ActionPlan;
+import dev.taorun.internal.protocol.OutputRules;
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.protocol.Selection;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.stream.Stream;
-import dev.taorun.internal.protocol.OutputRules;
-import dev.taorun.internal.protocol.Selection;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.nio.file.Files;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import dev.taorun.internal.protocol.RunnerPlan;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Amazon S3 accepts the odd keys of these tests, but the servers used in tests do not. */
 class InputStagerTest {
@@ -73,7 +74,8 @@ class InputStagerTest {
   /** "Aa" and "BB" have the same hash. */
   @Test
   void filesMarkersAndLoneOddKeysArriveInBatches() throws IOException {
-    List<String> files = List.of("Aa", "BB", "a.txt", "a/1", "a/2", "a/3", "b//4", "AaAa/5", "BBBB");
+    List<String> files =
+        List.of("Aa", "BB", "a.txt", "a/1", "a/2", "a/3", "b//4", "AaAa/5", "BBBB");
     files.forEach(name -> store.put("set/" + name, name));
     Stream.of("set/", "set/a", "set/bare/", "set/empty").forEach(key -> store.put(key, ""));
 
@@ -125,7 +127,8 @@ class InputStagerTest {
   @Test
   void anAnnotationSelectsFilesAndMustNameOnlyThoseThatExist() throws IOException {
     RunnerPlan.Input images =
-        folder("/data/images", "set").only(new Selection("root/data/notes/a.json", List.of("file")));
+        folder("/data/images", "set")
+            .only(new Selection("root/data/notes/a.json", List.of("file")));
     store.put("set/a", "wanted");
     store.put("set/b", "unwanted");
     store.put("notes/a.json", "[{\"file\": \"./a\"}]");

@@ -1,10 +1,10 @@
 package dev.taorun.internal.callers;
 
-import dev.taorun.spi.Network;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.protocol.RunnerProgram;
 import dev.taorun.internal.tao.SkillBank;
 import dev.taorun.internal.transfer.Stores;
+import dev.taorun.spi.Network;
 import dev.taorun.spi.RemoteUse;
 import dev.taorun.spi.StorageBackend;
 import java.util.Collection;
@@ -27,7 +27,11 @@ public final class CallerStores implements AutoCloseable {
    * access.
    */
   private static final Set<String> OWN_SETTINGS =
-      Set.of(RunnerProgram.IMAGE_VARIABLE, RunnerProgram.PROXY_VARIABLE, RunnerProgram.NO_PROXY_VARIABLE, Settings.RESULTS_ROOT);
+      Set.of(
+          RunnerProgram.IMAGE_VARIABLE,
+          RunnerProgram.PROXY_VARIABLE,
+          RunnerProgram.NO_PROXY_VARIABLE,
+          Settings.RESULTS_ROOT);
 
   private final List<StorageBackend> backends;
   private final Settings host;

@@ -121,7 +121,9 @@ record RunnerNetwork(Settings settings, boolean remote) {
     } catch (IOException e) {
       throw new InvalidInputException(
           RunnerProgram.PROXY_VARIABLE,
-          "must be like http://HOST:PORT or http://USER:PASSWORD@HOST:PORT, or be '" + DIRECT + "'");
+          "must be like http://HOST:PORT or http://USER:PASSWORD@HOST:PORT, or be '"
+              + DIRECT
+              + "'");
     }
   }
 

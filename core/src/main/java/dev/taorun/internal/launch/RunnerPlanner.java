@@ -1,7 +1,6 @@
 package dev.taorun.internal.launch;
 
 import static dev.taorun.internal.protocol.RunnerProgram.BUNDLE_URL_VARIABLE;
-import dev.taorun.spi.Network;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.InvalidInputException;
@@ -17,6 +16,7 @@ import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.spi.Capability;
 import dev.taorun.spi.Launch;
+import dev.taorun.spi.Network;
 import dev.taorun.spi.RunnerSite;
 import dev.taorun.spi.Variables;
 import java.time.Duration;

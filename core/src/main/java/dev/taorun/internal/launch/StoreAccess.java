@@ -1,11 +1,11 @@
 package dev.taorun.internal.launch;
 
-import java.time.Duration;
-import java.security.cert.X509Certificate;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.Location;
 import dev.taorun.spi.RunnerSite;
 import dev.taorun.spi.Variables;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,6 +1,7 @@
 package dev.taorun.internal.protocol;
 
 import java.util.List;
+
 /** How core finds the runner, which it cannot depend on. The {@code runner} module provides it. */
 public interface RunnerProgram {
   /** The variable that names the runner's image, in place of a stock Java image. */

@@ -1,9 +1,7 @@
 package dev.taorun.internal.submit;
 
-import dev.taorun.spi.StorageBackend;
-import java.util.stream.Stream;
-import java.security.cert.X509Certificate;
 import static java.util.stream.Collectors.toSet;
+
 import dev.taorun.InvalidInputException;
 import dev.taorun.internal.launch.Draft;
 import dev.taorun.internal.launch.StoreAccess;
@@ -16,16 +14,16 @@ import dev.taorun.model.Location;
 import dev.taorun.model.Problem;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.RunnerSite;
+import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.Variables;
 import java.net.URI;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Answers the planners' questions by asking the stores. It guesses instead in a dry run, which

@@ -34,7 +34,10 @@ public final class Clashes {
     }
   }
 
-  /** Checks the written files, because only the disk knows whether it ignores case and accents' forms. */
+  /**
+   * Checks the written files, because only the disk knows whether it ignores case and accents'
+   * forms.
+   */
   static void requireDistinctFiles(List<Downloader.Item> items) throws IOException {
     Map<String, Downloader.Item> bySpelling = new HashMap<>();
     for (Downloader.Item item : items) {

@@ -1,6 +1,5 @@
 package dev.taorun.internal.transfer;
 
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.taorun.StorageException;
@@ -24,11 +23,10 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**

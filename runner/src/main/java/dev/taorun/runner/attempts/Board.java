@@ -1,27 +1,25 @@
 package dev.taorun.runner.attempts;
 
-import static java.util.function.BinaryOperator.maxBy;
 import static java.util.Comparator.naturalOrder;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import java.util.SortedMap;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import static java.util.function.BinaryOperator.maxBy;
+
 import dev.taorun.StorageException;
-import dev.taorun.internal.transfer.Sources;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.Location;
 import dev.taorun.spi.StoredObject;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Writes and reads the members' states in the store. Each new state is a {@link Notice} under a new
@@ -126,7 +124,8 @@ public final class Board {
   }
 
   private Instant lastSignOf(Notice notice, Map<Location, StoredObject> objects) {
-    return Stream.of(notice.object(), objects.getOrDefault(heartbeatOf(notice.outline()), notice.object()))
+    return Stream.of(
+            notice.object(), objects.getOrDefault(heartbeatOf(notice.outline()), notice.object()))
         .map(Board::timeOf)
         .max(naturalOrder())
         .orElseThrow();

@@ -1,6 +1,5 @@
 package dev.taorun.storage.hub;
 
-import dev.taorun.spi.Network;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.CredentialException;
@@ -8,6 +7,7 @@ import dev.taorun.Json;
 import dev.taorun.StorageException;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Network;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -106,8 +106,8 @@ record HubHttp(String service, String refusal, Network network) {
   }
 
   /** Uses HttpURLConnection, because the newer HttpClient has no read timeout for a body. */
-  private HttpURLConnection open(
-      URI uri, Optional<String> authorization, Optional<String> range) throws IOException {
+  private HttpURLConnection open(URI uri, Optional<String> authorization, Optional<String> range)
+      throws IOException {
     HttpURLConnection connection = network.open(uri);
     connection.setInstanceFollowRedirects(false);
     connection.setConnectTimeout(TIMEOUT_MILLIS);

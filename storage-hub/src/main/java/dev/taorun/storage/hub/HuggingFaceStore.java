@@ -1,9 +1,9 @@
 package dev.taorun.storage.hub;
 
-import dev.taorun.spi.Network;
 import dev.taorun.StorageException;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Network;
 import dev.taorun.spi.RunnerSite;
 import dev.taorun.spi.StorageContext;
 import dev.taorun.spi.StoredObject;

@@ -1,6 +1,5 @@
 package dev.taorun.storage.hub;
 
-import dev.taorun.spi.Network;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.CredentialException;
@@ -9,6 +8,7 @@ import dev.taorun.StorageException;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Deadline;
+import dev.taorun.spi.Network;
 import dev.taorun.spi.RunnerSite;
 import dev.taorun.spi.StorageContext;
 import dev.taorun.spi.StoredObject;

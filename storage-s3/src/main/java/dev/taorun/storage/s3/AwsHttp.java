@@ -1,6 +1,7 @@
 package dev.taorun.storage.s3;
 
 import static dev.taorun.storage.s3.S3Settings.CA_BUNDLE;
+
 import dev.taorun.spi.Authorities;
 import dev.taorun.spi.Network;
 import dev.taorun.spi.Proxies;

@@ -39,7 +39,10 @@ record AwsProfile(ProfileFile files, String name, boolean isNamed, Path home) {
 
   /** A key that is nested under another is named like {@code s3.addressing_style}. */
   Optional<String> property(String key) {
-    return files.profile(name).flatMap(found -> found.property(key)).filter(text -> !text.isEmpty());
+    return files
+        .profile(name)
+        .flatMap(found -> found.property(key))
+        .filter(text -> !text.isEmpty());
   }
 
   boolean hasAny(String... keys) {

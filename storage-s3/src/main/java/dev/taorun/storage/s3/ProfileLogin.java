@@ -66,7 +66,8 @@ record ProfileLogin(S3Settings settings, AwsProfile profile) {
   private List<String> askCli() {
     List<String> command = new ArrayList<>(List.of("env"));
     Stream.of("PATH", "HOME", AwsProfile.CONFIG_VARIABLE, AwsProfile.CREDENTIALS_VARIABLE)
-        .forEach(name -> settings.variable(name).ifPresent(value -> command.add(name + "=" + value)));
+        .forEach(
+            name -> settings.variable(name).ifPresent(value -> command.add(name + "=" + value)));
     // The CLI prompts on the terminal. Without one it would wait for good on its standard input.
     command.addAll(
         List.of(

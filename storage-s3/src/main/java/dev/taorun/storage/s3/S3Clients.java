@@ -93,7 +93,8 @@ final class S3Clients implements AutoCloseable {
     URL url =
         presigner
             .build()
-            .presignGetObject(sign -> sign.signatureDuration(validity).getObjectRequest(get.build()))
+            .presignGetObject(
+                sign -> sign.signatureDuration(validity).getObjectRequest(get.build()))
             .url();
     return URI.create(url.toString());
   }

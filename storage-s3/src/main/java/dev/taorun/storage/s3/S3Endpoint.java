@@ -45,7 +45,10 @@ record S3Endpoint(Optional<URI> custom, Region region, Optional<String> addressi
       throw new InvalidInputException(S3Settings.ADDRESSING_STYLE, "must be path, virtual or auto");
     }
     String region =
-        settings.region().or(() -> profile.property(ProfileProperty.REGION)).orElse(FALLBACK_REGION);
+        settings
+            .region()
+            .or(() -> profile.property(ProfileProperty.REGION))
+            .orElse(FALLBACK_REGION);
     return new S3Endpoint(custom, Region.of(region), style);
   }
 

@@ -1,9 +1,5 @@
 package dev.taorun.storage.s3;
 
-import java.util.stream.Stream;
-import java.util.Objects;
-import java.util.List;
-import java.security.cert.CertificateException;
 import dev.taorun.CredentialException;
 import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
@@ -11,9 +7,13 @@ import dev.taorun.model.Location;
 import dev.taorun.spi.IoErrors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.security.cert.CertificateException;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
@@ -72,7 +72,8 @@ final class S3Failures {
               + "). If a private authority signed it, set AWS_CA_BUNDLE or SSL_CERT_FILE to that authority's PEM file.",
           failure);
     }
-    return StorageException.unreachable(prefix + "S3 could not be reached (" + detail + ")", failure);
+    return StorageException.unreachable(
+        prefix + "S3 could not be reached (" + detail + ")", failure);
   }
 
   private static TaorunException translate(String prefix, S3Exception failure) {

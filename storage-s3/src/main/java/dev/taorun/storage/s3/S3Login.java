@@ -1,7 +1,7 @@
 package dev.taorun.storage.s3;
 
-import java.io.UncheckedIOException;
 import dev.taorun.CredentialException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;

@@ -1,17 +1,14 @@
 package dev.taorun.storage.s3;
 
-import java.util.regex.Pattern;
 import dev.taorun.model.Location;
-import dev.taorun.InvalidInputException;
 import dev.taorun.spi.RemoteUse;
 import dev.taorun.spi.StorageContext;
 import dev.taorun.spi.Variables;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The S3 settings in the caller's environment. This class does not load the SDK. */

@@ -1,42 +1,31 @@
 package dev.taorun.storage.s3;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.function.Predicate;
-import java.security.cert.X509Certificate;
-import dev.taorun.spi.Proxies;
-import dev.taorun.spi.Network;
 import dev.taorun.model.Location;
 import dev.taorun.spi.Content;
+import dev.taorun.spi.Network;
+import dev.taorun.spi.Proxies;
 import dev.taorun.spi.RunnerSite;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StoredObject;
 import dev.taorun.spi.Variables;
-import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.net.URL;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
-import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
-import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
-import software.amazon.awssdk.http.apache5.Apache5HttpClient;
-import software.amazon.awssdk.regions.Region;
-import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.S3ClientBuilder;
-import software.amazon.awssdk.services.s3.S3Configuration;
 import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
-import software.amazon.awssdk.services.s3.presigner.S3Presigner;
 
 /** Objects in S3. Keys are opaque text, which the SDK encodes exactly once. */
 final class S3Store implements StorageBackend.Store {
@@ -64,8 +53,10 @@ final class S3Store implements StorageBackend.Store {
         () -> {
           try {
             HeadObjectResponse head =
-                clients.of(location).headObject(
-                    request -> request.bucket(location.authority()).key(location.path()));
+                clients
+                    .of(location)
+                    .headObject(
+                        request -> request.bucket(location.authority()).key(location.path()));
             return Optional.of(
                 describe(location, head.contentLength(), head.eTag(), head.lastModified()));
           } catch (S3Exception e) {
@@ -83,7 +74,8 @@ final class S3Store implements StorageBackend.Store {
       throw refusal;
     }
     List<S3Object> first =
-        clients.of(location)
+        clients
+            .of(location)
             .listObjectsV2(
                 request ->
                     request
@@ -124,13 +116,15 @@ final class S3Store implements StorageBackend.Store {
         "list",
         folder,
         () ->
-            clients.of(folder).listObjectsV2(
-                request ->
-                    request
-                        .bucket(folder.authority())
-                        .prefix(folder.asFolder().path())
-                        .continuationToken(token)
-                        .encodingType(EncodingType.URL)));
+            clients
+                .of(folder)
+                .listObjectsV2(
+                    request ->
+                        request
+                            .bucket(folder.authority())
+                            .prefix(folder.asFolder().path())
+                            .continuationToken(token)
+                            .encodingType(EncodingType.URL)));
   }
 
   @Override
@@ -144,32 +138,40 @@ final class S3Store implements StorageBackend.Store {
         "read",
         location,
         () ->
-            clients.of(location).getObject(
-                request ->
-                    request
-                        .bucket(location.authority())
-                        .key(location.path())
-                        .range(range)
-                        .ifMatch(object.version().orElse(null))));
+            clients
+                .of(location)
+                .getObject(
+                    request ->
+                        request
+                            .bucket(location.authority())
+                            .key(location.path())
+                            .range(range)
+                            .ifMatch(object.version().orElse(null))));
   }
 
   @Override
   public boolean matches(StoredObject object, Content copy) {
     return !settings.verifiesChecksums()
         || S3Failures.translating(
-            "check", object.location(), () -> new Checksums(clients.of(object.location()), object, copy).match());
+            "check",
+            object.location(),
+            () -> new Checksums(clients.of(object.location()), object, copy).match());
   }
 
   @Override
   public void write(Location location, Content content) {
     S3Failures.translating(
-        "write", location, () -> new S3Upload(clients.of(location), location, content, endpoint.isAmazon()).run());
+        "write",
+        location,
+        () -> new S3Upload(clients.of(location), location, content, endpoint.isAmazon()).run());
   }
 
   @Override
   public void copy(StoredObject source, Location target) {
     S3Failures.translating(
-        "copy", source.location(), () -> new S3Copy(clients.forCopy(source.location(), target), source, target).run());
+        "copy",
+        source.location(),
+        () -> new S3Copy(clients.forCopy(source.location(), target), source, target).run());
   }
 
   @Override
@@ -178,8 +180,10 @@ final class S3Store implements StorageBackend.Store {
         "delete",
         location,
         () ->
-            clients.of(location).deleteObject(
-                request -> request.bucket(location.authority()).key(location.path())));
+            clients
+                .of(location)
+                .deleteObject(
+                    request -> request.bucket(location.authority()).key(location.path())));
   }
 
   @Override
@@ -193,14 +197,15 @@ final class S3Store implements StorageBackend.Store {
     S3Failures.translating(
         "abort the unfinished uploads in",
         folder,
-        () -> new UnfinishedUploads(clients.of(folder), folder.asFolder(), endpoint.isAmazon()).abort(isAbandoned));
+        () ->
+            new UnfinishedUploads(clients.of(folder), folder.asFolder(), endpoint.isAmazon())
+                .abort(isAbandoned));
   }
 
   @Override
   public Optional<URI> temporaryUrl(Location location, Duration validity) {
     URI url =
-        S3Failures.translating(
-            "sign a URL for", location, () -> clients.urlOf(location, validity));
+        S3Failures.translating("sign a URL for", location, () -> clients.urlOf(location, validity));
     if (needsLogin(location)) {
       warnOfExpiry(
           "Pods fetch the runner through a URL that is signed with temporary S3 credentials, which expire %s."

@@ -1,30 +1,30 @@
 package dev.taorun.storage.s3;
 
-import software.amazon.awssdk.services.s3.S3Client;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.net.URI;
-import java.nio.file.Path;
-import dev.taorun.spi.StorageBackend;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
-import dev.taorun.spi.StoredObject;
-import software.amazon.awssdk.regions.Region;
-import dev.taorun.model.Location;
-import java.util.concurrent.CancellationException;
-import org.junit.jupiter.api.io.TempDir;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.taorun.model.Location;
+import dev.taorun.spi.StorageBackend;
+import dev.taorun.spi.StoredObject;
 import dev.taorun.storage.s3.StandIn.Reply;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
 
 /** Buckets that bill their readers or archive their objects, which MinIO cannot be made to do. */
 class BucketsTest {
@@ -75,7 +75,10 @@ class BucketsTest {
     s3.with("S3_ANONYMOUS_BUCKETS", "*").with("S3_REQUESTER_PAYS_BUCKETS", "paid");
 
     try (StorageBackend.Store store = s3.open()) {
-      assertThat(store.temporaryUrl(Location.parse("s3://paid/key"), Duration.ofHours(1)).orElseThrow())
+      assertThat(
+              store
+                  .temporaryUrl(Location.parse("s3://paid/key"), Duration.ofHours(1))
+                  .orElseThrow())
           .hasParameter("x-amz-request-payer", "requester")
           .hasParameter("X-Amz-SignedHeaders", "host");
       assertThat(store.temporaryUrl(Location.parse("s3://open/key"), Duration.ofHours(1)))
@@ -98,7 +101,8 @@ class BucketsTest {
     try (StorageBackend.Store store = s3.open()) {
       assertThat(store.findArchived(SET)).contains(SET.resolve("cold"));
       assertThat(store.findArchived(SET.resolve("cold"))).contains(SET.resolve("cold"));
-      assertThatThrownBy(() -> store.read(StoredObject.builder(SET.resolve("cold"), 1).build(), 0, 1))
+      assertThatThrownBy(
+              () -> store.read(StoredObject.builder(SET.resolve("cold"), 1).build(), 0, 1))
           .hasMessageContaining("restore-object");
     }
   }

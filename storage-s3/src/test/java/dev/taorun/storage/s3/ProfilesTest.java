@@ -1,23 +1,24 @@
 package dev.taorun.storage.s3;
 
-import java.time.Duration;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import dev.taorun.spi.Variables;
-import dev.taorun.CredentialException;
-import dev.taorun.model.Location;
-import java.nio.file.Path;
-import dev.taorun.spi.StorageBackend;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Files;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.AfterEach;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
-import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.taorun.CredentialException;
+import dev.taorun.model.Location;
+import dev.taorun.spi.StorageBackend;
+import dev.taorun.spi.Variables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a pod gets from the files of the AWS CLI. No test here contacts a server. */
 class ProfilesTest {

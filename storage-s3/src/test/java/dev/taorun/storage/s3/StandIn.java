@@ -1,23 +1,23 @@
 package dev.taorun.storage.s3;
 
-import java.net.InetSocketAddress;
-import java.util.List;
-import dev.taorun.spi.RunnerSite;
-import java.io.OutputStream;
-import java.util.Map;
-import java.util.function.Function;
-import java.nio.file.Path;
-import dev.taorun.model.Location;
-import dev.taorun.spi.StorageBackend;
-import java.util.HashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.io.IOException;
-import java.net.InetAddress;
-import dev.taorun.spi.StorageContext;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpServer;
+import dev.taorun.model.Location;
+import dev.taorun.spi.RunnerSite;
+import dev.taorun.spi.StorageBackend;
+import dev.taorun.spi.StorageContext;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 
 /** A server with scripted replies, for what only Amazon's S3 does, and a caller who uses it. */
 final class StandIn implements StorageContext, AutoCloseable {

@@ -1,11 +1,11 @@
 package dev.taorun.platform.kubernetes.client;
 
-import java.net.PasswordAuthentication;
-import dev.taorun.spi.Proxies;
 import dev.taorun.platform.kubernetes.config.Endpoint;
+import dev.taorun.spi.Proxies;
 import dev.taorun.spi.TlsIdentity;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.PasswordAuthentication;
 import java.net.Proxy;
 import java.net.URI;
 import java.security.GeneralSecurityException;

@@ -1,12 +1,10 @@
 package dev.taorun.platform.kubernetes.client;
 
-import dev.taorun.spi.Authorities;
 import dev.taorun.platform.kubernetes.config.Endpoint;
+import dev.taorun.spi.Authorities;
 import dev.taorun.spi.TlsIdentity;
-import java.io.IOException;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.Principal;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
@@ -16,7 +14,6 @@ import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509KeyManager;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,10 @@
 package dev.taorun.platform.kubernetes.config;
 
-import dev.taorun.spi.Proxies;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.taorun.spi.PluginContext;
+import dev.taorun.spi.Proxies;
 import dev.taorun.spi.TlsIdentity;
 import java.io.IOException;
 import java.util.List;
