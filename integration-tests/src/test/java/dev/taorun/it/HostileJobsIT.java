@@ -52,6 +52,7 @@ class HostileJobsIT extends WithServer {
     limitOfJob.put(JOB + "spec: {" + many(20_000, "'k%d[9999]': 1") + "}", "skip more than 20000");
     limitOfJob.put(JOB + "spec: {train: {num_gpus: 1}}\ngpu_count: 2000000000", "at most 1024");
     limitOfJob.put(JOB + "spec: " + "[".repeat(100_000), "50");
+    limitOfJob.put(JOB + "spec: {}\nmemory: 1." + "1".repeat(500_000) + "Gi", "must be a size");
     limitOfJob.put(JOB + "spec: {" + many(90_000, "k%d: 1") + "}", "larger than 768 KiB");
 
     try (Server server = smallServer()) {

@@ -34,7 +34,7 @@ public final class JobRules {
   private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
   private static final Pattern CPU =
       Pattern.compile("\\d{1,9}m|\\d{1,6}(\\.\\d{1,3})?|\\.\\d{1,3}");
-  private static final Pattern SIZE = Pattern.compile("(\\d{1,18}(?:\\.\\d+)?)\\s*([A-Za-z]*)");
+  private static final Pattern SIZE = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?)\\s*([A-Za-z]*)");
   private static final Set<String> SIZE_UNITS =
       Set.of("k", "M", "G", "T", "P", "Ki", "Mi", "Gi", "Ti", "Pi");
   private static final long SMALLEST_BARE_SIZE = 1 << 20;
