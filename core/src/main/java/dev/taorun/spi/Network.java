@@ -79,7 +79,7 @@ public final class Network {
     String variable = Proxies.variableFor(server);
     try {
       Optional<URI> proxy = Proxies.choose(server, Optional.empty(), environment);
-      if (proxy.filter(found -> !found.getScheme().equals("http")).isPresent()) {
+      if (proxy.filter(found -> !Proxies.isHttp(found)).isPresent()) {
         throw new InvalidInputException(
             variable,
             "a store cannot be reached through a SOCKS proxy; use http://HOST:PORT, or add "

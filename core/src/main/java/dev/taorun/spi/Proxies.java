@@ -3,9 +3,12 @@ package dev.taorun.spi;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.math.BigInteger;
+import java.net.InetAddress;
 import java.net.PasswordAuthentication;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,6 +29,7 @@ public final class Proxies {
 
   private static final Set<String> SCHEMES = Set.of("http", "socks5");
   private static final Pattern IPV4 = Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}");
+  private static final Pattern RANGE = Pattern.compile("([\\p{XDigit}.:]+)(?:/(\\d{1,3}))?");
 
   private Proxies() {}
 
@@ -58,6 +62,11 @@ public final class Proxies {
       // The cause is left out, because it quotes the URL, which may contain a password.
       throw new IOException(malformed);
     }
+  }
+
+  /** Whether a proxy speaks HTTP, as that of a store must, rather than SOCKS. */
+  public static boolean isHttp(URI proxy) {
+    return proxy.getScheme().equals("http");
   }
 
   /** The value of a variable such as {@code NO_PROXY}, or else of its lower-case twin. */
@@ -114,22 +123,38 @@ public final class Proxies {
   }
 
   private static boolean exempts(String entry, String host, int port) {
-    Matcher range = Pattern.compile("(" + IPV4 + ")/([12]?\\d|3[0-2])").matcher(entry);
-    if (range.matches()) {
-      int hostBits = 32 - Integer.parseInt(range.group(3));
-      return IPV4.matcher(host).matches()
-          && number(host) >> hostBits == number(range.group(1)) >> hostBits;
-    }
     String domain = entry.replaceFirst("^\\*?\\.", "").replaceFirst(":" + port + "$", "");
     return entry.equals("*")
         || host.equals(domain)
-        || (!domain.isEmpty() && host.endsWith("." + domain));
+        || (!domain.isEmpty() && host.endsWith("." + domain))
+        || isInRange(host, entry);
   }
 
-  private static long number(String address) {
-    return Pattern.compile("\\.")
-        .splitAsStream(address)
-        .mapToLong(Long::parseLong)
-        .reduce(0, (high, low) -> high << 8 | low);
+  /** A range is like {@code 10.0.0.0/8} or {@code fd00::/8}, or is a single address. */
+  private static boolean isInRange(String host, String range) {
+    Matcher parts = RANGE.matcher(range);
+    if (!parts.matches()) {
+      return false;
+    }
+    String address = bitsOf(host);
+    String network = bitsOf(parts.group(1));
+    int fixed = parts.group(2) == null ? network.length() : Integer.parseInt(parts.group(2));
+    return !address.isEmpty()
+        && address.length() == network.length()
+        && address.regionMatches(0, network, 0, fixed);
+  }
+
+  /** The binary digits of an IP address, or none for a name. */
+  private static String bitsOf(String address) {
+    String bare = address.replaceAll("^\\[|]$", "");
+    try {
+      // Text in brackets is only parsed, and never looked up in DNS.
+      byte[] bytes =
+          InetAddress.getByName((IPV4.matcher(bare).matches() ? "[::ffff:" : "[") + bare + "]")
+              .getAddress();
+      return new BigInteger(1, bytes).setBit(Byte.SIZE * bytes.length).toString(2).substring(1);
+    } catch (UnknownHostException e) {
+      return "";
+    }
   }
 }

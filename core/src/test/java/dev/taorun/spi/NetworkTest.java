@@ -37,6 +37,13 @@ class NetworkTest {
         "http://s3.corp.test       | corp.test:80       | false",
         "https://10.1.2.3:9000     | 10.0.0.0/8         | false",
         "https://11.1.2.3:9000     | 10.0.0.0/8         | true",
+        "https://10.1.2.3          | 10.0.0.0/33        | true",
+        "https://10.1.2.3          | ::/0               | true",
+        "https://[fd00::1]:9000    | fd00::/8           | false",
+        "https://[fe00::1]:9000    | fd00::/8           | true",
+        "https://[fd00::1]         | fd00:0::1          | false",
+        "https://[fd00::1]:9000    | [fd00::1]:9000     | false",
+        "https://cafe              | face, 0.0.0.0/0    | true",
         "https://localhost:9000    | other.test         | false",
         "https://127.corp.test     | other.test         | true",
       })

@@ -13,6 +13,7 @@ import com.tngtech.archunit.core.domain.JavaCodeUnit;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.taorun.runner.RunnerProvider;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -112,6 +113,22 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
+  /** A pod gets these as loose class files, so any other would be missed only at run time. */
+  @Test
+  void theBootstrapUsesOnlyTheJdkAndWhatIsShippedWithIt() {
+    RunnerProvider runner = new RunnerProvider();
+    DescribedPredicate<JavaClass> shipped =
+        JavaClass.Predicates.belongToAnyOf(
+            Stream.concat(Stream.of(runner.bootstrapClass()), runner.bootstrapLibrary().stream())
+                .toArray(Class<?>[]::new));
+    classes()
+        .that(shipped)
+        .should()
+        .onlyAccessClassesThat(
+            shipped.or(JavaClass.Predicates.resideInAnyPackage("java..", "javax.net..")))
+        .check(PRODUCT);
+  }
+
   @Test
   void nothingDependsOnAProvider() {
     noClasses()
@@ -183,7 +200,7 @@ class ArchitectureTest {
                     .anyMatch(
                         name ->
                             !name.isEmpty()
-                                && !name.startsWith("java.")
+                                && !name.matches("(java|javax\\.net)\\..*")
                                 && !List.of(API).contains(name)));
     noCodeUnits()
         .that()

@@ -85,6 +85,8 @@ class BucketsIT extends WithBucket {
     assertThat(dryRun(stock, "retries: 1").ok().err()).contains(warning);
     assertThat(dryRun(user, "retries: 1", "timeout: 200h").ok().err()).contains(warning);
     assertThat(dryRun(stock, "retries: 1", "timeout: 24h").ok().err()).doesNotContain(warning);
+    assertThat(dryRun(stock, "retries: 8", "timeout: 24h").ok().err()).contains(warning);
+    assertThat(dryRun(stock, "options: {kubernetes: {queue: team}}").ok().err()).contains(warning);
     assertThat(dryRun(stock).ok().err()).doesNotContain(warning);
   }
 

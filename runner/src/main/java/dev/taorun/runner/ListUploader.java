@@ -22,8 +22,11 @@ import java.util.Optional;
  * Sweeper} delete what no restore can need.
  */
 final class ListUploader {
-  /** Each rank reads every timeline before it sweeps, so large jobs sweep less often. */
-  private static final int RANKS_PER_SKIPPED_PASS = 4;
+  /**
+   * A rank reads every timeline before it sweeps. So the ranks take turns, and about this many of
+   * them sweep in one pass, however large the job is.
+   */
+  private static final int SWEEPERS_PER_PASS = 4;
 
   private final RankContext context;
   private final ResultsLayout layout;
@@ -153,8 +156,9 @@ final class ListUploader {
     if (!rules.together()) {
       return hasPast;
     }
+    int passesPerTurn = Math.max(1, rules.ranks() / SWEEPERS_PER_PASS);
     return timeline.hasEnded()
-        || (isUnsettled() && ++passes % Math.max(1, rules.ranks() / RANKS_PER_SKIPPED_PASS) == 0);
+        || (isUnsettled() && (++passes + context.rank()) % passesPerTurn == 0);
   }
 
   private void settle(List<Timeline> ranks) {

@@ -10,7 +10,6 @@ import dev.taorun.spi.Network;
 import dev.taorun.spi.Proxies;
 import dev.taorun.spi.Variables;
 import java.io.IOException;
-import java.net.URI;
 import java.security.cert.CertificateEncodingException;
 import java.security.cert.X509Certificate;
 import java.util.Base64;
@@ -18,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Plans the runner's way to the stores, which is the client's unless the user says otherwise. The
@@ -40,7 +38,12 @@ record RunnerNetwork(Settings settings, boolean remote) {
     if (chosen.equals(Optional.of(DIRECT))) {
       return new Variables(Map.of(NO_PROXY, "*"), Map.of());
     }
-    chosen.ifPresent(RunnerNetwork::requireHttpProxy);
+    if (chosen.isPresent() && !isHttpProxy(chosen.get())) {
+      throw new InvalidInputException(
+          RunnerProgram.PROXY_VARIABLE,
+          "must be like http://HOST:PORT or http://USER:PASSWORD@HOST:PORT, or be '%s'"
+              .formatted(DIRECT));
+    }
     Map<String, String> plain = new HashMap<>();
     Map<String, String> secret = new HashMap<>();
     for (String name : List.of("HTTPS_PROXY", "HTTP_PROXY")) {
@@ -57,18 +60,10 @@ record RunnerNetwork(Settings settings, boolean remote) {
     return new Variables(plain, secret);
   }
 
-  /**
-   * Ships the authorities that the client trusts, and returns where the ranks find them.
-   *
-   * @param ofStores those that the job's stores trust by their own settings
-   */
-  Optional<String> shipAuthorities(Draft draft, List<X509Certificate> ofStores) {
+  /** Ships the authorities that the client trusts, and returns where the ranks find them. */
+  static Optional<String> ship(List<X509Certificate> authorities, Draft draft) {
     byte[] pem =
-        Stream.concat(clientsAuthorities().stream(), ofStores.stream())
-            .distinct()
-            .map(RunnerNetwork::pemOf)
-            .collect(joining())
-            .getBytes(US_ASCII);
+        authorities.stream().map(RunnerNetwork::pemOf).collect(joining()).getBytes(US_ASCII);
     if (pem.length > draft.roomForFiles()) {
       throw new InvalidInputException(
           Network.AUTHORITIES_VARIABLE,
@@ -78,16 +73,6 @@ record RunnerNetwork(Settings settings, boolean remote) {
     return pem.length == 0
         ? Optional.empty()
         : Optional.of(draft.ship("runner/authorities.pem", pem, false, false));
-  }
-
-  /** A store that needs the file has refused the job by now, so this job can do without it. */
-  private List<X509Certificate> clientsAuthorities() {
-    try {
-      return Network.of(settings.environment()).authorities();
-    } catch (InvalidInputException e) {
-      settings.notices().accept("The runner goes without " + e.getMessage() + ".");
-      return List.of();
-    }
   }
 
   private Optional<String> clientsProxy(String name) {
@@ -112,18 +97,11 @@ record RunnerNetwork(Settings settings, boolean remote) {
     }
   }
 
-  private static void requireHttpProxy(String url) {
+  private static boolean isHttpProxy(String url) {
     try {
-      URI proxy = Proxies.parse(url);
-      if (!proxy.getScheme().equals("http")) {
-        throw new IOException("a store cannot be reached through a SOCKS proxy");
-      }
+      return Proxies.isHttp(Proxies.parse(url));
     } catch (IOException e) {
-      throw new InvalidInputException(
-          RunnerProgram.PROXY_VARIABLE,
-          "must be like http://HOST:PORT or http://USER:PASSWORD@HOST:PORT, or be '"
-              + DIRECT
-              + "'");
+      return false;
     }
   }
 

@@ -119,8 +119,13 @@ public record RunnerPlanner(
     Launch.Program program =
         new RunnerProcess(draft, access, packer, hasCustomImage)
             .plan(plan, locations, root.filter(unused -> !onVolume), reach.ofRunner());
-    if (group.isPresent() && program.secretVariables().containsKey(BUNDLE_URL_VARIABLE)) {
-      warnOfLateRestarts(hasCustomImage);
+    if (program.secretVariables().containsKey(BUNDLE_URL_VARIABLE)
+        && mayOutlastUrl(hasCustomImage)) {
+      settings
+          .notices()
+          .accept(
+              "Pods fetch the runner through a signed URL that expires in %d days at most, and no pod can start after that. If the job may wait or run for longer, set %s to an image that holds the runner."
+                  .formatted(StoreAccess.URL_VALIDITY.toDays(), RunnerProgram.IMAGE_VARIABLE));
     }
     return new Planned(
         new PlannedLaunch.PlannedSidecar(image(settings), program, mounts),
@@ -134,10 +139,10 @@ public record RunnerPlanner(
     boolean remote = draft.isolatesRanks() || !draft.platform().clientSeesJobFolders();
     Site site = new Site(remote, draft.placement().ownIdentity(), locations);
     Variables ofStores = access.stores().jobVariables().and(access.runnerVariables(site));
-    RunnerNetwork network = new RunnerNetwork(settings, remote);
-    Optional<String> authorities = network.shipAuthorities(draft, access.authorities(locations));
+    Variables proxies = new RunnerNetwork(settings, remote).proxies();
+    Optional<String> authorities = RunnerNetwork.ship(access.authorities(locations), draft);
     return new Reach(
-        ofStores.and(network.proxies()).and(variable(Network.AUTHORITIES_VARIABLE, authorities)),
+        ofStores.and(proxies).and(variable(Network.AUTHORITIES_VARIABLE, authorities)),
         ofStores.and(variable(RunnerNetwork.AUTHORITIES_FOR_COMMAND, authorities)));
   }
 
@@ -146,21 +151,20 @@ public record RunnerPlanner(
   }
 
   /**
-   * Warns a job whose pods may be replaced after the URL of the runner has expired. An image of the
-   * user's own probably holds the runner, so only a long timeout is reason to warn its user.
+   * Whether a pod may start after the runner's URL has expired, out of a queue or in place of a
+   * lost one. An image of the user's own probably holds the runner, so then only a long timeout
+   * counts.
    */
-  private void warnOfLateRestarts(boolean hasCustomImage) {
-    if (draft
-        .job()
-        .timeout()
-        .map(limit -> limit.compareTo(StoreAccess.URL_VALIDITY) > 0)
-        .orElse(!hasCustomImage)) {
-      settings
-          .notices()
-          .accept(
-              "Pods fetch the runner through a signed URL that expires in %d days at most, and no lost pod can be replaced after that. For a longer job, set %s to an image that holds the runner."
-                  .formatted(StoreAccess.URL_VALIDITY.toDays(), RunnerProgram.IMAGE_VARIABLE));
-    }
+  private boolean mayOutlastUrl(boolean hasCustomImage) {
+    JobSpec job = draft.job();
+    boolean lateRetry =
+        job.retries() > 0
+            && job.timeout()
+                // The timeout is that of one attempt, and a pod starts after each but the last.
+                .map(
+                    limit -> limit.compareTo(StoreAccess.URL_VALIDITY.dividedBy(job.retries())) > 0)
+                .orElse(!hasCustomImage);
+    return lateRetry || (draft.placement().requeues() && !hasCustomImage);
   }
 
   private void checkDestinations(DataLayout data, boolean workdirGoesToVolume) {

@@ -28,7 +28,7 @@ public interface StoreAccess {
   /** The settings and keys with which a runner can open the stores of its locations. */
   Variables runnerVariables(RunnerSite site);
 
-  /** The authorities that the stores of these locations trust by their own settings. */
+  /** The authorities, beyond Java's own, that the client trusts for these locations. */
   List<X509Certificate> authorities(List<Location> locations);
 
   Optional<String> temporaryUrl(Location location);

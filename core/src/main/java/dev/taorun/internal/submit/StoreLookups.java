@@ -109,7 +109,11 @@ record StoreLookups(Stores stores, boolean live, Draft draft) implements StoreAc
 
   @Override
   public List<X509Certificate> authorities(List<Location> locations) {
-    return storesOf(locations).flatMap(store -> store.authorities().stream()).toList();
+    return Stream.concat(
+            stores.sharedAuthorities().stream(),
+            storesOf(locations).flatMap(store -> store.authorities().stream()))
+        .distinct()
+        .toList();
   }
 
   private Stream<StorageBackend.Store> storesOf(List<Location> locations) {

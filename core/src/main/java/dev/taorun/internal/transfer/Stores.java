@@ -2,16 +2,19 @@ package dev.taorun.internal.transfer;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.taorun.InvalidInputException;
 import dev.taorun.StorageException;
 import dev.taorun.model.Location;
 import dev.taorun.spi.Content;
 import dev.taorun.spi.IoErrors;
+import dev.taorun.spi.Network;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StorageContext;
 import dev.taorun.spi.StoredObject;
 import dev.taorun.spi.Variables;
 import java.io.IOException;
 import java.io.InputStream;
+import java.security.cert.X509Certificate;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -122,6 +125,19 @@ public final class Stores implements AutoCloseable {
   /** The variables from which the installed backends would take a results root. */
   public Stream<String> resultsRootVariables() {
     return backends.stream().flatMap(backend -> backend.resultsRootVariable().stream());
+  }
+
+  /**
+   * The authorities that every store trusts beside Java's own. An unusable file is only noticed,
+   * because a store that needs it refuses to connect.
+   */
+  public List<X509Certificate> sharedAuthorities() {
+    try {
+      return Network.of(context.environment()).authorities();
+    } catch (InvalidInputException e) {
+      context.notice("The runner goes without " + e.getMessage() + ".");
+      return List.of();
+    }
   }
 
   public Variables jobVariables() {
