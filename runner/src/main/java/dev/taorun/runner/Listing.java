@@ -55,8 +55,9 @@ record Listing(Location source, Path file) {
       }
       out.writeBoolean(object.modifiedAt().isPresent());
       if (object.modifiedAt().isPresent()) {
-        out.writeLong(object.modifiedAt().get().getEpochSecond());
-        out.writeInt(object.modifiedAt().get().getNano());
+        Instant modified = object.modifiedAt().get();
+        out.writeLong(modified.getEpochSecond());
+        out.writeInt(modified.getNano());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
