@@ -38,11 +38,11 @@ class CompanyStoreIT extends OnCluster {
         echo "attempt $TAORUN_ATTEMPT read $(cat /data/note.txt), proxy=${HTTPS_PROXY:-none}"
         grep -c BEGIN "$TAORUN_CA_BUNDLE"
         if [ $TAORUN_ATTEMPT = 1 ]; then
-          [ $NODE_RANK = 1 ] || cp /data/big.bin /results/
+          [ $NODE_RANK = 1 ] || cp /data/big.dat /results/
           echo "rank $NODE_RANK" >/results/shard-$NODE_RANK.txt
           echo saved; sleep 600
         fi
-        cmp /data/big.bin /results/big.bin && echo restored $(cat /results/shard-*.txt)
+        cmp /data/big.dat /results/big.dat && echo restored $(cat /results/shard-*.txt)
       """;
 
   private final Properties walled = new Properties();
@@ -62,11 +62,12 @@ class CompanyStoreIT extends OnCluster {
 
   @Test
   void aTwoNodeJobReadsWritesAndRetriesThroughTheProxy() throws IOException {
-    // The file is large enough to be uploaded in parts and downloaded in ranges.
+    // The file is large enough to be uploaded in parts and downloaded in ranges. It is not named
+    // like a dump, which would count as half-written if the eviction came just after the copy.
     byte[] big = new byte[33 << 20];
     new Random(1).nextBytes(big);
     Path set = Path.of(user.write("set/note.txt", "samples")).getParent();
-    Files.write(set.resolve("big.bin"), big);
+    Files.write(set.resolve("big.dat"), big);
     ScriptCluster.script("walled-s3", "cp", set + "/", "s3://company/set/").ok();
     user.write(
         ".aws/config",
@@ -96,19 +97,20 @@ class CompanyStoreIT extends OnCluster {
                 .hasSize(2));
     Set<String> addresses = new HashSet<>(podAddresses());
     evictPod(kubectl("get", "pods", "-o", "jsonpath={.items[1].metadata.name}").ok().out());
-    JsonNode status = user.taorun("wait", id, "-o", "json").ok().json();
+    JsonNode status = user.taorun("wait", id, "-o", "json").json();
     addresses.addAll(podAddresses());
 
-    assertThat(status.path("attempt").asInt()).isEqualTo(2);
     String log = user.taorun("logs", id).ok().out();
+    assertThat(status.path("status").asText()).as("%s", log).isEqualTo("Complete");
+    assertThat(status.path("attempt").asInt()).isEqualTo(2);
     assertThat(log)
         .contains("attempt 2 read samples, proxy=none", "[rank 0] 1\n")
         .contains("[rank 0] restored rank 0 rank 1", "[rank 1] restored rank 0 rank 1");
     untrusting.with("SSL_CERT_FILE", walled.getProperty("CA")).taorun("download", id, "out").ok();
-    assertThat(user.home().resolve("out/results/big.bin")).hasBinaryContent(big);
+    assertThat(user.home().resolve("out/results/big.dat")).hasBinaryContent(big);
     assertThat(
             ScriptCluster.script(
-                    "walled-s3", "head", "s3://company/results/" + id + "/results/big.bin")
+                    "walled-s3", "head", "s3://company/results/" + id + "/results/big.dat")
                 .ok()
                 .out())
         .contains("aws:kms");

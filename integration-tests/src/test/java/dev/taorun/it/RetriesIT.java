@@ -100,7 +100,7 @@ class RetriesIT extends WithBucket {
     assertThat(user.taorun("wait", id, "-o", "json").exits(1).json().path("message").asText())
         .contains("Rank 1 exited with code 3");
     JsonNode analysis = user.explain(id);
-    assertThat(analysis.path("err_class").asText()).isEqualTo("ERR_PROGRAM");
+    assertThat(analysis.path("err_class").asText()).as("%s", analysis).isEqualTo("ERR_PROGRAM");
     assertThat(analysis.path("root_cause_rank").asInt()).isEqualTo(1);
     assertThat(analysis.path("suggestion").asText()).contains("KeyError: 7");
     awaitCondition(id, "Failed");
