@@ -39,10 +39,10 @@ class CompanyStoreIT extends OnCluster {
         grep -c BEGIN "$TAORUN_CA_BUNDLE"
         if [ $TAORUN_ATTEMPT = 1 ]; then
           [ $NODE_RANK = 1 ] || cp /data/big.dat /results/
-          echo "rank $NODE_RANK" >/results/shard-$NODE_RANK.txt
+          echo "rank $NODE_RANK" >/results/note-$NODE_RANK.txt
           echo saved; sleep 600
         fi
-        cmp /data/big.dat /results/big.dat && echo restored $(cat /results/shard-*.txt)
+        cmp /data/big.dat /results/big.dat && echo restored $(cat /results/note-*.txt)
       """;
 
   private final Properties walled = new Properties();

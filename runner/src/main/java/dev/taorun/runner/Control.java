@@ -137,11 +137,11 @@ record Control(Path root, int round) {
   }
 
   /**
-   * The runner interrupts its helper threads when the rank ends, and a store's request that is
-   * under way then throws. That is no crash.
+   * When the rank ends, the runner interrupts its helper threads and then closes the stores. A
+   * request that is under way throws at either step, and that is no crash.
    */
   void threadDied(Throwable failure) {
-    if (!(failure instanceof CancellationException)) {
+    if (!(failure instanceof CancellationException) && !isDone()) {
       crash(failure);
     }
   }
