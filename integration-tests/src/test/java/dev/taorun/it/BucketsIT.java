@@ -8,6 +8,7 @@ import dev.taorun.it.harness.User;
 import dev.taorun.it.harness.WithBucket;
 import java.util.HashMap;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Public buckets and unfinished uploads in the real store, and the runner's way to a store. */
@@ -26,6 +27,7 @@ class BucketsIT extends WithBucket {
         .contains("for everyone");
   }
 
+  @Tag("slow")
   @Test
   void aResumeAbortsTheUploadsThatItsJobLeftUnfinished() {
     user = user.packaged();
