@@ -3,6 +3,8 @@ package dev.taorun.spi;
 import java.security.cert.X509Certificate;
 import java.util.function.Predicate;
 import java.util.List;
+import java.util.Map;
+
 import dev.taorun.CredentialException;
 import dev.taorun.StorageException;
 import dev.taorun.model.Location;
@@ -91,6 +93,19 @@ public interface StorageBackend extends Plugin {
      * #list} returned it.
      */
     InputStream read(StoredObject object, long offset, long length);
+
+    /**
+     * Fixes those of a job's inputs whose content can move, such as a branch of a repository. Core
+     * calls this once, at submit. Every rank and attempt then fetches the returned locations, and
+     * so does a job that resumes this one.
+     *
+     * @return for each input that can move, a location with the same scheme and authority that will
+     *     always hold what the input holds now
+     * @since 0.2.0
+     */
+    default Map<Location, Location> pin(Set<Location> inputs) {
+      return Map.of();
+    }
 
     /** Whether a downloaded copy has the object's checksum; true if the store keeps none. */
     default boolean matches(StoredObject object, Content copy) {

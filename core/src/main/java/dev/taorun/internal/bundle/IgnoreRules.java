@@ -1,5 +1,7 @@
 package dev.taorun.internal.bundle;
 
+import java.util.Locale;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.internal.transfer.FileNames;
@@ -17,8 +19,13 @@ import java.util.regex.PatternSyntaxException;
 final class IgnoreRules {
   static final IgnoreRules NONE = new IgnoreRules(List.of());
 
+  /** The rules within an ignored folder, from which no later rule can bring a file back. */
+  private static final IgnoreRules ALL = new IgnoreRules(List.of());
+
   private static final Pattern TOKEN =
-      Pattern.compile("(?<anyFolders>(?<=^|/)\\*\\*(/|$))|\\*+|\\[(?<set>[!^]?]?[^]]*)]|\\\\?.");
+      Pattern.compile("(?<anyFolders>(?<=^|/)\\*\\*(/|$))|\\*+|\\[(?<set>[!^]?]?(\\[:\\w+:]|[^]])*)]|\\\\?.");
+
+  private static final Pattern NAMED_CLASS_OR_SPECIAL = Pattern.compile("\\[:(\\w)(\\w+):]|[\\[&]");
 
   private final List<Rule> rules;
 
@@ -33,30 +40,37 @@ final class IgnoreRules {
     this.rules = rules;
   }
 
-  /** Returns the rules that the folder inherits from the enclosing repository, if there is one. */
-  static IgnoreRules above(Path folder) throws IOException {
-    Path repository = folder;
-    while (repository != null && !Files.exists(repository.resolve(".git"))) {
-      repository = repository.getParent();
+  /** The rules that apply throughout a repository, which any {@code .gitignore} overrides. */
+  static IgnoreRules ofRepository(Path top, Optional<Path> excludesFile) throws IOException {
+    IgnoreRules users =
+        excludesFile.isPresent() ? NONE.plus(top, top.resolve(excludesFile.get())) : NONE;
+    // A submodule's .git names its real folder. That of a linked worktree names a folder which in
+    // turn names the one that all worktrees share.
+    Path own = followed(top.resolve(".git"), "gitdir:").orElse(top.resolve(".git"));
+    Path shared = followed(own.resolve("commondir"), "").orElse(own);
+    return users.plus(top, shared.resolve("info/exclude"));
+  }
+
+  private static Optional<Path> followed(Path file, String prefix) throws IOException {
+    if (!Files.isRegularFile(file)) {
+      return Optional.empty();
     }
-    if (repository == null) {
-      return NONE;
-    }
-    IgnoreRules rules = NONE.plus(repository, repository.resolve(".git/info/exclude"));
-    for (Path current = repository; !current.equals(folder); ) {
-      rules = rules.within(current);
-      current = current.resolve(folder.getName(current.getNameCount()));
-      if (rules.ignores(current, true)) {
-        // The user named an ignored folder on purpose; the rules that hide it do not apply.
-        return NONE;
-      }
-    }
-    return rules;
+    String target = new String(Files.readAllBytes(file), UTF_8).replaceFirst("^" + prefix, "");
+    return Optional.of(file.resolveSibling(FileNames.path(target.strip())));
+  }
+
+  /** The rules that a subfolder inherits. */
+  IgnoreRules below(Path folder) {
+    return ignores(folder, true) ? ALL : this;
+  }
+
+  boolean ignoresAll() {
+    return equals(ALL);
   }
 
   /** Adds the rules of the folder's own {@code .gitignore}. */
   IgnoreRules within(Path folder) throws IOException {
-    return plus(folder, folder.resolve(".gitignore"));
+    return ignoresAll() ? this : plus(folder, folder.resolve(".gitignore"));
   }
 
   boolean ignores(Path path, boolean folder) {
@@ -65,7 +79,7 @@ final class IgnoreRules {
         return !rules.get(i).negated();
       }
     }
-    return false;
+    return ignoresAll();
   }
 
   private IgnoreRules plus(Path base, Path file) throws IOException {
@@ -108,7 +122,7 @@ final class IgnoreRules {
       } else if (token.group("set") != null) {
         regex
             .append("(?!/)[")
-            .append(token.group("set").replaceFirst("^!", "^").replaceAll("[\\[&]", "\\\\$0"))
+            .append(toClass(token.group("set")))
             .append(']');
       } else if (text.startsWith("*")) {
         regex.append("[^/]*");
@@ -120,5 +134,17 @@ final class IgnoreRules {
       }
     }
     return regex.toString();
+  }
+
+  /** Java writes {@code [:digit:]} as {@code \p{Digit}}, and gives {@code [} and {@code &} a meaning. */
+  private static String toClass(String set) {
+    return NAMED_CLASS_OR_SPECIAL
+        .matcher(set.replaceFirst("^!", "^"))
+        .replaceAll(
+            found ->
+                found.group(1) == null
+                    ? "\\\\$0"
+                    : "\\\\p{" + found.group(1).toUpperCase(Locale.ROOT) + "$2}")
+        .replace("{Xdigit}", "{XDigit}");
   }
 }

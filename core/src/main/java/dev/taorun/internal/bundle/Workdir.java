@@ -1,5 +1,11 @@
 package dev.taorun.internal.bundle;
 
+import dev.taorun.model.Output;
+import dev.taorun.internal.plugin.Settings;
+import dev.taorun.model.JobSpec;
+import java.util.Optional;
+import dev.taorun.internal.protocol.JobPath;
+
 import dev.taorun.InvalidInputException;
 import dev.taorun.internal.transfer.Digests;
 import dev.taorun.internal.transfer.FileNames;
@@ -16,8 +22,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The part of a local folder that is shipped with a job, which is everything that git would not
- * ignore. Symbolic links are shipped as links, and never followed. Paths are relative, use slashes,
+ * The part of a local folder that is shipped with a job, which is what the user's git sees. Symbolic links are shipped as links, and never followed. Paths are relative, use slashes,
  * and are sorted.
  *
  * @param links each link's target, by its path
@@ -28,12 +33,20 @@ public record Workdir(
   /** A regular file. */
   public record Entry(String path, long size, boolean executable) {}
 
-  public static Workdir scan(Path folder) {
+  /** Finds the job's workdir, if it has one, and gives notices of what the job will miss. */
+  public static Optional<Workdir> scan(JobSpec job, Settings settings) {
+    if (job.workdir().isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> dataPaths =
+        Stream.concat(job.inputs().keySet().stream(), job.outputs().stream().map(Output::path))
+            .filter(path -> !path.startsWith("/"))
+            .map(path -> new JobPath(path).relative())
+            .toList();
     try {
-      Path root = folder.toRealPath();
-      Workdir found = new Workdir(root, new ArrayList<>(), new TreeMap<>(), new ArrayList<>());
-      found.add(root, IgnoreRules.above(root));
-      return found;
+      return Optional.of(
+          new WorkdirScan(job.workdir().get().toRealPath(), dataPaths, settings.environment())
+              .run(settings.notices()));
     } catch (IOException e) {
       throw unreadable(e);
     }
@@ -75,33 +88,6 @@ public record Workdir(
       return Files.readAllBytes(root.resolve(FileNames.path(file.path())));
     } catch (IOException e) {
       throw unreadable(e);
-    }
-  }
-
-  private void add(Path folder, IgnoreRules inherited) throws IOException {
-    IgnoreRules rules = inherited.within(folder);
-    int filesBefore = files.size();
-    List<Path> children;
-    try (Stream<Path> listing = Files.list(folder)) {
-      children = listing.filter(child -> !child.endsWith(".git")).sorted().toList();
-    }
-    for (Path child : children) {
-      BasicFileAttributes kind =
-          Files.readAttributes(child, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-      if (rules.ignores(child, kind.isDirectory())) {
-        continue;
-      }
-      String path = FileNames.name(root.relativize(child));
-      if (kind.isDirectory()) {
-        add(child, rules);
-      } else if (kind.isSymbolicLink()) {
-        links.put(path, FileNames.name(Files.readSymbolicLink(child)));
-      } else if (kind.isRegularFile()) {
-        files.add(new Entry(path, kind.size(), Files.isExecutable(child)));
-      }
-    }
-    if (files.size() == filesBefore && !folder.equals(root)) {
-      bareFolders.add(FileNames.name(root.relativize(folder)));
     }
   }
 

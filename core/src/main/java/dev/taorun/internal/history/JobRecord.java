@@ -21,6 +21,7 @@ import java.util.Optional;
  *
  * @param spec the job as submitted, without its secrets; empty if it was submitted elsewhere
  * @param workdirDigest the digest of its workdir, if it had one
+ * @param pins the fixed URIs that stood in for inputs that can move, by the URIs that it gave
  * @param submitting whether its submit may still be running, in which case the platform may not
  *     have the job yet
  * @param cancelRequested set before the platform is asked to cancel. It explains why the job then
@@ -36,6 +37,7 @@ public record JobRecord(
     Origin origin,
     Optional<Value> spec,
     Optional<String> workdirDigest,
+    Map<String, String> pins,
     boolean submitting,
     boolean cancelRequested,
     Optional<Outcome> outcome) {
@@ -86,6 +88,7 @@ public record JobRecord(
         Origin.LOCAL,
         Optional.empty(),
         Optional.empty(),
+        Map.of(),
         false,
         false,
         Optional.empty());
@@ -94,11 +97,11 @@ public record JobRecord(
   /** The record of a job that was submitted elsewhere. */
   public static JobRecord of(Observation job, Target target) {
     return of(job.jobId(), target, job.createdAt(), job.numNodes(), job.labels(), job.resultsDir())
-        .withSubmit(job.origin(), Optional.empty(), Optional.empty());
+        .withSubmit(job.origin(), Optional.empty(), Optional.empty(), Map.of());
   }
 
   /** Adds what is known of the submit: who made it, and what was submitted. */
-  public JobRecord withSubmit(Origin origin, Optional<Value> spec, Optional<String> workdirDigest) {
+  public JobRecord withSubmit(Origin origin, Optional<Value> spec, Optional<String> workdirDigest, Map<String, String> pins) {
     return new JobRecord(
         id,
         target,
@@ -109,6 +112,7 @@ public record JobRecord(
         origin,
         spec,
         workdirDigest,
+        pins,
         submitting,
         cancelRequested,
         outcome);
@@ -138,6 +142,7 @@ public record JobRecord(
         origin,
         spec,
         workdirDigest,
+        pins,
         submitting,
         cancelRequested,
         outcome);

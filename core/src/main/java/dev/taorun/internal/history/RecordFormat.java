@@ -33,6 +33,7 @@ final class RecordFormat {
             .putText("request_key", record.origin().request().map(Origin.Request::key))
             .putText("request_digest", record.origin().request().map(Origin.Request::digest))
             .putText("workdir_sha256", record.workdirDigest())
+            .putTexts("pins", record.pins())
             .put("submitting", Value.of(record.submitting()))
             .put("cancel_requested", Value.of(record.cancelRequested()));
     record.spec().ifPresent(spec -> fields.put("spec", spec));
@@ -65,6 +66,7 @@ final class RecordFormat {
                 .map(key -> new Origin.Request(key, fields.text("request_digest")))),
         fields.find("spec"),
         fields.findText("workdir_sha256"),
+        fields.texts("pins"),
         fields.find("submitting").map(Values::flag).orElse(false),
         Values.flag(fields.get("cancel_requested")),
         fields.find("outcome").map(Fields::of).map(RecordFormat::decodeOutcome));

@@ -40,6 +40,11 @@ public record Draft(
     return resolved.job();
   }
 
+  public Draft with(ActionResolver.Resolved changed) {
+    return new Draft(
+        id, createdAt, submitted, origin, changed, workdir, platform, placement, isProbe, files);
+  }
+
   boolean can(Capability capability) {
     return platform.capabilities().contains(capability);
   }

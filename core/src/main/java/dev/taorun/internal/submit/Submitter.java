@@ -1,5 +1,7 @@
 package dev.taorun.internal.submit;
 
+import dev.taorun.internal.protocol.ResultsLayout;
+
 import dev.taorun.InvalidInputException;
 import dev.taorun.KeyReusedException;
 import dev.taorun.TaorunException;
@@ -111,7 +113,7 @@ public record Submitter(
     Draft draft = draft(order, false);
     try (Archives archives = new Archives(settings.cache())) {
       Launch launch = plan(draft, false, archives).launch();
-      stampWorkdir(order.asked());
+      stampWorkdir(draft);
       return session(order.job()).plan(launch).resources();
     }
   }
@@ -125,8 +127,9 @@ public record Submitter(
     Draft draft = draft(order, false);
     try (Archives archives = new Archives(settings.cache())) {
       session(job).expectSubmit(draft.job());
-      LaunchPlanner.Planned planned = plan(draft, true, archives);
-      Optional<WorkdirStamp> workdir = stampWorkdir(order.asked());
+      Pins pins = Pins.of(draft.resolved(), earlierOf(draft), stores, settings.notices());
+      LaunchPlanner.Planned planned = plan(pins.applyTo(draft, stores), true, archives);
+      Optional<WorkdirStamp> workdir = stampWorkdir(draft);
       JobRecord record =
           JobRecord.of(
                   draft.id(),
@@ -136,13 +139,13 @@ public record Submitter(
                   job.labels(),
                   planned.launch().resultsDir())
               .withSubmit(
-                  order.origin(), Optional.of(planned.spec()), workdir.map(WorkdirStamp::digest))
+                  order.origin(), Optional.of(planned.spec()), workdir.map(WorkdirStamp::digest), pins.fixed())
               .withSubmitting(true);
       // The record is written first, so that no job can exist that this machine has no record of.
       if (enter(record)) {
         new Submission(record, planned, session(job), stores, history, settings.notices())
             .carryOut(
-                guessedSecretsOf(order, planned.launch()), recordsOf(planned, workdir), archives);
+                guessedSecretsOf(order, planned.launch()), recordsOf(planned, workdir, pins), archives);
       }
       return draft.id();
     }
@@ -152,16 +155,14 @@ public record Submitter(
    * Computes the workdir's digest, and gives a notice if it differs from that of the job being
    * resumed.
    */
-  private Optional<WorkdirStamp> stampWorkdir(JobSpec job) {
-    Optional<WorkdirStamp> stamp = WorkdirStamp.of(job);
-    List<String> earlier = job.resumeFrom();
-    if (stamp.isPresent() && !earlier.isEmpty()) {
-      stamp
-          .get()
-          .changeSince(Location.parse(earlier.get(earlier.size() - 1)), history, stores)
-          .ifPresent(settings.notices());
-    }
+  private Optional<WorkdirStamp> stampWorkdir(Draft draft) {
+    Optional<WorkdirStamp> stamp = draft.workdir().map(WorkdirStamp::of);
+    stamp.flatMap(now -> earlierOf(draft).flatMap(now::changeSince)).ifPresent(settings.notices());
     return stamp;
+  }
+
+  private Optional<EarlierJob> earlierOf(Draft draft) {
+    return EarlierJob.of(draft.submitted(), history, stores);
   }
 
   /**
@@ -175,12 +176,14 @@ public record Submitter(
   }
 
   private static Map<Location, byte[]> recordsOf(
-      LaunchPlanner.Planned planned, Optional<WorkdirStamp> workdir) {
+      LaunchPlanner.Planned planned, Optional<WorkdirStamp> workdir, Pins pins) {
     Map<Location, byte[]> records = new LinkedHashMap<>(planned.records());
-    if (workdir.isPresent() && planned.root().isPresent()) {
-      records.put(
-          WorkdirStamp.placeIn(planned.launch().resultsDir().orElseThrow()),
-          workdir.get().encode());
+    if (planned.root().isPresent()) {
+      ResultsLayout results = new ResultsLayout(planned.launch().resultsDir().orElseThrow());
+      workdir.ifPresent(stamp -> records.put(results.record(WorkdirStamp.FILE), stamp.encode()));
+      if (!pins.fixed().isEmpty()) {
+        records.put(results.record(Pins.FILE), pins.encode());
+      }
     }
     return records;
   }
@@ -243,7 +246,7 @@ public record Submitter(
         order.asked(),
         origin,
         resolved,
-        job.workdir().map(Workdir::scan),
+        Workdir.scan(job, settings),
         sessions.platformOf(sessions.targetOf(job)),
         session(job).place(id, job),
         isProbe,

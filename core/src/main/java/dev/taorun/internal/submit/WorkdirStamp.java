@@ -20,14 +20,10 @@ import java.util.Optional;
  */
 record WorkdirStamp(Path folder, String digest) {
   private static final int FORMAT_VERSION = 1;
-  private static final String FILE = "workdir.json";
+  static final String FILE = "workdir.json";
 
-  static Optional<WorkdirStamp> of(JobSpec job) {
-    return job.workdir().map(folder -> new WorkdirStamp(folder, Workdir.scan(folder).digest()));
-  }
-
-  static Location placeIn(Location results) {
-    return new ResultsLayout(results).record(FILE);
+  static WorkdirStamp of(Workdir workdir) {
+    return new WorkdirStamp(workdir.root(), workdir.digest());
   }
 
   byte[] encode() {
@@ -35,50 +31,28 @@ record WorkdirStamp(Path folder, String digest) {
         Fields.create().put("format_version", FORMAT_VERSION).put("sha256", digest));
   }
 
-  /**
-   * Returns a notice if the job that stored these results is known to have had a different workdir.
-   */
-  Optional<String> changeSince(Location results, History history, Stores stores) {
-    String name = results.path().replaceFirst("/+$", "").replaceFirst(".*/", "");
-    return earlierDigest(name, results, history, stores)
-        .filter(earlier -> !earlier.equals(digest))
+  /** Returns a notice if the earlier job is known to have had a different workdir. */
+  Optional<String> changeSince(EarlierJob earlier) {
+    return digestOf(earlier)
+        .filter(before -> !before.equals(digest))
         .map(
-            earlier ->
+            before ->
                 "The workdir has changed since job %s was submitted. The new job gets %s as it is now."
-                    .formatted(name, folder));
+                    .formatted(earlier.name(), folder));
   }
 
   /**
    * A digest that cannot be read counts as unknown, because a notice is not worth failing the
    * submit for.
    */
-  private static Optional<String> earlierDigest(
-      String name, Location results, History history, Stores stores) {
+  private static Optional<String> digestOf(EarlierJob earlier) {
     try {
-      return recordOf(name, history)
+      return earlier
+          .record()
           .flatMap(JobRecord::workdirDigest)
-          .or(() -> storedDigest(placeIn(results), stores));
+          .or(() -> earlier.stored(FILE, FORMAT_VERSION, stamp -> stamp.text("sha256")));
     } catch (TaorunException unreadable) {
       return Optional.empty();
     }
-  }
-
-  private static Optional<JobRecord> recordOf(String name, History history) {
-    try {
-      return history.find(new JobId(name));
-    } catch (IllegalArgumentException notNamedAfterAJob) {
-      return Optional.empty();
-    }
-  }
-
-  private static Optional<String> storedDigest(Location file, Stores stores) {
-    return stores
-        .of(file)
-        .stat(file)
-        .map(stores::read)
-        .map(
-            json ->
-                Records.decode(
-                    json, file.toString(), FORMAT_VERSION, stamp -> stamp.text("sha256")));
   }
 }

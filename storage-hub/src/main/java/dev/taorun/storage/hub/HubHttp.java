@@ -1,6 +1,9 @@
 package dev.taorun.storage.hub;
 
 import dev.taorun.spi.Network;
+import dev.taorun.spi.StorageContext;
+import java.time.Duration;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.CredentialException;
@@ -21,12 +24,24 @@ import java.util.Optional;
  *
  * @param refusal what to tell a user whose credentials are missing or rejected
  */
-record HubHttp(String service, String refusal, Network network) {
+record HubHttp(String service, String refusal, Network network, RateLimit rateLimit) {
   private static final int MAX_REDIRECTS = 8;
+  private static final int MAX_RATE_LIMITED_TRIES = 5;
   private static final int TIMEOUT_MILLIS = 30_000;
 
+  HubHttp(String service, String refusal, StorageContext context) {
+    this(service, refusal, Network.of(context.environment()), new RateLimit(service, context));
+  }
+
+  private record Request(
+      Location about,
+      URI uri,
+      Optional<String> authorization,
+      Optional<String> range,
+      boolean signed) {}
+
   /** The reply to a request, after any redirects. */
-  record Reply(HttpURLConnection connection, URI uri) {
+  record Reply(HttpURLConnection connection, URI uri, int code) {
     Value json() {
       try (InputStream body = connection.getInputStream()) {
         return Json.parse(new String(body.readAllBytes(), UTF_8));
@@ -41,9 +56,43 @@ record HubHttp(String service, String refusal, Network network) {
     }
   }
 
-  /** Sends the request and follows redirects. Returns empty for a 404. */
-  Optional<Reply> get(
-      Location about, URI start, Optional<String> authorization, Optional<String> range) {
+  /** Sends a request to the service itself. Returns empty for a 404. */
+  Optional<Reply> get(Location about, URI uri, Optional<String> authorization) {
+    return send(new Request(about, uri, authorization, Optional.empty(), false));
+  }
+
+  /** Reads a range of a file from the service, or from where it redirects to. */
+  InputStream read(
+      Location about, URI uri, Optional<String> authorization, long offset, long length) {
+    return body(new Request(about, uri, authorization, range(offset, length), false), offset);
+  }
+
+  /** Reads a range of a file from a URL that the service has signed. */
+  InputStream readSigned(Location about, URI uri, long offset, long length) {
+    return body(new Request(about, uri, Optional.empty(), range(offset, length), true), offset);
+  }
+
+  private Optional<Reply> send(Request request) {
+    for (int tries = 0; tries < MAX_RATE_LIMITED_TRIES; tries++) {
+      rateLimit.await(request.about());
+      Reply reply = follow(request);
+      if (reply.code() < 300) {
+        return Optional.of(reply);
+      }
+      reply.connection().disconnect();
+      if (reply.code() != 429) {
+        return failure(request, reply);
+      }
+      rateLimit.hit(RateLimit.pauseIn(reply::header).orElse(Duration.ofSeconds(1L << tries)));
+    }
+    throw rateLimit.exceeded(request.about());
+  }
+
+  private Reply follow(Request request) {
+    Location about = request.about();
+    URI start = request.uri();
+    Optional<String> authorization = request.authorization();
+    Optional<String> range = request.range();
     try {
       URI uri = start;
       for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
@@ -51,13 +100,10 @@ record HubHttp(String service, String refusal, Network network) {
             open(uri, isSameOrigin(start, uri) ? authorization : Optional.empty(), range);
         int code = connection.getResponseCode();
         String next = connection.getHeaderField("Location");
-        if (code < 300) {
-          return Optional.of(new Reply(connection, uri));
+        if (code / 100 != 3 || next == null) {
+          return new Reply(connection, uri, code);
         }
         connection.disconnect();
-        if (code >= 400 || next == null) {
-          return failure(about, code);
-        }
         uri = uri.resolve(next.replace(" ", "%20"));
       }
       throw StorageException.refused(
@@ -76,23 +122,25 @@ record HubHttp(String service, String refusal, Network network) {
     }
   }
 
-  /** Reads a range of a file, even from a server that ignores the Range header. */
-  InputStream read(
-      Location about, URI uri, Optional<String> authorization, long offset, long length) {
-    if (length == 0) {
-      return InputStream.nullInputStream();
-    }
-    HttpURLConnection connection =
-        get(about, uri, authorization, Optional.of("bytes=" + offset + "-" + (offset + length - 1)))
-            .orElseThrow(() -> StorageException.refused(about + " does not exist any more", null))
-            .connection();
+  private static Optional<String> range(long offset, long length) {
+    return Optional.of("bytes=" + offset + "-" + (offset + length - 1));
+  }
+
+  /** Returns a file's content from the offset on, even if the server ignores the Range header. */
+  private InputStream body(Request request, long offset) {
+    Location about = request.about();
+    Reply reply = send(request).orElseThrow(() -> gone(about));
     try {
-      InputStream body = connection.getInputStream();
-      body.skipNBytes(connection.getResponseCode() == HttpURLConnection.HTTP_PARTIAL ? 0 : offset);
+      InputStream body = reply.connection().getInputStream();
+      body.skipNBytes(reply.code() == HttpURLConnection.HTTP_PARTIAL ? 0 : offset);
       return body;
     } catch (IOException e) {
       throw StorageException.unreachable("Cannot read " + about + ": the download broke off", null);
     }
+  }
+
+  static StorageException gone(Location about) {
+    return StorageException.refused(about + " does not exist any more", null);
   }
 
   static boolean isSameOrigin(URI first, URI second) {
@@ -103,6 +151,11 @@ record HubHttp(String service, String refusal, Network network) {
   /** Encodes a path, and keeps its slashes. */
   static String encode(String path) {
     return URLEncoder.encode(path, UTF_8).replace("+", "%20").replace("%2F", "/");
+  }
+
+  /** Encodes one part of a URL, and keeps the escapes that it already has. */
+  static String encodeOnce(String part) {
+    return URLEncoder.encode(part, UTF_8).replace("+", "%20").replaceAll("%25(\\p{XDigit}{2})", "%$1");
   }
 
   /** Uses HttpURLConnection, because the newer HttpClient has no read timeout for a body. */
@@ -118,15 +171,24 @@ record HubHttp(String service, String refusal, Network network) {
     return connection;
   }
 
-  private Optional<Reply> failure(Location about, int code) {
-    String message = "Cannot read " + about + ": " + service + " answered HTTP " + code + ".";
-    if (code == 401 || code == 403) {
-      throw new CredentialException(message + " " + refusal);
-    }
+  private Optional<Reply> failure(Request request, Reply reply) {
+    int code = reply.code();
     if (code == 404) {
       return Optional.empty();
     }
-    throw code == 429 || code >= 500
+    // Another host never saw the user's credentials, so its refusal is not about them.
+    boolean fromService = !request.signed() && isSameOrigin(request.uri(), reply.uri());
+    String message =
+        "Cannot read %s: %s answered HTTP %d%s."
+            .formatted(
+                request.about(),
+                fromService ? service : service + "'s download host " + reply.uri().getHost(),
+                code,
+                reply.header("X-Error-Code").map(" (%s)"::formatted).orElse(""));
+    if (fromService && (code == 401 || code == 403)) {
+      throw new CredentialException(message + " " + refusal);
+    }
+    throw code == 408 || code >= 500
         ? StorageException.unreachable(message, null)
         : StorageException.refused(message, null);
   }

@@ -1,6 +1,10 @@
 package dev.taorun.storage.hub;
 
 import dev.taorun.spi.Network;
+import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
+
 import dev.taorun.StorageException;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
@@ -22,6 +26,7 @@ final class HuggingFaceStore extends RepositoryStore {
 
   private final StorageContext context;
   private final String endpoint;
+  private final Optional<HuggingFaceToken> token;
   private final Optional<String> authorization;
   private final HubHttp http;
 
@@ -29,13 +34,45 @@ final class HuggingFaceStore extends RepositoryStore {
     this.context = context;
     this.endpoint =
         context.variable("HF_ENDPOINT").orElse("https://huggingface.co").replaceFirst("/+$", "");
-    this.authorization = context.variable("HF_TOKEN").map(token -> "Bearer " + token.strip());
+    this.token = HuggingFaceToken.find(context);
+    this.authorization = token.map(found -> "Bearer " + found.value());
     // The Hub answers 401 for a repository that does not exist, too.
     String refusal =
-        authorization.isPresent()
-            ? "It refused HF_TOKEN: check the token and the name, and accept a gated repository's licence."
-            : "The repository is private, gated or misspelt; for the first two, set HF_TOKEN.";
-    this.http = new HubHttp("Hugging Face", refusal, Network.of(context.environment()));
+        token.isPresent()
+            ? "It refused %s: check the token and the name, and accept a gated repository's licence."
+                .formatted(token.get().source())
+            : "The repository is private, gated or misspelt; for the first two, set HF_TOKEN or run 'hf auth login'.";
+    this.http = new HubHttp("Hugging Face", refusal, context);
+  }
+
+  /** Asks once for each revision, so that the files of one repository come from one commit. */
+  @Override
+  public Map<Location, Location> pin(Set<Location> inputs) {
+    Map<HuggingFaceRepository, Optional<String>> commits = new HashMap<>();
+    Map<Location, Location> pinned = new HashMap<>();
+    for (Location input : inputs) {
+      HuggingFaceRepository repository = HuggingFaceRepository.of(input).whole();
+      if (!HuggingFaceRepository.isCommit(repository.revision())) {
+        commits
+            .computeIfAbsent(repository, unused -> commitOf(repository, input))
+            .ifPresent(commit -> pinned.put(input, repository.at(commit, input)));
+      }
+    }
+    return pinned;
+  }
+
+  private Optional<String> commitOf(HuggingFaceRepository repository, Location input) {
+    URI uri = URI.create(endpoint + repository.apiPath("revision") + "?expand=sha");
+    Optional<String> commit =
+        http.get(input, uri, authorization)
+            .flatMap(reply -> text(reply.json(), "sha"))
+            .filter(HuggingFaceRepository::isCommit);
+    if (commit.isEmpty() && list(repositoryOf(input)).findAny().isPresent()) {
+      context.notice(
+          "HF_ENDPOINT does not tell the commit of %s, so ranks may get different files if it changes. Name a commit after an @."
+              .formatted(input));
+    }
+    return commit;
   }
 
   @Override
@@ -46,17 +83,10 @@ final class HuggingFaceStore extends RepositoryStore {
 
   @Override
   List<StoredObject> fetchListing(Location repository) {
-    URI first =
-        URI.create(
-            endpoint
-                + "/api/"
-                + (isModel(repository) ? "models/" : "datasets/")
-                + nameOf(repository)
-                + "/tree/"
-                + revisionOf(repository)
-                + "?recursive=true");
+    HuggingFaceRepository parts = HuggingFaceRepository.of(repository);
+    URI first = URI.create(endpoint + parts.apiPath("tree") + "?recursive=true");
     List<StoredObject> files = new ArrayList<>();
-    Optional<HubHttp.Reply> page = http.get(repository, first, authorization, Optional.empty());
+    Optional<HubHttp.Reply> page = http.get(repository, first, authorization);
     while (page.isPresent()) {
       HubHttp.Reply reply = page.get();
       items(reply.json()).stream()
@@ -68,35 +98,22 @@ final class HuggingFaceStore extends RepositoryStore {
       }
       URI next = reply.uri().resolve(link.group(1));
       Optional<String> login = authorization.filter(unused -> HubHttp.isSameOrigin(first, next));
-      page = http.get(repository, next, login, Optional.empty());
-      if (page.isEmpty()) {
-        throw StorageException.unreachable(
-            "Cannot list " + repository + ": a page of the listing is gone", null);
-      }
+      page = Optional.of(http.get(repository, next, login).orElseThrow(() -> lostPage(repository)));
     }
-    return files;
+    return parts.weights().map(format -> format.select(repository, files)).orElse(files);
   }
 
   @Override
-  public InputStream read(StoredObject object, long offset, long length) {
-    Location repository = repositoryOf(object.location());
-    String file =
-        nameOf(repository)
-            + "/resolve/"
-            + revisionOf(repository)
-            + "/"
-            + HubHttp.encode(repository.relativize(object.location()));
-    return http.read(
-        object.location(),
-        URI.create(endpoint + (isModel(repository) ? "/" : "/datasets/") + file),
-        authorization,
-        offset,
-        length);
+  InputStream fetch(Location file, long offset, long length) {
+    String path = HuggingFaceRepository.of(file).downloadPath(repositoryOf(file).relativize(file));
+    return http.read(file, URI.create(endpoint + path), authorization, offset, length);
   }
 
   @Override
   public Variables runnerVariables(RunnerSite site) {
-    return new Variables(variables(context, "HF_ENDPOINT"), variables(context, "HF_TOKEN"));
+    return new Variables(
+        variables(context, "HF_ENDPOINT"),
+        token.map(found -> Map.of(HuggingFaceToken.VARIABLE, found.value())).orElse(Map.of()));
   }
 
   private static StoredObject describe(Location repository, Value entry) {
@@ -113,23 +130,5 @@ final class HuggingFaceStore extends RepositoryStore {
             : text(entry, "oid").map(oid -> GIT_BLOB + oid);
     digest.ifPresent(file::version);
     return file.build();
-  }
-
-  private static boolean isModel(Location repository) {
-    return repository.scheme().equals(HuggingFaceBackend.MODELS);
-  }
-
-  private static String nameOf(Location repository) {
-    return HubHttp.encode(
-        repository.authority()
-            + (repository.path().isEmpty() ? "" : "/" + repository.path().replaceFirst("@.*", "")));
-  }
-
-  /** A slash in a revision is written as {@code %2F}, as in the Hub's own URLs. */
-  private static String revisionOf(Location repository) {
-    int at = repository.path().indexOf('@');
-    return at < 0
-        ? "main"
-        : HubHttp.encode(repository.path().substring(at + 1)).replace("%252F", "%2F");
   }
 }

@@ -1,6 +1,9 @@
 package dev.taorun.storage.hub;
 
 import dev.taorun.spi.Network;
+import java.util.Set;
+import java.util.HashSet;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.CredentialException;
@@ -16,6 +19,7 @@ import dev.taorun.spi.Variables;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,11 +33,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** NGC's model registry, through version 2 of its API. */
+/** Reads NGC's model registry, with the same HTTP calls as NVIDIA's {@code ngc} command. */
 final class NgcStore extends RepositoryStore {
   private static final Pattern MODEL =
       Pattern.compile("((?:([\\w.-]+)/)?([\\w.-]+):([\\w.+-]+))(?:/.*)?", Pattern.DOTALL);
   private static final int PAGE_SIZE = 1000;
+  private static final String UPLOADED = "UPLOAD_COMPLETE";
 
   /** This is shorter than a token's life, which leaves time for a slow download to start. */
   private static final Duration TOKEN_REUSE = Duration.ofMinutes(2);
@@ -43,9 +48,6 @@ final class NgcStore extends RepositoryStore {
   private final HubHttp http;
   private final Map<Location, Token> tokens = new ConcurrentHashMap<>();
 
-  /** NGC lists the files of older models as signed URLs, which are fetched without credentials. */
-  private final Map<Location, URI> signedUrls = new ConcurrentHashMap<>();
-
   private record Token(String authorization, Deadline staleAt) {}
 
   NgcStore(StorageContext context) {
@@ -54,7 +56,7 @@ final class NgcStore extends RepositoryStore {
         new HubHttp(
             "NGC",
             "It refused NGC_KEY: check the key, and that it may read this organisation's models.",
-            Network.of(context.environment()));
+            context);
     this.key =
         context
             .variable("NGC_KEY")
@@ -70,36 +72,41 @@ final class NgcStore extends RepositoryStore {
     return new Location(location.scheme(), location.authority(), partsOf(location).group(1));
   }
 
+  /** Each page names the next one. NGC's page numbers are not used for this listing. */
   @Override
   List<StoredObject> fetchListing(Location model) {
+    String first = filesUrl(model, "/versions/") + "?page-size=" + PAGE_SIZE;
     List<StoredObject> files = new ArrayList<>();
-    for (int page = 1, pages = 1; page <= pages; page++) {
-      URI uri = URI.create(filesUrl(model) + "?page-size=" + PAGE_SIZE + "&page-number=" + page);
-      Optional<Value> reply =
-          http.get(model, uri, authorization(model), Optional.empty()).map(HubHttp.Reply::json);
-      if (reply.isEmpty()) {
-        return List.of();
-      }
-      files.addAll(filesIn(model, reply.get()));
-      pages = text(reply.get(), "paginationInfo", "totalPages").map(Integer::valueOf).orElse(1);
+    Set<String> visited = new HashSet<>();
+    Optional<Value> page = call(model, first);
+    page.ifPresent(reply -> requireUploaded(model, reply));
+    while (page.isPresent()) {
+      items(page.get(), "modelFiles").forEach(file -> files.add(describe(model, file)));
+      page =
+          text(page.get(), "paginationInfo", "nextPage")
+              .filter(reference -> !reference.isEmpty() && visited.add(reference))
+              .map(reference -> first + "&page-reference=" + HubHttp.encodeOnce(reference))
+              .map(next -> call(model, next).orElseThrow(() -> lostPage(model)));
     }
     return files;
   }
 
+  /** Has a URL signed for each range, so that none expires during a long download. */
   @Override
-  public InputStream read(StoredObject object, long offset, long length) {
-    Location model = repositoryOf(object.location());
-    // Make sure that the listing has been fetched, because any signed URL comes from it.
-    stat(object.location());
-    URI signed = signedUrls.get(object.location());
-    return signed != null
-        ? http.read(object.location(), signed, Optional.empty(), offset, length)
-        : http.read(
-            object.location(),
-            URI.create(filesUrl(model) + "/" + HubHttp.encode(model.relativize(object.location()))),
-            authorization(model),
-            offset,
-            length);
+  InputStream fetch(Location file, long offset, long length) {
+    Location model = repositoryOf(file);
+    String request = filesUrl(model, "/") + "?path=" + URLEncoder.encode(model.relativize(file), UTF_8);
+    String signed =
+        call(model, request)
+            .flatMap(reply -> items(reply, "urls").stream().findFirst())
+            .flatMap(url -> text(url))
+            .orElseThrow(() -> HubHttp.gone(file));
+    try {
+      return http.readSigned(file, new URI(signed.strip().replace(" ", "%20")), offset, length);
+    } catch (URISyntaxException e) {
+      // The cause is left out, because it quotes the signed URL.
+      throw StorageException.refused("Cannot read " + file + ": NGC gave a malformed URL", null);
+    }
   }
 
   @Override
@@ -108,19 +115,19 @@ final class NgcStore extends RepositoryStore {
         variables(context, "NGC_API_ENDPOINT", "NGC_AUTH_ENDPOINT"), variables(context, "NGC_KEY"));
   }
 
-  private List<StoredObject> filesIn(Location model, Value reply) {
-    if (!items(reply, "modelFiles").isEmpty()) {
-      return items(reply, "modelFiles").stream().map(file -> describe(model, file)).toList();
+  private Optional<Value> call(Location model, String url) {
+    return http.get(model, URI.create(url), authorization(model)).map(HubHttp.Reply::json);
+  }
+
+  /** A version is listed as soon as its upload starts, with the files that have arrived so far. */
+  private static void requireUploaded(Location model, Value listing) {
+    String status = text(listing, "modelVersion", "status").orElse(UPLOADED);
+    if (!status.equals(UPLOADED)) {
+      throw StorageException.refused(
+          "%s is in the state %s, so files may be missing. Finish its upload, or use another version."
+              .formatted(model, status),
+          null);
     }
-    List<Value> urls = items(reply, "urls");
-    List<Value> paths = items(reply, "filepath");
-    return IntStream.range(0, Math.min(urls.size(), paths.size()))
-        .mapToObj(
-            index ->
-                signedFile(
-                    model.resolve(text(paths.get(index)).orElse("")),
-                    URI.create(text(urls.get(index)).orElse(""))))
-        .toList();
   }
 
   private static StoredObject describe(Location model, Value file) {
@@ -132,24 +139,6 @@ final class NgcStore extends RepositoryStore {
         .map(digest -> SHA256 + HexFormat.of().formatHex(Base64.getDecoder().decode(digest)))
         .ifPresent(object::version);
     return object.build();
-  }
-
-  /**
-   * Gets the file's size from the headers of a GET. A listing of signed URLs has no sizes, and a
-   * URL that is signed for GET refuses HEAD.
-   */
-  private StoredObject signedFile(Location location, URI url) {
-    signedUrls.put(location, url);
-    HttpURLConnection headers =
-        http.get(location, url, Optional.empty(), Optional.empty())
-            .orElseThrow(() -> StorageException.refused(location + " is listed, and missing", null))
-            .connection();
-    long size = headers.getContentLengthLong();
-    headers.disconnect();
-    if (size < 0) {
-      throw StorageException.refused("NGC does not tell the size of " + location, null);
-    }
-    return StoredObject.builder(location, size).build();
   }
 
   /**
@@ -168,31 +157,36 @@ final class NgcStore extends RepositoryStore {
   }
 
   private Token exchange(Location model) {
-    String scope =
-        "group/ngc:" + model.authority() + teamOf(model).map(team -> "/" + team).orElse("");
+    String organisation = "&scope=" + URLEncoder.encode("group/ngc:" + model.authority(), UTF_8);
     URI uri =
         URI.create(
-            context.variable("NGC_AUTH_ENDPOINT").orElse("https://authn.nvidia.com")
-                + "/token?service=ngc&scope="
-                + URLEncoder.encode(scope, UTF_8));
+            endpoint("NGC_AUTH_ENDPOINT", "https://authn.nvidia.com")
+                + "/token?service=ngc"
+                + organisation
+                + teamOf(model).map(team -> organisation + "%2F" + team).orElse(""));
     String login =
         "Basic " + Base64.getEncoder().encodeToString(("$oauthtoken:" + key).getBytes(UTF_8));
-    return http.get(model, uri, Optional.of(login), Optional.empty())
+    return http.get(model, uri, Optional.of(login))
         .flatMap(reply -> text(reply.json(), "token"))
         .map(token -> new Token("Bearer " + token, Deadline.after(TOKEN_REUSE)))
         .orElseThrow(
             () -> new CredentialException("NGC gave no token for NGC_KEY; check the key."));
   }
 
-  private String filesUrl(Location model) {
+  private String endpoint(String variable, String standard) {
+    return context.variable(variable).orElse(standard).replaceFirst("/+$", "");
+  }
+
+  /** The routes that list files and that sign their URLs differ only in what precedes the version. */
+  private String filesUrl(Location model, String beforeVersion) {
     Matcher parts = partsOf(model);
-    return context.variable("NGC_API_ENDPOINT").orElse("https://api.ngc.nvidia.com")
+    return endpoint("NGC_API_ENDPOINT", "https://api.ngc.nvidia.com")
         + "/v2/org/"
         + HubHttp.encode(model.authority())
         + teamOf(model).map(team -> "/team/" + team).orElse("")
         + "/models/"
         + parts.group(3)
-        + "/versions/"
+        + beforeVersion
         + HubHttp.encode(parts.group(4))
         + "/files";
   }

@@ -33,8 +33,7 @@ abstract class RepositoryStore implements StorageBackend.Store {
   static final String GIT_BLOB = "SHA-1:";
 
   /**
-   * Listings must expire, because a server keeps its stores open while branches move and signed
-   * URLs run out.
+   * Listings must expire, because a server keeps its stores open while branches move.
    */
   private static final Duration LISTING_REUSE = Duration.ofMinutes(2);
 
@@ -50,6 +49,14 @@ abstract class RepositoryStore implements StorageBackend.Store {
    * a digest that starts with {@link #SHA256} or {@link #GIT_BLOB}.
    */
   abstract List<StoredObject> fetchListing(Location repository);
+
+  /** Reads a range that is not empty. */
+  abstract InputStream fetch(Location file, long offset, long length);
+
+  @Override
+  public final InputStream read(StoredObject object, long offset, long length) {
+    return length == 0 ? InputStream.nullInputStream() : fetch(object.location(), offset, length);
+  }
 
   @Override
   public final Optional<StoredObject> stat(Location location) {
@@ -91,6 +98,11 @@ abstract class RepositoryStore implements StorageBackend.Store {
         .stream();
   }
 
+  static StorageException lostPage(Location repository) {
+    return StorageException.unreachable(
+        "Cannot list " + repository + ": a page of the listing is gone", null);
+  }
+
   /** The value at a path of keys in a service's reply. */
   static Optional<Value> field(Value json, String... keys) {
     Optional<Value> value = Optional.of(json);
@@ -104,7 +116,7 @@ abstract class RepositoryStore implements StorageBackend.Store {
   }
 
   static Optional<String> text(Value json, String... keys) {
-    return field(json, keys).orElse(null) instanceof Value.Scalar scalar
+    return field(json, keys).orElse(null) instanceof Value.Scalar scalar && !scalar.isNull()
         ? Optional.of(scalar.text())
         : Optional.empty();
   }

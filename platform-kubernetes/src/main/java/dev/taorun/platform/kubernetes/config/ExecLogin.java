@@ -111,7 +111,10 @@ final class ExecLogin implements Login {
 
   private String run() throws IOException {
     List<String> command = new ArrayList<>(List.of(executable()));
-    command.addAll(Kubeconfig.orNone(exec.args()));
+    if (exec.args() != null) {
+      // A null is an empty argument. Dropping it would shift the later ones.
+      exec.args().forEach(argument -> command.add(requireNonNullElse(argument, "")));
+    }
     // The plugin inherits standard error, because that is where it tells the user how to log in.
     ProcessBuilder plugin =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);

@@ -1,5 +1,15 @@
 package dev.taorun.platform.kubernetes.config;
 
+import com.google.gson.Gson;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParseException;
+import java.nio.file.Path;
+import com.google.gson.JsonElement;
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
+import java.io.IOException;
+
+import com.google.gson.annotations.JsonAdapter;
 import com.google.gson.annotations.SerializedName;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +24,8 @@ record Kubeconfig(
     @Nullable List<Named> clusters,
     @Nullable List<Named> users) {
 
+  private static final Pattern PATH_IN_ERROR = Pattern.compile("path \\$\\.(\\S+)");
+
   /** An entry of any of the three lists. */
   record Named(
       @Nullable String name,
@@ -26,8 +38,8 @@ record Kubeconfig(
   record Cluster(
       @Nullable String server,
       @SerializedName("certificate-authority") @Nullable String authorityFile,
-      @SerializedName("certificate-authority-data") @Nullable String authorityData,
-      @SerializedName("insecure-skip-tls-verify") boolean insecure,
+      @SerializedName("certificate-authority-data") @JsonAdapter(Spellings.Data.class) @Nullable String authorityData,
+      @SerializedName("insecure-skip-tls-verify") @JsonAdapter(value = Spellings.Flag.class, nullSafe = false) boolean insecure,
       @SerializedName("tls-server-name") @Nullable String tlsServerName,
       @SerializedName("proxy-url") @Nullable String proxyUrl) {}
 
@@ -37,10 +49,12 @@ record Kubeconfig(
       @Nullable String username,
       @Nullable String password,
       @SerializedName("client-certificate") @Nullable String certificateFile,
-      @SerializedName("client-certificate-data") @Nullable String certificateData,
+      @SerializedName("client-certificate-data") @JsonAdapter(Spellings.Data.class) @Nullable String certificateData,
       @SerializedName("client-key") @Nullable String keyFile,
-      @SerializedName("client-key-data") @Nullable String keyData,
+      @SerializedName("client-key-data") @JsonAdapter(Spellings.Data.class) @Nullable String keyData,
       @SerializedName("as") @Nullable String impersonatedUser,
+      @SerializedName("as-uid") @Nullable String impersonatedUid,
+      @SerializedName("as-user-extra") @Nullable Map<String, @Nullable List<String>> impersonatedExtra,
       @SerializedName("as-groups") @Nullable List<String> impersonatedGroups,
       @SerializedName("auth-provider") @Nullable AuthProvider authProvider,
       @Nullable Exec exec) {}
@@ -50,12 +64,26 @@ record Kubeconfig(
   record Exec(
       @Nullable String apiVersion,
       @Nullable String command,
-      @Nullable List<String> args,
+      @Nullable List<@Nullable String> args,
       @Nullable List<Variable> env,
       @Nullable String installHint,
-      boolean provideClusterInfo) {}
+      @JsonAdapter(value = Spellings.Flag.class, nullSafe = false) boolean provideClusterInfo) {}
 
   record Variable(@Nullable String name, @Nullable String value) {}
+
+  /** An error names the key and never its value, which may be a credential. */
+  static Kubeconfig read(Path file) throws IOException {
+    JsonElement document = KubeconfigYaml.read(file);
+    try {
+      return new Gson().fromJson(document.isJsonNull() ? new JsonObject() : document, Kubeconfig.class);
+    } catch (JsonParseException | NumberFormatException e) {
+      Matcher key = PATH_IN_ERROR.matcher(String.valueOf(e.getMessage()));
+      throw new IOException(
+          file
+              + " is not a kubeconfig file"
+              + (key.find() ? ": " + key.group(1) + " has the wrong kind of value" : ""));
+    }
+  }
 
   /** Treats an empty string as absent, as kubectl does. */
   static Optional<String> given(@Nullable String text) {

@@ -1,6 +1,11 @@
 package dev.taorun.platform.kubernetes.config;
 
 import dev.taorun.spi.Proxies;
+import java.util.ArrayList;
+import java.net.URLEncoder;
+import java.nio.file.Path;
+import java.nio.file.Files;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,10 +30,11 @@ final class KubeconfigAccess {
             .cluster(context)
             .orElseThrow(
                 () -> new IOException("its cluster '" + context.cluster() + "' is not defined"));
-    Endpoint endpoint = endpoint(cluster, caller);
     Optional<MergedKubeconfig.Sourced<Kubeconfig.User>> user = config.user(context);
     Optional<Login> login =
         user.isPresent() ? login(user.get(), cluster.entry(), caller) : Optional.empty();
+    // For kubectl, a server without a scheme is plain HTTP. A login is never sent that way unasked.
+    Endpoint endpoint = endpoint(cluster, login.isPresent() ? "https://" : "http://", caller);
     // Plain HTTP needs no login, because it is used for `kubectl proxy`, which adds its own.
     if (login.isEmpty() && endpoint.url().startsWith("https:")) {
       throw new IOException(
@@ -44,13 +50,13 @@ final class KubeconfigAccess {
   }
 
   private static Endpoint endpoint(
-      MergedKubeconfig.Sourced<Kubeconfig.Cluster> sourced, PluginContext caller)
+      MergedKubeconfig.Sourced<Kubeconfig.Cluster> sourced, String defaultScheme, PluginContext caller)
       throws IOException {
     Kubeconfig.Cluster cluster = sourced.entry();
     String server =
         Kubeconfig.given(cluster.server())
             .orElseThrow(() -> new IOException("its cluster has no server"));
-    HttpUrl url = HttpUrl.parse(server.contains("://") ? server : "https://" + server);
+    HttpUrl url = HttpUrl.parse(server.contains("://") ? server : defaultScheme + server);
     if (url == null) {
       throw new IOException("its cluster's server is not an http or https URL");
     }
@@ -71,9 +77,13 @@ final class KubeconfigAccess {
       throws IOException {
     Kubeconfig.User user = sourced.entry();
     Optional<TlsIdentity> certificate = certificate(sourced);
-    Optional<String> tokenFile = Kubeconfig.given(user.tokenFile());
+    // A token beside a token file is the fallback for when the file cannot be read.
+    Optional<Path> tokenFile =
+        Kubeconfig.given(user.tokenFile())
+            .map(sourced.folder()::resolve)
+            .filter(file -> Files.isReadable(file) || Kubeconfig.given(user.token()).isEmpty());
     if (tokenFile.isPresent()) {
-      return Optional.of(Login.tokenFile(sourced.folder().resolve(tokenFile.get()), certificate));
+      return Optional.of(Login.tokenFile(tokenFile.get(), certificate));
     }
     Optional<String> authorization =
         Login.Credentials.bearer(Kubeconfig.given(user.token()).or(() -> idToken(user)))
@@ -114,12 +124,25 @@ final class KubeconfigAccess {
   }
 
   private static List<Map.Entry<String, String>> impersonation(Kubeconfig.User user) {
-    return Stream.concat(
-            Kubeconfig.given(user.impersonatedUser())
-                .map(name -> Map.entry("Impersonate-User", name))
-                .stream(),
-            Kubeconfig.orNone(user.impersonatedGroups()).stream()
-                .map(group -> Map.entry("Impersonate-Group", group)))
-        .toList();
+    List<Map.Entry<String, String>> headers = new ArrayList<>();
+    Kubeconfig.given(user.impersonatedUser())
+        .ifPresent(name -> headers.add(Map.entry("Impersonate-User", name)));
+    // Kubectl ignores the other keys unless there is a user to act as.
+    if (headers.isEmpty()) {
+      return headers;
+    }
+    Kubeconfig.given(user.impersonatedUid())
+        .ifPresent(uid -> headers.add(Map.entry("Impersonate-Uid", uid)));
+    Kubeconfig.orNone(user.impersonatedGroups())
+        .forEach(group -> headers.add(Map.entry("Impersonate-Group", group)));
+    if (user.impersonatedExtra() != null) {
+      user.impersonatedExtra()
+          .forEach(
+              (key, values) -> {
+                String name = "Impersonate-Extra-" + URLEncoder.encode(key, UTF_8).replace("+", "%20");
+                Kubeconfig.orNone(values).forEach(value -> headers.add(Map.entry(name, value)));
+              });
+    }
+    return headers;
   }
 }

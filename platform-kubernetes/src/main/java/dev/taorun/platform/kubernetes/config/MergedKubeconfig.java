@@ -45,9 +45,9 @@ final class MergedKubeconfig {
     }
   }
 
-  /** Merges one more file. An error never quotes the file, because it contains credentials. */
+  /** Merges one more file. */
   void add(Path file) throws IOException {
-    Kubeconfig config = parse(file);
+    Kubeconfig config = Kubeconfig.read(file);
     Path folder = requireNonNull(file.toAbsolutePath().getParent());
     currentContext = currentContext.or(() -> Kubeconfig.given(config.currentContext()));
     merge(config.contexts(), Kubeconfig.Named::context, folder, contexts);
@@ -80,34 +80,6 @@ final class MergedKubeconfig {
       T entry = body.apply(named);
       if (entry != null) {
         into.putIfAbsent(requireNonNullElse(named.name(), ""), new Sourced<>(entry, folder));
-      }
-    }
-  }
-
-  private static Kubeconfig parse(Path file) throws IOException {
-    try (InputStream input = Files.newInputStream(file)) {
-      Object document = new Yaml(new TextConstructor()).load(input);
-      Gson gson = new Gson();
-      return requireNonNullElse(
-          gson.fromJson(gson.toJsonTree(document), Kubeconfig.class),
-          new Kubeconfig(null, null, null, null));
-    } catch (MarkedYAMLException e) {
-      throw new IOException(
-          file + " is not valid YAML at line " + (e.getProblemMark().getLine() + 1));
-    } catch (YAMLException | JsonParseException e) {
-      throw new IOException(file + " is not a kubeconfig file");
-    }
-  }
-
-  /**
-   * Reads dates and numbers as strings, because in a kubeconfig every such value is a name or a
-   * token.
-   */
-  private static final class TextConstructor extends SafeConstructor {
-    TextConstructor() {
-      super(new LoaderOptions());
-      for (Tag tag : List.of(Tag.TIMESTAMP, Tag.INT, Tag.FLOAT)) {
-        yamlConstructors.put(tag, new ConstructYamlStr());
       }
     }
   }
