@@ -1,7 +1,7 @@
 package dev.taorun.internal.bundle;
 
 import java.util.ArrayList;
-import dev.taorun.SearchPath;
+
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -44,14 +44,11 @@ record Git(Path folder, Map<String, String> environment) {
   }
 
   private Optional<List<String>> run(String... arguments) {
-    Optional<Path> program = SearchPath.of(environment).find("git");
-    if (program.isEmpty()) {
-      return Optional.empty();
-    }
+    
     // Reading the index starts the file system monitor. Only an empty value turns it off in every
     // version, because older ones take "false" for a program's name.
     List<String> command =
-        new ArrayList<>(List.of(program.get().toAbsolutePath().toString(), "-c", "core.fsmonitor="));
+        new ArrayList<>(List.of("git", "-c", "core.fsmonitor="));
     command.addAll(List.of(arguments));
     ProcessBuilder git =
         new ProcessBuilder(command)

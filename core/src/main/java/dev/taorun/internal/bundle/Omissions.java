@@ -1,5 +1,9 @@
 package dev.taorun.internal.bundle;
 
+import java.util.Set;
+import java.util.TreeSet;
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.function.Consumer;
 import java.util.Map;
@@ -11,15 +15,17 @@ import java.util.EnumMap;
 final class Omissions {
   private static final int MAX_NAMED = 5;
 
-  private final Map<Kind, List<String>> found = new EnumMap<>(Kind.class);
+  private final Map<Kind, Set<String>> found = new EnumMap<>(Kind.class);
 
   enum Kind {
     NO_GIT(
-        "Git is not installed, or cannot read the repository at %s. The workdir therefore lacks any tracked file that an ignore rule matches."),
+        "Git is not installed, or cannot read the repository at %s. The workdir therefore lacks any tracked file that an ignore rule matches. Run 'git status' there to see why."),
     LINK_OUT(
         "Links lead out of the workdir, and their targets are not shipped: %s. Unless the job finds the same paths, copy the targets in, or make them inputs."),
     LINK_TO_IGNORED(
         "Links in the workdir lead to what git ignores, which is not shipped: %s. Add the targets to git, or make them inputs."),
+    LINK_IN_THE_WAY(
+        "Links in the workdir become plain folders, because inputs or outputs lie within them: %s. Make an input of whatever else the job reads there."),
     EMPTY_SUBMODULE(
         "Submodules in the workdir are not checked out: %s. Run 'git submodule update --init --recursive'."),
     LFS_POINTER(
@@ -34,19 +40,15 @@ final class Omissions {
   }
 
   void add(Kind kind, String what) {
-    found.computeIfAbsent(kind, unused -> new ArrayList<>()).add(what);
+    found.computeIfAbsent(kind, unused -> new TreeSet<>()).add(what);
   }
 
   void report(Consumer<String> notices) {
     found.forEach((kind, names) -> notices.accept(kind.notice.formatted(firstOf(names))));
   }
 
-  private static String firstOf(List<String> names) {
-    return names.size() <= MAX_NAMED
-        ? String.join(", ", names)
-        : String.join(", ", names.subList(0, MAX_NAMED))
-            + " and "
-            + (names.size() - MAX_NAMED)
-            + " more";
+  private static String firstOf(Set<String> names) {
+    String first = names.stream().limit(MAX_NAMED).collect(joining(", "));
+    return names.size() <= MAX_NAMED ? first : first + " and " + (names.size() - MAX_NAMED) + " more";
   }
 }

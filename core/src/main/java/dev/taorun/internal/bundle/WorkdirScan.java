@@ -78,10 +78,18 @@ final class WorkdirScan {
       addFolder(viewOf(child, parent));
     } else if (kind.isRegularFile()) {
       addFile(child, kind.size());
-    } else if (kind.isSymbolicLink() && dataPaths.stream().noneMatch(data -> data.startsWith(child))) {
-      // A link such as data -> /mnt/data gives way to the input or output that takes its place.
-      links.add(child);
-      shipped.add(child);
+    } else if (kind.isSymbolicLink()) {
+      addLink(child);
+    }
+  }
+
+  /** A link such as {@code data -> /mnt/data} gives way to an input or output in its place. */
+  private void addLink(Path link) {
+    if (dataPaths.stream().noneMatch(data -> data.startsWith(link))) {
+      links.add(link);
+      shipped.add(link);
+    } else if (!dataPaths.contains(link)) {
+      omissions.add(Omissions.Kind.LINK_IN_THE_WAY, nameOf(link));
     }
   }
 

@@ -91,13 +91,11 @@ record HubHttp(String service, String refusal, Network network, RateLimit rateLi
   private Reply follow(Request request) {
     Location about = request.about();
     URI start = request.uri();
-    Optional<String> authorization = request.authorization();
-    Optional<String> range = request.range();
     try {
       URI uri = start;
       for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
         HttpURLConnection connection =
-            open(uri, isSameOrigin(start, uri) ? authorization : Optional.empty(), range);
+            open(uri, isSameOrigin(start, uri) ? request.authorization() : Optional.empty(), request.range());
         int code = connection.getResponseCode();
         String next = connection.getHeaderField("Location");
         if (code / 100 != 3 || next == null) {

@@ -1,5 +1,7 @@
 package dev.taorun.storage.hub;
 
+import java.net.URI;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -26,6 +28,11 @@ class HubContractsTest {
     /** The part of a file's URL that comes before the file's path. */
     abstract String filesUrl();
 
+    /** The reply to a request that is not for a file's content. */
+    String answer(URI request) {
+      return listing(this::entries);
+    }
+
     /**
      * Builds the reply that lists the files. {@code entries} expands the format of one entry, which
      * takes a file's path and then its size.
@@ -42,7 +49,7 @@ class HubContractsTest {
             byte[] body =
                 path.startsWith(filesUrl())
                     ? files.get(path.substring(filesUrl().length()))
-                    : listing(this::entries).getBytes(UTF_8);
+                    : answer(exchange.getRequestURI()).getBytes(UTF_8);
             exchange.sendResponseHeaders(200, body.length);
             exchange.getResponseBody().write(body);
             exchange.close();
@@ -115,7 +122,18 @@ class HubContractsTest {
 
     @Override
     String filesUrl() {
-      return "/v2/org/org/models/net/versions/1/files/";
+      return "/signed/";
+    }
+
+    @Override
+    String answer(URI request) {
+      return request.getPath().equals("/v2/org/org/models/net/1/files")
+          ? "{\"urls\": [\"%s\"]}".formatted(signed(request.getRawQuery().substring("path=".length())))
+          : super.answer(request);
+    }
+
+    private String signed(String encodedPath) {
+      return environment().get("NGC_API_ENDPOINT") + filesUrl() + encodedPath.replace("+", "%20");
     }
 
     @Override

@@ -1,5 +1,18 @@
 package dev.taorun.storage.hub;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.taorun.spi.Deadline;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.util.HashSet;
+import java.util.Optional;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import static java.util.stream.Collectors.joining;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +33,8 @@ import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -31,14 +46,26 @@ class HubsTest {
       "2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824";
   private static final String GIT_ID_OF_HELLO = "b6fc4c620b67d95f953a5c1c1230aaab5db5a1b0";
 
+  private static final Location NET = Location.parse("hf_model://org/net");
+
   private final Map<String, String> replies = new HashMap<>();
   private final List<String> seenByOtherHost = new CopyOnWriteArrayList<>();
+  private final List<String> notices = new CopyOnWriteArrayList<>();
+
+  /** While this holds a header, the service answers 429 with it. */
+  private final Queue<String> rateLimits = new ConcurrentLinkedQueue<>();
+
+  @TempDir private Path home;
   private HttpServer service;
   private HttpServer otherHost;
 
-  private record Context(Map<String, String> environment) implements StorageContext {
+  private record Context(
+      Map<String, String> environment, List<String> notices, boolean isForRemoteCaller)
+      implements StorageContext {
     @Override
-    public void notice(String message) {}
+    public void notice(String message) {
+      notices.add(message);
+    }
   }
 
   @BeforeEach
@@ -86,6 +113,9 @@ class HubsTest {
     if (!login.equals(
         request.startsWith("/token") ? "Basic JG9hdXRodG9rZW46b2xk" : "Bearer good")) {
       reply(exchange, 401, "");
+    } else if (!rateLimits.isEmpty()) {
+      exchange.getResponseHeaders().add("RateLimit", rateLimits.remove());
+      reply(exchange, 429, "");
     } else if ("redirect".equals(body)) {
       exchange.getResponseHeaders().add("Location", urlOf(otherHost) + "/signed");
       reply(exchange, 302, "");
@@ -100,18 +130,11 @@ class HubsTest {
   }
 
   private StorageBackend.Store open(StorageBackend backend, String variable, String value) {
-    String url = urlOf(service);
-    return backend.open(
-        new Context(
-            Map.of(
-                "HF_ENDPOINT",
-                url,
-                "NGC_API_ENDPOINT",
-                url,
-                "NGC_AUTH_ENDPOINT",
-                url,
-                variable,
-                value)));
+    Map<String, String> environment = new HashMap<>(Map.of("HOME", home.toString()));
+    Stream.of("HF_ENDPOINT", "NGC_API_ENDPOINT", "NGC_AUTH_ENDPOINT")
+        .forEach(name -> environment.put(name, urlOf(service)));
+    environment.put(variable, value);
+    return backend.open(new Context(environment, notices, false));
   }
 
   @Test
@@ -143,18 +166,24 @@ class HubsTest {
   }
 
   @Test
-  void ngcExchangesAnOldKeyAndReadsBothKindsOfListing() throws IOException {
-    String files = "/v2/org/nvidia/team/tao/models/net/versions/v1.0/files";
-    replies.put("/token?service=ngc&scope=group%2Fngc%3Anvidia%2Ftao", "{\"token\": \"good\"}");
+  void ngcIsPagedByReferenceAndReadFromSignedUrls() throws IOException {
+    String model = "/v2/org/nvidia/team/tao/models/net";
+    String listing = model + "/versions/v1.0/files?page-size=1000";
+    String signed = "{\"urls\": [\"" + urlOf(otherHost) + "/signed?key=a%2Bb\"]}";
     replies.put(
-        files + "?page-size=1000&page-number=1",
-        "{\"paginationInfo\": {\"totalPages\": 2}, \"modelFiles\": [{\"path\": \"net.pth\", \"sizeInBytes\": 5}]}");
+        "/token?service=ngc&scope=group%2Fngc%3Anvidia&scope=group%2Fngc%3Anvidia%2Ftao",
+        "{\"token\": \"good\"}");
     replies.put(
-        files + "?page-size=1000&page-number=2",
-        "{\"paginationInfo\": {\"totalPages\": 2}, \"urls\": [\""
-            + urlOf(otherHost)
-            + "/signed\"], \"filepath\": [\"labels\"]}");
-    replies.put(files + "/net.pth", "redirect");
+        listing,
+        """
+        {"paginationInfo": {"nextPage": "two=", "totalPages": 1}, "modelFiles":
+          [{"path": "net.pth", "sizeInBytes": 5, "sha256_base64": "LPJNul+wow4m6DsqxbninhsWHlwfp0JecwQzYpOLmCQ="}]}""");
+    replies.put(
+        listing + "&page-reference=two%3D",
+        """
+        {"paginationInfo": {"nextPage": null}, "modelFiles": [{"path": "d/a b", "sizeInBytes": 5}]}""");
+    replies.put(model + "/v1.0/files?path=net.pth", signed);
+    replies.put(model + "/v1.0/files?path=d%2Fa+b", signed);
     StorageBackend.Store store = open(new NgcBackend(), "NGC_KEY", "old");
 
     List<StoredObject> listed = store.list(Location.parse("ngc://nvidia/tao/net:v1.0")).toList();
@@ -162,7 +191,141 @@ class HubsTest {
     assertThat(listed)
         .hasSize(2)
         .allSatisfy(file -> assertThat(store.read(file, 0, file.size())).hasContent("hello"));
-    assertThat(seenByOtherHost).isNotEmpty().allMatch(request -> request.startsWith("null "));
+    assertThat(listed.get(0).version()).contains("SHA-256:" + SHA256_OF_HELLO);
+    assertThat(seenByOtherHost).containsExactly("null bytes=0-4", "null bytes=0-4");
+  }
+
+  @Test
+  void anNgcVersionIsRefusedUntilItsUploadIsComplete() {
+    replies.put("/token?service=ngc&scope=group%2Fngc%3Aorg", "{\"token\": \"good\"}");
+    replies.put(
+        "/v2/org/org/models/net/versions/1/files?page-size=1000",
+        "{\"modelVersion\": {\"status\": \"UPLOAD_PENDING\"}, \"modelFiles\": []}");
+
+    assertThatThrownBy(
+            () -> open(new NgcBackend(), "NGC_KEY", "old").list(Location.parse("ngc://org/net:1")))
+        .hasMessageContaining("in the state UPLOAD_PENDING");
+  }
+
+  @Test
+  void aRevisionIsPinnedToItsCommit() {
+    String commit = "c".repeat(40);
+    replies.put("/api/models/org/net/revision/main?expand=sha", "{\"sha\": \"" + commit + "\"}");
+    replies.put("/api/datasets/org/set/revision/refs%2Fpr%2F1?expand=sha", "{\"sha\": \"" + commit + "\"}");
+    Map<Location, Location> expected = new HashMap<>();
+    Map.of(
+            "hf_model://org/net", "hf_model://org/net@%s",
+            "hf_model://org/net:onnx/a@b:c", "hf_model://org/net@%s:onnx/a@b:c",
+            "hf_dataset://org/set@refs%2Fpr%2F1/train/", "hf_dataset://org/set@%s/train/")
+        .forEach((from, to) -> expected.put(Location.parse(from), Location.parse(to.replace("%s", commit))));
+    Set<Location> inputs = new HashSet<>(expected.keySet());
+    inputs.add(Location.parse("hf_model://org/fixed@" + commit));
+    inputs.add(Location.parse("hf_model://org/absent"));
+
+    assertThat(open(new HuggingFaceBackend(), "HF_TOKEN", "good").pin(inputs)).isEqualTo(expected);
+    assertThat(notices).isEmpty();
+  }
+
+  @Test
+  void aMirrorThatTellsNoCommitGivesANotice() {
+    replies.put("/api/models/org/net/tree/main?recursive=true", treeOf("config.json"));
+
+    assertThat(open(new HuggingFaceBackend(), "HF_TOKEN", "good").pin(Set.of(NET))).isEmpty();
+    assertThat(notices).singleElement().asString().contains("does not tell the commit");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "HOME, '', .cache/huggingface/token",
+    "XDG_CACHE_HOME, cache, cache/huggingface/token",
+    "HF_HOME, hf, hf/token",
+    "HF_TOKEN_PATH, mine, mine"
+  })
+  void theTokenFileIsFoundWhereTheHubsClientWritesIt(String variable, String value, String file)
+      throws IOException {
+    Files.createDirectories(home.resolve(file).getParent());
+    Files.writeString(home.resolve(file), "good\r\n");
+    replies.put("/api/models/org/net/tree/main?recursive=true", treeOf("config.json"));
+
+    assertThat(open(new HuggingFaceBackend(), variable, home.resolve(value).toString()).list(NET))
+        .hasSize(1);
+  }
+
+  @Test
+  void theTokenFileYieldsToAVariableAndIsNeverLentToARemoteCaller() throws IOException {
+    String file = Files.writeString(home.resolve("token"), "stored").toString();
+
+    assertThat(tokenOf(false, Map.of("HF_TOKEN_PATH", file))).contains("stored");
+    assertThat(tokenOf(false, Map.of("HF_TOKEN_PATH", file, "HF_TOKEN", "set"))).contains("set");
+    assertThat(tokenOf(false, Map.of("HF_TOKEN_PATH", file, "HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")))
+        .isEmpty();
+    assertThat(tokenOf(true, Map.of("HF_TOKEN_PATH", file))).isEmpty();
+  }
+
+  private Optional<String> tokenOf(boolean remote, Map<String, String> environment) {
+    return HuggingFaceToken.find(new Context(environment, notices, remote))
+        .map(HuggingFaceToken::value);
+  }
+
+  @Test
+  void aRateLimitIsWaitedOut() {
+    replies.put("/api/models/org/net/tree/main?recursive=true", treeOf("config.json"));
+    rateLimits.add("\"api\";r=0;t=0");
+    Deadline window = Deadline.after(Duration.ofMillis(900));
+
+    assertThat(open(new HuggingFaceBackend(), "HF_TOKEN", "good").list(NET)).hasSize(1);
+    assertThat(window.hasPassed()).isTrue();
+    assertThat(notices).containsExactly("The rate limit of Hugging Face is reached; waiting 1s.");
+  }
+
+  @Test
+  void aLongRateLimitFailsAndHoldsBackFurtherRequests() {
+    rateLimits.addAll(List.of("\"api\";r=0;t=3599", "not sent"));
+    StorageBackend.Store store = open(new HuggingFaceBackend(), "HF_TOKEN", "good");
+
+    for (int call = 0; call < 2; call++) {
+      assertThatThrownBy(() -> store.list(NET)).hasMessageContainingAll("HTTP 429", "Try again in");
+    }
+    assertThat(rateLimits).containsExactly("not sent");
+  }
+
+  @Test
+  void retryAfterCountsWhileTheWindowHasRequestsLeft() {
+    Map<String, String> headers = Map.of("RateLimit", "\"api\";r=9;t=200", "Retry-After", "7");
+
+    assertThat(RateLimit.pauseIn(name -> Optional.ofNullable(headers.get(name))))
+        .contains(Duration.ofSeconds(7));
+  }
+
+  @Test
+  void aFormatLeavesOutOnlyTheWeightsThatItHoldsToo() {
+    String[] kept = {
+      "config.json", "model-00001-of-00002.safetensors", "model.safetensors.index.json",
+      "training_args.bin", "2_Dense/pytorch_model.bin", "vae/sd.safetensors", "original/params.json"
+    };
+    String[] duplicates = {
+      "pytorch_model-00001-of-00002.bin", "pytorch_model.bin.index.json", "tf_model.h5",
+      "flax_model.msgpack", "onnx/model.onnx", "original/consolidated.00.pth", "vae/sd.ckpt"
+    };
+    replies.put(
+        "/api/models/org/net/tree/main?recursive=true",
+        treeOf(Stream.concat(Stream.of(kept), Stream.of(duplicates)).toArray(String[]::new)));
+    StorageBackend.Store store = open(new HuggingFaceBackend(), "HF_TOKEN", "good");
+    Location chosen = Location.parse(NET + ":safetensors");
+
+    assertThat(store.list(chosen).map(file -> chosen.relativize(file.location())))
+        .containsExactly(kept);
+    assertThat(store.list(NET)).hasSize(kept.length + duplicates.length);
+    assertThatThrownBy(() -> store.list(Location.parse(NET + ":gguf")))
+        .hasMessageContaining("its formats are [safetensors, pytorch, tensorflow, flax, onnx]");
+    assertThatThrownBy(() -> store.list(Location.parse(NET + ":v1.0")))
+        .hasMessageContaining("a revision follows an @");
+  }
+
+  private static String treeOf(String... paths) {
+    return Stream.of(paths)
+        .map("{\"type\": \"file\", \"path\": \"%s\", \"size\": 5}"::formatted)
+        .collect(joining(",", "[", "]"));
   }
 
   @Test
