@@ -19,6 +19,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 class HubInputsIT extends LocalOutputs {
   private static final String FIRST = "1".repeat(40);
   private static final String SECOND = "2".repeat(40);
+  private static final String INPUTS = "inputs: {net/: 'hf_model://org/net'}\n";
   private static final String TOKEN = "hf_from_the_file";
 
   /** The branch moves as soon as its commit has been asked for. */
@@ -59,7 +60,7 @@ class HubInputsIT extends LocalOutputs {
   @Test
   void everyRankAndEveryResumeGetsTheCommitOfTheSubmit() {
     String script = "cat ../net/commit; echo; echo x >out";
-    String id = submit("num_nodes: 2\ninputs: {net/: 'hf_model://org/net'}", script);
+    String id = submit(INPUTS + "num_nodes: 2", script);
     user.taorun("wait", id).ok();
 
     for (String rank : List.of("0", "1")) {
@@ -71,8 +72,13 @@ class HubInputsIT extends LocalOutputs {
     assertThat(user.history()).doesNotContain(TOKEN);
 
     user = user.elsewhere();
-    Run again = user.taorun("resume", stored(resumed, "").toUri().toString(), "--set", "platform=local").ok();
-    assertThat(again.err()).contains("stays pinned to hf_model://org/net@" + FIRST, SECOND);
-    user.taorun("wait", again.out().strip()).ok();
+    String moved =
+        submit(INPUTS + "resume_from: ['file://" + stored(resumed, "") + "']", script);
+    user.taorun("wait", moved).ok();
+    assertThat(user.taorun("logs", moved).ok().commandLines()).contains(FIRST);
+
+    String fresh = submit(INPUTS, script);
+    user.taorun("wait", fresh).ok();
+    assertThat(user.taorun("logs", fresh).ok().commandLines()).contains(SECOND);
   }
 }

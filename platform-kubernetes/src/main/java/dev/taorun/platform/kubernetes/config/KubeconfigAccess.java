@@ -46,7 +46,7 @@ final class KubeconfigAccess {
         source,
         endpoint,
         login.orElse(() -> new Login.Credentials(Optional.empty(), Optional.empty())),
-        user.map(found -> impersonation(found.entry())).orElse(List.of()));
+        user.isPresent() ? impersonation(user.get().entry()) : List.of());
   }
 
   private static Endpoint endpoint(
@@ -123,14 +123,8 @@ final class KubeconfigAccess {
         .map(config -> config.get("id-token"));
   }
 
-  private static List<Map.Entry<String, String>> impersonation(Kubeconfig.User user) {
+  private static List<Map.Entry<String, String>> impersonation(Kubeconfig.User user) throws IOException {
     List<Map.Entry<String, String>> headers = new ArrayList<>();
-    Kubeconfig.given(user.impersonatedUser())
-        .ifPresent(name -> headers.add(Map.entry("Impersonate-User", name)));
-    // Kubectl ignores the other keys unless there is a user to act as.
-    if (headers.isEmpty()) {
-      return headers;
-    }
     Kubeconfig.given(user.impersonatedUid())
         .ifPresent(uid -> headers.add(Map.entry("Impersonate-Uid", uid)));
     Kubeconfig.orNone(user.impersonatedGroups())
@@ -143,6 +137,11 @@ final class KubeconfigAccess {
                 Kubeconfig.orNone(values).forEach(value -> headers.add(Map.entry(name, value)));
               });
     }
+    Optional<String> actingAs = Kubeconfig.given(user.impersonatedUser());
+    if (actingAs.isEmpty() && !headers.isEmpty()) {
+      throw new IOException("its user has as-uid, as-groups or as-user-extra alone; add 'as'");
+    }
+    actingAs.ifPresent(name -> headers.add(Map.entry("Impersonate-User", name)));
     return headers;
   }
 }

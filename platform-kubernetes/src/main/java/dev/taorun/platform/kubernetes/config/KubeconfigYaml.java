@@ -74,23 +74,30 @@ final class KubeconfigYaml {
             ? new KubeconfigYaml().convert(composer.getNode())
             : JsonNull.INSTANCE;
       } catch (MarkedYAMLException e) {
-        if (!replaceSeparatingTab(text, e.getProblemMark())) {
+        if (!respell(text, e.getProblemMark())) {
           throw e;
         }
       }
     }
   }
 
-  /** YAML allows a tab between the tokens of a line, and SnakeYAML does not. */
-  private static boolean replaceSeparatingTab(StringBuffer text, Mark problem) {
+  /**
+   * Rewrites the spot at which SnakeYAML stopped, if kubectl's parser accepts it. That parser takes
+   * a tab between the tokens of a line, and a backslash before a tab or an apostrophe.
+   */
+  private static boolean respell(StringBuffer text, Mark problem) {
     int at = text.offsetByCodePoints(0, problem.getIndex());
-    if (at == text.length()
-        || text.charAt(at) != '\t'
-        || text.substring(text.lastIndexOf("\n", at) + 1, at).isBlank()) {
-      return false;
+    String lineSoFar = text.substring(text.lastIndexOf("\n", at - 1) + 1, at);
+    String found = text.substring(at, Math.min(at + 1, text.length()));
+    if (lineSoFar.endsWith("\\") && found.matches("[\t']")) {
+      text.deleteCharAt(at - 1);
+      return true;
     }
-    text.setCharAt(at, ' ');
-    return true;
+    if (found.equals("\t") && !lineSoFar.isBlank()) {
+      text.setCharAt(at, ' ');
+      return true;
+    }
+    return false;
   }
 
   private JsonElement convert(Node node) {
