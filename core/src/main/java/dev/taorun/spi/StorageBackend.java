@@ -1,18 +1,17 @@
 package dev.taorun.spi;
 
-import java.security.cert.X509Certificate;
-import java.util.function.Predicate;
-import java.util.List;
-import java.util.Map;
-
 import dev.taorun.CredentialException;
 import dev.taorun.StorageException;
 import dev.taorun.model.Location;
 import java.io.InputStream;
 import java.net.URI;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**

@@ -1,25 +1,26 @@
 package dev.taorun.it;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.BeforeEach;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.taorun.it.harness.LocalOutputs;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
-import dev.taorun.it.harness.LocalOutputs;
-import dev.taorun.it.harness.Run;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Jobs that read a stand-in for Hugging Face, whose only file holds the id of its commit. */
 class HubInputsIT extends LocalOutputs {
   private static final String FIRST = "1".repeat(40);
   private static final String SECOND = "2".repeat(40);
-  private static final String INPUTS = "inputs: {net/: 'hf_model://org/net'}\n";
+  private static final String SCRIPT = "cat ../net/commit; echo; echo x >out";
   private static final String TOKEN = "hf_from_the_file";
 
   /** The branch moves as soon as its commit has been asked for. */
@@ -51,34 +52,40 @@ class HubInputsIT extends LocalOutputs {
     } else {
       body = path.replaceFirst(".*/resolve/(\\w+)/commit", "$1").replace("main", main.get());
     }
-    boolean known = ("Bearer " + TOKEN).equals(exchange.getRequestHeaders().getFirst("Authorization"));
+    boolean known =
+        ("Bearer " + TOKEN).equals(exchange.getRequestHeaders().getFirst("Authorization"));
     exchange.sendResponseHeaders(known ? 200 : 401, body.length());
     exchange.getResponseBody().write(body.getBytes(UTF_8));
     exchange.close();
   }
 
   @Test
-  void everyRankAndEveryResumeGetsTheCommitOfTheSubmit() {
-    String script = "cat ../net/commit; echo; echo x >out";
-    String id = submit(INPUTS + "num_nodes: 2", script);
-    user.taorun("wait", id).ok();
+  void everyRankAndAResumeGetTheCommitOfTheSubmit() {
+    String id = run("num_nodes: 2");
 
-    for (String rank : List.of("0", "1")) {
-      assertThat(user.taorun("logs", id, "--rank", rank).ok().commandLines()).contains(FIRST);
-    }
-    assertThat(stored(id, ".taorun/pins.json")).content().contains("hf_model://org/net@" + FIRST);
-    String resumed = resume(id, script, "--set", "num_nodes=1");
-    assertThat(user.taorun("logs", resumed).ok().commandLines()).contains(FIRST);
+    assertThat(logOf(id, 0)).contains(FIRST);
+    assertThat(logOf(id, 1)).contains(FIRST);
+    assertThat(afterResume(id, 0, SCRIPT, "--set", "num_nodes=1")).contains(FIRST);
     assertThat(user.history()).doesNotContain(TOKEN);
+  }
 
+  @Tag("slow")
+  @Test
+  void anotherMachineFindsThePinAmongTheResultsAndANewJobGetsTheNewCommit() {
+    String id = run("");
     user = user.elsewhere();
-    String moved =
-        submit(INPUTS + "resume_from: ['file://" + stored(resumed, "") + "']", script);
-    user.taorun("wait", moved).ok();
-    assertThat(user.taorun("logs", moved).ok().commandLines()).contains(FIRST);
 
-    String fresh = submit(INPUTS, script);
-    user.taorun("wait", fresh).ok();
-    assertThat(user.taorun("logs", fresh).ok().commandLines()).contains(SECOND);
+    assertThat(logOf(run("resume_from: ['file://" + stored(id, "") + "']"), 0)).contains(FIRST);
+    assertThat(logOf(run(""), 0)).contains(SECOND);
+  }
+
+  private String run(String keys) {
+    String id = submit("inputs: {net/: 'hf_model://org/net'}\n" + keys, SCRIPT);
+    user.taorun("wait", id).ok();
+    return id;
+  }
+
+  private List<String> logOf(String id, int rank) {
+    return user.taorun("logs", id, "--rank", Integer.toString(rank)).ok().commandLines();
   }
 }

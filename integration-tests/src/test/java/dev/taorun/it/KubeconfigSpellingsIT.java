@@ -1,19 +1,19 @@
 package dev.taorun.it;
 
-import java.util.Base64;
-import java.nio.file.Files;
-import java.io.IOException;
-
-import java.util.List;
-import dev.taorun.it.harness.OnCluster;
-import dev.taorun.it.harness.Run;
-import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static java.nio.charset.StandardCharsets.UTF_16LE;
+import dev.taorun.it.harness.OnCluster;
+import dev.taorun.it.harness.Run;
+import io.kubernetes.client.openapi.JSON;
+import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 /** Each spelling must mean to taorun what it means to the real kubectl. */
 class KubeconfigSpellingsIT extends OnCluster {
@@ -71,7 +71,10 @@ class KubeconfigSpellingsIT extends OnCluster {
         new Spelling("a date as a name", PLAIN.replace(": me", ": 2024-01-01")),
         new Spelling(
             "a merge below a key",
-            "base: &base {" + namespace + "}\n" + PLAIN.replace(namespace, "namespace: x\n    <<: *base")),
+            "base: &base {"
+                + namespace
+                + "}\n"
+                + PLAIN.replace(namespace, "namespace: x\n    <<: *base")),
         Spelling.of("tabs", "server: $SERVER", "server:\t$SERVER\t# the lab"),
         Spelling.of("needless escapes", ": me", ": \"it\\'s\\\tme\""),
         Spelling.of("YAML 1.1's true", authority, "insecure-skip-tls-verify: yes"),
@@ -113,7 +116,8 @@ class KubeconfigSpellingsIT extends OnCluster {
                   .out())
           .as("kubectl with " + spelling.name())
           .isEqualTo(namespace + " " + admin("cluster", "server"));
-      Run list = user.elsewhere().with("TAO_K8S_NAMESPACE", "").with("KUBECONFIG", file).taorun("list");
+      Run list =
+          user.elsewhere().with("TAO_K8S_NAMESPACE", "").with("KUBECONFIG", file).taorun("list");
       assertThat(list.out()).as("%s: %s", spelling.name(), list.err()).contains(id);
     }
   }
@@ -128,7 +132,8 @@ class KubeconfigSpellingsIT extends OnCluster {
   /** To ignore the groups would give the user more rights than they asked for. */
   @Test
   void groupsToActAsNeedAUserToActAs() {
-    assertThat(withKubeconfig(realCluster(), "token: t, as-groups: [a]").taorun("list").exits(3).err())
+    assertThat(
+            withKubeconfig(realCluster(), "token: t, as-groups: [a]").taorun("list").exits(3).err())
         .contains("add 'as'");
   }
 }

@@ -1,24 +1,26 @@
 package dev.taorun.internal.bundle;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.taorun.internal.transfer.FileNames;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.io.IOException;
-import java.util.Map;
-import java.util.List;
-import dev.taorun.internal.transfer.FileNames;
-import java.util.Optional;
-import java.io.InputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Asks the user's git about one folder of a repository. The repository's configuration may come
  * from someone else, so no program that it names is run.
  */
 record Git(Path folder, Map<String, String> environment) {
-  /** Git sets these for its hooks, and they would point to the hook's repository and not to ours. */
+  /**
+   * Git sets these for its hooks, and they would point to the hook's repository and not to ours.
+   */
   private static final Set<String> OTHER_REPOSITORY =
       Set.of("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX");
 
@@ -44,11 +46,10 @@ record Git(Path folder, Map<String, String> environment) {
   }
 
   private Optional<List<String>> run(String... arguments) {
-    
+
     // Reading the index starts the file system monitor. Only an empty value turns it off in every
     // version, because older ones take "false" for a program's name.
-    List<String> command =
-        new ArrayList<>(List.of("git", "-c", "core.fsmonitor="));
+    List<String> command = new ArrayList<>(List.of("git", "-c", "core.fsmonitor="));
     command.addAll(List.of(arguments));
     ProcessBuilder git =
         new ProcessBuilder(command)

@@ -1,19 +1,18 @@
 package dev.taorun.internal.bundle;
 
-import java.nio.file.Path;
-import java.util.Set;
-import java.nio.file.LinkOption;
-import java.io.IOException;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.HashSet;
 import dev.taorun.internal.transfer.FileNames;
-import java.nio.file.Files;
-import java.util.Optional;
-import java.util.List;
-
+import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 

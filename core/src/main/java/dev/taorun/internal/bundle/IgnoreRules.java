@@ -1,7 +1,5 @@
 package dev.taorun.internal.bundle;
 
-import java.util.Locale;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.internal.transfer.FileNames;
@@ -10,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,7 +22,8 @@ final class IgnoreRules {
   private static final IgnoreRules ALL = new IgnoreRules(List.of());
 
   private static final Pattern TOKEN =
-      Pattern.compile("(?<anyFolders>(?<=^|/)\\*\\*(/|$))|\\*+|\\[(?<set>[!^]?]?(\\[:\\w+:]|[^]])*)]|\\\\?.");
+      Pattern.compile(
+          "(?<anyFolders>(?<=^|/)\\*\\*(/|$))|\\*+|\\[(?<set>[!^]?]?(\\[:\\w+:]|[^]])*)]|\\\\?.");
 
   private static final Pattern NAMED_CLASS_OR_SPECIAL = Pattern.compile("\\[:(\\w)(\\w+):]|[\\[&]");
 
@@ -120,10 +120,7 @@ final class IgnoreRules {
       if (token.group("anyFolders") != null) {
         regex.append(text.endsWith("/") ? "(?:.*/)?" : ".+");
       } else if (token.group("set") != null) {
-        regex
-            .append("(?!/)[")
-            .append(toClass(token.group("set")))
-            .append(']');
+        regex.append("(?!/)[").append(toClass(token.group("set"))).append(']');
       } else if (text.startsWith("*")) {
         regex.append("[^/]*");
       } else {
@@ -136,7 +133,10 @@ final class IgnoreRules {
     return regex.toString();
   }
 
-  /** Java writes {@code [:digit:]} as {@code \p{Digit}}, and gives {@code [} and {@code &} a meaning. */
+  /**
+   * Java writes {@code [:digit:]} as {@code \p{Digit}}, and gives {@code [} and {@code &} a
+   * meaning.
+   */
   private static String toClass(String set) {
     return NAMED_CLASS_OR_SPECIAL
         .matcher(set.replaceFirst("^!", "^"))

@@ -1,15 +1,12 @@
 package dev.taorun.internal.bundle;
 
-import java.util.Set;
-import java.util.TreeSet;
 import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.Map;
-import java.util.List;
-
 import java.util.EnumMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 
 /** Collects what the job will miss of a workdir, so that the user gets one notice for each kind. */
 final class Omissions {
@@ -49,6 +46,8 @@ final class Omissions {
 
   private static String firstOf(Set<String> names) {
     String first = names.stream().limit(MAX_NAMED).collect(joining(", "));
-    return names.size() <= MAX_NAMED ? first : first + " and " + (names.size() - MAX_NAMED) + " more";
+    return names.size() <= MAX_NAMED
+        ? first
+        : first + " and " + (names.size() - MAX_NAMED) + " more";
   }
 }

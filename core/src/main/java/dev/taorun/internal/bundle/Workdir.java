@@ -1,29 +1,25 @@
 package dev.taorun.internal.bundle;
 
-import dev.taorun.model.Output;
-import dev.taorun.internal.plugin.Settings;
-import dev.taorun.model.JobSpec;
-import java.util.Optional;
-import dev.taorun.internal.protocol.JobPath;
-
 import dev.taorun.InvalidInputException;
+import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.protocol.JobPath;
 import dev.taorun.internal.transfer.Digests;
 import dev.taorun.internal.transfer.FileNames;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Output;
 import dev.taorun.spi.IoErrors;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The part of a local folder that is shipped with a job, which is what the user's git sees. Symbolic links are shipped as links, and never followed. Paths are relative, use slashes,
- * and are sorted.
+ * The part of a local folder that is shipped with a job, which is what the user's git sees.
+ * Symbolic links are shipped as links, and never followed. Paths are relative, use slashes, and are
+ * sorted.
  *
  * @param links each link's target, by its path
  * @param bareFolders folders that hold no shipped file of their own

@@ -1,25 +1,25 @@
 package dev.taorun.internal.bundle;
 
-import java.util.TreeMap;
-import java.util.ArrayList;
-import java.nio.file.Path;
-import java.util.Set;
-import java.nio.file.LinkOption;
-import java.io.IOException;
-import java.nio.file.NoSuchFileException;
-import java.util.function.Consumer;
-import java.util.HashSet;
-import java.util.Map;
-import java.nio.file.attribute.BasicFileAttributes;
-import dev.taorun.internal.transfer.FileNames;
-import java.nio.file.Files;
-import java.util.List;
-import dev.taorun.internal.transfer.SafeFolder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.taorun.internal.transfer.FileNames;
+import dev.taorun.internal.transfer.SafeFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermission;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** One walk through a workdir, which finds what to ship and what the job will miss. */
 final class WorkdirScan {

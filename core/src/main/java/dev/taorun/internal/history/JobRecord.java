@@ -101,7 +101,11 @@ public record JobRecord(
   }
 
   /** Adds what is known of the submit: who made it, and what was submitted. */
-  public JobRecord withSubmit(Origin origin, Optional<Value> spec, Optional<String> workdirDigest, Map<String, String> pins) {
+  public JobRecord withSubmit(
+      Origin origin,
+      Optional<Value> spec,
+      Optional<String> workdirDigest,
+      Map<String, String> pins) {
     return new JobRecord(
         id,
         target,

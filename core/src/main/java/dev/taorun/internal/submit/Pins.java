@@ -1,26 +1,26 @@
 package dev.taorun.internal.submit;
 
-import java.util.TreeMap;
-import dev.taorun.internal.text.Fields;
-import dev.taorun.internal.text.Records;
-import dev.taorun.internal.transfer.Stores;
-import dev.taorun.internal.text.SpecTree;
-import dev.taorun.model.JobSpec;
-import java.util.Optional;
-import java.util.stream.Stream;
-import java.util.function.Consumer;
-import dev.taorun.internal.history.JobRecord;
-import java.util.HashMap;
-import java.util.Map;
-import dev.taorun.model.Value;
-import dev.taorun.internal.launch.SpecStaging;
-import dev.taorun.internal.launch.Draft;
-import dev.taorun.model.Location;
-import dev.taorun.internal.tao.ActionResolver;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
+
+import dev.taorun.internal.history.JobRecord;
+import dev.taorun.internal.launch.Draft;
+import dev.taorun.internal.launch.SpecStaging;
+import dev.taorun.internal.tao.ActionResolver;
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.Records;
+import dev.taorun.internal.text.SpecTree;
+import dev.taorun.internal.transfer.Stores;
+import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
+import dev.taorun.model.Value;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The fixed URIs that stand in for those of a job's inputs that can move, such as a branch of a
@@ -47,7 +47,9 @@ record Pins(Map<String, String> fixed) {
         .collect(groupingBy(stores::of, toSet()))
         .forEach(
             (store, sources) ->
-                store.pin(sources).forEach((from, to) -> fixed.put(from.toString(), to.toString())));
+                store
+                    .pin(sources)
+                    .forEach((from, to) -> fixed.put(from.toString(), to.toString())));
     Map<String, String> before =
         earlier.filter(unused -> !fixed.isEmpty()).map(Pins::keptBy).orElse(Map.of());
     fixed.replaceAll(
@@ -65,7 +67,8 @@ record Pins(Map<String, String> fixed) {
 
   /** A URI that is not usable is left for the planners, which refuse it by its key. */
   private static Stream<Location> sourcesOf(ActionResolver.Resolved job, Stores stores) {
-    return Stream.concat(job.job().inputs().values().stream(), urisInSpec(job, stores).values().stream())
+    return Stream.concat(
+            job.job().inputs().values().stream(), urisInSpec(job, stores).values().stream())
         .flatMap(
             uri -> {
               try {

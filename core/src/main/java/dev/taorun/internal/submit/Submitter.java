@@ -1,7 +1,5 @@
 package dev.taorun.internal.submit;
 
-import dev.taorun.internal.protocol.ResultsLayout;
-
 import dev.taorun.InvalidInputException;
 import dev.taorun.KeyReusedException;
 import dev.taorun.TaorunException;
@@ -18,6 +16,7 @@ import dev.taorun.internal.launch.SpecStaging;
 import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Sessions;
 import dev.taorun.internal.plugin.Settings;
+import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.tao.ActionResolver;
 import dev.taorun.internal.text.Secrets;
 import dev.taorun.internal.transfer.Stores;
@@ -139,13 +138,18 @@ public record Submitter(
                   job.labels(),
                   planned.launch().resultsDir())
               .withSubmit(
-                  order.origin(), Optional.of(planned.spec()), workdir.map(WorkdirStamp::digest), pins.fixed())
+                  order.origin(),
+                  Optional.of(planned.spec()),
+                  workdir.map(WorkdirStamp::digest),
+                  pins.fixed())
               .withSubmitting(true);
       // The record is written first, so that no job can exist that this machine has no record of.
       if (enter(record)) {
         new Submission(record, planned, session(job), stores, history, settings.notices())
             .carryOut(
-                guessedSecretsOf(order, planned.launch()), recordsOf(planned, workdir, pins), archives);
+                guessedSecretsOf(order, planned.launch()),
+                recordsOf(planned, workdir, pins),
+                archives);
       }
       return draft.id();
     }

@@ -2,15 +2,9 @@ package dev.taorun.internal.submit;
 
 import dev.taorun.TaorunException;
 import dev.taorun.internal.bundle.Workdir;
-import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
-import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.text.Fields;
 import dev.taorun.internal.text.Records;
-import dev.taorun.internal.transfer.Stores;
-import dev.taorun.model.JobId;
-import dev.taorun.model.JobSpec;
-import dev.taorun.model.Location;
 import java.nio.file.Path;
 import java.util.Optional;
 

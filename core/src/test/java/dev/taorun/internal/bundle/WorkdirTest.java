@@ -1,19 +1,18 @@
 package dev.taorun.internal.bundle;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import dev.taorun.model.JobSpec;
-import dev.taorun.internal.plugin.Settings;
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.taorun.internal.plugin.Settings;
+import dev.taorun.model.JobSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -74,14 +73,17 @@ class WorkdirTest {
             "#x",
             "deep/a.py",
             "[",
-            "s**", "[[:lower:]].py", "[]a].pth", "[a&&b].py")
+            "s**",
+            "[[:lower:]].py",
+            "[]a].pth",
+            "[a&&b].py")
         .list()
         .ofMaxSize(4);
   }
 
   @Property(seed = "7", tries = 120)
-  void withoutARepositoryItShipsWhatGitWouldAdd(@ForAll("rules") List<String> top, @ForAll("rules") List<String> nested)
-      throws IOException {
+  void withoutARepositoryItShipsWhatGitWouldAdd(
+      @ForAll("rules") List<String> top, @ForAll("rules") List<String> nested) throws IOException {
     Path root = Files.createTempDirectory("workdir");
     try {
       for (String file : FILES) {
@@ -167,7 +169,9 @@ class WorkdirTest {
 
   @Test
   void theVariablesOfAGitHookDoNotLeadToAnotherRepository(@TempDir Path root) throws IOException {
-    shell(root, "git init -q other; git init -q code; cd code; echo '*' >.gitignore; touch a; git add -f a");
+    shell(
+        root,
+        "git init -q other; git init -q code; cd code; echo '*' >.gitignore; touch a; git add -f a");
     environment.put("GIT_DIR", root.resolve("other/.git").toString());
 
     assertThat(filesOf(root.resolve("code"))).containsExactly("a");
@@ -183,7 +187,8 @@ class WorkdirTest {
 
   @Test
   void ifGitFailsTheIgnoreFilesDecide(@TempDir Path root) throws IOException {
-    shell(root, "git init -q; echo damaged >.git/index; echo '*.pth' >.gitignore; touch a.py a.pth");
+    shell(
+        root, "git init -q; echo damaged >.git/index; echo '*.pth' >.gitignore; touch a.py a.pth");
 
     assertThat(filesOf(root)).containsExactly(".gitignore", "a.py");
     assertThat(notices).singleElement().asString().contains("cannot read the repository");
@@ -215,7 +220,8 @@ class WorkdirTest {
     Workdir workdir = scan(root.resolve("code"));
 
     assertThat(workdir.files()).containsExactly(new Workdir.Entry("run", 0, true));
-    assertThat(workdir.links()).isEqualTo(Map.of("outside", "..", "loop", ".", "dangling", "/later"));
+    assertThat(workdir.links())
+        .isEqualTo(Map.of("outside", "..", "loop", ".", "dangling", "/later"));
     assertThat(workdir.bareFolders()).containsExactly("empty");
     assertThat(notices).singleElement().asString().contains("lead out", "outside -> ..");
   }

@@ -1,9 +1,5 @@
 package dev.taorun.storage.hub;
 
-import dev.taorun.spi.Network;
-import dev.taorun.spi.StorageContext;
-import java.time.Duration;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.CredentialException;
@@ -11,11 +7,14 @@ import dev.taorun.Json;
 import dev.taorun.StorageException;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Network;
+import dev.taorun.spi.StorageContext;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.Optional;
 
 /**
@@ -95,7 +94,10 @@ record HubHttp(String service, String refusal, Network network, RateLimit rateLi
       URI uri = start;
       for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
         HttpURLConnection connection =
-            open(uri, isSameOrigin(start, uri) ? request.authorization() : Optional.empty(), request.range());
+            open(
+                uri,
+                isSameOrigin(start, uri) ? request.authorization() : Optional.empty(),
+                request.range());
         int code = connection.getResponseCode();
         String next = connection.getHeaderField("Location");
         if (code / 100 != 3 || next == null) {
@@ -153,12 +155,14 @@ record HubHttp(String service, String refusal, Network network, RateLimit rateLi
 
   /** Encodes one part of a URL, and keeps the escapes that it already has. */
   static String encodeOnce(String part) {
-    return URLEncoder.encode(part, UTF_8).replace("+", "%20").replaceAll("%25(\\p{XDigit}{2})", "%$1");
+    return URLEncoder.encode(part, UTF_8)
+        .replace("+", "%20")
+        .replaceAll("%25(\\p{XDigit}{2})", "%$1");
   }
 
   /** Uses HttpURLConnection, because the newer HttpClient has no read timeout for a body. */
-  private HttpURLConnection open(
-      URI uri, Optional<String> authorization, Optional<String> range) throws IOException {
+  private HttpURLConnection open(URI uri, Optional<String> authorization, Optional<String> range)
+      throws IOException {
     HttpURLConnection connection = network.open(uri);
     connection.setInstanceFollowRedirects(false);
     connection.setConnectTimeout(TIMEOUT_MILLIS);

@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The backend for {@code hf_model://org/repo[@revision][:format][/path]}, and for {@code hf_dataset://} URIs
- * of the same form.
+ * The backend for {@code hf_model://org/repo[@revision][:format][/path]}, and for {@code
+ * hf_dataset://} URIs of the same form.
  */
 public final class HuggingFaceBackend implements StorageBackend {
   static final String MODELS = "hf_model";

@@ -1,11 +1,12 @@
 package dev.taorun.storage.hub;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.taorun.InvalidInputException;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
 import dev.taorun.model.Location;
 import java.util.Optional;
-import static java.util.Objects.requireNonNullElse;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What a URI says before its path: {@code org/repo[@revision][:format]}. Neither a repository's
@@ -47,9 +48,7 @@ record HuggingFaceRepository(
   /** The place that a location of this repository has in one commit. */
   Location at(String commit, Location location) {
     return new Location(
-        scheme,
-        owner,
-        name + "@" + commit + location.path().replaceFirst("^[^/:]*", ""));
+        scheme, owner, name + "@" + commit + location.path().replaceFirst("^[^/:]*", ""));
   }
 
   /** The path of an API call about this revision, such as {@code tree}. */

@@ -1,11 +1,5 @@
 package dev.taorun.storage.hub;
 
-import dev.taorun.spi.Network;
-import java.util.Set;
-import java.util.HashMap;
-import java.util.Map;
-
-import dev.taorun.StorageException;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
 import dev.taorun.spi.RunnerSite;
@@ -15,8 +9,11 @@ import dev.taorun.spi.Variables;
 import java.io.InputStream;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

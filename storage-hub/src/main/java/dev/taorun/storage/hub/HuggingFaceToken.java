@@ -1,11 +1,11 @@
 package dev.taorun.storage.hub;
 
-import dev.taorun.spi.StorageContext;
-import java.nio.file.Path;
-import java.io.IOException;
-import dev.taorun.spi.IoErrors;
 import dev.taorun.CredentialException;
+import dev.taorun.spi.IoErrors;
+import dev.taorun.spi.StorageContext;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 
 /**

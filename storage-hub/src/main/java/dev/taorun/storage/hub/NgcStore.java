@@ -1,9 +1,5 @@
 package dev.taorun.storage.hub;
 
-import dev.taorun.spi.Network;
-import java.util.Set;
-import java.util.HashSet;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.CredentialException;
@@ -17,21 +13,21 @@ import dev.taorun.spi.StorageContext;
 import dev.taorun.spi.StoredObject;
 import dev.taorun.spi.Variables;
 import java.io.InputStream;
-import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** Reads NGC's model registry, with the same HTTP calls as NVIDIA's {@code ngc} command. */
 final class NgcStore extends RepositoryStore {
@@ -95,7 +91,8 @@ final class NgcStore extends RepositoryStore {
   @Override
   InputStream fetch(Location file, long offset, long length) {
     Location model = repositoryOf(file);
-    String request = filesUrl(model, "/") + "?path=" + URLEncoder.encode(model.relativize(file), UTF_8);
+    String request =
+        filesUrl(model, "/") + "?path=" + URLEncoder.encode(model.relativize(file), UTF_8);
     String signed =
         call(model, request)
             .flatMap(reply -> items(reply, "urls").stream().findFirst())
@@ -177,7 +174,9 @@ final class NgcStore extends RepositoryStore {
     return context.variable(variable).orElse(standard).replaceFirst("/+$", "");
   }
 
-  /** The routes that list files and that sign their URLs differ only in what precedes the version. */
+  /**
+   * The routes that list files and that sign their URLs differ only in what precedes the version.
+   */
   private String filesUrl(Location model, String beforeVersion) {
     Matcher parts = partsOf(model);
     return endpoint("NGC_API_ENDPOINT", "https://api.ngc.nvidia.com")

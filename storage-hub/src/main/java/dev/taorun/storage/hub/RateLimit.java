@@ -23,7 +23,9 @@ final class RateLimit {
   /** Hugging Face counts requests in windows of five minutes. */
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(6);
 
-  /** A server's caller is waiting for a reply, and its request holds one of the server's threads. */
+  /**
+   * A server's caller is waiting for a reply, and its request holds one of the server's threads.
+   */
   private static final Duration LONGEST_WAIT_ON_A_SERVER = Duration.ofSeconds(5);
 
   /** Every reply has this header, so it is the cause of a 429 only if no request remains. */

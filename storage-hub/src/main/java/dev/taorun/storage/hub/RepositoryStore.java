@@ -32,9 +32,7 @@ abstract class RepositoryStore implements StorageBackend.Store {
   /** The SHA-1 by which git names a file's content. */
   static final String GIT_BLOB = "SHA-1:";
 
-  /**
-   * Listings must expire, because a server keeps its stores open while branches move.
-   */
+  /** Listings must expire, because a server keeps its stores open while branches move. */
   private static final Duration LISTING_REUSE = Duration.ofMinutes(2);
 
   private final Map<Location, Listing> listings = new ConcurrentHashMap<>();

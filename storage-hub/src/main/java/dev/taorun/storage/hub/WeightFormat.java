@@ -1,17 +1,17 @@
 package dev.taorun.storage.hub;
 
-import dev.taorun.InvalidInputException;
-import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import dev.taorun.model.Location;
-import java.util.stream.Stream;
-import java.util.Optional;
-import dev.taorun.spi.StoredObject;
-import java.util.Locale;
-import java.util.List;
-
 import static java.util.stream.Collectors.toSet;
+
+import dev.taorun.InvalidInputException;
+import dev.taorun.model.Location;
+import dev.taorun.spi.StoredObject;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The formats in which one model's repository may hold the same weights several times. The names
@@ -30,7 +30,8 @@ enum WeightFormat {
   RUST("rust_model\\.ot");
 
   /** Folders that hold the model of their parent folder again. */
-  private static final Pattern EXPORT_FOLDER = Pattern.compile("(?<=^|/)(onnx|openvino|original)/$");
+  private static final Pattern EXPORT_FOLDER =
+      Pattern.compile("(?<=^|/)(onnx|openvino|original)/$");
 
   /** A shard index belongs to the format of its shards. */
   private static final Pattern INDEX = Pattern.compile("\\.index(\\.\\w+)?\\.json$");
@@ -74,7 +75,11 @@ enum WeightFormat {
               .formatted(
                   repository,
                   this,
-                  paths.stream().flatMap(path -> of(path, paths).stream()).distinct().sorted().toList()));
+                  paths.stream()
+                      .flatMap(path -> of(path, paths).stream())
+                      .distinct()
+                      .sorted()
+                      .toList()));
     }
     return files.stream()
         .filter(

@@ -1,7 +1,5 @@
 package dev.taorun.storage.hub;
 
-import java.net.URI;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -12,6 +10,7 @@ import dev.taorun.testkit.StorageBackendContract;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
@@ -128,7 +127,8 @@ class HubContractsTest {
     @Override
     String answer(URI request) {
       return request.getPath().equals("/v2/org/org/models/net/1/files")
-          ? "{\"urls\": [\"%s\"]}".formatted(signed(request.getRawQuery().substring("path=".length())))
+          ? "{\"urls\": [\"%s\"]}"
+              .formatted(signed(request.getRawQuery().substring("path=".length())))
           : super.answer(request);
     }
 

@@ -1,19 +1,20 @@
 package dev.taorun.storage.hub;
 
-import java.net.InetSocketAddress;
-import java.util.List;
-import dev.taorun.spi.StorageContext;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.net.httpserver.HttpServer;
+import dev.taorun.CredentialException;
 import dev.taorun.model.Location;
 import dev.taorun.spi.StorageBackend;
+import dev.taorun.spi.StorageContext;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
-import java.net.InetAddress;
-import dev.taorun.CredentialException;
-import com.sun.net.httpserver.HttpServer;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class HubProxyTest {
   private record Context(Map<String, String> environment) implements StorageContext {

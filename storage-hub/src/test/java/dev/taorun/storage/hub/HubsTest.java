@@ -1,20 +1,8 @@
 package dev.taorun.storage.hub;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.taorun.spi.Deadline;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import static java.util.stream.Collectors.joining;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -24,21 +12,32 @@ import com.sun.net.httpserver.HttpServer;
 import dev.taorun.CredentialException;
 import dev.taorun.model.Location;
 import dev.taorun.spi.Content;
+import dev.taorun.spi.Deadline;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StorageContext;
 import dev.taorun.spi.StoredObject;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Uses two stand-ins on loopback: the service, and another host that it redirects to. */
 class HubsTest {
@@ -211,13 +210,16 @@ class HubsTest {
   void aRevisionIsPinnedToItsCommit() {
     String commit = "c".repeat(40);
     replies.put("/api/models/org/net/revision/main?expand=sha", "{\"sha\": \"" + commit + "\"}");
-    replies.put("/api/datasets/org/set/revision/refs%2Fpr%2F1?expand=sha", "{\"sha\": \"" + commit + "\"}");
+    replies.put(
+        "/api/datasets/org/set/revision/refs%2Fpr%2F1?expand=sha", "{\"sha\": \"" + commit + "\"}");
     Map<Location, Location> expected = new HashMap<>();
     Map.of(
             "hf_model://org/net", "hf_model://org/net@%s",
             "hf_model://org/net:onnx/a@b:c", "hf_model://org/net@%s:onnx/a@b:c",
             "hf_dataset://org/set@refs%2Fpr%2F1/train/", "hf_dataset://org/set@%s/train/")
-        .forEach((from, to) -> expected.put(Location.parse(from), Location.parse(to.replace("%s", commit))));
+        .forEach(
+            (from, to) ->
+                expected.put(Location.parse(from), Location.parse(to.replace("%s", commit))));
     Set<Location> inputs = new HashSet<>(expected.keySet());
     inputs.add(Location.parse("hf_model://org/fixed@" + commit));
     inputs.add(Location.parse("hf_model://org/absent"));
@@ -300,12 +302,22 @@ class HubsTest {
   @Test
   void aFormatLeavesOutOnlyTheWeightsThatItHoldsToo() {
     String[] kept = {
-      "config.json", "model-00001-of-00002.safetensors", "model.safetensors.index.json",
-      "training_args.bin", "2_Dense/pytorch_model.bin", "vae/sd.safetensors", "original/params.json"
+      "config.json",
+      "model-00001-of-00002.safetensors",
+      "model.safetensors.index.json",
+      "training_args.bin",
+      "2_Dense/pytorch_model.bin",
+      "vae/sd.safetensors",
+      "original/params.json"
     };
     String[] duplicates = {
-      "pytorch_model-00001-of-00002.bin", "pytorch_model.bin.index.json", "tf_model.h5",
-      "flax_model.msgpack", "onnx/model.onnx", "original/consolidated.00.pth", "vae/sd.ckpt"
+      "pytorch_model-00001-of-00002.bin",
+      "pytorch_model.bin.index.json",
+      "tf_model.h5",
+      "flax_model.msgpack",
+      "onnx/model.onnx",
+      "original/consolidated.00.pth",
+      "vae/sd.ckpt"
     };
     replies.put(
         "/api/models/org/net/tree/main?recursive=true",

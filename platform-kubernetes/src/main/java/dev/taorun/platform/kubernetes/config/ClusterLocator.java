@@ -1,12 +1,12 @@
 package dev.taorun.platform.kubernetes.config;
 
-import dev.taorun.spi.Proxies;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.CredentialException;
 import dev.taorun.spi.IoErrors;
 import dev.taorun.spi.PlatformContext;
 import dev.taorun.spi.PluginContext;
+import dev.taorun.spi.Proxies;
 import dev.taorun.spi.TlsIdentity;
 import io.kubernetes.client.util.Config;
 import java.io.File;

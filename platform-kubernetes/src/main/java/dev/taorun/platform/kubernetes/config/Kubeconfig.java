@@ -1,20 +1,19 @@
 package dev.taorun.platform.kubernetes.config;
 
 import com.google.gson.Gson;
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
-import java.nio.file.Path;
-import com.google.gson.JsonElement;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import java.io.IOException;
-
 import com.google.gson.annotations.JsonAdapter;
 import com.google.gson.annotations.SerializedName;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of a kubeconfig file that matter here. Other keys are ignored. */
@@ -38,8 +37,11 @@ record Kubeconfig(
   record Cluster(
       @Nullable String server,
       @SerializedName("certificate-authority") @Nullable String authorityFile,
-      @SerializedName("certificate-authority-data") @JsonAdapter(Spellings.Data.class) @Nullable String authorityData,
-      @SerializedName("insecure-skip-tls-verify") @JsonAdapter(value = Spellings.Flag.class, nullSafe = false) boolean insecure,
+      @SerializedName("certificate-authority-data") @JsonAdapter(Spellings.Data.class)
+          @Nullable String authorityData,
+      @SerializedName("insecure-skip-tls-verify")
+          @JsonAdapter(value = Spellings.Flag.class, nullSafe = false)
+          boolean insecure,
       @SerializedName("tls-server-name") @Nullable String tlsServerName,
       @SerializedName("proxy-url") @Nullable String proxyUrl) {}
 
@@ -49,12 +51,15 @@ record Kubeconfig(
       @Nullable String username,
       @Nullable String password,
       @SerializedName("client-certificate") @Nullable String certificateFile,
-      @SerializedName("client-certificate-data") @JsonAdapter(Spellings.Data.class) @Nullable String certificateData,
+      @SerializedName("client-certificate-data") @JsonAdapter(Spellings.Data.class)
+          @Nullable String certificateData,
       @SerializedName("client-key") @Nullable String keyFile,
-      @SerializedName("client-key-data") @JsonAdapter(Spellings.Data.class) @Nullable String keyData,
+      @SerializedName("client-key-data") @JsonAdapter(Spellings.Data.class)
+          @Nullable String keyData,
       @SerializedName("as") @Nullable String impersonatedUser,
       @SerializedName("as-uid") @Nullable String impersonatedUid,
-      @SerializedName("as-user-extra") @Nullable Map<String, @Nullable List<String>> impersonatedExtra,
+      @SerializedName("as-user-extra")
+          @Nullable Map<String, @Nullable List<String>> impersonatedExtra,
       @SerializedName("as-groups") @Nullable List<String> impersonatedGroups,
       @SerializedName("auth-provider") @Nullable AuthProvider authProvider,
       @Nullable Exec exec) {}
@@ -75,7 +80,8 @@ record Kubeconfig(
   static Kubeconfig read(Path file) throws IOException {
     JsonElement document = KubeconfigYaml.read(file);
     try {
-      return new Gson().fromJson(document.isJsonNull() ? new JsonObject() : document, Kubeconfig.class);
+      return new Gson()
+          .fromJson(document.isJsonNull() ? new JsonObject() : document, Kubeconfig.class);
     } catch (JsonParseException | NumberFormatException e) {
       Matcher key = PATH_IN_ERROR.matcher(String.valueOf(e.getMessage()));
       throw new IOException(

@@ -1,21 +1,19 @@
 package dev.taorun.platform.kubernetes.config;
 
-import dev.taorun.spi.Proxies;
-import java.util.ArrayList;
-import java.net.URLEncoder;
-import java.nio.file.Path;
-import java.nio.file.Files;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.taorun.spi.PluginContext;
+import dev.taorun.spi.Proxies;
 import dev.taorun.spi.TlsIdentity;
 import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import okhttp3.HttpUrl;
 
 /** Turns one context of a kubeconfig into the address and the credentials of its cluster. */
@@ -50,7 +48,9 @@ final class KubeconfigAccess {
   }
 
   private static Endpoint endpoint(
-      MergedKubeconfig.Sourced<Kubeconfig.Cluster> sourced, String defaultScheme, PluginContext caller)
+      MergedKubeconfig.Sourced<Kubeconfig.Cluster> sourced,
+      String defaultScheme,
+      PluginContext caller)
       throws IOException {
     Kubeconfig.Cluster cluster = sourced.entry();
     String server =
@@ -123,7 +123,8 @@ final class KubeconfigAccess {
         .map(config -> config.get("id-token"));
   }
 
-  private static List<Map.Entry<String, String>> impersonation(Kubeconfig.User user) throws IOException {
+  private static List<Map.Entry<String, String>> impersonation(Kubeconfig.User user)
+      throws IOException {
     List<Map.Entry<String, String>> headers = new ArrayList<>();
     Kubeconfig.given(user.impersonatedUid())
         .ifPresent(uid -> headers.add(Map.entry("Impersonate-Uid", uid)));
@@ -133,7 +134,8 @@ final class KubeconfigAccess {
       user.impersonatedExtra()
           .forEach(
               (key, values) -> {
-                String name = "Impersonate-Extra-" + URLEncoder.encode(key, UTF_8).replace("+", "%20");
+                String name =
+                    "Impersonate-Extra-" + URLEncoder.encode(key, UTF_8).replace("+", "%20");
                 Kubeconfig.orNone(values).forEach(value -> headers.add(Map.entry(name, value)));
               });
     }

@@ -1,24 +1,5 @@
 package dev.taorun.platform.kubernetes.config;
 
-import org.yaml.snakeyaml.parser.ParserImpl;
-import org.yaml.snakeyaml.nodes.Tag;
-import org.yaml.snakeyaml.nodes.SequenceNode;
-import java.util.Base64;
-import java.nio.file.Path;
-import java.util.Map;
-import org.yaml.snakeyaml.nodes.Node;
-import org.yaml.snakeyaml.nodes.NodeTuple;
-import java.nio.file.Files;
-import org.yaml.snakeyaml.reader.StreamReader;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
-import java.util.List;
-import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.nodes.ScalarNode;
-import java.util.LinkedHashMap;
-import org.yaml.snakeyaml.error.YAMLException;
-import java.io.IOException;
-import org.yaml.snakeyaml.resolver.Resolver;
-import org.yaml.snakeyaml.nodes.MappingNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.JsonArray;
@@ -26,12 +7,31 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
+import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.reader.UnicodeReader;
+import org.yaml.snakeyaml.resolver.Resolver;
 
 /**
  * Reads YAML as kubectl does, which is more tolerant than SnakeYAML's constructors. Only the first
@@ -69,7 +69,9 @@ final class KubeconfigYaml {
       try {
         Composer composer =
             new Composer(
-                new ParserImpl(new StreamReader(text.toString()), options), new Resolver(), options);
+                new ParserImpl(new StreamReader(text.toString()), options),
+                new Resolver(),
+                options);
         return composer.checkNode()
             ? new KubeconfigYaml().convert(composer.getNode())
             : JsonNull.INSTANCE;
@@ -136,7 +138,8 @@ final class KubeconfigYaml {
 
   private static Map<String, JsonElement> merged(JsonElement value) {
     Map<String, JsonElement> keys = new LinkedHashMap<>();
-    for (JsonElement source : value instanceof JsonArray several ? several.asList() : List.of(value)) {
+    for (JsonElement source :
+        value instanceof JsonArray several ? several.asList() : List.of(value)) {
       if (!(source instanceof JsonObject defaults)) {
         throw new YAMLException("only maps can be merged");
       }

@@ -1,15 +1,14 @@
 package dev.taorun.platform.kubernetes.config;
 
 import com.google.gson.JsonParseException;
-import java.io.IOException;
-import java.util.Base64;
-import java.util.Locale;
-
 import com.google.gson.TypeAdapter;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonToken;
 import com.google.gson.stream.JsonWriter;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Base64;
+import java.util.Locale;
 
 /** Reads the fields of a kubeconfig for which kubectl accepts several spellings. */
 final class Spellings {
