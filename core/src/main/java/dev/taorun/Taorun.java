@@ -1,11 +1,8 @@
 package dev.taorun;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.taorun.internal.doctor.Doctor;
 import dev.taorun.internal.host.Admission;
 import dev.taorun.internal.host.Host;
-import dev.taorun.internal.jobfile.JobReader;
 import dev.taorun.internal.jobfile.JobSchema;
 import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Settings;
@@ -56,11 +53,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * Submits, watches and cancels jobs. It is thread-safe. Closing it leaves the jobs running.
@@ -80,6 +75,7 @@ public final class Taorun implements AutoCloseable {
   private final Caller caller;
   private final Jobs jobs;
   private final Admission admission;
+  private final JobLoader loader;
   private final boolean platformChosen;
 
   private Taorun(Host host, Caller caller, Consumer<String> notices, boolean platformChosen) {
@@ -87,6 +83,7 @@ public final class Taorun implements AutoCloseable {
     this.caller = caller;
     this.jobs = host.jobsOf(caller, notices);
     this.admission = new Admission(host, caller, jobs);
+    this.loader = new JobLoader(admission, jobs.settings().notices());
     this.platformChosen = platformChosen;
   }
 
@@ -136,44 +133,7 @@ public final class Taorun implements AutoCloseable {
    * @throws InvalidInputException with every problem, each with its line
    */
   public JobSpec load(JobFile file) {
-    return load(file, false);
-  }
-
-  private JobSpec load(JobFile file, boolean allowUnsetSecrets) {
-    JobReader.Result read = file.interpret();
-    Set<String> unreadable = read.problems().stream().map(Problem::field).collect(toSet());
-    Stream<Problem> ofJob =
-        problemsOf(read).stream().filter(problem -> !unreadable.contains(problem.field()));
-    List<Problem> problems =
-        Stream.concat(read.problems().stream(), ofJob)
-            .filter(problem -> !(allowUnsetSecrets && isUnsetSecret(problem, read.job())))
-            .map(file::locate)
-            .toList();
-    if (!problems.isEmpty()) {
-      throw new InvalidInputException(
-          Stream.concat(file.oddSpace().stream(), problems.stream()).toList());
-    }
-    file.oddSpace().map(Problem::toString).ifPresent(jobs.settings().notices());
-    return read.job();
-  }
-
-  private boolean isUnsetSecret(Problem problem, JobSpec job) {
-    return admission.submitterOf(job).unsetSecrets(job).contains(problem);
-  }
-
-  /**
-   * A policy may refuse a job merely because one of its keys could not be read. In that case the
-   * refusal is returned as problems, so that the unreadable key is reported first.
-   */
-  private List<Problem> problemsOf(JobReader.Result read) {
-    try {
-      return admission.problemsOf(read.job());
-    } catch (NotAllowedException e) {
-      if (read.problems().isEmpty()) {
-        throw e;
-      }
-      return e.problems();
-    }
+    return loader.load(file);
   }
 
   /**
@@ -242,7 +202,7 @@ public final class Taorun implements AutoCloseable {
    * @throws InvalidInputException if the job itself is not valid
    */
   public List<Check> doctor(JobFile file) {
-    JobSpec job = admission.admit(load(file, true));
+    JobSpec job = admission.admit(loader.loadDespiteUnsetSecrets(file));
     return doctorFor(job).examine(Optional.of(admission.submitterOf(job).withActionResolved(job)));
   }
 
