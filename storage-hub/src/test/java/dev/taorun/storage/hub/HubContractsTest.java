@@ -10,6 +10,7 @@ import dev.taorun.testkit.StorageBackendContract;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
@@ -25,6 +26,11 @@ class HubContractsTest {
 
     /** The part of a file's URL that comes before the file's path. */
     abstract String filesUrl();
+
+    /** The reply to a request that is not for a file's content. */
+    String answer(URI request) {
+      return listing(this::entries);
+    }
 
     /**
      * Builds the reply that lists the files. {@code entries} expands the format of one entry, which
@@ -42,7 +48,7 @@ class HubContractsTest {
             byte[] body =
                 path.startsWith(filesUrl())
                     ? files.get(path.substring(filesUrl().length()))
-                    : listing(this::entries).getBytes(UTF_8);
+                    : answer(exchange.getRequestURI()).getBytes(UTF_8);
             exchange.sendResponseHeaders(200, body.length);
             exchange.getResponseBody().write(body);
             exchange.close();
@@ -115,7 +121,19 @@ class HubContractsTest {
 
     @Override
     String filesUrl() {
-      return "/v2/org/org/models/net/versions/1/files/";
+      return "/signed/";
+    }
+
+    @Override
+    String answer(URI request) {
+      return request.getPath().equals("/v2/org/org/models/net/1/files")
+          ? "{\"urls\": [\"%s\"]}"
+              .formatted(signed(request.getRawQuery().substring("path=".length())))
+          : super.answer(request);
+    }
+
+    private String signed(String encodedPath) {
+      return environment().get("NGC_API_ENDPOINT") + filesUrl() + encodedPath.replace("+", "%20");
     }
 
     @Override

@@ -7,10 +7,13 @@ import dev.taorun.spi.PluginContext;
 import dev.taorun.spi.Proxies;
 import dev.taorun.spi.TlsIdentity;
 import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import okhttp3.HttpUrl;
 
 /** Turns one context of a kubeconfig into the address and the credentials of its cluster. */
@@ -25,10 +28,11 @@ final class KubeconfigAccess {
             .cluster(context)
             .orElseThrow(
                 () -> new IOException("its cluster '" + context.cluster() + "' is not defined"));
-    Endpoint endpoint = endpoint(cluster, caller);
     Optional<MergedKubeconfig.Sourced<Kubeconfig.User>> user = config.user(context);
     Optional<Login> login =
         user.isPresent() ? login(user.get(), cluster.entry(), caller) : Optional.empty();
+    // For kubectl, a server without a scheme is plain HTTP. A login is never sent that way unasked.
+    Endpoint endpoint = endpoint(cluster, login.isPresent() ? "https://" : "http://", caller);
     // Plain HTTP needs no login, because it is used for `kubectl proxy`, which adds its own.
     if (login.isEmpty() && endpoint.url().startsWith("https:")) {
       throw new IOException(
@@ -40,17 +44,19 @@ final class KubeconfigAccess {
         source,
         endpoint,
         login.orElse(() -> new Login.Credentials(Optional.empty(), Optional.empty())),
-        user.map(found -> impersonation(found.entry())).orElse(List.of()));
+        user.isPresent() ? impersonation(user.get().entry()) : List.of());
   }
 
   private static Endpoint endpoint(
-      MergedKubeconfig.Sourced<Kubeconfig.Cluster> sourced, PluginContext caller)
+      MergedKubeconfig.Sourced<Kubeconfig.Cluster> sourced,
+      String defaultScheme,
+      PluginContext caller)
       throws IOException {
     Kubeconfig.Cluster cluster = sourced.entry();
     String server =
         Kubeconfig.given(cluster.server())
             .orElseThrow(() -> new IOException("its cluster has no server"));
-    HttpUrl url = HttpUrl.parse(server.contains("://") ? server : "https://" + server);
+    HttpUrl url = HttpUrl.parse(server.contains("://") ? server : defaultScheme + server);
     if (url == null) {
       throw new IOException("its cluster's server is not an http or https URL");
     }
@@ -71,9 +77,13 @@ final class KubeconfigAccess {
       throws IOException {
     Kubeconfig.User user = sourced.entry();
     Optional<TlsIdentity> certificate = certificate(sourced);
-    Optional<String> tokenFile = Kubeconfig.given(user.tokenFile());
+    // A token beside a token file is the fallback for when the file cannot be read.
+    Optional<Path> tokenFile =
+        Kubeconfig.given(user.tokenFile())
+            .map(sourced.folder()::resolve)
+            .filter(file -> Files.isReadable(file) || Kubeconfig.given(user.token()).isEmpty());
     if (tokenFile.isPresent()) {
-      return Optional.of(Login.tokenFile(sourced.folder().resolve(tokenFile.get()), certificate));
+      return Optional.of(Login.tokenFile(tokenFile.get(), certificate));
     }
     Optional<String> authorization =
         Login.Credentials.bearer(Kubeconfig.given(user.token()).or(() -> idToken(user)))
@@ -113,13 +123,27 @@ final class KubeconfigAccess {
         .map(config -> config.get("id-token"));
   }
 
-  private static List<Map.Entry<String, String>> impersonation(Kubeconfig.User user) {
-    return Stream.concat(
-            Kubeconfig.given(user.impersonatedUser())
-                .map(name -> Map.entry("Impersonate-User", name))
-                .stream(),
-            Kubeconfig.orNone(user.impersonatedGroups()).stream()
-                .map(group -> Map.entry("Impersonate-Group", group)))
-        .toList();
+  private static List<Map.Entry<String, String>> impersonation(Kubeconfig.User user)
+      throws IOException {
+    List<Map.Entry<String, String>> headers = new ArrayList<>();
+    Kubeconfig.given(user.impersonatedUid())
+        .ifPresent(uid -> headers.add(Map.entry("Impersonate-Uid", uid)));
+    Kubeconfig.orNone(user.impersonatedGroups())
+        .forEach(group -> headers.add(Map.entry("Impersonate-Group", group)));
+    if (user.impersonatedExtra() != null) {
+      user.impersonatedExtra()
+          .forEach(
+              (key, values) -> {
+                String name =
+                    "Impersonate-Extra-" + URLEncoder.encode(key, UTF_8).replace("+", "%20");
+                Kubeconfig.orNone(values).forEach(value -> headers.add(Map.entry(name, value)));
+              });
+    }
+    Optional<String> actingAs = Kubeconfig.given(user.impersonatedUser());
+    if (actingAs.isEmpty() && !headers.isEmpty()) {
+      throw new IOException("its user has as-uid, as-groups or as-user-extra alone; add 'as'");
+    }
+    actingAs.ifPresent(name -> headers.add(Map.entry("Impersonate-User", name)));
+    return headers;
   }
 }
