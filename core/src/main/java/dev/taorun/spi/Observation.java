@@ -42,7 +42,8 @@ public final class Observation {
       Optional<Reason> reason,
       boolean restartsTogether,
       Origin origin,
-      boolean submitIsUnfinished) {}
+      boolean submitIsUnfinished,
+      boolean needsStop) {}
 
   private Observation(Builder builder) {
     facts =
@@ -62,7 +63,8 @@ public final class Observation {
             builder.reason,
             builder.restartsTogether,
             builder.origin,
-            builder.submitIsUnfinished);
+            builder.submitIsUnfinished,
+            builder.needsStop);
   }
 
   public static Builder builder(JobId jobId, int numNodes, Instant createdAt) {
@@ -84,6 +86,7 @@ public final class Observation {
     copy.restartsTogether = facts.restartsTogether();
     copy.origin = facts.origin();
     copy.submitIsUnfinished = facts.submitIsUnfinished();
+    copy.needsStop = facts.needsStop();
     return copy;
   }
 
@@ -174,6 +177,16 @@ public final class Observation {
     return facts.submitIsUnfinished();
   }
 
+  /**
+   * Whether the platform has overlooked the end of a rank, as when a sidecar of someone else's runs
+   * on beside it. Such a job holds its nodes until {@link Platform.Session#stopEnded} is called.
+   *
+   * @since 0.2.0
+   */
+  public boolean needsStop() {
+    return facts.needsStop();
+  }
+
   /** Two observations are equal if they hold the same facts. */
   @Override
   public boolean equals(@Nullable Object other) {
@@ -203,6 +216,7 @@ public final class Observation {
     private boolean restartsTogether;
     private Origin origin = Origin.LOCAL;
     private boolean submitIsUnfinished;
+    private boolean needsStop;
 
     private Builder(JobId jobId, int numNodes, Instant createdAt) {
       this.jobId = jobId;
@@ -272,6 +286,16 @@ public final class Observation {
 
     public Builder submitIsUnfinished(boolean submitIsUnfinished) {
       this.submitIsUnfinished = submitIsUnfinished;
+      return this;
+    }
+
+    /**
+     * Sets {@link Observation#needsStop}.
+     *
+     * @since 0.2.0
+     */
+    public Builder needsStop(boolean needsStop) {
+      this.needsStop = needsStop;
       return this;
     }
 

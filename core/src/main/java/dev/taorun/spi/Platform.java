@@ -7,6 +7,7 @@ import dev.taorun.model.Check;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.JobState;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import dev.taorun.model.Problem;
@@ -175,6 +176,15 @@ public interface Platform extends Plugin {
      * needed to diagnose it.
      */
     default void stopReplacing(JobId id) {}
+
+    /**
+     * Stops what is left of a job that has ended and {@link Observation#needsStop}. Core has saved
+     * the ends of its logs by then. Later observations must have this state as their verdict.
+     *
+     * @param state {@code COMPLETE} or {@code ERROR}, as core has derived it from the ranks
+     * @since 0.2.0
+     */
+    default void stopEnded(Observation job, JobState state) {}
 
     /**
      * Stops a job and removes all that is kept of it. This default only cancels it, which is not

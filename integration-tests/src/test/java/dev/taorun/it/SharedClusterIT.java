@@ -61,6 +61,15 @@ class SharedClusterIT extends WithBucket {
         .contains("no PersistentVolumeClaim absent");
   }
 
+  /** CRI-O refuses a name without one. */
+  @Test
+  void theRunnersStockImageIsNamedWithItsRegistry() {
+    String file = job("keep_logs: true\ncommand: 'true'");
+
+    assertThat(user.without("TAORUN_RUNNER_IMAGE").taorun("submit", file, "--dry-run").ok().out())
+        .contains("docker.io/library/eclipse-temurin:");
+  }
+
   @Test
   void aPrivateImageIsPulledWithAMadeSecretOrANamedOneAndNeverUnasked() {
     assumeScriptCluster();
@@ -137,10 +146,11 @@ class SharedClusterIT extends WithBucket {
   @CsvSource(
       delimiter = '|',
       value = {
-        "{scheduler: volcano, queue: default} | volcano | scheduling.volcano.sh",
-        "coscheduling | coscheduling | scheduling.x-k8s.io"
+        "{scheduler: volcano, queue: default} | volcano | scheduling.volcano.sh | ''",
+        "coscheduling | coscheduling | scheduling.x-k8s.io | 8"
       })
-  void aGangGetsAPodGroupThatItsJobOwns(String gang, String scheduler, String group) {
+  void aGangGetsAPodGroupThatItsJobOwns(
+      String gang, String scheduler, String group, String reserved) {
     String file = jobWith("gang: " + gang, "num_nodes: 2\ngpu_count: 4\ncommand: 'true'");
     if (kubectl("get", "crd", "podgroups." + group).exitCode() != 0) {
       assertThat(user.taorun("submit", file).exits(3).err()).contains("no CRD podgroups." + group);
@@ -152,7 +162,7 @@ class SharedClusterIT extends WithBucket {
     user.awaitMessage(id, "WaitingForGang", "is that scheduler running?");
     JsonNode podGroup = kubectl("get", "podgroups." + group, id, "-o", "json").ok().json();
     assertThat(podGroup.at("/spec/minMember").asInt()).isEqualTo(2);
-    assertThat(podGroup.at("/spec/minResources/nvidia.com~1gpu").asText()).isEqualTo("8");
+    assertThat(podGroup.at("/spec/minResources/nvidia.com~1gpu").asText()).isEqualTo(reserved);
     assertThat(podGroup.at("/metadata/ownerReferences/0/name").asText()).isEqualTo(id);
   }
 }

@@ -73,14 +73,14 @@ public final class RunnerMain {
     RunnerPlan plan = RunnerPlan.decode(Files.readAllBytes(planFile));
     int rank = Integer.parseInt(System.getenv().getOrDefault(plan.rankVariable(), "0"));
 
-    try (Stores stores =
-        new Stores(backends, System.getenv(), notice -> first.current().say(notice))) {
-      boolean again = true;
-      while (again) {
-        again =
-            new Runner(new RankContext(plan, rank, scratch, stores, first.current()), terminated)
-                .run();
-      }
+    // The stores stay open until the process ends. A helper thread may still be reading when the
+    // rank is done, and its failure on a closed store would count as a crash of the runner.
+    Stores stores = new Stores(backends, System.getenv(), notice -> first.current().say(notice));
+    boolean again = true;
+    while (again) {
+      again =
+          new Runner(new RankContext(plan, rank, scratch, stores, first.current()), terminated)
+              .run();
     }
   }
 

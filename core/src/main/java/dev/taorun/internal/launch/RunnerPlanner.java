@@ -38,7 +38,9 @@ public record RunnerPlanner(
 
   static final String RECORDS_FOLDER = "records/";
 
-  private static final String STOCK_IMAGE = "eclipse-temurin:21-jre";
+  /** The name has its registry, because CRI-O refuses to guess one. */
+  private static final String STOCK_IMAGE = "docker.io/library/eclipse-temurin:21-jre";
+
   private static final Duration DEFAULT_SYNC_INTERVAL = Duration.ofSeconds(30);
 
   /**

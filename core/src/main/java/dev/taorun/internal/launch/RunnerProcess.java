@@ -34,6 +34,10 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
       List.of(
           "-XX:+UseSerialGC",
           "-XX:-UsePerfData",
+          // With no limit on its processor, the JVM would size its threads for the whole node.
+          "-XX:ActiveProcessorCount=2",
+          // The first address would otherwise be an IPv4 one, even in a pod that has only IPv6.
+          "-Djava.net.preferIPv6Addresses=system",
           "-Xmx320m",
           "-XX:+ExitOnOutOfMemoryError",
           "-Dslf4j.internal.verbosity=ERROR",

@@ -8,6 +8,7 @@ import dev.taorun.model.Check;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.JobState;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import dev.taorun.model.Target;
@@ -255,6 +256,11 @@ final class MirroredSession implements Platform.Session, Changes {
   @Override
   public void stopReplacing(JobId id) {
     change(id, () -> platform.stopReplacing(id));
+  }
+
+  @Override
+  public void stopEnded(Observation job, JobState state) {
+    change(job.jobId(), () -> platform.stopEnded(job, state));
   }
 
   @Override

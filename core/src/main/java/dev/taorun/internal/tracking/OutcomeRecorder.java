@@ -52,6 +52,17 @@ record OutcomeRecorder(TrackedJob job) {
         || job.succeeds(() -> job.jobs().history().saveTails(job.id(), evidence.storable(tails)));
   }
 
+  /** Whether the job has ended, and the platform will not notice that by itself. */
+  static boolean mustStop(Observation seen) {
+    return seen.needsStop() && seen.verdict().isEmpty() && Statuses.of(seen).state().hasEnded();
+  }
+
+  /** Frees the nodes of a job that the platform takes for running. Returns false if that failed. */
+  boolean stopLeftovers(Observation seen) {
+    return !mustStop(seen)
+        || job.succeeds(() -> job.session().stopEnded(seen, Statuses.of(seen).state()));
+  }
+
   /** Without this, the platform would replace the ranks of a failed job until its own limit. */
   void stopReplacements(Observation seen) {
     if (seen.restartsTogether()

@@ -28,7 +28,7 @@ record Outcomes(TrackedJob job) {
       JobStatus status,
       List<String> warnings,
       List<LogTail> tails,
-      boolean tailsAreSaved) {
+      boolean nothingIsDue) {
     // The analysis is stored too, so it may quote only the saved tails, whose secrets are masked.
     Optional<FailureAnalysis> analysis =
         status.state() == JobState.ERROR
@@ -58,7 +58,7 @@ record Outcomes(TrackedJob job) {
         results.withProgress(counted, () -> endOfLog),
         Replicas.of(seen, true),
         analysis,
-        quiet && tailsAreSaved);
+        quiet && nothingIsDue);
   }
 
   /** Returns as much of the status as is known without reading a log. */

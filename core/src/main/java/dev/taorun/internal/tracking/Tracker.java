@@ -61,8 +61,11 @@ public record Tracker(TrackedJob job) {
     Evidence evidence = new Evidence(job.session(), seen);
     List<LogTail> tails = evidence.tails();
     boolean saved = recorder.saveTails(evidence, tails) && !evidence.missedAny();
-    Outcome outcome =
-        new Outcomes(job).ofEnded(seen, status, evidence.warnings(tails), tails, saved);
+    List<String> warnings = evidence.warnings(tails);
+    // The stop removes the logs, so it follows their reading. If it fails, the outcome stays
+    // unsettled, so that the next read tries again.
+    boolean stopped = recorder.stopLeftovers(seen);
+    Outcome outcome = new Outcomes(job).ofEnded(seen, status, warnings, tails, saved && stopped);
     JobView ended = JobView.of(recorder.record(job.recordOf(seen), outcome));
     recorder.stopReplacements(seen);
     return ended;
@@ -70,9 +73,12 @@ public record Tracker(TrackedJob job) {
 
   /**
    * Like {@link #update}, but it sends no further request to the platform, so it suits a list of
-   * many jobs.
+   * many jobs. The exception is a job that has ended and still holds its nodes.
    */
   JobStatus summarize(Optional<JobRecord> record, Optional<Observation> observation) {
+    if (observation.filter(OutcomeRecorder::mustStop).isPresent()) {
+      return update(observation).status();
+    }
     Optional<Outcome> known = record.flatMap(JobRecord::outcome);
     if (known.isPresent() && !known.get().isProvisional()) {
       return known.get().status();

@@ -22,7 +22,10 @@ _taorun_use_address() {
   [[ -e $_taorun_control/master ]] || return
   _taorun_line=$(<"$_taorun_control/master")
   for _taorun_name in "${@:2}"; do
-    _taorun_addresses+=("$_taorun_name=${!_taorun_name//"$1"/$_taorun_line}")
+    _taorun_word=${!_taorun_name}
+    # An IPv6 address needs brackets where a port follows it.
+    [[ $_taorun_line == *:* ]] && _taorun_word=${_taorun_word//"$1:"/[$_taorun_line]:}
+    _taorun_addresses+=("$_taorun_name=${_taorun_word//"$1"/$_taorun_line}")
   done
 }
 

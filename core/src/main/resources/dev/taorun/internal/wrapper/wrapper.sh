@@ -77,6 +77,12 @@ else
   _taorun_pause() { read -rt "$1" <> <(:) || :; }
 fi
 
+# A cluster may choose a user id that the image has no account for, as OpenShift does. The runtime
+# then makes up a home that the user cannot write to, and PyTorch needs a home and a user name.
+if [[ ! -w $HOME && ($HOME == / || $HOME == "$PWD") ]]; then
+  export HOME=/tmp USER=${USER:-taorun}
+fi
+
 # A job with a runner replaces these five; see wrapper-runner.sh.
 _taorun_exit() { _taorun_drain_output; exit "$1"; }
 _taorun_on_start() { :; }

@@ -138,6 +138,12 @@ public abstract class OnCluster {
         Base64.getDecoder().decode(admin("cluster", "certificate-authority-data")));
   }
 
+  /** Gives every pod of the namespace a sidecar that never ends, until the result is closed. */
+  protected SidecarInjector injectSidecars() throws IOException, GeneralSecurityException {
+    assumeScriptCluster();
+    return new SidecarInjector(this);
+  }
+
   /** The user, with a kubeconfig that has these keys for its cluster and its user. */
   protected User withKubeconfig(String clusterKeys, String userKeys) {
     String config =

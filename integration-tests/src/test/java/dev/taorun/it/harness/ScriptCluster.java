@@ -14,6 +14,9 @@ import java.util.stream.Stream;
 
 /** The two-node cluster of {@code cluster/cluster}, for machines without Docker. */
 public final class ScriptCluster implements TestCluster {
+  /** The address at which the cluster's API server reaches the machine that runs the tests. */
+  static final String TESTS_ADDRESS = "198.18.0.1";
+
   private static final String SCRIPT =
       Product.PROJECT.resolve("integration-tests/cluster/cluster").toString();
 

@@ -3,6 +3,7 @@ package dev.taorun.platform.kubernetes;
 import dev.taorun.model.FailureAnalysis.ErrorClass;
 import dev.taorun.model.Reason;
 import dev.taorun.platform.kubernetes.observe.Advice;
+import dev.taorun.platform.kubernetes.observe.ImposedLimit;
 import dev.taorun.spi.Advisor;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.RankObservation;
@@ -15,7 +16,7 @@ final class KubernetesAdvisor implements Advisor {
   /** Waits that the job's own request causes, and that no amount of free capacity would end. */
   private static final Pattern OWN_REQUEST =
       Pattern.compile(
-          "must specify|violates PodSecurity|not found|selector|InvalidImageName|ErrImageNeverPull|CreateContainerConfigError|[Dd]enied|[Uu]nauthorized|authorization failed");
+          "must specify|usage per (Container|Pod)|limit to request ratio|security context constraint|short[- ]name|violates PodSecurity|not found|selector|InvalidImageName|ErrImageNeverPull|CreateContainerConfigError|[Dd]enied|[Uu]nauthorized|authorization failed");
 
   @Override
   public Advice onRankFailure(Reason failure, RankObservation rank, Observation job) {
@@ -23,6 +24,12 @@ final class KubernetesAdvisor implements Advisor {
     return switch (failure.code()) {
       case "TerminationByKubelet" ->
           onRankFailure(new Reason("Evicted", failure.message()), rank, job);
+      case "OOMKilled" ->
+          failure.message().startsWith(ImposedLimit.OPENING)
+              ? Advice.program(
+                  "The job sets no 'memory', and %s. Set 'memory' to what it needs; /dev/shm counts too."
+                      .formatted(failure.message()))
+              : DEFAULT.onRankFailure(failure, rank, job);
       case "DeadlineExceeded" ->
           Advice.program(
               "The pod ran past an activeDeadlineSeconds that was set on it. Raise that, or shorten the run.");
@@ -75,7 +82,8 @@ final class KubernetesAdvisor implements Advisor {
 
   @Override
   public boolean isHopeless(Reason wait) {
-    return Set.of("ImagePullBackOff", "InvalidImageName", "FailedCreate").contains(wait.code());
+    return Set.of("ImagePullBackOff", "InvalidImageName", "ImageInspectError", "FailedCreate")
+        .contains(wait.code());
   }
 
   @Override

@@ -13,6 +13,7 @@ import dev.taorun.spi.Platform;
 import dev.taorun.spi.PlatformContext;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Runs jobs as plain {@code batch/v1} Jobs, with nothing installed in the cluster. */
 public final class KubernetesPlatform implements Platform {
@@ -50,7 +51,9 @@ public final class KubernetesPlatform implements Platform {
 
   @Override
   public List<Problem> validate(JobSpec job) {
-    return NamingRules.check(job);
+    return Stream.concat(
+            NamingRules.check(job).stream(), new KubernetesOptions(job).conflicts().stream())
+        .toList();
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.taorun.model.Check;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.JobState;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import dev.taorun.model.Problem;
@@ -19,6 +20,7 @@ import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
 import dev.taorun.platform.kubernetes.manifest.Manifests;
 import dev.taorun.platform.kubernetes.manifest.Marks;
 import dev.taorun.platform.kubernetes.manifest.NamingRules;
+import dev.taorun.platform.kubernetes.observe.Ending;
 import dev.taorun.platform.kubernetes.observe.JobObserver;
 import dev.taorun.platform.kubernetes.observe.JobSecrets;
 import dev.taorun.platform.kubernetes.observe.JobWatch;
@@ -130,6 +132,11 @@ final class KubernetesSession implements Platform.Session {
   @Override
   public void stopReplacing(JobId id) {
     new JobCanceler(client()).stopReplacing(id);
+  }
+
+  @Override
+  public void stopEnded(Observation job, JobState state) {
+    new JobCanceler(client()).stopEnded(job.jobId(), Ending.of(job, state));
   }
 
   @Override

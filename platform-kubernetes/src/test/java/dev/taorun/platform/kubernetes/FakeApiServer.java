@@ -78,6 +78,8 @@ final class FakeApiServer implements AutoCloseable {
                 home.toString(),
                 "KUBECONFIG",
                 config.toString(),
+                "TAO_SKILL_BANK_PATH",
+                home.toString(),
                 "PATH",
                 System.getenv("PATH")))
         .notices(notice -> {});

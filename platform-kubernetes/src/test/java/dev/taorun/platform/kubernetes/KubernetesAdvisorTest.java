@@ -109,6 +109,9 @@ class KubernetesAdvisorTest {
         "Queued | its flavor was not found | ",
         "Unschedulable | 1 node did not match the selector | ERR_PROGRAM",
         "Unschedulable | 1 node did not match the selector, 1 Insufficient nvidia.com/gpu | ERR_INFRA",
+        "FailedCreate | cpu max limit to request ratio per Container is 2, but provided ratio is 20 | ERR_PROGRAM",
+        "FailedCreate | unable to validate against any security context constraint | ERR_PROGRAM",
+        "ImageInspectError | short name mode is enforcing, but image name a/b returns ambiguous list | ERR_PROGRAM",
         "ErrImagePull | unauthorized | ERR_PROGRAM"
       })
   void aWaitIsOrdinaryOrSomebodysFault(String code, String message, ErrorClass expected) {

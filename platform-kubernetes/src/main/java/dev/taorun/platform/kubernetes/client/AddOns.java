@@ -5,8 +5,9 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
-/** Reads the objects of Kueue and of the gang schedulers, which a cluster may not have. */
+/** Reads the objects of Kueue, Karpenter and the gang schedulers, which a cluster may not have. */
 public record AddOns(KubeClient client) {
   public static final String POD_GROUPS = "podgroups";
 
@@ -16,6 +17,13 @@ public record AddOns(KubeClient client) {
   /** Whether the queue exists; empty if Kueue is not installed. */
   public Optional<Boolean> hasLocalQueue(String name) {
     return ofKueue("localqueues", "metadata.name=" + name, "").map(queues -> !queues.isEmpty());
+  }
+
+  /** Whether Karpenter adds the cluster's nodes. Every user may ask which APIs a cluster has. */
+  public boolean hasKarpenter() {
+    KubeClient.Operation discovery =
+        () -> client.custom().getAPIResources("karpenter.sh", "v1").buildCall(null);
+    return client.callUnless(Set.of(403, 404), discovery, JsonObject.class).isPresent();
   }
 
   public Optional<JsonObject> workloadOf(String jobUid) {

@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import okhttp3.Call;
 import okhttp3.Request;
@@ -128,7 +129,12 @@ public final class KubeClient implements AutoCloseable {
   }
 
   public <T> T call(Operation operation, Class<T> type) {
-    return send(request(operation), Set.of(), type).orElseThrow();
+    return send(request(operation), reply -> false, type).orElseThrow();
+  }
+
+  /** Creates an object, and returns empty if one of that name exists already. */
+  public <T> Optional<T> create(Operation operation, Class<T> type) {
+    return send(request(operation), Reply::isDuplicate, type);
   }
 
   /** Makes the call, and returns empty if the reply has the given status code, such as 409. */
@@ -139,7 +145,7 @@ public final class KubeClient implements AutoCloseable {
   /** Makes the call, and returns empty if the reply has any of the given status codes. */
   public <T> Optional<T> callUnless(
       Set<Integer> expectedCodes, Operation operation, Class<T> type) {
-    return send(request(operation), expectedCodes, type);
+    return send(request(operation), reply -> expectedCodes.contains(reply.code()), type);
   }
 
   /** Every item of a list, from all its pages. */
@@ -149,7 +155,7 @@ public final class KubeClient implements AutoCloseable {
     List<T> all = new ArrayList<>();
     Optional<Request> next = Optional.of(first);
     while (next.isPresent()) {
-      L page = send(next.get(), Set.of(), type).orElseThrow();
+      L page = send(next.get(), reply -> false, type).orElseThrow();
       all.addAll(KubeJson.list(items.apply(page)));
       next =
           Optional.ofNullable(page.getMetadata())
@@ -202,13 +208,13 @@ public final class KubeClient implements AutoCloseable {
     transport.close();
   }
 
-  private <T> Optional<T> send(Request request, Set<Integer> expectedCodes, Class<T> type) {
+  private <T> Optional<T> send(Request request, Predicate<Reply> givesNothing, Class<T> type) {
     return transport.send(
         request,
         Optional.empty(),
         reply -> {
           try (reply) {
-            if (expectedCodes.contains(reply.code())) {
+            if (givesNothing.test(reply)) {
               return Optional.empty();
             }
             if (!reply.isSuccessful()) {

@@ -6,6 +6,7 @@ import io.kubernetes.client.openapi.models.V1Status;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.HttpURLConnection;
 import java.nio.channels.Channels;
 import java.time.Duration;
 import java.util.Optional;
@@ -54,14 +55,30 @@ public final class Reply implements AutoCloseable {
         .map(text -> Duration.ofSeconds(Long.parseLong(text)));
   }
 
+  /** Whether the same request may well succeed in a moment. */
+  boolean isWorthRetrying() {
+    return code() == 429 || code() >= 500 || lostRace();
+  }
+
+  /**
+   * Whether a create lost a race for another object, and so may succeed if it is sent again. A
+   * create must update the usage of each ResourceQuota that counts it, and fails with the same code
+   * as for a duplicate if someone else has just done so. Only the reason tells the two apart.
+   */
+  private boolean lostRace() {
+    return code() == HttpURLConnection.HTTP_CONFLICT
+        && call.request().method().equals("POST")
+        && hasReason("Conflict");
+  }
+
+  /** Whether a create was refused because the object is there already. */
+  boolean isDuplicate() {
+    return code() == HttpURLConnection.HTTP_CONFLICT && hasReason("AlreadyExists");
+  }
+
   /** The error message that the server sent, or the status code if it sent none. */
   public String message() {
-    try {
-      V1Status status = KubeJson.parse(response.peekBody(MAX_ERROR_BYTES).string(), V1Status.class);
-      return Optional.ofNullable(status).map(V1Status::getMessage).orElse("HTTP " + code());
-    } catch (IOException | JsonParseException e) {
-      return "HTTP " + code();
-    }
+    return status().map(V1Status::getMessage).orElse("HTTP " + code());
   }
 
   /** Ends a read that another thread is blocked in. */
@@ -72,5 +89,18 @@ public final class Reply implements AutoCloseable {
   @Override
   public void close() {
     response.close();
+  }
+
+  private boolean hasReason(String reason) {
+    return status().map(V1Status::getReason).filter(reason::equals).isPresent();
+  }
+
+  private Optional<V1Status> status() {
+    try {
+      return Optional.ofNullable(
+          KubeJson.parse(response.peekBody(MAX_ERROR_BYTES).string(), V1Status.class));
+    } catch (IOException | JsonParseException e) {
+      return Optional.empty();
+    }
   }
 }

@@ -54,8 +54,8 @@ final class Transport implements AutoCloseable {
   }
 
   /**
-   * Sends the request, and retries after a 429, a 5xx or a broken connection. The reader must close
-   * the reply, or pass it on.
+   * Sends the request, and retries after a reply that is worth it or a broken connection. The
+   * reader must close the reply, or pass it on.
    *
    * @param idleLimit for a stream, how long it may be silent. It replaces the limit on the whole
    *     call
@@ -69,11 +69,11 @@ final class Transport implements AutoCloseable {
       IOException cause = null;
       try {
         Reply reply = authenticated(request, idleLimit);
-        if (reply.code() != 429 && reply.code() < 500) {
+        if (!reply.isWorthRetrying()) {
           return reader.read(reply);
         }
         try (reply) {
-          delivered |= reply.code() != 429;
+          delivered |= reply.code() >= 500;
           problem = reply.message();
           pause = reply.retryAfter().orElse(pause);
         }

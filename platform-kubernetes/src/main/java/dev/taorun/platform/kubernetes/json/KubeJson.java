@@ -96,6 +96,13 @@ public final class KubeJson {
     return json.isJsonNull() ? Value.ofNull() : Value.of(json.getAsString());
   }
 
+  /** An object with one member, as patches are built from. */
+  public static JsonObject object(String key, JsonElement value) {
+    JsonObject object = new JsonObject();
+    object.add(key, value);
+    return object;
+  }
+
   /** Treats a null list in a reply as empty. */
   public static <T> List<T> list(@Nullable List<T> items) {
     return items == null ? List.of() : items;

@@ -52,12 +52,28 @@ record Block(Value.Mapping keys) {
     return textOf(value);
   }
 
-  static long number(Value value, long least) {
-    if (!textOf(value).matches("\\d{1,9}") || Long.parseLong(textOf(value)) < least) {
+  static String deviceResource(Value value) {
+    if (!NamingRules.isDeviceResource(textOf(value))) {
       throw new IllegalArgumentException(
-          "needs a whole number of " + least + " or more, not '" + textOf(value) + "'");
+          "must be a resource's name with its domain, such as nvidia.com/mig-1g.10gb");
     }
-    return Long.parseLong(textOf(value));
+    return textOf(value);
+  }
+
+  /** Reads a number up to the greatest user id. Those that OpenShift assigns have ten digits. */
+  static long number(Value value, long least) {
+    long number = textOf(value).matches("\\d{1,10}") ? Long.parseLong(textOf(value)) : -1;
+    if (number < least || number > Integer.MAX_VALUE) {
+      throw new IllegalArgumentException(
+          "needs a whole number of "
+              + least
+              + " or more, up to "
+              + Integer.MAX_VALUE
+              + ", not '"
+              + textOf(value)
+              + "'");
+    }
+    return number;
   }
 
   Optional<String> text(String key) {

@@ -1,13 +1,22 @@
 package dev.taorun.platform.kubernetes.manifest;
 
 import dev.taorun.model.JobId;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.spi.Launch;
+import io.kubernetes.client.custom.Quantity;
 import io.kubernetes.client.openapi.models.V1Container;
 import io.kubernetes.client.openapi.models.V1EnvVar;
 import io.kubernetes.client.openapi.models.V1EnvVarSource;
 import io.kubernetes.client.openapi.models.V1SecretKeySelector;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Puts a {@link Launch.Program} into a container so that its text arrives unchanged. */
+/**
+ * Makes containers in which the text of a {@link Launch.Program} arrives unchanged, and reads them.
+ */
 final class Containers {
   private Containers() {}
 
@@ -29,6 +38,22 @@ final class Containers {
           new V1EnvVar().name(variable).valueFrom(new V1EnvVarSource().secretKeyRef(key)));
     }
     return container;
+  }
+
+  static Optional<V1Container> named(String name, @Nullable List<V1Container> containers) {
+    return KubeJson.list(containers).stream()
+        .filter(container -> name.equals(container.getName()))
+        .findFirst();
+  }
+
+  /** The container's limit of each resource that it declares, or else its request. */
+  static Map<String, Quantity> resourcesOf(V1Container container) {
+    Map<String, Quantity> amounts = new HashMap<>();
+    if (container.getResources() != null) {
+      amounts.putAll(KubeJson.map(container.getResources().getRequests()));
+      amounts.putAll(KubeJson.map(container.getResources().getLimits()));
+    }
+    return amounts;
   }
 
   /**

@@ -74,12 +74,14 @@ public record Gang(Flavor flavor, Optional<String> queue, String schedulerName) 
   }
 
   PodGroup podGroup(JobSpec job, V1ObjectMeta metadata) {
+    KubernetesOptions options = new KubernetesOptions(job);
+    // Volcano reserves a group's minResources in its queue whenever the group has too few pods. So
+    // a failed or suspended Job, whose pods are gone, would hold that quota until its TTL.
     Map<String, String> total =
-        job.gpuCount() == 0
+        job.gpuCount() == 0 || flavor == Flavor.VOLCANO
             ? Map.of()
-            : Map.of(Marks.GPU_RESOURCE, Long.toString((long) job.gpuCount() * job.numNodes()));
-    String priority =
-        flavor == Flavor.VOLCANO ? new KubernetesOptions(job).priorityClass().orElse(null) : null;
+            : Map.of(options.gpuResource(), Long.toString((long) job.gpuCount() * job.numNodes()));
+    String priority = flavor == Flavor.VOLCANO ? options.priorityClass().orElse(null) : null;
     return new PodGroup(
         flavor.group + "/" + flavor.version,
         "PodGroup",

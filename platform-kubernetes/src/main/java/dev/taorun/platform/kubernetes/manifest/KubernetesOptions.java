@@ -1,6 +1,7 @@
 package dev.taorun.platform.kubernetes.manifest;
 
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Option;
 import io.kubernetes.client.openapi.models.V1Toleration;
@@ -8,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The keys under {@code options.kubernetes}, and their values for one job. */
 public record KubernetesOptions(JobSpec job) {
@@ -76,9 +78,16 @@ public record KubernetesOptions(JobSpec job) {
           "Nodes to keep the pods off",
           value -> Block.list(value, Block::objectName));
 
+  private static final Option<String> GPU_RESOURCE =
+      Option.of(
+          "gpu_resource",
+          "The resource that gpu_count counts, such as a MIG slice. Default nvidia.com/gpu",
+          Block::deviceResource);
+
   public static final List<Option<?>> ALL =
       List.of(
           AVOID_NODES,
+          GPU_RESOURCE,
           GRACE_PERIOD,
           PEER_TIMEOUT,
           TTL,
@@ -117,6 +126,35 @@ public record KubernetesOptions(JobSpec job) {
 
   public List<String> avoidedNodes() {
     return AVOID_NODES.read(job, PLATFORM_ID).orElse(List.of());
+  }
+
+  public String gpuResource() {
+    return GPU_RESOURCE.read(job, PLATFORM_ID).orElse(Marks.GPU_RESOURCE);
+  }
+
+  /**
+   * The keys of the {@code NoSchedule} taints that a job with GPUs tolerates. A GPU node often has
+   * NVIDIA's usual taint, whatever its resource is called.
+   */
+  public List<String> gpuTaints() {
+    return Stream.of(Marks.GPU_RESOURCE, gpuResource()).distinct().toList();
+  }
+
+  /**
+   * Finds options that contradict each other. It reads them unparsed, because it runs while each
+   * may still be invalid.
+   */
+  public List<Problem> conflicts() {
+    Value.Mapping given = job.options().getOrDefault(PLATFORM_ID, Value.emptyMapping());
+    if (given.get(GPU_RESOURCE.name()).orElse(null) instanceof Value.Scalar gpus
+        && given.get(RESOURCES.name()).orElse(null) instanceof Value.Mapping amounts
+        && amounts.get(gpus.text()).isPresent()) {
+      return List.of(
+          Problem.of(
+              "options." + PLATFORM_ID + "." + RESOURCES.name(),
+              "'" + gpus.text() + "' is the job's gpu_resource, so ask for it with gpu_count"));
+    }
+    return List.of();
   }
 
   public Optional<String> queue() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Origin;
 import dev.taorun.spi.Placement;
@@ -17,7 +18,6 @@ import io.kubernetes.client.openapi.models.V1PodSpec;
 import io.kubernetes.client.openapi.models.V1Service;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -135,14 +135,17 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
         .gang()
         .ifPresent(gang -> job.putAnnotationsItem(Gang.ANNOTATION, gang.flavor().toString()));
     options.queue().ifPresent(queue -> job.putLabelsItem(Marks.QUEUE_LABEL, queue));
+    if (!options.gpuResource().equals(Marks.GPU_RESOURCE)) {
+      job.putAnnotationsItem(Marks.GPU_RESOURCE_ANNOTATION, options.gpuResource());
+    }
+  }
+
+  public V1PodSpec pod() {
+    return requireNonNull(requireNonNull(job.getSpec()).getTemplate().getSpec());
   }
 
   public boolean hasSidecar() {
-    return Optional.ofNullable(job.getSpec())
-        .map(spec -> spec.getTemplate().getSpec())
-        .map(V1PodSpec::getInitContainers)
-        .filter(containers -> !containers.isEmpty())
-        .isPresent();
+    return !KubeJson.list(pod().getInitContainers()).isEmpty();
   }
 
   public boolean isMultiNode() {

@@ -39,7 +39,15 @@ public final class Marks {
   public static final String QUEUE_LABEL = "kueue.x-k8s.io/queue-name";
 
   public static final String RUNNER_CONTAINER = "taorun-runner";
+
+  /** The resource that {@code gpu_count} counts, unless the annotation below names another. */
   public static final String GPU_RESOURCE = "nvidia.com/gpu";
+
+  public static final String GPU_RESOURCE_ANNOTATION = "taorun.dev/gpu-resource";
+
+  /** Says how a job ended, on a Job that a client had to stop because its pods ran on. */
+  public static final String ENDING_ANNOTATION = "taorun.dev/ending";
+
   public static final String RESULTS_ANNOTATION = "taorun.dev/results-dir";
 
   /** The name of the container that runs the user's command. A pod may have other containers. */
@@ -57,6 +65,14 @@ public final class Marks {
     return label.startsWith("taorun.dev/")
         || label.startsWith("batch.kubernetes.io/")
         || Set.of(MANAGED_BY_LABEL, JOB_NAME_LABEL, "controller-uid").contains(label);
+  }
+
+  /**
+   * Whether a resource is named as device plugins name whole, shared and partitioned GPUs. NVIDIA's
+   * domain alone is no sign of one, because it also names network cards.
+   */
+  public static boolean looksLikeGpu(String resource) {
+    return resource.matches("nvidia\\.com/mig-.+|.+/.*gpu.*");
   }
 
   /** Whether the Job's submit has not finished. */

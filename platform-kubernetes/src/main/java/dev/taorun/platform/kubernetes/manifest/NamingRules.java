@@ -64,13 +64,22 @@ public final class NamingRules {
     return name.matches(SUBDOMAIN);
   }
 
+  static boolean isLabelValue(String value) {
+    return value.matches(LABEL_WORD);
+  }
+
+  /** Whether a device plugin could advertise a resource of this name. */
+  static boolean isDeviceResource(String name) {
+    return name.matches(SUBDOMAIN + "/" + LABEL_WORD);
+  }
+
   public static Optional<Problem> checkLabel(String field, String key, String value) {
     if (!key.matches("(" + SUBDOMAIN + "/)?" + LABEL_WORD)) {
       return Optional.of(
           Problem.of(
               field, "a label's key has " + LABEL_WORD_RULE + ", after an optional 'domain/'"));
     }
-    if (!value.isEmpty() && !value.matches(LABEL_WORD)) {
+    if (!value.isEmpty() && !isLabelValue(value)) {
       return Optional.of(
           Problem.of(
               field, "a label's value has " + LABEL_WORD_RULE + "; '" + value + "' does not"));

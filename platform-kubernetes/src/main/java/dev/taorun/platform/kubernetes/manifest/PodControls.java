@@ -5,15 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.taorun.model.JobId;
 import dev.taorun.platform.kubernetes.json.KubeJson;
 import io.kubernetes.client.custom.Quantity;
-import io.kubernetes.client.openapi.models.V1Affinity;
 import io.kubernetes.client.openapi.models.V1Capabilities;
 import io.kubernetes.client.openapi.models.V1Container;
 import io.kubernetes.client.openapi.models.V1EnvVar;
 import io.kubernetes.client.openapi.models.V1LocalObjectReference;
-import io.kubernetes.client.openapi.models.V1NodeAffinity;
-import io.kubernetes.client.openapi.models.V1NodeSelector;
-import io.kubernetes.client.openapi.models.V1NodeSelectorRequirement;
-import io.kubernetes.client.openapi.models.V1NodeSelectorTerm;
 import io.kubernetes.client.openapi.models.V1PodSecurityContext;
 import io.kubernetes.client.openapi.models.V1PodSpec;
 import io.kubernetes.client.openapi.models.V1PodTemplateSpec;
@@ -36,9 +31,7 @@ record PodControls(KubernetesOptions options, JobId id) {
     if (options.job().retries() > 0) {
       leaveDeadNodesSoon(pod);
     }
-    if (!options.avoidedNodes().isEmpty()) {
-      avoid(pod, options.avoidedNodes());
-    }
+    new NodeAvoidance(options.avoidedNodes()).require(pod);
     options.priorityClass().ifPresent(pod::priorityClassName);
     options.runtimeClass().ifPresent(pod::runtimeClassName);
     options
@@ -60,7 +53,21 @@ record PodControls(KubernetesOptions options, JobId id) {
         KubeJson.list(pod.getInitContainers()).forEach(runner -> runner.addVolumeMountsItem(mount));
       }
     }
-    return options.podPatch().map(patch -> patch.applyTo(template)).orElse(template);
+    V1PodTemplateSpec patched =
+        options.podPatch().map(patch -> patch.applyTo(template)).orElse(template);
+    followMainContainer(requireNonNull(patched.getSpec()));
+    return patched;
+  }
+
+  /** Settles what depends on the job's resources, which a patch may have changed. */
+  private void followMainContainer(V1PodSpec pod) {
+    Containers.named(Marks.MAIN_CONTAINER, pod.getContainers())
+        .ifPresent(
+            main -> {
+              new Gpus(options).revealIfAllocated(main);
+              Containers.named(Marks.RUNNER_CONTAINER, pod.getInitContainers())
+                  .ifPresent(runner -> RunnerContainer.reserveCpu(runner, main));
+            });
   }
 
   /**
@@ -78,26 +85,6 @@ record PodControls(KubernetesOptions options, JobId id) {
                 .tolerationSeconds(DEAD_NODE_SECONDS));
       }
     }
-  }
-
-  /**
-   * Adds one requirement for each node, because a requirement on a field may have only one value.
-   */
-  private static void avoid(V1PodSpec pod, List<String> nodes) {
-    V1NodeSelectorTerm others = new V1NodeSelectorTerm();
-    nodes.forEach(
-        node ->
-            others.addMatchFieldsItem(
-                new V1NodeSelectorRequirement()
-                    .key("metadata.name")
-                    .operator("NotIn")
-                    .addValuesItem(node)));
-    pod.affinity(
-        new V1Affinity()
-            .nodeAffinity(
-                new V1NodeAffinity()
-                    .requiredDuringSchedulingIgnoredDuringExecution(
-                        new V1NodeSelector().addNodeSelectorTermsItem(others))));
   }
 
   /** Sets everything that the {@code restricted} Pod Security level requires. */

@@ -5,13 +5,11 @@ import dev.taorun.spi.Launch;
 import io.kubernetes.client.custom.Quantity;
 import io.kubernetes.client.openapi.models.V1Container;
 import io.kubernetes.client.openapi.models.V1EmptyDirVolumeSource;
-import io.kubernetes.client.openapi.models.V1EnvVar;
 import io.kubernetes.client.openapi.models.V1LocalObjectReference;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
 import io.kubernetes.client.openapi.models.V1PodSpec;
 import io.kubernetes.client.openapi.models.V1PodTemplateSpec;
 import io.kubernetes.client.openapi.models.V1ResourceRequirements;
-import io.kubernetes.client.openapi.models.V1Toleration;
 import io.kubernetes.client.openapi.models.V1Volume;
 import io.kubernetes.client.openapi.models.V1VolumeMount;
 import java.util.List;
@@ -84,17 +82,14 @@ final class PodTemplate {
 
   private void scheduling() {
     pod.nodeSelector(job.nodeSelector());
+    // Without these, an autoscaler evicts a rank in order to pack its nodes more tightly.
+    metadata
+        .putAnnotationsItem("karpenter.sh/do-not-disrupt", "true")
+        .putAnnotationsItem("cluster-autoscaler.kubernetes.io/safe-to-evict", "false");
   }
 
   private void gpus() {
-    if (job.gpuCount() > 0) {
-      resources.putLimitsItem(Marks.GPU_RESOURCE, new Quantity(Integer.toString(job.gpuCount())));
-      pod.addTolerationsItem(
-          new V1Toleration().key(Marks.GPU_RESOURCE).operator("Exists").effect("NoSchedule"));
-    } else if (!job.envVars().containsKey("NVIDIA_VISIBLE_DEVICES")) {
-      // NVIDIA's images set this to "all", which would expose other jobs' GPUs.
-      main.addEnvItem(new V1EnvVar().name("NVIDIA_VISIBLE_DEVICES").value("void"));
-    }
+    new Gpus(new KubernetesOptions(job)).request(pod, main);
   }
 
   private void resources() {

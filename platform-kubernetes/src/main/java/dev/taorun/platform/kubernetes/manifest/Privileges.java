@@ -30,6 +30,7 @@ public final class Privileges {
           "ngc_pull_secret",
           "run_as_user",
           "resources",
+          "gpu_resource",
           "avoid_nodes",
           "volumes");
 

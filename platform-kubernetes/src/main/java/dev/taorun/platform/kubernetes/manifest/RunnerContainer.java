@@ -14,12 +14,19 @@ import io.kubernetes.client.openapi.models.V1ObjectFieldSelector;
 import io.kubernetes.client.openapi.models.V1ResourceRequirements;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * The runner as a native sidecar. It starts before the job's image is pulled, and outlives the
  * job's container, so it can upload after an out-of-memory kill.
  */
 final class RunnerContainer {
+  private static final int CORES_OF_LARGE_JOB = 8;
+
+  // Neither share is a whole number, for which the kubelet's static policy would set cores aside.
+  private static final Quantity SMALL_SHARE = new Quantity("500m");
+  private static final Quantity LARGE_SHARE = new Quantity("1500m");
+
   private RunnerContainer() {}
 
   static V1Container of(Launch.Sidecar sidecar, Launch launch) {
@@ -42,6 +49,25 @@ final class RunnerContainer {
         : runner;
   }
 
+  /**
+   * Declares the runner's processor in the way that the job's container declares its own, so that a
+   * namespace's rules treat both alike. If the job asks for none, neither does the runner, and a
+   * LimitRange's defaults apply to both. Otherwise request and limit are equal, which meets any
+   * {@code maxLimitRequestRatio} and keeps a Guaranteed pod Guaranteed. An amount that a patch gave
+   * the runner is left alone.
+   */
+  static void reserveCpu(V1Container runner, V1Container main) {
+    Quantity ofJob = Containers.resourcesOf(main).get("cpu");
+    if (ofJob == null || Containers.resourcesOf(runner).containsKey("cpu")) {
+      return;
+    }
+    Quantity share = ofJob.getNumber().intValue() < CORES_OF_LARGE_JOB ? SMALL_SHARE : LARGE_SHARE;
+    runner.resources(
+        Objects.requireNonNullElseGet(runner.getResources(), V1ResourceRequirements::new)
+            .putRequestsItem("cpu", share)
+            .putLimitsItem("cpu", share));
+  }
+
   private static V1EnvVar ofPod(String name, String field) {
     return new V1EnvVar()
         .name(name)
@@ -52,8 +78,6 @@ final class RunnerContainer {
   private static V1ResourceRequirements resources(JobSpec job) {
     V1ResourceRequirements resources =
         new V1ResourceRequirements()
-            .putRequestsItem("cpu", new Quantity("100m"))
-            .putLimitsItem("cpu", new Quantity("2"))
             .putRequestsItem("memory", new Quantity("512Mi"))
             .putLimitsItem("memory", new Quantity("512Mi"));
     // A pod's disk limit is the sum of its containers' limits. If only the runner had one, it would

@@ -15,6 +15,9 @@ public final class Advice {
   /** The first rule that matches is used. */
   private static final List<Rule> RULES =
       List.of(
+          new Rule(
+              "short[- ]name",
+              "This cluster needs an image's registry in its name, as in docker.io/pytorch/pytorch"),
           new Rule("^(ErrImagePull|ImagePullBackOff).*nvcr\\.io", NGC_RECIPE),
           new Rule(
               "^(ErrImagePull|ImagePullBackOff|InvalidImageName)",
@@ -22,11 +25,19 @@ public final class Advice {
           new Rule(
               "PersistentVolumeClaim|persistentvolumeclaim",
               "A volume's claim must exist and be bound; check its storage class"),
-          new Rule("Insufficient nvidia\\.com/gpu", "The job starts when enough GPUs are free"),
+          new Rule(
+              "Insufficient (nvidia\\.com/mig-|\\S+/\\S*gpu)",
+              "The job starts when enough GPUs are free"),
           new Rule("Insufficient", "Wait, or ask for less cpu, memory or disk"),
           new Rule("affinity/selector", "No usable node has the labels in node_selector"),
           new Rule("exceeded quota", "The namespace's quota is used up: wait, or ask for less"),
           new Rule("must specify", "The namespace's quota wants the job to set cpu and memory"),
+          new Rule(
+              "usage per (Container|Pod)|limit to request ratio",
+              "The namespace's LimitRange refuses the pod: set cpu, memory and disk within it"),
+          new Rule(
+              "security context constraint",
+              "OpenShift refuses the pod: leave out run_as_user and host_path volumes, or use a service_account that may have them"),
           new Rule(
               "(secret|configmap|serviceaccount) \".*\" not found",
               "Create it in the job's namespace"),

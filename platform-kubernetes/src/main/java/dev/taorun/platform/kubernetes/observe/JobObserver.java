@@ -59,6 +59,7 @@ public record JobObserver(KubeClient client) {
   public boolean hasCompleted(V1Job found) {
     JobView job = new JobView(found);
     return job.success().isPresent()
+        || job.ending().filter(Ending::complete).isPresent()
         || Snapshot.of(job, podsOf(job.id()), Instant.now()).pods().stream()
                 .filter(PodView::hasSucceeded)
                 .count()

@@ -117,11 +117,25 @@ record JobView(V1Job job) {
   }
 
   Optional<String> limit(String resource) {
-    return main()
-        .map(V1Container::getResources)
+    return main().flatMap(container -> limitOf(container, resource));
+  }
+
+  static Optional<String> limitOf(V1Container container, String resource) {
+    return Optional.ofNullable(container.getResources())
         .map(V1ResourceRequirements::getLimits)
         .map(limits -> limits.get(resource))
         .map(Quantity::toSuffixedString);
+  }
+
+  int gpuCount() {
+    return limit(annotations().getOrDefault(Marks.GPU_RESOURCE_ANNOTATION, Marks.GPU_RESOURCE))
+        .filter(count -> count.matches("\\d{1,9}"))
+        .map(Integer::valueOf)
+        .orElse(0);
+  }
+
+  Optional<Ending> ending() {
+    return Optional.ofNullable(annotations().get(Marks.ENDING_ANNOTATION)).flatMap(Ending::decode);
   }
 
   List<V1EnvVar> variables() {

@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 
 /** A null-safe view of a Kubernetes Pod. */
 public record PodView(V1Pod pod) {
+  private static final int KILLED = 137;
   private static final Set<String> ORDINARY_WAITS = Set.of("ContainerCreating", "PodInitializing");
   private static final Set<String> ORDINARY_ENDS = Set.of("Completed", "Error");
 
@@ -40,10 +41,21 @@ public record PodView(V1Pod pod) {
   }
 
   int rank() {
-    String index =
-        KubeJson.map(pod.getMetadata().getAnnotations())
-            .getOrDefault("batch.kubernetes.io/job-completion-index", "0");
+    String index = annotation("batch.kubernetes.io/job-completion-index").orElse("0");
     return index.matches("\\d{1,9}") ? Integer.parseInt(index) : 0;
+  }
+
+  Optional<String> annotation(String key) {
+    return Optional.ofNullable(KubeJson.map(pod.getMetadata().getAnnotations()).get(key));
+  }
+
+  /** The limit of the job's container, including one that was added when the pod was admitted. */
+  Optional<String> memoryLimit() {
+    return Stream.ofNullable(pod.getSpec())
+        .flatMap(spec -> KubeJson.list(spec.getContainers()).stream())
+        .filter(container -> Marks.MAIN_CONTAINER.equals(container.getName()))
+        .findFirst()
+        .flatMap(main -> JobView.limitOf(main, "memory"));
   }
 
   Instant createdAt() {
@@ -69,6 +81,34 @@ public record PodView(V1Pod pod) {
         && !(isBeingDeleted() && isCutOff())
         && !"Succeeded".equals(status().getPhase())
         && !"Failed".equals(status().getPhase());
+  }
+
+  /**
+   * Whether anything of the job's may still be running. Someone else's sidecar does not count. But
+   * if the wrapper was killed, the runner makes its last upload only after that sidecar has ended.
+   */
+  boolean isWorking(Instant now) {
+    boolean endedInOrder = termination().filter(ended -> ended.getExitCode() != KILLED).isPresent();
+    return isActive(now) && !(endedInOrder && hasRunningGuest());
+  }
+
+  /**
+   * Whether the job's container has ended in a pod that nothing is ending, and that another
+   * container keeps alive. Kubernetes then takes the pod for a running one, perhaps for ever.
+   */
+  boolean isKeptAlive(Instant now) {
+    return termination().isPresent()
+        && hasRunningGuest()
+        && isActive(now)
+        && !isBeingDeleted()
+        && condition("DisruptionTarget", "True").isEmpty();
+  }
+
+  /** Native sidecars, such as the runner, are not listed here, and the kubelet ends those. */
+  private boolean hasRunningGuest() {
+    return KubeJson.list(status().getContainerStatuses()).stream()
+        .filter(container -> !Marks.MAIN_CONTAINER.equals(container.getName()))
+        .anyMatch(guest -> guest.getState() == null || guest.getState().getTerminated() == null);
   }
 
   /**

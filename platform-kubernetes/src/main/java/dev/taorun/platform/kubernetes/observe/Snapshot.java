@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.model.JobState;
 import dev.taorun.model.Reason;
-import dev.taorun.platform.kubernetes.manifest.Marks;
 import dev.taorun.spi.FinalReport;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.RankObservation;
@@ -14,6 +13,7 @@ import io.kubernetes.client.openapi.models.CoreV1Event;
 import io.kubernetes.client.openapi.models.V1JobCondition;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +74,10 @@ record Snapshot(
 
   /** The uids of the objects whose state only their events can explain. */
   List<String> unexplained() {
-    if (job.success().isPresent() || job.isSuspended() || job.canceledAt().isPresent()) {
+    if (job.success().isPresent()
+        || job.ending().isPresent()
+        || job.isSuspended()
+        || job.canceledAt().isPresent()) {
       return List.of();
     }
     if (pods.size() < job.numNodes()) {
@@ -94,7 +97,7 @@ record Snapshot(
 
   /** The names of a failed Job's pods that something other than the Job has removed. */
   List<String> removedPods() {
-    if (job.failure().isEmpty() || failedForGood) {
+    if (job.failure().isEmpty() || failedForGood || job.ending().isPresent()) {
       return List.of();
     }
     // If a pod failed by itself, that explains the Job's failure, and missing pods are irrelevant.
@@ -129,25 +132,35 @@ record Snapshot(
             .submitIsUnfinished(job.isHalfSubmitted() && job.canceledAt().isEmpty());
     job.resultsDir().ifPresent(observation::resultsDir);
     job.limit("memory").ifPresent(observation::memoryLimit);
-    observation.gpuCount(
-        job.limit(Marks.GPU_RESOURCE)
-            .filter(count -> count.matches("\\d{1,9}"))
-            .map(Integer::valueOf)
-            .orElse(0));
+    observation.gpuCount(job.gpuCount());
     job.variables().forEach(variable -> observation.variableName(variable.getName()));
-    // Ignore a suspended Job's pods, because Kubernetes deletes them and creates new ones when the
-    // Job is resumed.
-    pods.stream()
-        .filter(pod -> !job.isSuspended() || job.canceledAt().isPresent())
-        .forEach(
-            pod -> observation.rank(willBeReplaced(pod) ? awaitingReplacement(pod) : rank(pod)));
-    removedPods().forEach(name -> observation.rank(removedRank(name)));
+    ranks().forEach(observation::rank);
+    observation.needsStop(pods.stream().anyMatch(pod -> pod.isKeptAlive(now)));
     addVerdict(observation);
     return observation.build();
   }
 
+  private Collection<RankObservation> ranks() {
+    Map<Integer, RankObservation> ranks = new TreeMap<>();
+    // Ignore a suspended Job's pods, because Kubernetes deletes them and creates new ones when the
+    // Job is resumed.
+    if (!job.isSuspended() || job.canceledAt().isPresent()) {
+      pods.forEach(
+          pod -> ranks.put(pod.rank(), willBeReplaced(pod) ? awaitingReplacement(pod) : rank(pod)));
+    }
+    removedPods().forEach(name -> ranks.put(rankOf(name), removedRank(name)));
+    for (Ending.Rank ended : job.ending().map(Ending::ranks).orElse(List.of())) {
+      ranks.compute(
+          ended.rank(), (unused, live) -> ended.toObservation(live != null && live.active()));
+    }
+    return ranks.values();
+  }
+
   private void addVerdict(Observation.Builder observation) {
-    if (job.canceledAt().isPresent()) {
+    Optional<Ending> ending = job.ending();
+    if (ending.isPresent()) {
+      ending.get().finishedAt().ifPresent(observation.verdict(ending.get().state())::finishedAt);
+    } else if (job.canceledAt().isPresent()) {
       observation.verdict(JobState.CANCELED).finishedAt(job.canceledAt().get());
     } else if (job.success().isPresent()) {
       JobView.instant(job.success().get().getLastTransitionTime())
@@ -176,7 +189,9 @@ record Snapshot(
             && !failedForGood
             && job.failure().isEmpty()
             && job.canceledAt().isEmpty();
+    // Kubernetes replaces only a pod that has ended or is being deleted.
     return undecided
+        && !pod.isKeptAlive(now)
         && pod.termination().filter(ended -> ended.getExitCode() == 0).isEmpty()
         && (pod.isBeingDeleted() || pod.hasEnded(now));
   }
@@ -205,7 +220,7 @@ record Snapshot(
         pod.isBeingDeleted() && !pod.exitedBeforeDeletion() && pod.finalWord().isEmpty();
     RankObservation.Builder rank =
         RankObservation.builder(pod.rank(), pod.name())
-            .active(pod.isActive(now))
+            .active(pod.isWorking(now))
             .stopRequested(stopped || halted);
     pod.report().ifPresent(rank::report);
     pod.node().ifPresent(rank::node);
@@ -218,6 +233,7 @@ record Snapshot(
               JobView.instant(ended.getFinishedAt()).ifPresent(rank::finishedAt);
             });
     pod.failure()
+        .map(failure -> ImposedLimit.explain(failure, pod, job))
         .or(() -> Optional.of(DELETED).filter(unused -> stopped && wasDeletedFromOutside(pod)))
         .ifPresent(rank::failure);
     if (pod.isCutOff()) {

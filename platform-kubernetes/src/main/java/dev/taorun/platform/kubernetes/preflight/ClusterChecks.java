@@ -93,11 +93,14 @@ public record ClusterChecks(KubeClient client, Target target) {
               "gpus", CapacityGuard.CANNOT_LIST, "Ask for the ClusterRole in docs/kubernetes.md."));
     }
     Capacity nodes = capacity.get();
-    if (nodes.totalGpus() == 0) {
-      return List.of(Check.warn("gpus", Capacity.NO_GPUS, Capacity.INSTALL_OPERATOR));
+    String resource =
+        job.map(given -> new KubernetesOptions(given).gpuResource()).orElse(Marks.GPU_RESOURCE);
+    int total = nodes.totalGpus(resource);
+    if (total == 0) {
+      return List.of(Check.warn("gpus", Capacity.noneOf(resource), nodes.howToGetGpus()));
     }
     Check count =
-        Check.ok("gpus", nodes.totalGpus() + " allocatable on " + nodes.gpuNodes() + " nodes");
+        Check.ok("gpus", total + " allocatable on " + nodes.gpuNodes(resource).size() + " nodes");
     if (job.filter(CapacityGuard::appliesTo).isEmpty()) {
       return List.of(count);
     }

@@ -15,6 +15,7 @@ import io.kubernetes.client.openapi.models.V1NodeStatus;
 import io.kubernetes.client.openapi.models.V1Taint;
 import io.kubernetes.client.openapi.models.V1Toleration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -26,33 +27,52 @@ import java.util.stream.Stream;
  * I/O.
  */
 public record Capacity(List<V1Node> nodes) {
-  public static final String NO_GPUS = "No nvidia.com/gpu resources allocatable on the cluster";
-  public static final String INSTALL_OPERATOR =
+  private static final String INSTALL_OPERATOR =
       "Install the GPU Operator: helm repo add nvidia https://helm.ngc.nvidia.com/nvidia && helm repo update"
           + " && helm install --wait gpu-operator nvidia/gpu-operator -n gpu-operator --create-namespace";
 
   private static final String OVERRIDE =
       "For a pool that scales from zero, set options.kubernetes.check_capacity: false.";
 
-  public int totalGpus() {
-    return nodes.stream().mapToInt(Capacity::gpusOf).sum();
+  public int totalGpus(String resource) {
+    return nodes.stream().mapToInt(node -> gpusOf(node, resource)).sum();
   }
 
-  public long gpuNodes() {
-    return nodes.stream().filter(node -> gpusOf(node) > 0).count();
+  public List<V1Node> gpuNodes(String resource) {
+    return nodes.stream().filter(node -> gpusOf(node, resource) > 0).toList();
+  }
+
+  public static String noneOf(String resource) {
+    return "No " + resource + " resources allocatable on the cluster";
+  }
+
+  /** Says what to do when no node has the resource. The GPUs may only go by another name. */
+  public String howToGetGpus() {
+    String others =
+        nodes.stream()
+            .flatMap(node -> allocatable(node).keySet().stream())
+            .distinct()
+            .filter(resource -> Marks.looksLikeGpu(resource) && totalGpus(resource) > 0)
+            .sorted()
+            .collect(joining(", "));
+    return others.isEmpty()
+        ? INSTALL_OPERATOR
+        : "Set options.kubernetes.gpu_resource to one that the nodes have: " + others;
   }
 
   /** Why the job could never be scheduled, and what to do. Several ranks may share a node. */
   public Optional<String> shortfall(JobSpec job) {
-    if (totalGpus() == 0) {
+    String resource = new KubernetesOptions(job).gpuResource();
+    List<V1Node> withGpus = gpuNodes(resource);
+    if (withGpus.isEmpty()) {
       return Optional.of(
-          NO_GPUS + ".\n" + INSTALL_OPERATOR + "\nOr run without a GPU: --gpus 0. " + OVERRIDE);
+          "%s.\n%s\nOr run without a GPU: --gpus 0. %s"
+              .formatted(noneOf(resource), howToGetGpus(), OVERRIDE));
     }
-    List<V1Node> withGpus = nodes.stream().filter(node -> gpusOf(node) > 0).toList();
     List<Integer> usable =
         withGpus.stream()
             .filter(node -> exclusion(node, job).isEmpty())
-            .map(Capacity::gpusOf)
+            .map(node -> gpusOf(node, resource))
             .toList();
     int room = usable.stream().mapToInt(gpus -> gpus / job.gpuCount()).sum();
     if (room >= job.numNodes()) {
@@ -107,16 +127,17 @@ public record Capacity(List<V1Node> nodes) {
     return !options.patchesPod()
         && options.tolerations().stream().noneMatch(toleration -> tolerates(toleration, taint))
         && !"PreferNoSchedule".equals(taint.getEffect())
-        && !(Marks.GPU_RESOURCE.equals(taint.getKey()) && "NoSchedule".equals(taint.getEffect()));
+        && !(options.gpuTaints().contains(taint.getKey())
+            && "NoSchedule".equals(taint.getEffect()));
   }
 
-  private static int gpusOf(V1Node node) {
-    return Optional.ofNullable(node.getStatus())
-        .map(V1NodeStatus::getAllocatable)
-        .map(resources -> resources.get(Marks.GPU_RESOURCE))
-        .map(Quantity::getNumber)
-        .map(Number::intValue)
-        .orElse(0);
+  private static int gpusOf(V1Node node, String resource) {
+    Quantity count = allocatable(node).get(resource);
+    return count == null ? 0 : count.getNumber().intValue();
+  }
+
+  private static Map<String, Quantity> allocatable(V1Node node) {
+    return Optional.ofNullable(node.getStatus()).map(V1NodeStatus::getAllocatable).orElse(Map.of());
   }
 
   private static String tally(Stream<String> kinds) {

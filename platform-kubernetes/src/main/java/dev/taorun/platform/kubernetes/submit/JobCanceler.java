@@ -3,11 +3,18 @@ package dev.taorun.platform.kubernetes.submit;
 import com.google.gson.JsonObject;
 import dev.taorun.model.JobId;
 import dev.taorun.platform.kubernetes.client.KubeClient;
+import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.Marks;
+import dev.taorun.platform.kubernetes.observe.Ending;
 import dev.taorun.platform.kubernetes.observe.JobObserver;
 import io.kubernetes.client.openapi.models.V1DeleteOptions;
 import io.kubernetes.client.openapi.models.V1Job;
+import io.kubernetes.client.openapi.models.V1JobSpec;
+import io.kubernetes.client.openapi.models.V1JobStatus;
+import io.kubernetes.client.openapi.models.V1ObjectMeta;
 import io.kubernetes.client.openapi.models.V1Preconditions;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 
@@ -21,6 +28,9 @@ public record JobCanceler(KubeClient client) {
    * can change constantly, and must still be stopped.
    */
   private static final int MAX_CAREFUL_TRIES = 3;
+
+  /** A sidecar that notices the job's end by itself gets this long to exit in order. */
+  private static final Duration TIME_FOR_SIDECARS = Duration.ofSeconds(5);
 
   private static final String CANCEL_MARK =
       "{\"metadata\":{\"annotations\":{\"" + Marks.CANCELED_ANNOTATION + "\":\"true\"}}}";
@@ -50,6 +60,30 @@ public record JobCanceler(KubeClient client) {
    */
   public void stopReplacing(JobId id) {
     client.patchJob(id, "{\"spec\":{\"backoffLimit\":0}}");
+  }
+
+  /**
+   * Gives a Job whose pods outlive its job a deadline, at which Kubernetes deletes those pods. The
+   * Job then counts as finished, so its TTL starts and a queue frees its quota. Suspending it would
+   * do neither, and deleting it would take the outcome from other clients.
+   */
+  public void stopEnded(JobId id, Ending ending) {
+    Instant now = Instant.now();
+    // The earlier of two clocks is used, so that one that runs ahead cannot put the stop off.
+    Instant stopAt = ending.finishedAt().filter(now::isAfter).orElse(now).plus(TIME_FOR_SIDECARS);
+    long seconds =
+        client
+            .job(id)
+            .map(V1Job::getStatus)
+            .map(V1JobStatus::getStartTime)
+            .map(start -> Duration.between(start.toInstant(), stopAt).toSeconds())
+            .orElse(0L);
+    V1Job patch =
+        new V1Job()
+            .metadata(
+                new V1ObjectMeta().putAnnotationsItem(Marks.ENDING_ANNOTATION, ending.encode()))
+            .spec(new V1JobSpec().activeDeadlineSeconds(Math.max(1, seconds)));
+    client.patchJob(id, KubeJson.toTree(patch).toString());
   }
 
   /** Removes a Job at once, whatever its state, without marking it as canceled. */

@@ -11,8 +11,10 @@ import dev.taorun.model.Value;
 import dev.taorun.platform.kubernetes.client.AddOns;
 import dev.taorun.platform.kubernetes.client.KubeClient;
 import dev.taorun.platform.kubernetes.json.KubeJson;
+import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
 import dev.taorun.platform.kubernetes.manifest.Manifests;
 import dev.taorun.platform.kubernetes.manifest.Marks;
+import dev.taorun.platform.kubernetes.manifest.NodeAvoidance;
 import dev.taorun.platform.kubernetes.manifest.PodGroup;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Origin;
@@ -83,7 +85,8 @@ public final class KubernetesPlan implements Platform.Plan {
   public boolean submitUnless(BooleanSupplier canceled) {
     KubeClient client = connection.get();
     check(client);
-    manifests.hold();
+    adaptAvoidance(client);
+    SubmitHold hold = SubmitHold.place(manifests);
     V1Job created = createJob(client);
     Map<String, String> marks = KubeJson.map(created.getMetadata().getAnnotations());
     if (request.isPresent()
@@ -101,7 +104,8 @@ public final class KubernetesPlan implements Platform.Plan {
           manifests.dependents().size(),
           dependent -> create(client, dependent));
       request.ifPresent(own -> requireClaim(client, own));
-      return !canceled.getAsBoolean() && isWanted(release(client, created));
+      return !canceled.getAsBoolean()
+          && isWanted(client.patchJob(manifests.id(), hold.release(created)));
     } catch (TaorunException e) {
       // Do not undo the Job after an outage. Another try of the same request may have finished it,
       // or still can.
@@ -115,16 +119,6 @@ public final class KubernetesPlan implements Platform.Plan {
       }
       return true;
     }
-  }
-
-  /** Ends the hold on the Job. Returns the updated Job, or empty if it is gone. */
-  private Optional<V1Job> release(KubeClient client, V1Job created) {
-    // Only Kueue may unsuspend a queued Job, even one that a default queue took without being
-    // asked.
-    boolean queued = KubeJson.map(created.getMetadata().getLabels()).containsKey(Marks.QUEUE_LABEL);
-    String unmark = "\"metadata\":{\"annotations\":{\"" + Marks.SUBMITTING_ANNOTATION + "\":null}}";
-    String unsuspend = queued ? "" : ",\"spec\":{\"suspend\":false}";
-    return client.patchJob(manifests.id(), "{" + unmark + unsuspend + "}");
   }
 
   /**
@@ -153,6 +147,19 @@ public final class KubernetesPlan implements Platform.Plan {
     }
     new Prerequisites(client, notices).enforce(job);
     CapacityGuard.enforce(job, facts, notices);
+  }
+
+  private void adaptAvoidance(KubeClient client) {
+    NodeAvoidance avoidance = new NodeAvoidance(new KubernetesOptions(job).avoidedNodes());
+    if (avoidance.nodes().isEmpty()) {
+      return;
+    }
+    if (new AddOns(client).hasKarpenter()) {
+      avoidance.soften(manifests.pod());
+      notices.accept(NodeAvoidance.ONLY_A_PREFERENCE);
+    } else {
+      facts.capacity().ifPresent(known -> avoidance.useLabelsOf(known.nodes(), manifests.pod()));
+    }
   }
 
   private boolean isFinished(KubeClient client) {
@@ -200,13 +207,18 @@ public final class KubernetesPlan implements Platform.Plan {
         "Kubernetes reported a conflict over the Job " + manifests.id() + "; submit again.");
   }
 
-  private static void create(KubeClient client, KubernetesObject dependent) {
+  private void create(KubeClient client, KubernetesObject dependent) {
     CoreV1Api core = client.core();
+    if (dependent instanceof V1Service service) {
+      client
+          .create(
+              () -> core.createNamespacedService(client.namespace(), service).buildCall(null),
+              V1Service.class)
+          .ifPresent(made -> Prerequisites.requireUsableAddresses(job, made));
+      return;
+    }
     KubeClient.Operation creation =
         () -> {
-          if (dependent instanceof V1Service service) {
-            return core.createNamespacedService(client.namespace(), service).buildCall(null);
-          }
           if (dependent instanceof PodGroup group) {
             String[] api = group.apiVersion().split("/", 2);
             return client
@@ -221,7 +233,7 @@ public final class KubernetesPlan implements Platform.Plan {
           return core.createNamespacedConfigMap(client.namespace(), (V1ConfigMap) dependent)
               .buildCall(null);
         };
-    client.callUnless(CONFLICT, creation, JsonObject.class);
+    client.create(creation, JsonObject.class);
   }
 
   private TaorunException undo(KubeClient client, TaorunException failure) {

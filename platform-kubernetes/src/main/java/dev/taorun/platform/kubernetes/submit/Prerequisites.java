@@ -7,6 +7,8 @@ import dev.taorun.platform.kubernetes.client.AddOns;
 import dev.taorun.platform.kubernetes.client.KubeClient;
 import dev.taorun.platform.kubernetes.manifest.Gang;
 import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
+import io.kubernetes.client.openapi.models.V1Service;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -30,6 +32,21 @@ record Prerequisites(KubeClient client, Consumer<String> notices) {
         .gang()
         .map(Gang::flavor)
         .ifPresent(flavor -> check("the scheduler " + flavor, () -> gangProblem(addOns, flavor)));
+  }
+
+  /**
+   * Refuses a TAO action whose ranks would have only IPv6 names. The API server chooses a Service's
+   * address family, so this is known only once the job's Service is made.
+   */
+  static void requireUsableAddresses(JobSpec job, V1Service service) {
+    boolean onlyIpv6 =
+        service.getSpec() != null && List.of("IPv6").equals(service.getSpec().getIpFamilies());
+    if (onlyIpv6 && job.action().isPresent()) {
+      throw PlatformException.refused(
+          "This cluster's Services have IPv6 addresses, and TAO looks rank 0 up by IPv4 only, so each"
+              + " node would train by itself. Run the action with --nodes 1, or on a cluster whose"
+              + " first address family is IPv4.");
+    }
   }
 
   private Optional<String> claimProblem(String claim) {
