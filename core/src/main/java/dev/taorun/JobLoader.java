@@ -12,7 +12,15 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Turns a job file into a valid {@link JobSpec}, or reports all of its problems together. */
-record JobLoader(Admission admission, Consumer<String> notices) {
+final class JobLoader {
+  private final Admission admission;
+  private final Consumer<String> notices;
+
+  JobLoader(Admission admission, Consumer<String> notices) {
+    this.admission = admission;
+    this.notices = notices;
+  }
+
   JobSpec load(JobFile file) {
     return load(file, false);
   }
