@@ -24,6 +24,14 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal-jni</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.taorun</groupId>
       <artifactId>taorun-launcher-torchrun</artifactId>
       <scope>runtime</scope>

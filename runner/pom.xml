@@ -20,6 +20,14 @@
       <artifactId>commons-compress</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-javalite</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.taorun</groupId>
       <artifactId>taorun-testkit</artifactId>
       <scope>test</scope>

@@ -8,6 +8,7 @@ module dev.taorun.platform.kubernetes {
   requires io.kubernetes.client.java;
   requires io.kubernetes.client.java.api;
   requires okhttp3;
+  requires okio;
   requires org.yaml.snakeyaml;
   // client-java needs these, and as an automatic module cannot require them itself.
   requires java.sql;

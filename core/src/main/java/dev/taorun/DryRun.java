@@ -11,12 +11,34 @@ import java.util.List;
 public final class DryRun {
   private final List<Value> resources;
 
-  DryRun(List<Value> resources) {
+  private final Value summary;
+
+  DryRun(List<Value> resources, Value summary) {
+    this.summary = summary;
     this.resources = List.copyOf(resources);
   }
 
   public List<Value> resources() {
     return resources;
+  }
+
+  /**
+   * The job in about a dozen keys, as YAML: its image, command, size and data, after its action and
+   * the policies have been applied, and where its results would go.
+   *
+   * @since 0.2.0
+   */
+  public String summaryYaml() {
+    return YamlWriter.write(summary);
+  }
+
+  /**
+   * As {@link #summaryYaml}, in JSON.
+   *
+   * @since 0.2.0
+   */
+  public String summaryJson() {
+    return JsonText.write(summary);
   }
 
   /** One YAML document per resource. */

@@ -2,11 +2,14 @@ package dev.taorun;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.taorun.internal.jobfile.JobLayers;
 import dev.taorun.internal.jobfile.JobReader;
 import dev.taorun.internal.jobfile.Overrides;
 import dev.taorun.internal.text.Document;
+import dev.taorun.internal.text.JsonText;
 import dev.taorun.internal.text.SpecMerge;
 import dev.taorun.internal.text.TextFiles;
+import dev.taorun.internal.text.YamlWriter;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
@@ -28,20 +31,25 @@ public final class JobFile {
   private final Value.Mapping keys;
   private final Path baseDirectory;
   private final Source source;
-  private final UnaryOperator<JobSpec> completion;
+
+  /** Present for the keys of an earlier job, which hold what that job inherited already. */
+  private final Optional<UnaryOperator<JobSpec>> completion;
 
   /**
    * The text that the keys came from.
    *
-   * @param lines the line of each key that has not been overridden
+   * @param places the {@code file:line} of each key that has not been overridden
    * @param oddSpace the text's first no-break space
    */
-  private record Source(String name, Map<String, Integer> lines, Optional<Problem> oddSpace) {
-    static final Source NONE = new Source("", Map.of(), Optional.empty());
+  private record Source(Map<String, String> places, Optional<Problem> oddSpace) {
+    static final Source NONE = new Source(Map.of(), Optional.empty());
   }
 
   private JobFile(
-      Value.Mapping keys, Path baseDirectory, Source source, UnaryOperator<JobSpec> completion) {
+      Value.Mapping keys,
+      Path baseDirectory,
+      Source source,
+      Optional<UnaryOperator<JobSpec>> completion) {
     this.keys = keys;
     this.baseDirectory = baseDirectory;
     this.source = source;
@@ -50,15 +58,15 @@ public final class JobFile {
 
   /** A job with no keys, to be filled by {@link #with}. */
   public static JobFile empty() {
-    return of(Value.emptyMapping(), UnaryOperator.identity());
+    return new JobFile(Value.emptyMapping(), CURRENT_DIRECTORY, Source.NONE, Optional.empty());
   }
 
   /**
-   * Creates a job file from keys. {@code completion} runs after all overrides, and adds what the
-   * keys leave out, such as a resumed job's guessed secrets.
+   * Creates a job file from an earlier job's keys. {@code completion} runs after all overrides, and
+   * adds what the keys leave out, such as a resumed job's guessed secrets.
    */
   static JobFile of(Value.Mapping keys, UnaryOperator<JobSpec> completion) {
-    return new JobFile(keys, CURRENT_DIRECTORY, Source.NONE, completion);
+    return new JobFile(keys, CURRENT_DIRECTORY, Source.NONE, Optional.of(completion));
   }
 
   /**
@@ -67,27 +75,41 @@ public final class JobFile {
    * @throws InvalidInputException if the file cannot be read or is not well-formed
    */
   public static JobFile read(Path file) {
+    return read(file, false);
+  }
+
+  /** As {@link #read}, for a file that lies under a job. Such a file may hold only comments. */
+  static JobFile readBase(Path file) {
+    return read(file, true);
+  }
+
+  private static JobFile read(Path file, boolean mayBeEmpty) {
     boolean json = file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
-    String text = TextFiles.read(file);
-    return parse(text, json, file.toString(), requireNonNull(file.toAbsolutePath().getParent()));
+    Path folder = requireNonNull(file.toAbsolutePath().getParent());
+    return parse(TextFiles.read(file), json, file.toString(), folder, mayBeEmpty);
   }
 
   /** As {@link #read}, with paths relative to the current directory. */
   public static JobFile parseYaml(String text) {
-    return parse(text, false, "job", CURRENT_DIRECTORY);
+    return parse(text, false, "job", CURRENT_DIRECTORY, false);
   }
 
   /** As {@link #read}, with paths relative to the current directory. */
   public static JobFile parseJson(String text) {
-    return parse(text, true, "job", CURRENT_DIRECTORY);
+    return parse(text, true, "job", CURRENT_DIRECTORY, false);
   }
 
-  private static JobFile parse(String text, boolean json, String sourceName, Path baseDirectory) {
+  private static JobFile parse(
+      String text, boolean json, String sourceName, Path baseDirectory, boolean mayBeEmpty) {
     Document document = Document.parse(text, json, "", sourceName);
     Optional<Problem> oddSpace = Document.oddSpaceIn(text, "", sourceName);
     if (document.root() instanceof Value.Mapping keys) {
-      Source source = new Source(sourceName, document.lines(), oddSpace);
-      return new JobFile(keys, baseDirectory, source, UnaryOperator.identity());
+      Map<String, String> places = new HashMap<>();
+      document.lines().forEach((key, line) -> places.put(key, sourceName + ":" + line));
+      return new JobFile(keys, baseDirectory, new Source(places, oddSpace), Optional.empty());
+    }
+    if (mayBeEmpty && document.root().isNull()) {
+      return empty();
     }
     String found = document.root().isNull() ? "is empty" : "is not a map of keys";
     String message = found + "; a job needs at least 'image: ...' and 'command: ...'";
@@ -108,14 +130,14 @@ public final class JobFile {
 
   /** Overrides a key, such as {@code num_nodes} or {@code env_vars.NCCL_DEBUG}. */
   public JobFile with(String dottedKey, Value value) {
-    Map<String, Integer> stillFromFile = new HashMap<>(source.lines());
+    Map<String, String> stillFromFile = new HashMap<>(source.places());
     stillFromFile
         .keySet()
         .removeIf(path -> path.equals(dottedKey) || path.startsWith(dottedKey + "."));
     return new JobFile(
         Overrides.apply(keys, dottedKey, value),
         baseDirectory,
-        new Source(source.name(), stillFromFile, source.oddSpace()),
+        new Source(stillFromFile, source.oddSpace()),
         completion);
   }
 
@@ -128,20 +150,63 @@ public final class JobFile {
         new SpecMerge("", keys).overlay(changes.keys).result(),
         baseDirectory,
         changes.source,
-        job -> completion.apply(changes.completion.apply(job)));
+        Stream.concat(changes.completion.stream(), completion.stream())
+            .reduce((first, second) -> job -> second.apply(first.apply(job))));
+  }
+
+  /**
+   * Writes the keys as YAML, which {@link #parseYaml} reads.
+   *
+   * @since 0.2.0
+   */
+  public String toYaml() {
+    return YamlWriter.write(keys);
+  }
+
+  /**
+   * Writes the keys as JSON, which {@link #parseJson} reads.
+   *
+   * @since 0.2.0
+   */
+  public String toJson() {
+    return JsonText.write(keys);
+  }
+
+  boolean isOfEarlierJob() {
+    return completion.isPresent();
+  }
+
+  /** The value of {@code extends}, which is a path from {@link #baseDirectory}. */
+  Optional<Value> base() {
+    return keys.get(JobLayers.EXTENDS);
+  }
+
+  Path baseDirectory() {
+    return baseDirectory;
+  }
+
+  /** Lays these keys over those of a base. */
+  JobFile over(JobFile base) {
+    Map<String, String> places = new HashMap<>(base.source.places());
+    places.keySet().removeAll(JobLayers.pathsIn(keys));
+    places.putAll(source.places());
+    return new JobFile(
+        JobLayers.merge(JobLayers.anchored(base.keys, base.baseDirectory), keys),
+        baseDirectory,
+        new Source(places, source.oddSpace().or(base::oddSpace)),
+        completion);
   }
 
   JobReader.Result interpret() {
     JobReader.Result read = JobReader.read(keys, baseDirectory);
-    return new JobReader.Result(completion.apply(read.job()), read.problems());
+    return new JobReader.Result(
+        completion.map(complete -> complete.apply(read.job())).orElse(read.job()), read.problems());
   }
 
   /** Adds to a problem the file and line of its key, if they are known. */
   Problem locate(Problem problem) {
-    Integer line = source.lines().get(problem.field());
-    return line == null
-        ? problem
-        : new Problem(problem.field(), problem.message(), source.name() + ":" + line);
+    String place = source.places().get(problem.field());
+    return place == null ? problem : new Problem(problem.field(), problem.message(), place);
   }
 
   Optional<Problem> oddSpace() {

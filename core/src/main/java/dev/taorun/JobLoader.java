@@ -30,7 +30,11 @@ final class JobLoader {
     return load(file, true);
   }
 
-  private JobSpec load(JobFile file, boolean allowUnsetSecrets) {
+  private JobSpec load(JobFile given, boolean allowUnsetSecrets) {
+    JobFile file =
+        admission.caller().isRemote()
+            ? Inheritance.refuse(given)
+            : Inheritance.apply(given, admission.host().settings().home());
     JobReader.Result read = file.interpret();
     Set<String> unreadable = read.problems().stream().map(Problem::field).collect(toSet());
     Stream<Problem> ofJob =

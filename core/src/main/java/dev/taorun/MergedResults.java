@@ -24,6 +24,9 @@ public interface MergedResults {
    */
   Optional<Content> content(String path);
 
-  /** Downloads the tree into a folder, in the same way as {@link Taorun#download}. */
+  /**
+   * Downloads the tree into a folder, in the same way as {@link
+   * Taorun#download(dev.taorun.model.JobId, Path, Consumer)}.
+   */
   List<Result> download(Path folder, Consumer<TransferProgress> onProgress);
 }

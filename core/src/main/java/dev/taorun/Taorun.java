@@ -9,22 +9,26 @@ import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.results.MergedJob;
 import dev.taorun.internal.results.ResultsDownload;
 import dev.taorun.internal.results.StoredJob;
+import dev.taorun.internal.results.StoredSeries;
+import dev.taorun.internal.submit.Submitter;
 import dev.taorun.internal.tao.ActionCatalog;
-import dev.taorun.internal.tao.SkillBank;
 import dev.taorun.internal.tracking.Cancellation;
 import dev.taorun.internal.tracking.Explainer;
 import dev.taorun.internal.tracking.HookDispatcher;
 import dev.taorun.internal.tracking.JobLister;
 import dev.taorun.internal.tracking.Jobs;
 import dev.taorun.internal.tracking.LogReader;
+import dev.taorun.internal.tracking.RankAccess;
 import dev.taorun.internal.tracking.Resumption;
 import dev.taorun.internal.tracking.Tracker;
 import dev.taorun.internal.tracking.Waiter;
 import dev.taorun.model.ActionInfo;
 import dev.taorun.model.Caller;
 import dev.taorun.model.Check;
+import dev.taorun.model.DownloadQuery;
 import dev.taorun.model.EpochMetrics;
 import dev.taorun.model.FailureAnalysis;
+import dev.taorun.model.GpuPool;
 import dev.taorun.model.JobHooks;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
@@ -33,6 +37,7 @@ import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
+import dev.taorun.model.MetricSeries;
 import dev.taorun.model.PluginInfo;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Replica;
@@ -43,7 +48,6 @@ import dev.taorun.model.Value;
 import dev.taorun.spi.Content;
 import dev.taorun.spi.DistributedLauncher;
 import dev.taorun.spi.JobPolicy;
-import dev.taorun.spi.Parallel;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.StorageBackend;
 import java.nio.file.Path;
@@ -54,7 +58,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 
 /**
@@ -128,7 +131,7 @@ public final class Taorun implements AutoCloseable {
   }
 
   /**
-   * Validates a job file.
+   * Validates a job file, laid over the files that it extends and {@code defaults.yaml}.
    *
    * @throws InvalidInputException with every problem, each with its line
    */
@@ -140,7 +143,8 @@ public final class Taorun implements AutoCloseable {
    * Shows what {@link #submit} would create, without contacting the platform or recording anything.
    */
   public DryRun dryRun(JobSpec job) {
-    return new DryRun(admission.dryRun(job));
+    Submitter.Preview preview = admission.dryRun(job);
+    return new DryRun(preview.resources(), preview.summary());
   }
 
   /**
@@ -173,6 +177,35 @@ public final class Taorun implements AutoCloseable {
   public JobFile resumption(JobId id) {
     Resumption next = Resumption.of(jobs, id);
     return JobFile.of(next.keys(), next.completion());
+  }
+
+  /**
+   * Gives access to earlier jobs, to show them, run them again or delete them.
+   *
+   * @since 0.2.0
+   */
+  public JobHistory history() {
+    return new JobHistory(jobs);
+  }
+
+  /**
+   * Gives access to the inside of a running rank. A remote caller has none.
+   *
+   * @since 0.2.0
+   */
+  public RunningRank rank(JobId id, int rank) {
+    requireLocal("enter a rank");
+    return new RankAccess(jobs.find(id), rank);
+  }
+
+  /**
+   * Counts the default platform's GPUs, by type.
+   *
+   * @since 0.2.0
+   */
+  public List<GpuPool> gpus() {
+    requireLocal("count the GPUs");
+    return jobs.sessions().open(jobs.sessions().defaultTarget()).gpus();
   }
 
   public JobStatus status(JobId id) {
@@ -275,24 +308,16 @@ public final class Taorun implements AutoCloseable {
    * @return the job's last status, as {@link #await(JobId)} gives it, once the last hook has run
    */
   public Future<JobStatus> watch(JobId id, JobHooks hooks) {
-    HookDispatcher dispatcher = new HookDispatcher(hooks, jobs.settings().notices());
-    Waiter waiter = new Waiter(jobs.find(id), dispatcher, observation -> {}).withProgress();
-    FutureTask<JobStatus> watch =
-        new FutureTask<>(() -> dispatcher.end(waiter.await(Optional.empty())));
-    Parallel.daemon("taorun-hooks-" + id, watch);
-    return watch;
+    return HookDispatcher.watch(jobs.find(id), hooks);
   }
 
   /** The actions of the skill bank that {@code TAO_SKILL_BANK_PATH} names. */
   public List<ActionInfo> actions() {
-    SkillBank bank = SkillBank.open(jobs.settings().environment(), "actions");
-    return ActionCatalog.describe(bank, bank.actions(jobs.settings().notices()).values());
+    return ActionCatalog.all(jobs.settings());
   }
 
   public ActionInfo action(String name) {
-    SkillBank bank = SkillBank.open(jobs.settings().environment(), "actions");
-    return ActionCatalog.describe(bank, List.of(bank.action(name, jobs.settings().notices())))
-        .get(0);
+    return ActionCatalog.find(name, jobs.settings());
   }
 
   /**
@@ -328,6 +353,17 @@ public final class Taorun implements AutoCloseable {
   }
 
   /**
+   * Returns the history of each metric that the job has reported so far, sorted by name.
+   *
+   * @param maxPoints the most points to give of one metric, from 10 up. Up to 1,500 cost only a
+   *     small read
+   * @since 0.2.0
+   */
+  public List<MetricSeries> series(JobId id, int maxPoints) {
+    return StoredSeries.read(jobs.find(id).storedJob(), maxPoints);
+  }
+
+  /**
    * Downloads the job's outputs into a folder, and recreates their symbolic links. A file that an
    * earlier call downloaded is skipped if it has changed neither locally nor in the store.
    *
@@ -335,8 +371,18 @@ public final class Taorun implements AutoCloseable {
    * @return the files that the folder now has
    */
   public List<Result> download(JobId id, Path folder, Consumer<TransferProgress> onProgress) {
+    return download(id, DownloadQuery.all(), folder, onProgress);
+  }
+
+  /**
+   * As {@link #download(JobId, Path, Consumer)}, for some of the outputs.
+   *
+   * @since 0.2.0
+   */
+  public List<Result> download(
+      JobId id, DownloadQuery query, Path folder, Consumer<TransferProgress> onProgress) {
     StoredJob stored = jobs.find(id).requireResults();
-    return new ResultsDownload(stored, folder, jobs.settings().notices()).run(onProgress);
+    return new ResultsDownload(stored, folder, jobs.settings().notices()).run(query, onProgress);
   }
 
   /**
@@ -431,7 +477,7 @@ public final class Taorun implements AutoCloseable {
 
     /** Builds the facade without connecting to anything. */
     public Taorun build() {
-      Settings settings = new Settings(environment, home(), notices);
+      Settings settings = Settings.of(environment, notices);
       Host host =
           new Host(
               Plugins.of(new Plugins.Given(platforms, launchers, storage, policies), settings),
@@ -446,17 +492,6 @@ public final class Taorun implements AutoCloseable {
               .or(() -> platforms.stream().findFirst().map(Platform::id))
               .orElse("kubernetes");
       return new Target(platform, context, namespace);
-    }
-
-    private Path home() {
-      Path userHome = variable("HOME").orElseGet(() -> Path.of(System.getProperty("user.home")));
-      return variable("TAORUN_HOME").orElse(userHome.resolve(".taorun")).toAbsolutePath();
-    }
-
-    private Optional<Path> variable(String name) {
-      return Optional.ofNullable(environment.get(name))
-          .filter(value -> !value.isEmpty())
-          .map(Path::of);
     }
   }
 }

@@ -23,7 +23,7 @@ final class CancelCommand implements Subcommand {
         statuses.add(call.taorun().cancel(id));
       } catch (TaorunException e) {
         // Carry on, so that one wrong id does not leave the other jobs holding their GPUs.
-        exitCode = Math.max(exitCode, ExitCodes.report(e, call.terminal(), call.options().verbose));
+        exitCode = Math.max(exitCode, call.report(e));
       }
     }
     if (call.wantsJson()) {

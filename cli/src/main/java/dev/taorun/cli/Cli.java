@@ -32,15 +32,22 @@ record Cli(Terminal terminal, Map<String, String> environment) {
     all.put("run", RunCommand::new);
     all.put("submit", SubmitCommand::new);
     all.put("resume", ResumeCommand::new);
+    all.put("rerun", RerunCommand::new);
     all.put("status", StatusCommand::new);
+    all.put("show", ShowCommand::new);
     all.put("replicas", ReplicasCommand::new);
     all.put("explain", ExplainCommand::new);
     all.put("logs", LogsCommand::new);
+    all.put("metrics", MetricsCommand::new);
+    all.put("exec", ExecCommand::new);
+    all.put("forward", ForwardCommand::new);
     all.put("wait", WaitCommand::new);
     all.put("results", ResultsCommand::new);
     all.put("download", DownloadCommand::new);
     all.put("list", ListCommand::new);
     all.put("cancel", CancelCommand::new);
+    all.put("delete", DeleteCommand::new);
+    all.put("gpus", GpusCommand::new);
     all.put("actions", ActionsCommand::new);
     all.put("serve", ServeCommand::new);
     all.put("doctor", DoctorCommand::new);
@@ -84,7 +91,11 @@ record Cli(Terminal terminal, Map<String, String> environment) {
   private int execute(Subcommand subcommand, CommonOptions options, List<String> jobCommand)
       throws InterruptedException {
     if (!jobCommand.isEmpty() && !subcommand.takesJobCommand()) {
-      throw new InvalidInputException("--", "only 'run', 'submit' and 'resume' take a command");
+      throw new InvalidInputException(
+          "--", "only 'run', 'submit', 'resume', 'rerun' and 'exec' take a command");
+    }
+    if (options.format == CommonOptions.Format.CSV && !subcommand.writesCsv()) {
+      throw new InvalidInputException("-o csv", "only 'metrics' writes CSV; use -o json");
     }
     try (Taorun taorun =
         options
@@ -136,7 +147,8 @@ record Cli(Terminal terminal, Map<String, String> environment) {
               .map(nearest -> "; did you mean " + nearest + "?")
               .orElse(".");
       if (command.userObject() instanceof Subcommand subcommand && subcommand.takesJobCommand()) {
-        message += " The job's command goes after --.";
+        message +=
+            (subcommand instanceof ExecCommand ? " The" : " The job's") + " command goes after --.";
       }
     }
     terminal.error("InputError: " + message + "\nSee '" + command.qualifiedName() + " --help'.");

@@ -19,7 +19,8 @@ import picocli.CommandLine.ScopeType;
 final class CommonOptions {
   enum Format {
     TEXT,
-    JSON
+    JSON,
+    CSV
   }
 
   @Option(
@@ -47,7 +48,7 @@ final class CommonOptions {
       names = {"-o", "--output"},
       scope = ScopeType.INHERIT,
       paramLabel = "FORMAT",
-      description = "text (the default) or json.")
+      description = "text (the default) or json; for metrics, also csv.")
   Format format = Format.TEXT;
 
   @Option(

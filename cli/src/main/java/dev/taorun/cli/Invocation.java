@@ -2,6 +2,7 @@ package dev.taorun.cli;
 
 import dev.taorun.Json;
 import dev.taorun.Taorun;
+import dev.taorun.TaorunException;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobStatus;
 import java.util.List;
@@ -21,6 +22,16 @@ record Invocation(
     List<String> jobCommand) {
   boolean wantsJson() {
     return options.wantsJson();
+  }
+
+  /** Finds the job of which the user has typed the id, or its start. */
+  JobId resolve(String prefix) {
+    return taorun.history().resolve(prefix);
+  }
+
+  /** Prints a failure that does not end the command, and returns its exit code. */
+  int report(TaorunException failure) {
+    return ExitCodes.report(failure, terminal, options.verbose);
   }
 
   void print(JobStatus status) {

@@ -1,6 +1,7 @@
 package dev.taorun.cli;
 
 import dev.taorun.DryRun;
+import dev.taorun.InvalidInputException;
 import dev.taorun.JobFile;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
@@ -8,6 +9,7 @@ import dev.taorun.model.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -42,17 +44,27 @@ final class JobChanges {
   @Option(names = "--dry-run", description = "Print what would be created, and create nothing.")
   boolean dryRun;
 
+  @Option(names = "--summary", description = "With --dry-run, print only the job's main points.")
+  boolean summary;
+
   /**
    * Submits the job with these changes, and returns its id. For a dry run, it prints the plan and
    * returns empty.
    */
   Optional<JobId> submit(Invocation call, JobFile file) {
+    if (summary && !dryRun) {
+      throw new InvalidInputException("--summary", "goes with --dry-run");
+    }
     JobSpec job = call.taorun().load(applyTo(file, call));
     if (!dryRun) {
       return Optional.of(call.taorun().submit(job));
     }
     DryRun plan = call.taorun().dryRun(job);
-    call.terminal().print(call.wantsJson() ? plan.toJson() : plan.toYaml().stripTrailing());
+    Function<DryRun, String> asYaml = summary ? DryRun::summaryYaml : DryRun::toYaml;
+    call.print(
+        plan,
+        summary ? DryRun::summaryJson : DryRun::toJson,
+        asYaml.andThen(String::stripTrailing));
     return Optional.empty();
   }
 

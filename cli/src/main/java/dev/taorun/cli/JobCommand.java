@@ -8,12 +8,12 @@ import picocli.CommandLine.Parameters;
 
 /** A subcommand about one job. */
 abstract class JobCommand implements Subcommand {
-  @Parameters(index = "0", paramLabel = "ID", description = "The job's id.")
-  @Nullable JobId id;
+  @Parameters(index = "0", paramLabel = "ID", description = "The job's id, or the start of it.")
+  @Nullable String id;
 
   @Override
   public final int run(Invocation call) throws InterruptedException {
-    return run(call, requireNonNull(id));
+    return run(call, call.resolve(requireNonNull(id)));
   }
 
   abstract int run(Invocation call, JobId id) throws InterruptedException;

@@ -15,6 +15,7 @@ public final class Main {
     String terminals = System.getProperty("taorun.terminals", "");
     Terminal terminal =
         new Terminal(
+            terminals.contains("in"),
             new FileOutputStream(FileDescriptor.out),
             terminals.contains("out"),
             new FileOutputStream(FileDescriptor.err),

@@ -9,4 +9,8 @@ interface Subcommand {
   default boolean takesJobCommand() {
     return false;
   }
+
+  default boolean writesCsv() {
+    return false;
+  }
 }

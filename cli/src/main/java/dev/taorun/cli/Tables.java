@@ -6,6 +6,7 @@ import dev.taorun.model.ActionInfo;
 import dev.taorun.model.Check;
 import dev.taorun.model.Durations;
 import dev.taorun.model.FailureAnalysis;
+import dev.taorun.model.GpuPool;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.PluginInfo;
 import dev.taorun.model.Progress;
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 /** Formats results for people to read. Programs use {@code -o json} instead. */
 final class Tables {
   private static final int MAX_LISTED_MESSAGE = 100;
+  private static final int MAX_LISTED_METRICS = 8;
+  private static final int MAX_PLAIN_FIGURE = 14;
 
   private Tables() {}
 
@@ -84,13 +87,17 @@ final class Tables {
     return align(rows);
   }
 
-  private static String figure(@Nullable Double value) {
+  static String figure(@Nullable Double value) {
     if (value == null) {
       return "-";
     }
-    return Double.isFinite(value)
-        ? new BigDecimal(value).round(new MathContext(4)).stripTrailingZeros().toPlainString()
-        : "NaN";
+    if (!Double.isFinite(value)) {
+      return "NaN";
+    }
+    BigDecimal rounded = new BigDecimal(value).round(new MathContext(4)).stripTrailingZeros();
+    return rounded.toPlainString().length() <= MAX_PLAIN_FIGURE
+        ? rounded.toPlainString()
+        : rounded.toString();
   }
 
   static String analysis(FailureAnalysis analysis) {
@@ -170,10 +177,33 @@ final class Tables {
                 replica.readinessIssue().map(Reason::toString).orElse("-")));
   }
 
-  /** Each metric gets a column, so that the jobs of a sweep can be compared. */
+  static String gpus(List<GpuPool> pools) {
+    return table(
+        List.of("TYPE", "RESOURCE", "TOTAL", "FREE", "NODES", "LARGEST JOB NOW"),
+        pools,
+        pool ->
+            List.of(
+                pool.type(),
+                pool.resource(),
+                Integer.toString(pool.total()),
+                pool.free().isPresent() ? Integer.toString(pool.free().getAsInt()) : "?",
+                Integer.toString(pool.nodes()),
+                pool.largestJob()
+                    .map(size -> "--nodes " + size.numNodes() + " --gpus " + size.gpuCount())
+                    .orElse(pool.free().isPresent() ? "none" : "?")));
+  }
+
+  /**
+   * The metrics of the newest jobs get a column each, so that the jobs of a sweep can be compared.
+   */
   static String jobs(List<JobStatus> jobs, Instant now) {
     List<String> metrics =
-        jobs.stream().flatMap(job -> job.metrics().keySet().stream()).distinct().sorted().toList();
+        jobs.stream()
+            .flatMap(job -> job.metrics().keySet().stream())
+            .distinct()
+            .limit(MAX_LISTED_METRICS)
+            .sorted()
+            .toList();
     boolean anyProgress = jobs.stream().anyMatch(job -> job.progress().isPresent());
     return table(
         row(List.of("ID", "STATUS", "AGE"), anyProgress, "PROGRESS", metrics, "MESSAGE"),

@@ -3,6 +3,7 @@ package dev.taorun.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.taorun.model.StandardStreams;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -28,6 +30,7 @@ final class Terminal {
   private static final Pattern LOG_CONTROL =
       Pattern.compile("(\\e\\[[0-9;]*[mK]|\\r)|\\e\\[[0-9;?]*[A-Za-z]|" + CONTROL);
 
+  private final boolean inIsTerminal;
   private final OutputStream out;
   private final boolean outIsTerminal;
   private final OutputStream err;
@@ -41,10 +44,30 @@ final class Terminal {
   }
 
   Terminal(OutputStream out, boolean outIsTerminal, OutputStream err, boolean errIsTerminal) {
+    this(false, out, outIsTerminal, err, errIsTerminal);
+  }
+
+  Terminal(
+      boolean inIsTerminal,
+      OutputStream out,
+      boolean outIsTerminal,
+      OutputStream err,
+      boolean errIsTerminal) {
+    this.inIsTerminal = inIsTerminal;
     this.out = new BufferedOutputStream(out, 1 << 16);
     this.outIsTerminal = outIsTerminal;
     this.err = err;
     this.errIsTerminal = errIsTerminal;
+  }
+
+  /** Whether a person both types and reads here. */
+  boolean isInteractive() {
+    return inIsTerminal && outIsTerminal;
+  }
+
+  /** The streams with nothing filtered, for a command that the user has asked to be attached to. */
+  StandardStreams attached(Optional<StandardStreams.TerminalSize> size) {
+    return new StandardStreams(System.in, out, err, size);
   }
 
   boolean showsProgress() {

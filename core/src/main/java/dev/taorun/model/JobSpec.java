@@ -143,7 +143,7 @@ public final class JobSpec {
     return keys.specFormat;
   }
 
-  /** An earlier job, whose checkpoint or model the action starts from. */
+  /** An earlier job, whose checkpoint or model this one starts from. */
   public Optional<JobId> parent() {
     return keys.parent;
   }
@@ -215,6 +215,15 @@ public final class JobSpec {
    */
   public boolean pruneOutputs() {
     return keys.pruneOutputs;
+  }
+
+  /**
+   * How long all ranks may go without printing or changing an output before the attempt is lost.
+   *
+   * @since 0.2.0
+   */
+  public Optional<Duration> stallTimeout() {
+    return keys.stallTimeout;
   }
 
   /** Builds a {@link JobSpec}. */
@@ -415,6 +424,16 @@ public final class JobSpec {
       return this;
     }
 
+    /**
+     * Sets {@link JobSpec#stallTimeout}.
+     *
+     * @since 0.2.0
+     */
+    public Builder stallTimeout(Duration stallTimeout) {
+      keys.stallTimeout = Optional.of(stallTimeout);
+      return this;
+    }
+
     /** Sets the command to a script that bash runs. */
     public Builder command(String script) {
       return command(new Command.Script(script));
@@ -460,6 +479,7 @@ public final class JobSpec {
     Optional<String> disk = Optional.empty();
     Optional<String> shmSize = Optional.empty();
     Optional<Duration> timeout = Optional.empty();
+    Optional<Duration> stallTimeout = Optional.empty();
     Map<String, String> envVars = new LinkedHashMap<>();
     List<String> secretEnv = new ArrayList<>();
     Map<String, String> secrets = new LinkedHashMap<>();

@@ -33,6 +33,20 @@ public record Capability(String name) {
    */
   public static final Capability REMOTE_CALLERS = new Capability("remote-callers");
 
+  /**
+   * The platform implements {@link Platform.Session#exec}.
+   *
+   * @since 0.2.0
+   */
+  public static final Capability EXEC = new Capability("exec");
+
+  /**
+   * The platform implements {@link Platform.Session#tunnel}.
+   *
+   * @since 0.2.0
+   */
+  public static final Capability FORWARD = new Capability("forward");
+
   // These are written by hand, because bootstrapping a record's generated equals and hashCode would
   // add about 20 ms to every command.
   @Override

@@ -4,6 +4,7 @@ import dev.taorun.CredentialException;
 import dev.taorun.PlatformException;
 import dev.taorun.model.Caller;
 import dev.taorun.model.Check;
+import dev.taorun.model.GpuPool;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
@@ -11,9 +12,12 @@ import dev.taorun.model.JobState;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import dev.taorun.model.Problem;
+import dev.taorun.model.RankProcess;
+import dev.taorun.model.StandardStreams;
 import dev.taorun.model.Target;
 import dev.taorun.model.Value;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -155,6 +159,47 @@ public interface Platform extends Plugin {
      * @return false if the platform no longer has this log
      */
     boolean logs(JobId id, RankObservation rank, LogQuery query, LogSink sink);
+
+    /**
+     * Returns when a running rank last printed, if the platform knows.
+     *
+     * @since 0.2.0
+     */
+    default Optional<Instant> lastOutputAt(JobId id, RankObservation rank) {
+      return Optional.empty();
+    }
+
+    /**
+     * Starts a program in a running rank, as the rank's user and where it can see the rank's
+     * processes. Core's program finds the job's variables and folder by itself. Core calls this
+     * only with {@link Capability#EXEC}.
+     *
+     * @since 0.2.0
+     */
+    default RankProcess exec(
+        JobId id, RankObservation rank, List<String> command, StandardStreams streams) {
+      throw PlatformException.refused("This platform cannot run a command in a rank.");
+    }
+
+    /**
+     * Opens a way to a port on a running rank's loopback address, or says why the user may not.
+     * Core calls this only with {@link Capability#FORWARD}.
+     *
+     * @since 0.2.0
+     */
+    default Tunnel tunnel(JobId id, RankObservation rank, int port) {
+      throw PlatformException.refused("This platform cannot forward a port.");
+    }
+
+    /**
+     * Counts the target's GPUs, by type.
+     *
+     * @since 0.2.0
+     */
+    default List<GpuPool> gpus() {
+      throw PlatformException.refused(
+          "The platform '" + target().platform() + "' does not count its GPUs.");
+    }
 
     /**
      * Reads the secret variables of a live job, so that core can mask their values in what it

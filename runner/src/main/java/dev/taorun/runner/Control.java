@@ -3,6 +3,7 @@ package dev.taorun.runner;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.internal.protocol.Inventory;
+import dev.taorun.internal.protocol.ReportCode;
 import dev.taorun.runner.attempts.Member;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.IoErrors;
@@ -45,7 +46,11 @@ record Control(Path root, int round) {
    * @param commandCode the command's own exit code. It differs from the rank's code when the
    *     wrapper reports a failure although the command exited 0
    */
-  record Exit(int code, boolean stopped, int commandCode, String report) {}
+  record Exit(int code, boolean stopped, int commandCode, String report) {
+    boolean stalled() {
+      return report.startsWith(ReportCode.STALLED + ": ");
+    }
+  }
 
   Control(Path root) {
     this(root, 0);
@@ -78,6 +83,24 @@ record Control(Path root, int round) {
 
   Path log() {
     return folder().resolve("log");
+  }
+
+  /** The file that {@code TAORUN_METRICS} names. */
+  Path metrics() {
+    return folder().resolve("metrics");
+  }
+
+  /** Whether the command has started, and has neither ended nor been told to stop. */
+  boolean isRunning() {
+    return Files.exists(folder().resolve("running")) && !hasEnded() && !isStopping();
+  }
+
+  void stalled(String why) {
+    publish("stalled", why);
+  }
+
+  boolean isFrozen() {
+    return Files.exists(folder().resolve("frozen"));
   }
 
   boolean isAwaiting() {

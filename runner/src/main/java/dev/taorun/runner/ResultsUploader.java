@@ -1,6 +1,5 @@
 package dev.taorun.runner;
 
-import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.StorageException;
@@ -15,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.SortedMap;
@@ -97,11 +97,7 @@ final class ResultsUploader {
     Optional<OutputUploader.Report> report =
         context.hasOutputs() ? Optional.of(outputs.upload(phase, time, retry)) : Optional.empty();
     if (context.rank() == 0) {
-      report.stream()
-          .flatMap(found -> found.scan().files().values().stream())
-          .filter(file -> file.path().endsWith("status.json"))
-          .max(comparing(file -> file.stamp().modifiedAt()))
-          .ifPresent(file -> progress.upload(file, retry));
+      progress.upload(report.map(found -> found.scan().files()).orElse(Map.of()), retry);
       Inventory stored = report.map(OutputUploader.Report::stored).orElseGet(Inventory::empty);
       attempt(() -> setbacks.check(stored)).ifPresent(System.err::println);
     }

@@ -1,7 +1,11 @@
 package dev.taorun.runner;
 
+import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.results.StoredJob;
 import dev.taorun.runner.attempts.Facts;
+import dev.taorun.runner.attempts.Protocol;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.Parallel;
 import java.time.Duration;
@@ -78,6 +82,14 @@ final class Runner {
     threads.add(
         Parallel.daemon(
             "writers", new WriterWatch(context, watchers.writers(), watchers.pending())));
+    context
+        .plan()
+        .stalls()
+        .ifPresent(
+            stalls ->
+                threads.add(
+                    Parallel.daemon(
+                        "stalls", () -> StallWatch.watch(context, attempts, stalls.timeout()))));
     uploadUntilExit();
     Optional<Control.Exit> exit = control.exit();
     Optional<String> failure =
@@ -170,11 +182,31 @@ final class Runner {
     if (control.wasStopped(exit)) {
       return Facts.Outcome.STOPPED;
     }
+    if (exit.filter(Control.Exit::stalled).isPresent() && mayRetryStall()) {
+      return Facts.Outcome.STALLED;
+    }
     return uploadFailure.isEmpty()
             && control.crash().isEmpty()
             && exit.filter(ended -> ended.code() == 0).isPresent()
         ? Facts.Outcome.SUCCESS
         : Facts.Outcome.FAILURE;
+  }
+
+  /**
+   * Stalls are counted apart, since a job in a queue has many more attempts than it has retries.
+   */
+  private boolean mayRetryStall() {
+    int retries = context.plan().stalls().map(RunnerPlan.Stalls::retries).orElse(0);
+    try {
+      return retries > 0
+          && new StoredJob(context.stores(), context.results().orElseThrow())
+                  .lostAttempts().stream()
+                      .filter(lost -> lost.message().equals(Protocol.STALL))
+                      .count()
+              < retries;
+    } catch (TaorunException e) {
+      return true;
+    }
   }
 
   private UploadPolicy.Phase phaseAfter(Optional<Control.Exit> exit) {

@@ -1,5 +1,7 @@
 package dev.taorun.runner;
 
+import com.google.protobuf.CodedInputStream;
+import de.siegmar.fastcsv.reader.CsvReader;
 import dev.taorun.InvalidInputException;
 import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.RunnerProgram;
@@ -17,6 +19,11 @@ public final class RunnerProvider implements RunnerProgram {
   @Override
   public Class<?> mainClass() {
     return RunnerMain.class;
+  }
+
+  @Override
+  public List<Class<?>> essentials() {
+    return List.of(RunnerMain.class, CodedInputStream.class, CsvReader.class);
   }
 
   @Override

@@ -59,7 +59,8 @@ class ActionRestartTest {
             false,
             new ActionPlan(
                 Optional.of(new ActionPlan.CheckpointSearch(List.of(results), false)),
-                List.of("root/results/net.onnx")));
+                List.of("root/results/net.onnx")),
+            Optional.empty());
     new ActionRestart(
             new RankContext(
                 RunnerPlan.decode(plan.encode()),

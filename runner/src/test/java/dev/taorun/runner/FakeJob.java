@@ -110,7 +110,8 @@ final class FakeJob {
             Optional.empty(),
             List.of(),
             false,
-            ActionPlan.NONE);
+            ActionPlan.NONE,
+            Optional.empty());
     try {
       Path scratch = Files.createTempDirectory(disks, "node");
       Files.createDirectories(scratch.resolve("root/results"));

@@ -53,7 +53,8 @@ class InputStagerTest {
             Optional.empty(),
             List.of(),
             false,
-            ActionPlan.NONE);
+            ActionPlan.NONE,
+            Optional.empty());
     Control control = new Control(Files.createDirectories(scratch.resolve("control")));
     new InputStager(new RankContext(plan, 0, scratch, store.asStores(), control), 3).stage();
   }

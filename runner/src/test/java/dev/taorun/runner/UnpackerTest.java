@@ -60,7 +60,8 @@ class UnpackerTest {
             Optional.empty(),
             List.of(),
             false,
-            ActionPlan.NONE);
+            ActionPlan.NONE,
+            Optional.empty());
     Unpacker.unpackIfArchive(
         new RankContext(
             plan, 0, scratch, new Stores(List.of(), Map.of(), notice -> {}), new Control(scratch)),

@@ -23,7 +23,7 @@ public interface Archive extends AutoCloseable {
   @Override
   void close();
 
-  static Archive of(Workdir workdir) {
+  static PackedArchive of(Workdir workdir) {
     return PackedArchive.of(
         Deflater.BEST_SPEED,
         zip -> {

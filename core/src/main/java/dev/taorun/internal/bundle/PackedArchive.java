@@ -19,7 +19,7 @@ import java.util.zip.ZipOutputStream;
 /**
  * A zip in a temporary file. The same content always gives the same bytes, and so the same digest.
  */
-record PackedArchive(Path file, String sha256, long size) implements Archive {
+public record PackedArchive(Path file, String sha256, long size) implements Archive {
   private static final LocalDateTime FIXED_TIME = LocalDateTime.of(2000, 1, 1, 0, 0);
 
   interface Filler {

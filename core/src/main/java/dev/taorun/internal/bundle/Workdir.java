@@ -1,8 +1,11 @@
 package dev.taorun.internal.bundle;
 
+import static java.util.Comparator.comparing;
+
 import dev.taorun.InvalidInputException;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.protocol.JobPath;
+import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.transfer.Digests;
 import dev.taorun.internal.transfer.FileNames;
 import dev.taorun.model.JobSpec;
@@ -11,9 +14,13 @@ import dev.taorun.spi.IoErrors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -40,12 +47,42 @@ public record Workdir(
             .map(path -> new JobPath(path).relative())
             .toList();
     try {
+      Path root = job.workdir().get().toRealPath();
+      if (keptUnder(settings.home()).equals(job.workdir().get().getParent())) {
+        return Optional.of(whole(root));
+      }
       return Optional.of(
-          new WorkdirScan(job.workdir().get().toRealPath(), dataPaths, settings.environment())
-              .run(settings.notices()));
+          new WorkdirScan(root, dataPaths, settings.environment()).run(settings.notices()));
     } catch (IOException e) {
       throw unreadable(e);
     }
+  }
+
+  /** The folder in which the workdirs of earlier jobs are kept. */
+  public static Path keptUnder(Path home) {
+    return home.resolve("code").normalize();
+  }
+
+  /** Takes every entry of a kept workdir, from which git's rules have left out enough already. */
+  private static Workdir whole(Path root) throws IOException {
+    List<Entry> files = new ArrayList<>();
+    Map<String, String> links = new TreeMap<>();
+    Set<String> bareFolders = new TreeSet<>();
+    try (Stream<Path> tree = Files.walk(root)) {
+      for (Path entry : tree.skip(1).toList()) {
+        String path = FileNames.name(root.relativize(entry));
+        if (Files.isSymbolicLink(entry)) {
+          links.put(path, FileNames.name(Files.readSymbolicLink(entry)));
+        } else if (Files.isDirectory(entry)) {
+          bareFolders.add(path);
+        } else {
+          files.add(new Entry(path, Files.size(entry), Files.isExecutable(entry)));
+        }
+      }
+    }
+    files.sort(comparing(Entry::path));
+    files.forEach(file -> OutputPaths.upFrom(file.path()).forEach(bareFolders::remove));
+    return new Workdir(root, files, links, List.copyOf(bareFolders));
   }
 
   public long size() {

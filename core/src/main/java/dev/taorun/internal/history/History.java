@@ -12,6 +12,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +38,13 @@ public final class History {
   /** A file lock is held by the whole JVM, so threads within the JVM need a lock of their own. */
   private static final Object JVM_LOCK = new Object();
 
+  /** Log tails are far larger than records, and a stored log outlasts them anyway. */
+  private static final Duration TAIL_LIFE = Duration.ofDays(30);
+
+  private static final Duration SWEEP_INTERVAL = Duration.ofDays(1);
+
+  private final KeptCode code;
+  private final Receipts receipts;
   private final Path records;
   private final Path tails;
   private final Consumer<String> notices;
@@ -43,7 +52,13 @@ public final class History {
   public History(Path home, Consumer<String> notices) {
     this.records = home.resolve("history");
     this.tails = home.resolve("log-tails");
+    this.code = new KeptCode(home);
+    this.receipts = new Receipts(home);
     this.notices = notices;
+  }
+
+  public KeptCode code() {
+    return code;
   }
 
   public Optional<JobRecord> find(JobId id) {
@@ -131,9 +146,25 @@ public final class History {
           if (find(id).filter(JobRecord::cancelRequested).isPresent()) {
             return false;
           }
-          Files.deleteIfExists(secretsOf(id));
-          return Files.deleteIfExists(fileOf(records, id));
+          return remove(id);
         });
+  }
+
+  /** Removes all that is kept of a job, with the idempotency key that created it. */
+  public void forget(JobId id) {
+    locked(
+        () -> {
+          receipts.forget(id, find(id).flatMap(record -> record.origin().request()));
+          return remove(id);
+        });
+  }
+
+  /** The record goes last, so that a removal which fails can be repeated. */
+  private boolean remove(JobId id) throws IOException {
+    code.forget(id);
+    Files.deleteIfExists(secretsOf(id));
+    Files.deleteIfExists(fileOf(tails, id));
+    return Files.deleteIfExists(fileOf(records, id));
   }
 
   public GuessedSecrets guessedSecrets(JobId id) {
@@ -159,7 +190,10 @@ public final class History {
   }
 
   public List<LogTail> tails(JobId id) {
-    return read(fileOf(tails, id), RecordFormat::decodeTails).orElse(List.of());
+    Path file = fileOf(tails, id);
+    return isOlderThan(TAIL_LIFE, file)
+        ? List.of()
+        : read(file, RecordFormat::decodeTails).orElse(List.of());
   }
 
   /** Replaces the tails of these ranks, and keeps those of others. */
@@ -175,8 +209,26 @@ public final class History {
           AtomicFiles.write(
               fileOf(tails, id),
               Records.encode(RecordFormat.encodeTails(List.copyOf(byRank.values()))));
+          removeExpiredTails();
           return true;
         });
+  }
+
+  private void removeExpiredTails() throws IOException {
+    Path lastSweep = tails.resolve(".swept");
+    if (isOlderThan(SWEEP_INTERVAL, lastSweep)) {
+      try (Stream<Path> files = Files.list(tails)) {
+        for (Path expired : files.filter(file -> isOlderThan(TAIL_LIFE, file)).toList()) {
+          Files.deleteIfExists(expired);
+        }
+      }
+      Files.writeString(lastSweep, Instant.now().toString());
+    }
+  }
+
+  /** A file that is missing counts as old. */
+  private static boolean isOlderThan(Duration age, Path file) {
+    return Instant.ofEpochMilli(file.toFile().lastModified()).plus(age).isBefore(Instant.now());
   }
 
   private interface Change<T> {

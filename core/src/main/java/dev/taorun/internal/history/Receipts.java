@@ -48,6 +48,13 @@ public final class Receipts {
     write(announced.resolve(id + ".json"), RecordFormat.versioned());
   }
 
+  void forget(JobId id, Optional<Origin.Request> request) throws IOException {
+    if (request.isPresent()) {
+      Files.deleteIfExists(fileOf(request.get()));
+    }
+    Files.deleteIfExists(announced.resolve(id + ".json"));
+  }
+
   private Path fileOf(Origin.Request request) {
     return requests.resolve(request.key() + ".json");
   }

@@ -46,7 +46,7 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
     return submitterOf(job).problemsOf(job);
   }
 
-  public List<Value> dryRun(JobSpec asked) {
+  public Submitter.Preview dryRun(JobSpec asked) {
     JobSpec job = admit(asked, this::tellOfChanges);
     return submitterOf(job).dryRun(order(asked, job, Optional.empty()));
   }

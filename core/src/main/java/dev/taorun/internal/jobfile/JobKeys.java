@@ -58,7 +58,7 @@ final class JobKeys {
           optional("spec_format", SPEC_FORMAT, JobSpec::specFormat, Builder::specFormat)
               .means("How the spec is written"),
           optional("parent", JOB_ID, JobSpec::parent, Builder::parent)
-              .means("An earlier job whose model this action starts from"),
+              .means("An earlier job whose checkpoint or model this one starts from"),
           defaulted("gpu_count", INTEGER.with("minimum: 0"), JobSpec::gpuCount, Builder::gpuCount)
               .means("GPUs per node"),
           defaulted("num_nodes", NODES, JobSpec::numNodes, Builder::numNodes)
@@ -73,6 +73,9 @@ final class JobKeys {
               .means("The size of /dev/shm, such as 16Gi"),
           optional("timeout", DURATION, JobSpec::timeout, Builder::timeout)
               .means("The longest that the command may run in one attempt, such as 12h"),
+          optional("stall_timeout", DURATION, JobSpec::stallTimeout, Builder::stallTimeout)
+              .means(
+                  "How long all ranks may go without printing or changing an output, such as 20m"),
           defaulted("retries", RETRIES, JobSpec::retries, Builder::retries)
               .means("How often to start again after the loss of a rank or a node"),
           list("resume_from", TEXTS, JobSpec::resumeFrom, Builder::resumeFrom)

@@ -36,11 +36,13 @@ public final class JobReader {
   }
 
   static Set<String> knownKeys() {
-    return new LinkedHashSet<>(JobKeys.ALL.stream().map(JobKey::name).toList());
+    Set<String> known = new LinkedHashSet<>(JobKeys.ALL.stream().map(JobKey::name).toList());
+    known.add(JobLayers.EXTENDS);
+    return known;
   }
 
   private void readKey(String name, Value value) {
-    if (problems.size() >= MAX_PROBLEMS) {
+    if (problems.size() >= MAX_PROBLEMS || name.equals(JobLayers.EXTENDS)) {
       return;
     }
     JobKey key = JobKeys.find(name).orElse(null);

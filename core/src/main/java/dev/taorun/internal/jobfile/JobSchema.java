@@ -18,6 +18,12 @@ public final class JobSchema {
   public static Value of(List<Plugin> plugins) {
     Fields keys = Fields.create();
     JobKeys.ALL.forEach(key -> keys.put(key.name(), schemaOf(key)));
+    keys.put(
+        JobLayers.EXTENDS,
+        Fields.create()
+            .put("type", "string")
+            .put("description", "A job file whose keys lie under these")
+            .toValue());
     Fields head =
         Fields.create()
             .put("$schema", "https://json-schema.org/draft/2020-12/schema")

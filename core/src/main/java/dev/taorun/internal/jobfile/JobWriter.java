@@ -49,6 +49,20 @@ public final class JobWriter {
         .toValue();
   }
 
+  /** Leaves out the keys that have their defaults, for a person to read. The job's size stays. */
+  public static Value.Mapping concise(Value.Mapping keys) {
+    Map<String, Value> kept = new LinkedHashMap<>(keys.entries());
+    writeWhole(JobSpec.builder().build())
+        .entries()
+        .forEach(
+            (key, usual) -> {
+              if (!Set.of("gpu_count", "num_nodes").contains(key)) {
+                kept.remove(key, usual);
+              }
+            });
+    return new Value.Mapping(kept);
+  }
+
   /** Writes the job with its secrets, so the result must never be stored or shown. */
   public static Value.Mapping writeWhole(JobSpec job) {
     JobSpec defaults = JobSpec.builder().build();

@@ -17,7 +17,7 @@ public final class Overrides {
     if (isInTextMap(dottedKey)) {
       return Value.of(text);
     }
-    if (JobKeys.find(dottedKey).filter(JobKey::isPath).isPresent() && !text.isEmpty()) {
+    if (JobLayers.isPath(dottedKey) && !text.isEmpty()) {
       return Value.of(new File(text).getAbsolutePath());
     }
     boolean bracketed =

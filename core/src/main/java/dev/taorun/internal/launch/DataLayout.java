@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.protocol.JobPath;
+import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.protocol.StoredOutput;
 import dev.taorun.model.JobSpec;
@@ -76,6 +77,25 @@ record DataLayout(List<RunnerPlan.Input> inputs, List<RunnerPlan.Upload> outputs
     return new DataLayout(
         Stream.concat(inputs.stream(), spec.inputs().stream()).toList(),
         Stream.concat(outputs.stream(), spec.outputs().stream()).toList());
+  }
+
+  /** Adds the parent's checkpoint, which the job reaches directly in the scratch folder. */
+  DataLayout andParent(Location checkpoint) {
+    String place = placeOfParent(checkpoint);
+    RunnerPlan.Input input =
+        new RunnerPlan.Input(
+            place,
+            place,
+            checkpoint,
+            checkpoint.isFolder(),
+            false,
+            RunnerPlan.Unpacking.NONE,
+            Optional.empty());
+    return new DataLayout(Stream.concat(inputs.stream(), Stream.of(input)).toList(), outputs);
+  }
+
+  static String placeOfParent(Location checkpoint) {
+    return "parent/" + OutputPaths.nameOf(checkpoint.path().replaceFirst("/$", ""));
   }
 
   /** Whether the command must start in the working folder, to find a relative path. */

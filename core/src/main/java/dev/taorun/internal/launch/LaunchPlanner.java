@@ -49,6 +49,7 @@ public final class LaunchPlanner {
 
   private static final Duration LINGER_FOR_LOGS = Duration.ofSeconds(2);
   private static final String WORKDIR_FOLDER = "workdir";
+  private static final String PARENT_VARIABLE = "TAORUN_PARENT_CHECKPOINT";
 
   private final Draft draft;
   private final JobSpec job;
@@ -83,7 +84,8 @@ public final class LaunchPlanner {
     List<String> command = command(spec.command(), known);
     DataLayout declared =
         DataLayout.of(job, draft.isolatesRanks(), access.inspect("inputs.", job.inputs()));
-    DataLayout data = declared.and(spec);
+    Optional<Location> parent = draft.resolved().parentCheckpoint().map(this::requireReadable);
+    DataLayout data = parent.map(declared.and(spec)::andParent).orElseGet(() -> declared.and(spec));
     List<Launch.SharedPath> mounts = declared.mountsWith(spec.mounts());
     Optional<Workdir> workdir = draft.workdir();
     Optional<Workdir> small =
@@ -91,8 +93,6 @@ public final class LaunchPlanner {
     boolean workdirIsLarge = workdir.isPresent() && small.isEmpty();
     Optional<RunnerPlanner.Planned> runner = runnerFor(data, mounts, workdirIsLarge, spec);
     boolean together = runner.filter(RunnerPlanner.Planned::restartsTogether).isPresent();
-    Optional<Location> root = runner.flatMap(RunnerPlanner.Planned::root);
-
     Rendezvous rendezvous = launcher.plan(new JobTopology(job, draft.placement()));
     Wrapper wrapper = wrapper(runner, together);
     if (!together) {
@@ -101,6 +101,9 @@ public final class LaunchPlanner {
     // The remarks go into the log too, because a server's caller sees the log but no notices.
     draft.resolved().remarks().forEach(wrapper::say);
     spec.files().ifPresent(wrapper::copySpec);
+    parent
+        .map(DataLayout::placeOfParent)
+        .ifPresent(place -> wrapper.exportPlace(PARENT_VARIABLE, place));
     if (workdir.isPresent() || declared.usesWorkFolder()) {
       wrapper.enterWorkFolder();
     }
@@ -117,13 +120,22 @@ public final class LaunchPlanner {
       // When the ranks restart together, rank 0's address is not known before this point.
       wrapper.join(rendezvous);
     }
+    return assemble(wrapper.around(command, job.timeout()), rendezvous, runner, given, data, spec);
+  }
+
+  private Planned assemble(
+      List<String> program,
+      Rendezvous rendezvous,
+      Optional<RunnerPlanner.Planned> runner,
+      Variables given,
+      DataLayout data,
+      SpecPlanner.Planned spec) {
+    Optional<Location> root = runner.flatMap(RunnerPlanner.Planned::root);
     Variables stores = runner.map(RunnerPlanner.Planned::storeVariables).orElse(given);
     Secrets secrets = SecretVariables.of(job, settings.environment(), stores.secret());
     Launch.Program main =
         new PlannedLaunch.PlannedProgram(
-            wrapper.around(command, job.timeout()),
-            variables(stores, rendezvous, secrets),
-            secrets.variables());
+            program, variables(stores, rendezvous, secrets), secrets.variables());
     Value submitted = JobWriter.write(draft.submitted(), secrets);
     Optional<ResultsLayout> results = root.map(found -> ResultsLayout.of(found, draft.id()));
     Map<Location, byte[]> records =
@@ -139,8 +151,13 @@ public final class LaunchPlanner {
                 planned ->
                     root.isPresent() ? masking(secrets, planned.sidecar()) : planned.sidecar()),
             results.map(ResultsLayout::folder),
-            together);
+            runner.filter(RunnerPlanner.Planned::restartsTogether).isPresent());
     return new Planned(launch, submitted, root.filter(found -> !draft.isOnVolume(found)), records);
+  }
+
+  private Location requireReadable(Location checkpoint) {
+    access.inspect("", Map.of("parent", draft.requireReachable("parent", checkpoint).toString()));
+    return checkpoint;
   }
 
   /** Gives the runner the job's secrets, so that it can keep them out of the log that it stores. */
@@ -207,8 +224,11 @@ public final class LaunchPlanner {
     Duration linger = peersLoseLogs && !logsAreStored ? LINGER_FOR_LOGS : Duration.ZERO;
     Wrapper wrapper = new Wrapper(draft.placement(), job.numNodes(), linger);
     runner.ifPresent(planned -> wrapper.attachRunner(together));
-    if (job.numNodes() > 1 || job.timeout().isPresent()) {
+    if (job.numNodes() > 1 || job.timeout().isPresent() || job.stallTimeout().isPresent()) {
       wrapper.dumpStacksOnStop();
+    }
+    if (job.stallTimeout().isPresent()) {
+      wrapper.answerStalls();
     }
     // Ranks that restart together also end together, so none needs to linger.
     if (peersLoseLogs && !together) {

@@ -12,6 +12,10 @@ public enum RunnerDuty {
   OUTPUTS,
   LOGS,
   RETRIES,
+
+  /** It watches for a stall, and the ranks compare notes through the results root. */
+  STALLS,
+
   /** The workdir is too large to be shipped with the job, and goes through the results root. */
   WORKDIR,
   /** It fetches inputs, or the outputs of the jobs that this one resumes. */
@@ -30,6 +34,7 @@ public enum RunnerDuty {
                   case OUTPUTS -> !job.outputs().isEmpty() || !data.outputs().isEmpty();
                   case LOGS -> job.keepLogs();
                   case RETRIES -> job.retries() > 0;
+                  case STALLS -> job.stallTimeout().isPresent();
                   case WORKDIR -> workdirIsLarge;
                   case INPUTS ->
                       !job.inputs().isEmpty()

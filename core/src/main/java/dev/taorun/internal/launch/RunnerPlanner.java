@@ -111,7 +111,8 @@ public record RunnerPlanner(
                     .toList()
                 : List.of(),
             draft.isProbe(),
-            action);
+            action,
+            job.stallTimeout().map(timeout -> new RunnerPlan.Stalls(timeout, job.retries())));
 
     List<Location> locations =
         Stream.of(data.locations(), root.stream(), cache.stream(), resumed.stream())
@@ -227,6 +228,8 @@ public record RunnerPlanner(
           case LOGS -> "the job's logs have nowhere to go";
           case RETRIES ->
               "the ranks of a job with retries talk through the results root, and there is none";
+          case STALLS ->
+              "a job with a stall_timeout keeps its logs in the results root, and there is none";
           case WORKDIR ->
               "the workdir is %s, even without what .gitignore excludes, and has nowhere to be stored"
                   .formatted(tooLarge());

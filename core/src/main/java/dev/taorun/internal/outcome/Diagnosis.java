@@ -38,6 +38,10 @@ public record Diagnosis(Advisor advisor) {
                 rank ->
                     new LogFindings(advisor, job, rank, tails.getOrDefault(rank.rank(), List.of())))
             .toList();
+    Optional<Reason> stall = Stall.in(job);
+    if (stall.isPresent()) {
+      return new Stall(job, logs).finding(stall.get());
+    }
     Hang hang = new Hang(job, logs);
     // Of equal findings the first wins, and the ranks come in the order in which they failed.
     return Stream.concat(
@@ -87,7 +91,7 @@ public record Diagnosis(Advisor advisor) {
             Ranks.inOrderOfBlame(job).stream()
                 .flatMap(rank -> eventOf(rank).stream())
                 .limit(MAX_EVENTS),
-            job.reason().stream())
+            Stream.concat(job.reason().stream(), Stall.in(job).stream()))
         .forEach(analysis::event);
     return analysis.build();
   }

@@ -11,8 +11,22 @@ import java.util.function.Consumer;
 public record Settings(Map<String, String> environment, Path home, Consumer<String> notices) {
   public static final String RESULTS_ROOT = "TAORUN_RESULTS_ROOT";
 
+  /** Takes the home folder from {@code TAORUN_HOME}, or else puts it in the user's own. */
+  public static Settings of(Map<String, String> environment, Consumer<String> notices) {
+    String user = variable(environment, "HOME").orElseGet(() -> System.getProperty("user.home"));
+    Path home =
+        variable(environment, "TAORUN_HOME")
+            .map(Path::of)
+            .orElseGet(() -> Path.of(user, ".taorun"));
+    return new Settings(environment, home.toAbsolutePath(), notices);
+  }
+
   /** The value of a variable, unless it is unset or empty. */
   public Optional<String> variable(String name) {
+    return variable(environment, name);
+  }
+
+  private static Optional<String> variable(Map<String, String> environment, String name) {
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
   }
 

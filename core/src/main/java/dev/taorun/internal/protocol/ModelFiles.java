@@ -4,8 +4,10 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.taorun.model.Result;
 import java.math.BigInteger;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -40,6 +42,14 @@ public final class ModelFiles {
   private static final Set<String> DERIVED_WORDS =
       Set.of("best", "student", "teacher", "ema", "pruned", "quantized");
 
+  /**
+   * A file that shows its whole folder to be one checkpoint: PyTorch's, DeepSpeed's or Hugging
+   * Face's.
+   */
+  private static final Pattern PART_OF_FOLDER =
+      Pattern.compile(
+          ".+/(.+\\.distcp|.*_model_states\\.pt|trainer_state\\.json|adapter_config\\.json|model\\.safetensors\\.index\\.json)");
+
   private final Map<String, Long> sizes;
   private final Map<String, Set<String>> linksByTarget;
 
@@ -57,6 +67,45 @@ public final class ModelFiles {
                 groupingBy(
                     link -> resolve(link.getKey(), link.getValue()),
                     mapping(Map.Entry::getKey, toSet())));
+  }
+
+  /** Prepares to pick from the results that rank 0 has stored and not deleted. */
+  public static ModelFiles ofFirstRank(List<Result> results, Map<String, String> links) {
+    return new ModelFiles(
+        results.stream()
+            .filter(result -> !result.deleted() && !ResultsLayout.isOfLaterRank(result.path()))
+            .collect(toMap(Result::path, Result::size)),
+        links);
+  }
+
+  /**
+   * Returns the newest checkpoint of a program of which nothing else is known. That is a file, or a
+   * folder if the trainer saves one in several files.
+   */
+  public Optional<String> latest() {
+    Set<String> saves =
+        sizes.keySet().stream()
+            .filter(this::marksItsFolder)
+            .map(OutputPaths::folderOf)
+            .collect(toSet());
+    // A trainer may put its final model in the folder that holds all of its checkpoints.
+    Set<String> around =
+        saves.stream().flatMap(save -> OutputPaths.upFrom(save).skip(1)).collect(toSet());
+    Stream<String> folders = saves.stream().filter(save -> !around.contains(save));
+    Stream<String> loose =
+        files(CHECKPOINT).filter(file -> OutputPaths.upFrom(file).noneMatch(saves::contains));
+    List<String> all = Stream.concat(folders, loose).toList();
+    return newest(all.stream().filter(ModelFiles::isWhole)).or(() -> newest(all.stream()));
+  }
+
+  private boolean marksItsFolder(String file) {
+    return PART_OF_FOLDER.matcher(file).matches()
+        || (file.endsWith("/model.safetensors")
+            && isFile(OutputPaths.folderOf(file) + "/config.json"));
+  }
+
+  public boolean isFile(String path) {
+    return sizes.containsKey(path);
   }
 
   /** Returns the path of the file or folder of this kind, if there is one. */

@@ -6,6 +6,8 @@ import dev.taorun.model.Value;
 import dev.taorun.spi.Values;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /** The JSON form of progress and metrics. A metric that is NaN or infinite is written as null. */
@@ -16,14 +18,22 @@ public final class ProgressFormat {
       Fields fields, Optional<Progress> progress, Map<String, Double> metrics) {
     progress.ifPresent(known -> fields.put("progress", encode(known)));
     Fields figures = Fields.create();
-    metrics.forEach(
-        (name, figure) ->
-            figures.put(
-                name,
-                Double.isFinite(figure)
-                    ? new Value.Scalar(figure.toString(), Value.Type.NUMBER)
-                    : Value.ofNull()));
+    metrics.forEach((name, figure) -> figures.put(name, figure(figure)));
     return metrics.isEmpty() ? fields : fields.put("metrics", figures.toValue());
+  }
+
+  public static Value figure(double figure) {
+    return Double.isFinite(figure)
+        ? new Value.Scalar(Double.toString(figure), Value.Type.NUMBER)
+        : Value.ofNull();
+  }
+
+  public static Value orNull(OptionalLong number) {
+    return number.isPresent() ? Value.of(number.getAsLong()) : Value.ofNull();
+  }
+
+  public static Value orNull(OptionalInt number) {
+    return number.isPresent() ? Value.of(number.getAsInt()) : Value.ofNull();
   }
 
   public static Optional<Progress> progress(Fields fields) {
@@ -51,16 +61,8 @@ public final class ProgressFormat {
   private static Value encode(Progress progress) {
     return Fields.create()
         .put("epoch", progress.epoch())
-        .put(
-            "max_epoch",
-            progress.maxEpoch().isPresent()
-                ? Value.of(progress.maxEpoch().getAsInt())
-                : Value.ofNull())
-        .put(
-            "eta_seconds",
-            progress.etaSeconds().isPresent()
-                ? Value.of(progress.etaSeconds().getAsLong())
-                : Value.ofNull())
+        .put("max_epoch", orNull(progress.maxEpoch()))
+        .put("eta_seconds", orNull(progress.etaSeconds()))
         .toValue();
   }
 }

@@ -7,6 +7,7 @@ package dev.taorun.internal.protocol;
  */
 public final class ReportCode {
   public static final String TIMEOUT = "Timeout";
+  public static final String STALLED = "Stalled";
   public static final String PEER_TIMEOUT = "PeerTimeout";
   public static final String INPUT_FAILED = "InputFailed";
   public static final String PRODUCT_MISSING = "ProductMissing";

@@ -38,6 +38,12 @@ public record ResultsLayout(Location folder, int attempt) {
     return new ResultsLayout(root.resolve(id.value()));
   }
 
+  /** The results root, which holds the job's folder. */
+  public Location root() {
+    return new Location(
+        folder.scheme(), folder.authority(), folder.path().replaceFirst("[^/]+/*$", ""));
+  }
+
   /** Where content that jobs share is stored once. */
   public static Location blob(Location root, String sha256) {
     return root.resolve(OURS + "/blobs/" + sha256 + ".zip");
@@ -132,6 +138,24 @@ public record ResultsLayout(Location folder, int attempt) {
 
   public Location metrics() {
     return record("metrics.json");
+  }
+
+  /** The folder with every attempt's metrics; see {@link SeriesFile}. */
+  public Location series() {
+    return record("series/");
+  }
+
+  public Location seriesOverview() {
+    return series().resolve("attempt-" + attempt + "/overview.gz");
+  }
+
+  public Location seriesSegment(int index) {
+    return series().resolve(String.format(Locale.ROOT, "attempt-%d/%06d.gz", attempt, index));
+  }
+
+  /** The folder in which the ranks of a job with a stall timeout show each other that they work. */
+  public Location pulses() {
+    return ofAttempt().resolve("pulses/");
   }
 
   public Location progress() {

@@ -33,7 +33,8 @@ public record RunnerPlan(
     Optional<Group> group,
     List<String> records,
     boolean probe,
-    ActionPlan action) {
+    ActionPlan action,
+    Optional<Stalls> stalls) {
   /** The place of the job's working folder. */
   public static final String WORK = "work";
 
@@ -120,6 +121,18 @@ public record RunnerPlan(
     }
   }
 
+  /** How long all ranks may be quiet, and how many stalled attempts may be followed by another. */
+  public record Stalls(Duration timeout, int retries) {
+    private Value encode() {
+      return Fields.create().put("seconds", timeout.toSeconds()).put("retries", retries).toValue();
+    }
+
+    private static Stalls decode(Value value) {
+      Fields fields = Fields.of(value);
+      return new Stalls(Duration.ofSeconds(fields.number("seconds")), fields.integer("retries"));
+    }
+  }
+
   /** An output, which the job sees at {@code path}. */
   public record Upload(String path, String place, StoredOutput output, boolean folder) {
     /**
@@ -155,6 +168,7 @@ public record RunnerPlan(
             .put("records", Value.ofTexts(records))
             .put("probe", Value.of(probe))
             .put("action", action.encode())
+            .put("stalls", stalls.map(Stalls::encode).orElse(Value.ofNull()))
             .putList("inputs", inputs, Input::encode)
             .putList(
                 "outputs",
@@ -192,7 +206,8 @@ public record RunnerPlan(
                 fields.find("group").map(Group::decode),
                 fields.list("records", Values::text),
                 Values.flag(fields.get("probe")),
-                fields.find("action").map(ActionPlan::decode).orElse(ActionPlan.NONE)));
+                fields.find("action").map(ActionPlan::decode).orElse(ActionPlan.NONE),
+                fields.find("stalls").map(Stalls::decode)));
   }
 
   private static Fields entry(String path, String place, boolean folder) {

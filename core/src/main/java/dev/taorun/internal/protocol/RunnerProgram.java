@@ -40,6 +40,9 @@ public interface RunnerProgram {
    */
   Class<?> bootstrapClass();
 
+  /** One class from each of the runner's jars that every job needs. */
+  List<Class<?>> essentials();
+
   /** The top-level classes, beyond the JDK's, that the bootstrap needs. */
   List<Class<?>> bootstrapLibrary();
 }

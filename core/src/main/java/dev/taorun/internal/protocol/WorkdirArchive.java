@@ -3,6 +3,8 @@ package dev.taorun.internal.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 
+import dev.taorun.internal.text.Fields;
+import dev.taorun.internal.text.Records;
 import dev.taorun.internal.transfer.SafeFolder;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,17 +14,45 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
 /**
- * The zip in which a large workdir is shipped. An entry's comment marks it as executable, or as a
- * symbolic link whose target is the entry's content.
+ * The zip in which a workdir is kept for a rerun, and a large one is shipped. An entry's comment
+ * marks it as executable, or as a symbolic link whose target is the entry's content.
  */
 public final class WorkdirArchive {
   public static final String EXECUTABLE = "executable";
   public static final String LINK = "link";
+
+  /** The name of the record, among a job's results, that holds a {@link Description}. */
+  public static final String RECORD = "workdir.json";
+
+  public static final int FORMAT_VERSION = 1;
+
+  /**
+   * What a job's results say of its workdir.
+   *
+   * @param digest the digest of the folder's content
+   * @param archive the digest of the zip, which names it under the results root
+   */
+  public record Description(String digest, Optional<String> archive) {
+    public byte[] encode() {
+      return Records.encode(
+          Fields.create()
+              .put("format_version", FORMAT_VERSION)
+              .put("sha256", digest)
+              .putText("archive_sha256", archive));
+    }
+
+    public static Description decode(Fields fields) {
+      return new Description(
+          fields.text("sha256"),
+          fields.findText("archive_sha256").filter(name -> name.matches("\\p{XDigit}{64}")));
+    }
+  }
 
   private WorkdirArchive() {}
 

@@ -1,6 +1,7 @@
 package dev.taorun.internal.results;
 
 import dev.taorun.MergedResults;
+import dev.taorun.model.DownloadQuery;
 import dev.taorun.model.Result;
 import dev.taorun.model.TransferProgress;
 import dev.taorun.spi.Content;
@@ -28,6 +29,7 @@ public record MergedJob(StoredJob job, Consumer<String> notices) implements Merg
 
   @Override
   public List<Result> download(Path folder, Consumer<TransferProgress> onProgress) {
-    return new ResultsDownload(job, folder, notices).runMerged(onProgress);
+    return new ResultsDownload(job, folder, notices)
+        .run(DownloadQuery.all().withMerged(true), onProgress);
   }
 }

@@ -14,6 +14,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * A job's results as a client lists and downloads them.
@@ -82,6 +83,12 @@ public record ResultTree(SortedMap<String, Placed> tree) {
     return rank > 0
         && OutputPaths.folderOf(entry.path()).isEmpty()
         && inventory.entries().subMap(entry.path() + "/", entry.path() + "0").isEmpty();
+  }
+
+  ResultTree only(Predicate<String> isWanted) {
+    SortedMap<String, Placed> wanted = new TreeMap<>(tree);
+    wanted.keySet().removeIf(isWanted.negate());
+    return new ResultTree(wanted);
   }
 
   public List<Result> results() {

@@ -3,6 +3,7 @@ package dev.taorun.internal.results;
 import dev.taorun.internal.transfer.Downloader;
 import dev.taorun.internal.transfer.Retry;
 import dev.taorun.internal.transfer.SafeFolder;
+import dev.taorun.model.DownloadQuery;
 import dev.taorun.model.Result;
 import dev.taorun.model.TransferProgress;
 import java.nio.file.Path;
@@ -14,14 +15,8 @@ import java.util.function.Consumer;
 public record ResultsDownload(StoredJob job, Path target, Consumer<String> notices) {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-  /** Downloads every stored file. Each rank above 0 gets its own folder. */
-  public List<Result> run(Consumer<TransferProgress> onProgress) {
-    return download(ResultTree.byRank(job).withoutClashes(), onProgress);
-  }
-
-  /** Downloads the files of all ranks into one tree, as a resume would get them. */
-  List<Result> runMerged(Consumer<TransferProgress> onProgress) {
-    return download(ResultTree.merged(job), onProgress);
+  public List<Result> run(DownloadQuery query, Consumer<TransferProgress> onProgress) {
+    return download(new ResultChoice(job, query).tree(), onProgress);
   }
 
   private List<Result> download(ResultTree results, Consumer<TransferProgress> onProgress) {

@@ -12,6 +12,8 @@ import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.StoredOutput;
 import dev.taorun.internal.protocol.TrainingState;
+import dev.taorun.internal.protocol.WorkdirArchive;
+import dev.taorun.internal.text.Records;
 import dev.taorun.internal.transfer.SafeFolder;
 import dev.taorun.internal.transfer.Sources;
 import dev.taorun.internal.transfer.Stores;
@@ -145,6 +147,32 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
     return manifest().map(JobManifest::spec);
   }
 
+  /** The digest that names the archive of the job's workdir, if one was stored. */
+  public Optional<String> workdirArchive() {
+    return read(
+            layout.record(WorkdirArchive.RECORD),
+            (json, source) ->
+                Records.decode(
+                    json,
+                    source.toString(),
+                    WorkdirArchive.FORMAT_VERSION,
+                    WorkdirArchive.Description::decode))
+        .flatMap(WorkdirArchive.Description::archive);
+  }
+
+  /** One of the archives that the jobs of this results root share. */
+  public Optional<Content> blob(String sha256) {
+    Location blob = ResultsLayout.blob(layout.root(), sha256);
+    return stat(blob).map(object -> Content.of(stores.of(blob), object));
+  }
+
+  /** The places outside the job's folder to which it stored outputs. */
+  public List<Location> outputsElsewhere() {
+    return manifest().map(JobManifest::outputs).orElse(List.of()).stream()
+        .flatMap(output -> output.uri().stream())
+        .toList();
+  }
+
   /** Stores a record that the job was canceled, and returns that record's location. */
   public Location markCanceled() {
     stores.write(layout.cancelMark(), ResultsLayout.cancelRecord(Instant.now()));
@@ -215,7 +243,8 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   }
 
   private <T> Optional<T> read(Location record, BiFunction<byte[], Location, T> decoder) {
-    return stat(record).map(object -> decoder.apply(stores.read(object), object.location()));
+    return stat(record)
+        .map(object -> decoder.apply(stores.readNewest(object, stores::read), object.location()));
   }
 
   private <T> List<T> readAll(Location folder, BiFunction<byte[], Location, T> decoder) {

@@ -61,8 +61,12 @@ final class Agenda {
     this.guard = guard;
   }
 
-  /** Adds the jobs that the agenda does not know yet. */
+  /**
+   * Takes in the ids of the history. A job that has left the history is forgotten, because its
+   * idempotency key can create a new job with the same id.
+   */
   void include(Collection<JobId> ids) {
+    closed.retainAll(Set.copyOf(ids));
     ids.stream().filter(id -> !open.containsKey(id) && !closed.contains(id)).forEach(added::add);
   }
 

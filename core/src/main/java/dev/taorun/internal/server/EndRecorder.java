@@ -37,6 +37,9 @@ final class EndRecorder implements Agenda.Work {
   /** The jobs that an earlier look found to have disappeared with no outcome. */
   private final Set<JobId> missing = new HashSet<>();
 
+  /** The jobs whose outcome was settled while the platform still had them. */
+  private final Set<JobId> settled = new HashSet<>();
+
   EndRecorder(Platform.Session session, Jobs jobs, Receipts receipts, Announcer announcer) {
     this.session = session;
     this.jobs = jobs;
@@ -45,8 +48,19 @@ final class EndRecorder implements Agenda.Work {
     this.announcer = announcer;
   }
 
-  /** Takes note of a job that had ended when the platform removed it. */
-  void remember(Observation last) {
+  /**
+   * Takes note of a job that had ended when the platform removed it, and returns whether that is
+   * news. A settled job must not be recorded again, because its user may just have deleted it.
+   */
+  boolean noteRemoval(Observation last) {
+    if (settled.remove(last.jobId())) {
+      return false;
+    }
+    remember(last);
+    return true;
+  }
+
+  private void remember(Observation last) {
     lastWords.put(last.jobId(), last);
   }
 
@@ -56,6 +70,7 @@ final class EndRecorder implements Agenda.Work {
     if (next == Agenda.Next.NEVER) {
       lastWords.remove(id);
       missing.remove(id);
+      live.ifPresent(job -> settled.add(id));
     }
     return next;
   }

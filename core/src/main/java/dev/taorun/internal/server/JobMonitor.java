@@ -113,8 +113,7 @@ public final class JobMonitor implements Monitor {
               .collect(toMap(Observation::jobId, job -> job));
       behind.remove(mirror.target());
       for (Observation last : mirror.takeLastWords()) {
-        if (isOfCaller(last)) {
-          recorder.remember(last);
+        if (isOfCaller(last) && recorder.noteRemoval(last)) {
           agenda.reopen(last.jobId());
         }
       }

@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.toMap;
 import dev.taorun.CredentialException;
 import dev.taorun.PlatformException;
 import dev.taorun.model.Check;
+import dev.taorun.model.GpuPool;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.JobState;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
+import dev.taorun.model.RankProcess;
+import dev.taorun.model.StandardStreams;
 import dev.taorun.model.Target;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Changes;
@@ -21,8 +24,10 @@ import dev.taorun.spi.Observation;
 import dev.taorun.spi.Placement;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.RankObservation;
+import dev.taorun.spi.Tunnel;
 import dev.taorun.spi.Watch;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -291,6 +296,27 @@ final class MirroredSession implements Platform.Session, Changes {
   @Override
   public boolean logs(JobId id, RankObservation rank, LogQuery query, LogSink sink) {
     return asHost(() -> platform.logs(id, rank, query, sink));
+  }
+
+  @Override
+  public Optional<Instant> lastOutputAt(JobId id, RankObservation rank) {
+    return platform.lastOutputAt(id, rank);
+  }
+
+  @Override
+  public RankProcess exec(
+      JobId id, RankObservation rank, List<String> command, StandardStreams streams) {
+    return platform.exec(id, rank, command, streams);
+  }
+
+  @Override
+  public Tunnel tunnel(JobId id, RankObservation rank, int port) {
+    return platform.tunnel(id, rank, port);
+  }
+
+  @Override
+  public List<GpuPool> gpus() {
+    return platform.gpus();
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.taorun.internal.submit;
 import dev.taorun.TaorunException;
 import dev.taorun.internal.bundle.Archive;
 import dev.taorun.internal.bundle.InstalledJars;
+import dev.taorun.internal.bundle.PackedArchive;
 import dev.taorun.internal.bundle.RunnerBundle;
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.launch.Packer;
@@ -15,8 +16,10 @@ import dev.taorun.model.Location;
 import dev.taorun.spi.StorageBackend;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
 
@@ -24,6 +27,7 @@ import java.util.Set;
 final class Archives implements Packer, AutoCloseable {
   private final Path cache;
   private final List<Archive> packed = new ArrayList<>();
+  private final Map<Workdir, PackedArchive> ofWorkdirs = new HashMap<>();
 
   Archives(Path cache) {
     this.cache = cache;
@@ -43,12 +47,13 @@ final class Archives implements Packer, AutoCloseable {
       Isolation.loaderOf(backend)
           .ifPresentOrElse(plugins::add, () -> classes.add(backend.getClass()));
     }
-    // The runner's own libraries are needed only to unpack archives, and they make up a sixth of
+    // The runner's other libraries are needed only to unpack archives, and they make up a sixth of
     // what a rank would fetch.
     if (unpacksArchives) {
       classes.add(program.mainClass());
     }
-    Set<Path> jars = new LinkedHashSet<>(List.of(InstalledJars.jarOf(program.mainClass())));
+    Set<Path> jars = new LinkedHashSet<>();
+    program.essentials().forEach(type -> jars.add(InstalledJars.jarOf(type)));
     jars.addAll(InstalledJars.neededBy(classes));
     return new Runner(program, List.copyOf(jars), List.copyOf(plugins));
   }
@@ -60,12 +65,18 @@ final class Archives implements Packer, AutoCloseable {
 
   @Override
   public String pack(Workdir workdir) {
-    return keep(Archive.of(workdir));
+    return archiveOf(workdir).sha256();
+  }
+
+  /** Packs the workdir, unless that was done. It is then stored with the other archives. */
+  PackedArchive archiveOf(Workdir workdir) {
+    return ofWorkdirs.computeIfAbsent(workdir, unpacked -> keep(Archive.of(unpacked)));
   }
 
   @Override
   public String pack(Runner runner) {
-    return keep(RunnerBundle.of(runner.jars(), runner.plugins(), cache.resolve("bundles")));
+    return keep(RunnerBundle.of(runner.jars(), runner.plugins(), cache.resolve("bundles")))
+        .sha256();
   }
 
   void store(Stores stores, Location root) {
@@ -77,8 +88,8 @@ final class Archives implements Packer, AutoCloseable {
     packed.forEach(Archive::close);
   }
 
-  private String keep(Archive archive) {
+  private <A extends Archive> A keep(A archive) {
     packed.add(archive);
-    return archive.sha256();
+    return archive;
   }
 }

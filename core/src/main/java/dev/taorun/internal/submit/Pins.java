@@ -115,6 +115,7 @@ record Pins(Map<String, String> fixed) {
             given.action(),
             given.spec().map(spec -> (Value.Mapping) SpecTree.mapScalars(spec, "", fix)),
             given.mainFiles(),
+            given.parentCheckpoint(),
             given.remarks()));
   }
 

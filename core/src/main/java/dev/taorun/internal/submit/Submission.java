@@ -3,7 +3,6 @@ package dev.taorun.internal.submit;
 import dev.taorun.PlatformException;
 import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
-import dev.taorun.internal.history.GuessedSecrets;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.launch.LaunchPlanner;
@@ -28,11 +27,15 @@ record Submission(
     History history,
     Consumer<String> notices) {
 
-  /** Stores the records and the archives under the results root, and then starts the job. */
-  void carryOut(GuessedSecrets secrets, Map<Location, byte[]> records, Archives archives) {
+  /**
+   * Stores the records and the archives under the results root, and then starts the job.
+   *
+   * @param keepLocally adds to the history what a resume or a rerun needs beside the record
+   */
+  void carryOut(Runnable keepLocally, Map<Location, byte[]> records, Archives archives) {
     boolean started;
     try {
-      history.keep(record.id(), secrets);
+      keepLocally.run();
       // This write is also the proof that the results root is writable.
       records.forEach(stores::write);
       planned.root().ifPresent(root -> archives.store(stores, root));

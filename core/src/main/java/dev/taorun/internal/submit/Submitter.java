@@ -3,11 +3,13 @@ package dev.taorun.internal.submit;
 import dev.taorun.InvalidInputException;
 import dev.taorun.KeyReusedException;
 import dev.taorun.TaorunException;
+import dev.taorun.internal.bundle.PackedArchive;
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.history.GuessedSecrets;
 import dev.taorun.internal.history.History;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.launch.Draft;
+import dev.taorun.internal.launch.JobSummary;
 import dev.taorun.internal.launch.LaunchPlanner;
 import dev.taorun.internal.launch.Packer;
 import dev.taorun.internal.launch.RunnerDuty;
@@ -17,6 +19,7 @@ import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Sessions;
 import dev.taorun.internal.plugin.Settings;
 import dev.taorun.internal.protocol.ResultsLayout;
+import dev.taorun.internal.protocol.WorkdirArchive;
 import dev.taorun.internal.tao.ActionResolver;
 import dev.taorun.internal.text.Secrets;
 import dev.taorun.internal.transfer.Stores;
@@ -55,6 +58,9 @@ public record Submitter(
    * @param asked the job before the policies, which is what a resume starts from
    */
   public record Order(JobSpec asked, JobSpec job, Origin origin) {}
+
+  /** What a submit would create, in full and in short. */
+  public record Preview(List<Value> resources, Value summary) {}
 
   public List<Problem> problemsOf(JobSpec job) {
     return validator().problemsOf(job);
@@ -108,12 +114,14 @@ public record Submitter(
     }
   }
 
-  public List<Value> dryRun(Order order) {
+  public Preview dryRun(Order order) {
     Draft draft = draft(order, false);
     try (Archives archives = new Archives(settings.cache())) {
       Launch launch = plan(draft, false, archives).launch();
       stampWorkdir(draft);
-      return session(order.job()).plan(launch).resources();
+      Platform.Session session = session(order.job());
+      return new Preview(
+          session.plan(launch).resources(), JobSummary.of(draft, launch, session.target()));
     }
   }
 
@@ -129,6 +137,7 @@ public record Submitter(
       Pins pins = Pins.of(draft.resolved(), earlierOf(draft), stores, settings.notices());
       LaunchPlanner.Planned planned = plan(pins.applyTo(draft, stores), true, archives);
       Optional<WorkdirStamp> workdir = stampWorkdir(draft);
+      Optional<PackedArchive> code = draft.workdir().map(archives::archiveOf);
       JobRecord record =
           JobRecord.of(
                   draft.id(),
@@ -147,8 +156,11 @@ public record Submitter(
       if (enter(record)) {
         new Submission(record, planned, session(job), stores, history, settings.notices())
             .carryOut(
-                guessedSecretsOf(order, planned.launch()),
-                recordsOf(planned, workdir, pins),
+                () -> {
+                  history.keep(draft.id(), guessedSecretsOf(order, planned.launch()));
+                  history.code().keep(draft.id(), code, order.asked().specFile());
+                },
+                recordsOf(planned, workdir.map(stamp -> stamp.encode(code.orElseThrow())), pins),
                 archives);
       }
       return draft.id();
@@ -180,11 +192,11 @@ public record Submitter(
   }
 
   private static Map<Location, byte[]> recordsOf(
-      LaunchPlanner.Planned planned, Optional<WorkdirStamp> workdir, Pins pins) {
+      LaunchPlanner.Planned planned, Optional<byte[]> workdirStamp, Pins pins) {
     Map<Location, byte[]> records = new LinkedHashMap<>(planned.records());
     if (planned.root().isPresent()) {
       ResultsLayout results = new ResultsLayout(planned.launch().resultsDir().orElseThrow());
-      workdir.ifPresent(stamp -> records.put(results.record(WorkdirStamp.FILE), stamp.encode()));
+      workdirStamp.ifPresent(stamp -> records.put(results.record(WorkdirArchive.RECORD), stamp));
       if (!pins.fixed().isEmpty()) {
         records.put(results.record(Pins.FILE), pins.encode());
       }

@@ -1,10 +1,10 @@
 package dev.taorun.internal.submit;
 
 import dev.taorun.TaorunException;
+import dev.taorun.internal.bundle.Archive;
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.history.JobRecord;
-import dev.taorun.internal.text.Fields;
-import dev.taorun.internal.text.Records;
+import dev.taorun.internal.protocol.WorkdirArchive;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -13,16 +13,13 @@ import java.util.Optional;
  * results, so that a resume on any machine can warn that the code has changed.
  */
 record WorkdirStamp(Path folder, String digest) {
-  private static final int FORMAT_VERSION = 1;
-  static final String FILE = "workdir.json";
 
   static WorkdirStamp of(Workdir workdir) {
     return new WorkdirStamp(workdir.root(), workdir.digest());
   }
 
-  byte[] encode() {
-    return Records.encode(
-        Fields.create().put("format_version", FORMAT_VERSION).put("sha256", digest));
+  byte[] encode(Archive archive) {
+    return new WorkdirArchive.Description(digest, Optional.of(archive.sha256())).encode();
   }
 
   /** Returns a notice if the earlier job is known to have had a different workdir. */
@@ -44,7 +41,14 @@ record WorkdirStamp(Path folder, String digest) {
       return earlier
           .record()
           .flatMap(JobRecord::workdirDigest)
-          .or(() -> earlier.stored(FILE, FORMAT_VERSION, stamp -> stamp.text("sha256")));
+          .or(
+              () ->
+                  earlier
+                      .stored(
+                          WorkdirArchive.RECORD,
+                          WorkdirArchive.FORMAT_VERSION,
+                          WorkdirArchive.Description::decode)
+                      .map(WorkdirArchive.Description::digest));
     } catch (TaorunException unreadable) {
       return Optional.empty();
     }

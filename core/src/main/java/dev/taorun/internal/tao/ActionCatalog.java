@@ -1,6 +1,7 @@
 package dev.taorun.internal.tao;
 
 import dev.taorun.InvalidInputException;
+import dev.taorun.internal.plugin.Settings;
 import dev.taorun.model.ActionInfo;
 import java.util.Collection;
 import java.util.HashMap;
@@ -10,6 +11,16 @@ import java.util.Map;
 /** The bank's actions, as users see them. */
 public final class ActionCatalog {
   private ActionCatalog() {}
+
+  public static List<ActionInfo> all(Settings settings) {
+    SkillBank bank = SkillBank.open(settings.environment(), "actions");
+    return describe(bank, bank.actions(settings.notices()).values());
+  }
+
+  public static ActionInfo find(String name, Settings settings) {
+    SkillBank bank = SkillBank.open(settings.environment(), "actions");
+    return describe(bank, List.of(bank.action(name, settings.notices()))).get(0);
+  }
 
   public static List<ActionInfo> describe(SkillBank bank, Collection<Action> actions) {
     Map<String, String> resolvedImages = new HashMap<>();

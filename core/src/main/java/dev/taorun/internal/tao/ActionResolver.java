@@ -8,6 +8,7 @@ import dev.taorun.internal.text.SpecTree;
 import dev.taorun.model.Command;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.Location;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Bash;
@@ -38,6 +39,7 @@ public record ActionResolver(Settings settings, Parents parents) {
    *
    * @param mainFiles for a key whose URI is a folder of a parent, the file in that folder that the
    *     key must point to
+   * @param parentCheckpoint what a job without an action gets from its parent
    * @param remarks notices for the user about how the job was resolved
    */
   public record Resolved(
@@ -45,6 +47,7 @@ public record ActionResolver(Settings settings, Parents parents) {
       Action action,
       Optional<Value.Mapping> spec,
       Map<String, String> mainFiles,
+      Optional<Location> parentCheckpoint,
       List<String> remarks) {}
 
   public Resolved resolve(JobSpec job) {
@@ -69,6 +72,7 @@ public record ActionResolver(Settings settings, Parents parents) {
     Optional<Value.Mapping> built = layers.build();
     Map<String, ParentResults.Model> models =
         job.parent()
+            .filter(unused -> job.action().isPresent())
             .map(
                 parent -> modelsOf(parent, action, built.isPresent(), layers.given(), remarks::add))
             .orElse(Map.of());
@@ -81,8 +85,12 @@ public record ActionResolver(Settings settings, Parents parents) {
     }
     Map<String, String> mainFiles = new HashMap<>();
     models.forEach((key, model) -> model.mainFile().ifPresent(name -> mainFiles.put(key, name)));
+    Optional<Location> checkpoint =
+        job.parent()
+            .filter(unused -> job.action().isEmpty())
+            .map(parent -> parents.checkpointOf(parent, remarks::add));
     remarks.forEach(settings.notices());
-    return new Resolved(resolved.build(), action, spec, mainFiles, remarks);
+    return new Resolved(resolved.build(), action, spec, mainFiles, checkpoint, remarks);
   }
 
   /** The action's flags, filled from the spec and quoted for bash. */

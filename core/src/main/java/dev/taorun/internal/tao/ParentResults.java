@@ -1,7 +1,5 @@
 package dev.taorun.internal.tao;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.taorun.InvalidInputException;
 import dev.taorun.internal.protocol.ModelFiles;
 import dev.taorun.internal.protocol.ModelKind;
@@ -36,17 +34,23 @@ final class ParentResults {
       JobId parent, List<Result> results, Map<String, String> links, Consumer<String> notices) {
     this.parent = parent;
     this.kept = results.stream().filter(result -> !result.deleted()).toList();
-    this.files =
-        new ModelFiles(
-            kept.stream()
-                .filter(result -> !ResultsLayout.isOfLaterRank(result.path()))
-                .collect(toMap(Result::path, Result::size)),
-            links);
+    this.files = ModelFiles.ofFirstRank(results, links);
     this.notices = notices;
   }
 
   Optional<Model> find(ModelKind kind) {
     return files.pick(kind).map(path -> kind.isFolder() ? folder(path, kind) : file(path, kind));
+  }
+
+  Optional<Location> latest() {
+    return files
+        .latest()
+        .map(
+            path ->
+                files.isFile(path)
+                    ? file(path, ModelKind.CHECKPOINT)
+                    : folder(path, ModelKind.TRAINING_FOLDER))
+        .map(Model::source);
   }
 
   private Model file(String path, ModelKind kind) {

@@ -5,6 +5,10 @@ import dev.taorun.model.JobHooks;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Progress;
+import dev.taorun.spi.Parallel;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 
 /** Calls a job's hooks as its statuses arrive. */
@@ -15,13 +19,23 @@ public final class HookDispatcher implements Consumer<JobStatus> {
   private boolean started;
   private int lastMilestone;
 
-  public HookDispatcher(JobHooks hooks, Consumer<String> notices) {
+  HookDispatcher(JobHooks hooks, Consumer<String> notices) {
     this.hooks = hooks;
     this.interval = hooks.milestoneInterval();
     this.notices = notices;
     if (interval < 1) {
       throw new InvalidInputException("milestoneInterval", "must be 1 or more, not " + interval);
     }
+  }
+
+  /** Starts to watch the job on a thread of its own, which calls the hooks. */
+  public static Future<JobStatus> watch(TrackedJob job, JobHooks hooks) {
+    HookDispatcher dispatcher = new HookDispatcher(hooks, job::notice);
+    Waiter waiter = new Waiter(job, dispatcher, observation -> {}).withProgress();
+    FutureTask<JobStatus> watch =
+        new FutureTask<>(() -> dispatcher.end(waiter.await(Optional.empty())));
+    Parallel.daemon("taorun-hooks-" + job.id(), watch);
+    return watch;
   }
 
   @Override
@@ -44,7 +58,7 @@ public final class HookDispatcher implements Consumer<JobStatus> {
    * Calls the hook for the job's end. This is separate from {@link #accept}, because a job's state
    * ends before its ranks have stopped and stored their outputs.
    */
-  public JobStatus end(JobStatus status) {
+  JobStatus end(JobStatus status) {
     accept(status);
     switch (status.state()) {
       case COMPLETE -> fire("onComplete", () -> hooks.onComplete(status));

@@ -17,14 +17,17 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * The job that continues an ended one.
+ * The job that continues or repeats an earlier one.
  *
  * @param keys the new job's keys, without any value that may be a secret
  * @param completion puts back the guessed secrets, once the user has made any changes to the keys
  */
 public record Resumption(Value.Mapping keys, UnaryOperator<JobSpec> completion) {
   public static Resumption of(Jobs jobs, JobId id) {
-    Value.Mapping recorded = keysOf(jobs.find(id));
+    return withSecrets(jobs, id, keysOf(jobs.find(id)));
+  }
+
+  static Resumption withSecrets(Jobs jobs, JobId id, Value.Mapping recorded) {
     // Only the local user's guessed secrets are stored, and a remote caller must never get them.
     GuessedSecrets kept =
         jobs.scope().isEmpty() ? jobs.history().guessedSecrets(id) : GuessedSecrets.NONE;

@@ -7,6 +7,7 @@ import dev.taorun.internal.outcome.Replicas;
 import dev.taorun.internal.outcome.Statuses;
 import dev.taorun.model.JobStatus;
 import dev.taorun.spi.Observation;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,7 +38,8 @@ public record Tracker(TrackedJob job) {
     // What a rank is doing at this moment must not end up in the stored outcome.
     JobView view = update(Optional.of(Statuses.of(seen).state().hasEnded() ? seen : busy));
     JobStatus status = job.results().withLiveProgress(view.status(), busy, evidence);
-    return new JobView(Statuses.withStop(status, busy), view.replicas(), view.isFinal());
+    JobStatus timed = new Silence(job.session(), seen, Instant.now()).addedTo(status);
+    return new JobView(Statuses.withStop(timed, busy), view.replicas(), view.isFinal());
   }
 
   /** Takes in an observation, which is empty if the platform does not have the job. */

@@ -161,7 +161,11 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
   @Override
   public void delete(Location location) {
     try {
-      Files.deleteIfExists(pathOf(location));
+      if (location.isFolder() && Files.isDirectory(pathOf(location))) {
+        removeEmptyFolders(pathOf(location));
+      } else {
+        Files.deleteIfExists(pathOf(location));
+      }
     } catch (IOException e) {
       throw failure("delete", location, e);
     }

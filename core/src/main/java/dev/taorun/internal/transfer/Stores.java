@@ -22,12 +22,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Opens one store per backend, when a location first needs it, and closes them all. */
 public final class Stores implements AutoCloseable {
   private static final int MAX_REMOTE_RECORD_MEBIBYTES = 2;
+  private static final int MAX_READS_OF_CHANGING = 5;
 
   private final List<StorageBackend> backends;
   private final StorageContext context;
@@ -184,6 +186,26 @@ public final class Stores implements AutoCloseable {
   public byte[] read(StoredObject record) {
     requireSmall(record.location(), record.size());
     return readUpTo(record, record.size());
+  }
+
+  /** Reads an object that a running job may replace at any moment, which would fail the read. */
+  public <T> T readNewest(StoredObject seen, Function<StoredObject, T> reader) {
+    StoredObject object = seen;
+    for (int tries = 1; ; tries++) {
+      try {
+        return reader.apply(object);
+      } catch (StorageException e) {
+        Optional<String> failed = object.version();
+        if (e.isUnreachable() || tries == MAX_READS_OF_CHANGING) {
+          throw e;
+        }
+        object =
+            of(seen.location())
+                .stat(seen.location())
+                .filter(now -> !now.version().equals(failed))
+                .orElseThrow(() -> e);
+      }
+    }
   }
 
   /** Reads the start of an object. */

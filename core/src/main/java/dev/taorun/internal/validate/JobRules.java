@@ -8,10 +8,12 @@ import dev.taorun.internal.tao.SpecWriter;
 import dev.taorun.internal.text.Secrets;
 import dev.taorun.internal.text.SpecTree;
 import dev.taorun.model.Command;
+import dev.taorun.model.Durations;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -30,6 +32,7 @@ public final class JobRules {
   private static final int MAX_RETRIES = RunnerPlanner.MAX_RETRIES;
 
   private static final int MAX_NODES = 10_000;
+  private static final Duration SHORTEST_STALL = Duration.ofSeconds(1);
 
   private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
   private static final Pattern CPU =
@@ -100,10 +103,7 @@ public final class JobRules {
         SpecWriter.FORMATS.contains(format),
         "spec_format",
         "must be yaml, toml or json, not '" + format + "'");
-    require(
-        job.parent().isEmpty() || job.action().isPresent(),
-        "parent",
-        "needs an 'action', which says where the parent's model goes");
+
     boolean unread =
         job.action().isEmpty()
             && (job.spec().isPresent() || job.specFile().isPresent())
@@ -136,6 +136,14 @@ public final class JobRules {
     require(job.gpuCount() >= 0, "gpu_count", "must be 0 or more, not " + job.gpuCount());
     if (job.timeout().filter(timeout -> timeout.toSeconds() < 1).isPresent()) {
       problems.add(Problem.of("timeout", "must be at least 1s; leave it out for no limit"));
+    }
+    if (job.stallTimeout().filter(timeout -> timeout.compareTo(SHORTEST_STALL) < 0).isPresent()) {
+      problems.add(
+          Problem.of(
+              "stall_timeout",
+              "must be at least "
+                  + Durations.format(SHORTEST_STALL)
+                  + "; leave it out for no limit"));
     }
     job.cpu().ifPresent(this::checkCpu);
     job.memory().ifPresent(size -> checkSize("memory", size));

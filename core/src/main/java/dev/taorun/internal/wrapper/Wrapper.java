@@ -60,6 +60,18 @@ public final class Wrapper {
     steps.add(script("wrapper-stacks.sh"));
   }
 
+  /** Lets the runner end a stall. This must follow {@link #dumpStacksOnStop}. */
+  public void answerStalls() {
+    steps.add(script("wrapper-stall.sh"));
+  }
+
+  /** Sets a variable to the absolute path of a place in the scratch folder. */
+  public void exportPlace(String name, String place) {
+    steps.add(
+        "export %s=\"$(CDPATH='' cd %s && pwd)\"/%s"
+            .formatted(name, Bash.quote(placement.scratchDirectory()), Bash.quote(place)));
+  }
+
   private void exportRank(String name) {
     steps.add("export %s=\"${%s:-0}\"".formatted(Bash.quote(name), placement.rankVariable()));
   }

@@ -58,11 +58,16 @@ _taorun_beat() {
   _taorun_answer_censuses &
   while kill -0 $$; do
     echo "$SECONDS" >"$_taorun_control/wrapper-heartbeat"
-    [[ -e $_taorun_control/halt ]] && kill -XCPU $$
+    [[ -e $_taorun_control/halt || -e $_taorun_control/stalled ]] && kill -XCPU $$
     [[ -e $_taorun_control/running && ! -e $_taorun_control/ended ]] && _taorun_relay >&8
     _taorun_pause 1
   done
 }
+
+_taorun_halt() { _taorun_stop halt "$(<"$_taorun_control/halt")"; }
+
+# A job with a stall timeout replaces this; see wrapper-stall.sh.
+_taorun_on_alert() { _taorun_halt; }
 
 # From here on, all output is also kept for the runner. Descriptor 8 is the platform's log alone.
 _taorun_attach() {
@@ -72,8 +77,10 @@ _taorun_attach() {
   }
   exec 7<"$_taorun_control/messages" 8>&1
   _taorun_recent=$_taorun_control/log
+  _taorun_metrics=$_taorun_control/metrics
+  [[ $_taorun_metrics == /* ]] || _taorun_metrics=$PWD/$_taorun_metrics
   printf -v _taorun_strangers ' %s ' /proc/[0-9]*
-  trap '_taorun_stop halt "$(<"$_taorun_control/halt")"' XCPU
+  trap _taorun_on_alert XCPU
   _taorun_spawn _taorun_beat >/dev/null
   _taorun_beater=$!
   disown -a

@@ -5,6 +5,7 @@
 # SCRIPTS. Wrapper.java joins the settings, this file, the parts that the job needs, and its steps.
 #   wrapper-stop.sh       Every job has it. It signals the command, and kills it in the end.
 #   wrapper-stacks.sh     A job that may hang has its Python processes print their stacks.
+#   wrapper-stall.sh      A job with a stall timeout freezes its command, has it print, and kills it.
 #   wrapper-bars.sh       Every job has it. It makes progress bars visible in the platform's log.
 #   wrapper-runner.sh     A job with a runner hands it the log, and waits for its transfers.
 #   wrapper-retry.sh      A job with retries starts the script again for each attempt.
@@ -24,7 +25,8 @@
 # SIGNALS. Background jobs cannot set the shell's variables, so they send it signals.
 #   TERM INT    The platform stops the rank: cause becomes "signal".
 #   VTALRM      The timer of a wait, or of the job's timeout, is up: cause becomes "timeout".
-#   XCPU        The heartbeat has found the runner's halt file: cause becomes "halt".
+#   XCPU        The heartbeat has found the runner's halt or stalled file: cause becomes "halt",
+#               or "stall" once both are there.
 #   SYS         The stopped command is idle, or its time is over: it is killed.
 #   PROF XFSZ   The log's end only blames a peer (PROF), or it does not (XFSZ).
 #
@@ -38,6 +40,7 @@
 #   code status                 The command's exit code, and the one that the rank will have.
 #   reported                    The "Code: message" lines so far; see ReportCode.java.
 #   addresses                   The variables that name rank 0, with its address in a retry.
+#   metrics                     The absolute path of the file of that name.
 #   round beater                How often the script has started again, and the heartbeat's process.
 #   line file pid patience        Scratch values that mean nothing once their function has returned.
 #
@@ -47,11 +50,14 @@
 #     log, log-closed           All that the rank has printed; the log is whole.
 #     census                    The files that are open for writing, as census-wanted asked.
 #     stopping, killing         SIGTERM or SIGKILL was sent. Each holds a census from just before.
+#     frozen                    The stalled command has got SIGSTOP.
+#     metrics                   The command's own lines, since TAORUN_METRICS names this file.
 #     report, exit              Its report, and "RANK_CODE CAUSE COMMAND_CODE".
 #   The runner writes:
 #     messages                  Lines for the job's log.
 #     ready, failed             The command may start (it holds the length of messages); or why not.
 #     attempt                   The number of the attempt.
+#     stalled                   Why the command counts as stalled. halt follows when all ranks are frozen.
 #     halt, crashed             Why the command must stop; the runner's own unexpected failure.
 #     awaited, released         An output is still being written after the command's end; none is.
 #     done                      The last upload is over. It is empty, or says why that failed.
@@ -176,6 +182,9 @@ _taorun_exec() {
   ((${#_taorun_addresses[@]} == 0)) || export "${_taorun_addresses[@]}"
   # Otherwise Python holds its output back, loses it when it is stopped, and crashes in silence.
   export PYTHONUNBUFFERED=${PYTHONUNBUFFERED-1} PYTHONFAULTHANDLER=${PYTHONFAULTHANDLER-1}
+  # The first is how visit.sh finds the command. Without a runner, nothing would read the second.
+  export TAORUN_COMMAND=$TAO_JOB_ID/$TAORUN_RANK TAORUN_METRICS=/dev/null
+  [[ $_taorun_control ]] && TAORUN_METRICS=$_taorun_metrics
   _taorun_setup "$@"
   exec -- "$@" 2>&1 5>&- 7<&- 8>&- 9>&-
 }
@@ -192,6 +201,7 @@ _taorun_run() {
   # The dump's SIGABRT has only taken the place of SIGTERM.
   [[ $_taorun_dumped && $_taorun_code == 134 ]] && _taorun_code=143
   [[ $_taorun_cause == timeout ]] && _taorun_fail 124 Timeout "$2"
+  [[ $_taorun_cause == stall ]] && _taorun_fail_of_stall
   # The platform removes a stopped rank's log, so a watching client needs time to save it.
   [[ $_taorun_cause ]] && _taorun_pause "$_taorun_linger"
   # An evicted rank may save and exit 0, which the platform must not take for finished work.

@@ -8,6 +8,7 @@ import dev.taorun.internal.outcome.Statuses;
 import dev.taorun.internal.results.ResultsDownload;
 import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.results.StoredLog;
+import dev.taorun.model.DownloadQuery;
 import dev.taorun.model.Location;
 import dev.taorun.model.Result;
 import java.io.IOException;
@@ -40,7 +41,7 @@ class DownloadTest {
 
   private void download() {
     new ResultsDownload(new StoredJob(store.asStores(), JOB), folder(), notices::add)
-        .run(progress -> {});
+        .run(DownloadQuery.all(), progress -> {});
   }
 
   /**

@@ -28,7 +28,12 @@ public final class KubernetesPlatform implements Platform {
   @Override
   public Set<Capability> capabilities() {
     return Set.of(
-        Capability.CONTAINERS, Capability.SIDECARS, Capability.RESTARTS, Capability.REMOTE_CALLERS);
+        Capability.CONTAINERS,
+        Capability.SIDECARS,
+        Capability.RESTARTS,
+        Capability.REMOTE_CALLERS,
+        Capability.EXEC,
+        Capability.FORWARD);
   }
 
   /**

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 
 import dev.taorun.InvalidInputException;
 import dev.taorun.model.Check;
+import dev.taorun.model.GpuPool;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
 import dev.taorun.model.JobSpec;
@@ -11,10 +12,14 @@ import dev.taorun.model.JobState;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import dev.taorun.model.Problem;
+import dev.taorun.model.RankProcess;
+import dev.taorun.model.StandardStreams;
 import dev.taorun.model.Target;
 import dev.taorun.platform.kubernetes.client.KubeClient;
 import dev.taorun.platform.kubernetes.config.ClusterChoice;
 import dev.taorun.platform.kubernetes.config.ClusterLocator;
+import dev.taorun.platform.kubernetes.inside.PodProcess;
+import dev.taorun.platform.kubernetes.inside.PodTunnel;
 import dev.taorun.platform.kubernetes.logs.PodLog;
 import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
 import dev.taorun.platform.kubernetes.manifest.Manifests;
@@ -27,6 +32,7 @@ import dev.taorun.platform.kubernetes.observe.JobWatch;
 import dev.taorun.platform.kubernetes.observe.NamespaceWatch;
 import dev.taorun.platform.kubernetes.preflight.ClusterChecks;
 import dev.taorun.platform.kubernetes.submit.ClusterFacts;
+import dev.taorun.platform.kubernetes.submit.GpuCensus;
 import dev.taorun.platform.kubernetes.submit.JobCanceler;
 import dev.taorun.platform.kubernetes.submit.KubernetesPlan;
 import dev.taorun.spi.Changes;
@@ -37,7 +43,9 @@ import dev.taorun.spi.Placement;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.PlatformContext;
 import dev.taorun.spi.RankObservation;
+import dev.taorun.spi.Tunnel;
 import dev.taorun.spi.Watch;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -112,6 +120,27 @@ final class KubernetesSession implements Platform.Session {
   @Override
   public boolean logs(JobId id, RankObservation rank, LogQuery query, LogSink sink) {
     return new PodLog(client(), rank, sink).read(query);
+  }
+
+  @Override
+  public Optional<Instant> lastOutputAt(JobId id, RankObservation rank) {
+    return PodLog.lastOutputAt(client(), rank);
+  }
+
+  @Override
+  public RankProcess exec(
+      JobId id, RankObservation rank, List<String> command, StandardStreams streams) {
+    return PodProcess.start(client(), rank.name(), command, streams, context::notice);
+  }
+
+  @Override
+  public Tunnel tunnel(JobId id, RankObservation rank, int port) {
+    return PodTunnel.open(client(), rank.name(), port);
+  }
+
+  @Override
+  public List<GpuPool> gpus() {
+    return GpuCensus.take(client(), context::notice).pools();
   }
 
   @Override

@@ -34,7 +34,8 @@ public final class LocalPlatform implements Platform {
 
   @Override
   public Set<Capability> capabilities() {
-    return Set.of(Capability.DURABLE_LOGS, Capability.SIDECARS);
+    return Set.of(
+        Capability.DURABLE_LOGS, Capability.SIDECARS, Capability.EXEC, Capability.FORWARD);
   }
 
   @Override

@@ -8,6 +8,8 @@ import dev.taorun.model.JobSpec;
 import dev.taorun.model.Location;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
+import dev.taorun.model.RankProcess;
+import dev.taorun.model.StandardStreams;
 import dev.taorun.model.Target;
 import dev.taorun.spi.CheckRequest;
 import dev.taorun.spi.IoErrors;
@@ -17,6 +19,7 @@ import dev.taorun.spi.Placement;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.PlatformContext;
 import dev.taorun.spi.RankObservation;
+import dev.taorun.spi.Tunnel;
 import dev.taorun.spi.Watch;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -24,6 +27,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -85,6 +89,25 @@ final class LocalSession implements Platform.Session {
   @Override
   public boolean logs(JobId id, RankObservation rank, LogQuery query, LogSink sink) {
     return io(() -> new LogFile(folder(id).rank(rank.rank()), POLL_INTERVAL).read(query, sink));
+  }
+
+  @Override
+  public Optional<Instant> lastOutputAt(JobId id, RankObservation rank) {
+    return io(() -> RankFolder.modifiedAt(folder(id).rank(rank.rank()).log()));
+  }
+
+  @Override
+  public RankProcess exec(
+      JobId id, RankObservation rank, List<String> command, StandardStreams streams) {
+    return io(
+        () ->
+            LocalProcess.start(
+                command, folder(id).rank(rank.rank()).work(), context.environment(), streams));
+  }
+
+  @Override
+  public Tunnel tunnel(JobId id, RankObservation rank, int port) {
+    return new LoopbackTunnel(port);
   }
 
   @Override

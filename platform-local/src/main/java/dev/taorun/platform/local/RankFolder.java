@@ -37,8 +37,12 @@ record RankFolder(JobId jobId, int rank, Path path) {
     return path.resolve("log");
   }
 
+  Path work() {
+    return path.resolve("work");
+  }
+
   void create() throws IOException {
-    Files.createDirectories(path.resolve("work"));
+    Files.createDirectories(work());
     Files.createDirectories(path.resolve("control"));
     Files.createFile(log());
   }

@@ -15,6 +15,8 @@ public record Facts(
   public enum Outcome {
     SUCCESS,
     FAILURE,
-    STOPPED
+    STOPPED,
+    /** The job hung, and may be tried again. */
+    STALLED
   }
 }

@@ -1,5 +1,6 @@
 package dev.taorun.runner.attempts;
 
+import dev.taorun.internal.protocol.ReportCode;
 import java.util.Optional;
 
 /**
@@ -12,6 +13,10 @@ import java.util.Optional;
  * taken for an error in the program.
  */
 public record Protocol(int ranks, int maxAttempts) {
+  /** The cause of an attempt that was lost to a stall. */
+  public static final String STALL =
+      "no rank printed or changed an output in time (" + ReportCode.STALLED + ")";
+
   /**
    * Returns the member's next state. The caller must first publish the member's record, then read
    * the roster, and then gather the facts.
@@ -55,6 +60,7 @@ public record Protocol(int ranks, int maxAttempts) {
       case SUCCESS -> me.in(Phase.SUCCEEDED, "");
       case FAILURE -> me.in(Phase.FAILED, me.name() + " failed");
       case STOPPED -> me.in(Phase.DISRUPTED, toldToStop(me));
+      case STALLED -> me.in(Phase.DISRUPTED, STALL);
     };
   }
 

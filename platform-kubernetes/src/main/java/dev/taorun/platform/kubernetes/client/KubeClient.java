@@ -22,7 +22,11 @@ import io.kubernetes.client.openapi.models.V1JobList;
 import io.kubernetes.client.openapi.models.V1ListMeta;
 import io.kubernetes.client.openapi.models.V1Pod;
 import io.kubernetes.client.openapi.models.V1PodList;
+import io.kubernetes.client.openapi.models.V1ResourceAttributes;
 import io.kubernetes.client.openapi.models.V1Secret;
+import io.kubernetes.client.openapi.models.V1SelfSubjectAccessReview;
+import io.kubernetes.client.openapi.models.V1SelfSubjectAccessReviewSpec;
+import io.kubernetes.client.openapi.models.V1SubjectAccessReviewStatus;
 import io.kubernetes.client.openapi.models.VersionInfo;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -36,6 +40,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import okhttp3.Call;
+import okhttp3.HttpUrl;
 import okhttp3.Request;
 import org.jspecify.annotations.Nullable;
 
@@ -177,6 +182,61 @@ public final class KubeClient implements AutoCloseable {
       request = withParameter(request, parameter.getKey(), parameter.getValue());
     }
     return transport.send(request, Optional.of(idleLimit), reply -> reply);
+  }
+
+  /** Opens a WebSocket to a pod's {@code exec} or {@code portforward}. */
+  public PodSocket connect(
+      String pod,
+      String subresource,
+      List<Map.Entry<String, String>> parameters,
+      List<String> protocols,
+      PodSocket.Receiver receiver) {
+    Request ofPod = request(() -> core().readNamespacedPod(pod, namespace).buildCall(null));
+    HttpUrl.Builder url = ofPod.url().newBuilder().addPathSegment(subresource);
+    parameters.forEach(
+        parameter -> url.addQueryParameter(parameter.getKey(), parameter.getValue()));
+    Request request =
+        ofPod
+            .newBuilder()
+            .url(url.build())
+            .header("Accept", "*/*")
+            .header("Sec-WebSocket-Protocol", String.join(", ", protocols))
+            .build();
+    return transport.upgrade(request, "pods/" + subresource, receiver);
+  }
+
+  /**
+   * Asks the API server whether the user may do this in the namespace.
+   *
+   * @param resource such as {@code jobs} or {@code pods/log}
+   */
+  public boolean isAllowed(String verb, String group, String resource) {
+    String[] parts = resource.split("/", 2);
+    V1ResourceAttributes action =
+        new V1ResourceAttributes()
+            .namespace(namespace)
+            .group(group)
+            .resource(parts[0])
+            .subresource(parts.length > 1 ? parts[1] : null)
+            .verb(verb);
+    V1SelfSubjectAccessReview question =
+        new V1SelfSubjectAccessReview()
+            .apiVersion("authorization.k8s.io/v1")
+            .kind("SelfSubjectAccessReview")
+            .spec(new V1SelfSubjectAccessReviewSpec().resourceAttributes(action));
+    V1SubjectAccessReviewStatus answer =
+        call(
+                () -> authorization().createSelfSubjectAccessReview(question).buildCall(null),
+                V1SelfSubjectAccessReview.class)
+            .getStatus();
+    return answer != null && Boolean.TRUE.equals(answer.getAllowed());
+  }
+
+  /** Builds the exception for a user who may not connect to a pod. */
+  public static PlatformException lacking(String right, String refusal) {
+    return PlatformException.refused(
+        "Kubernetes refused: %s\nAsk for the rights 'get' and 'create' on %s; see docs/kubernetes.md."
+            .formatted(refusal, right));
   }
 
   /** Returns empty if the API server refuses the read. An outage is still thrown. */

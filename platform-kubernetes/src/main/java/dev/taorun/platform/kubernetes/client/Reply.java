@@ -78,7 +78,11 @@ public final class Reply implements AutoCloseable {
 
   /** The error message that the server sent, or the status code if it sent none. */
   public String message() {
-    return status().map(V1Status::getMessage).orElse("HTTP " + code());
+    return messageOf(response);
+  }
+
+  static String messageOf(Response response) {
+    return statusOf(response).map(V1Status::getMessage).orElse("HTTP " + response.code());
   }
 
   /** Ends a read that another thread is blocked in. */
@@ -92,10 +96,10 @@ public final class Reply implements AutoCloseable {
   }
 
   private boolean hasReason(String reason) {
-    return status().map(V1Status::getReason).filter(reason::equals).isPresent();
+    return statusOf(response).map(V1Status::getReason).filter(reason::equals).isPresent();
   }
 
-  private Optional<V1Status> status() {
+  private static Optional<V1Status> statusOf(Response response) {
     try {
       return Optional.ofNullable(
           KubeJson.parse(response.peekBody(MAX_ERROR_BYTES).string(), V1Status.class));

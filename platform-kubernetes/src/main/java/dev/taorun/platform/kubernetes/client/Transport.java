@@ -1,5 +1,6 @@
 package dev.taorun.platform.kubernetes.client;
 
+import dev.taorun.CredentialException;
 import dev.taorun.PlatformException;
 import dev.taorun.platform.kubernetes.config.ClusterAccess;
 import dev.taorun.platform.kubernetes.config.Login;
@@ -99,6 +100,45 @@ final class Transport implements AutoCloseable {
     }
   }
 
+  /**
+   * Opens a WebSocket. It is not tried again after a failure, which may have come after a command
+   * had started.
+   *
+   * @param right the permission that the request needs
+   */
+  PodSocket upgrade(Request request, String right, PodSocket.Receiver receiver) {
+    try {
+      Login.Credentials credentials = credentials();
+      PodSocket socket =
+          new PodSocket(httpFor(credentials.certificate()), signed(request, credentials), receiver);
+      if (socket.awaitAnswer() == 401 && access.login().renew(credentials)) {
+        credentials = credentials();
+        socket =
+            new PodSocket(
+                httpFor(credentials.certificate()), signed(request, credentials), receiver);
+      }
+      return switch (socket.awaitAnswer()) {
+        case 101 -> socket;
+        case 401 -> throw expired();
+        case 403 -> throw KubeClient.lacking(right, socket.refusal());
+        default -> throw PlatformException.refused("Kubernetes refused: " + socket.refusal());
+      };
+    } catch (IOException e) {
+      rejectUntrusted(e);
+      throw PlatformException.unreachable(
+          "The Kubernetes API at "
+              + access.endpoint().url()
+              + " could not be reached: "
+              + IoErrors.describe(e),
+          e);
+    }
+  }
+
+  private CredentialException expired() {
+    return access.rejected(
+        access.endpoint().url() + " rejected the credentials (401); they may have expired", null);
+  }
+
   @Override
   public synchronized void close() {
     // An idle connection would delay the JVM's exit.
@@ -114,8 +154,7 @@ final class Transport implements AutoCloseable {
     }
     if (reply.code() == 401) {
       reply.close();
-      throw access.rejected(
-          access.endpoint().url() + " rejected the credentials (401); they may have expired", null);
+      throw expired();
     }
     return reply;
   }
@@ -123,16 +162,21 @@ final class Transport implements AutoCloseable {
   private Reply execute(
       Request request, Login.Credentials credentials, Optional<Duration> idleLimit)
       throws IOException {
-    Request.Builder signed = request.newBuilder();
-    credentials.authorization().ifPresent(value -> signed.header("Authorization", value));
-    access.headers().forEach(header -> signed.addHeader(header.getKey(), header.getValue()));
+
     OkHttpClient shared = httpFor(credentials.certificate());
     Call call =
         idleLimit
             .map(limit -> shared.newBuilder().callTimeout(Duration.ZERO).readTimeout(limit).build())
             .orElse(shared)
-            .newCall(signed.build());
+            .newCall(signed(request, credentials));
     return new Reply(call, call.execute());
+  }
+
+  private Request signed(Request request, Login.Credentials credentials) {
+    Request.Builder signed = request.newBuilder();
+    credentials.authorization().ifPresent(value -> signed.header("Authorization", value));
+    access.headers().forEach(header -> signed.addHeader(header.getKey(), header.getValue()));
+    return signed.build();
   }
 
   /** A renewed certificate needs new connections. */

@@ -63,6 +63,12 @@ public final class PodLog {
     this.sink = sink;
   }
 
+  public static Optional<Instant> lastOutputAt(KubeClient client, RankObservation rank) {
+    PodLog log = new PodLog(client, rank, line -> {});
+    log.read(LogQuery.all().withTail(1));
+    return log.cursor.resume();
+  }
+
   /** Returns false if the log is gone. */
   public boolean read(LogQuery query) {
     if (query.follow() && rank.exitCode().isEmpty() && !follow(query)) {

@@ -8,10 +8,6 @@ import dev.taorun.platform.kubernetes.client.AddOns;
 import dev.taorun.platform.kubernetes.client.KubeClient;
 import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
 import dev.taorun.spi.Parallel;
-import io.kubernetes.client.openapi.models.V1ResourceAttributes;
-import io.kubernetes.client.openapi.models.V1SelfSubjectAccessReview;
-import io.kubernetes.client.openapi.models.V1SelfSubjectAccessReviewSpec;
-import io.kubernetes.client.openapi.models.V1SubjectAccessReviewStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -74,7 +70,9 @@ final class Permissions {
   private static Check check(KubeClient client, Need need) {
     String name = "permission " + need.resource();
     String denied =
-        need.verbs().stream().filter(verb -> !isAllowed(client, need, verb)).collect(joining(", "));
+        need.verbs().stream()
+            .filter(verb -> !client.isAllowed(verb, need.group(), need.resource()))
+            .collect(joining(", "));
     if (denied.isEmpty()) {
       return Check.ok(name, String.join(", ", need.verbs()));
     }
@@ -84,29 +82,5 @@ final class Permissions {
         need.lost().isPresent() ? Check.Level.WARN : Check.Level.FAIL,
         message,
         "Ask for the Role in docs/kubernetes.md.");
-  }
-
-  private static boolean isAllowed(KubeClient client, Need need, String verb) {
-    String[] resource = need.resource().split("/", 2);
-    V1ResourceAttributes action =
-        new V1ResourceAttributes()
-            .namespace(client.namespace())
-            .group(need.group())
-            .resource(resource[0])
-            .subresource(resource.length > 1 ? resource[1] : null)
-            .verb(verb);
-    V1SelfSubjectAccessReview question =
-        new V1SelfSubjectAccessReview()
-            .apiVersion("authorization.k8s.io/v1")
-            .kind("SelfSubjectAccessReview")
-            .spec(new V1SelfSubjectAccessReviewSpec().resourceAttributes(action));
-    V1SubjectAccessReviewStatus answer =
-        client
-            .call(
-                () ->
-                    client.authorization().createSelfSubjectAccessReview(question).buildCall(null),
-                V1SelfSubjectAccessReview.class)
-            .getStatus();
-    return answer != null && Boolean.TRUE.equals(answer.getAllowed());
   }
 }

@@ -131,12 +131,12 @@ public record Capacity(List<V1Node> nodes) {
             && "NoSchedule".equals(taint.getEffect()));
   }
 
-  private static int gpusOf(V1Node node, String resource) {
+  static int gpusOf(V1Node node, String resource) {
     Quantity count = allocatable(node).get(resource);
     return count == null ? 0 : count.getNumber().intValue();
   }
 
-  private static Map<String, Quantity> allocatable(V1Node node) {
+  static Map<String, Quantity> allocatable(V1Node node) {
     return Optional.ofNullable(node.getStatus()).map(V1NodeStatus::getAllocatable).orElse(Map.of());
   }
 

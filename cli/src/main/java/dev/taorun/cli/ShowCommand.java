@@ -1,0 +1,17 @@
+package dev.taorun.cli;
+
+import dev.taorun.JobFile;
+import dev.taorun.model.JobId;
+import picocli.CommandLine.Command;
+
+@Command(description = "Print a job's file as it was submitted, without its secrets.")
+final class ShowCommand extends JobCommand {
+  @Override
+  int run(Invocation call, JobId id) {
+    call.print(
+        call.taorun().history().submitted(id),
+        JobFile::toJson,
+        file -> file.toYaml().stripTrailing());
+    return ExitCodes.SUCCESS;
+  }
+}
