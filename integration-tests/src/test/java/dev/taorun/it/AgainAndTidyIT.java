@@ -114,7 +114,7 @@ class AgainAndTidyIT extends WithBucket {
   void aDeleteAsksRefusesALiveJobAndKeepsToTheJobsOwnFolder() {
     String id =
         finished(
-            "outputs: [/results/, {path: /export/, uri: '" + uri("export/") + "'}]",
+            "outputs: {/results/: null, /export/: '" + uri("export/") + "'}",
             "echo a >/results/a; echo b >/export/b");
     String neighbour = put(result(id + "x", "results/a"), "another job's");
     String live = user.submit(job(""), "--", "sleep 600");
@@ -144,7 +144,10 @@ class AgainAndTidyIT extends WithBucket {
   @Test
   void aDeleteWithoutResultsForgetsTheJobAndLeavesItsFiles() {
     user.write("code/run.sh", "echo a >results/a");
-    String id = finished("platform: local\nworkdir: code\noutputs: [results/]", "bash run.sh");
+    String id =
+        finished(
+            "platform: local\nworkdir: code\noutputs: [results/]\nresults_root: s3://tao/results",
+            "bash run.sh");
 
     assertThat(
             user.taorun("delete", id, "--yes", "-o", "json").ok().json().at("/0/kept/0").asText())

@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.taorun.it.harness.Child;
 import dev.taorun.it.harness.Docs;
 import dev.taorun.it.harness.Product;
+import dev.taorun.it.harness.Run;
+import dev.taorun.it.harness.TestCluster;
 import dev.taorun.it.harness.WithBucket;
 import java.io.IOException;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -99,6 +102,41 @@ class DocsIT extends WithBucket {
     String resumed = printed.get(printed.size() - 1);
     user.taorun("wait", resumed).ok();
     assertThat(get(result(resumed, "results/both"))).isEqualTo("abab");
+  }
+
+  @Test
+  void aDayGoesAsTheGuideSays() throws IOException {
+    int port;
+    try (ServerSocket free = new ServerSocket(0)) {
+      port = free.getLocalPort();
+    }
+    user.write(
+        ".taorun/defaults.yaml",
+        Docs.blocks("docs/day.md", "yaml")
+            .get(0)
+            .replaceFirst("image: .*", "image: " + cluster.image(TestCluster.Image.TORCH)));
+    List<String> steps = new ArrayList<>(Docs.blocks("docs/day.md", "sh"));
+    // This stands for the reader's browser.
+    steps.add(
+        2,
+        "curl -sf --retry 120 --retry-delay 1 --retry-all-errors http://127.0.0.1:6006 | grep -o '<title>TensorBoard'\n");
+
+    Run day =
+        user.bash(
+                "cp -r "
+                    + Product.PROJECT.resolve("examples")
+                    + " .\n"
+                    + String.join("", steps).replace("6006", Integer.toString(port)))
+            .ok();
+
+    assertThat(day.out())
+        .contains(
+            "the learning rate is 0.05",
+            "<title>TensorBoard",
+            "team: vision",
+            "at step 4",
+            " deleted");
+    assertThat(user.home().resolve("best/results").toFile().list()).containsExactly("epoch_4.pth");
   }
 
   @Test

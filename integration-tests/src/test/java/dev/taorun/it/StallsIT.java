@@ -90,7 +90,7 @@ class StallsIT extends WithBucket {
         model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(4, 1))
         for step in range(5):
             model(torch.ones(4)).sum().backward()
-            print("step", step)
+            open("trains", "w")
         if dist.get_rank() == 0:
             dist.all_reduce(torch.ones(1))
         INSTEAD
@@ -101,7 +101,10 @@ class StallsIT extends WithBucket {
             job(
                 "image: "
                     + cluster.image(TestCluster.Image.TORCH)
-                    + "\nnum_nodes: 2\nworkdir: code\nstall_timeout: 20s\ncommand: torchrun train.py"));
+                    + "\nnum_nodes: 2\nworkdir: code\nstall_timeout: 20s"),
+            "--",
+            // On a busy machine, importing PyTorch can take longer than the timeout.
+            "until [ -e trains ]; do echo starting; sleep 5; done & torchrun train.py");
 
     assertThat(user.taorun("wait", id).exits(1).out()).contains("Stalled");
 

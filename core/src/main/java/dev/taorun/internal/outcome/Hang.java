@@ -85,8 +85,8 @@ record Hang(Observation job, List<LogFindings> logs) {
             .filter(worker -> !worker.stack().waitsForPeers())
             .toList();
     Map<String, Long> crowds =
-        busy.stream().collect(groupingBy(worker -> worker.stack().place(), counting()));
-    return busy.stream().min(comparing(worker -> crowds.getOrDefault(worker.stack().place(), 0L)));
+        busy.stream().collect(groupingBy(worker -> worker.stack().spot(), counting()));
+    return busy.stream().min(comparing(worker -> crowds.getOrDefault(worker.stack().spot(), 0L)));
   }
 
   /** A rank whose command succeeded while its peers still needed it. */

@@ -73,6 +73,14 @@ record PythonStack(List<Frame> frames) {
     return frames.get(0).matches(WAITS_FOR_PEERS);
   }
 
+  /**
+   * Equal for stacks in the same place. Folders are left out, since each rank may have the code in
+   * one of its own.
+   */
+  String spot() {
+    return place().replaceAll("\\([^(]*/", "(");
+  }
+
   /** Such as {@code in select (selectors.py, line 415), called from main (train.py, line 19)}. */
   String place() {
     Frame innermost = frames.get(0);

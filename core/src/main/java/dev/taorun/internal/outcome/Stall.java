@@ -108,7 +108,7 @@ record Stall(Observation job, List<LogFindings> logs) {
                         stack ->
                             byPlace
                                 .computeIfAbsent(
-                                    stack.place(), place -> new Crowd(stack, new ArrayList<>()))
+                                    stack.spot(), place -> new Crowd(stack, new ArrayList<>()))
                                 .workers()
                                 .add(log.rank().rank())));
     return byPlace.values().stream().sorted(Stall::bySuspicion).toList();

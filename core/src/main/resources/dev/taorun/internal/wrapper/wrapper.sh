@@ -40,6 +40,7 @@
 #   code status                 The command's exit code, and the one that the rank will have.
 #   reported                    The "Code: message" lines so far; see ReportCode.java.
 #   addresses                   The variables that name rank 0, with its address in a retry.
+#   why say_killing             Why the command is stopped, and the words that announce its kill.
 #   metrics                     The absolute path of the file of that name.
 #   round beater                How often the script has started again, and the heartbeat's process.
 #   line file pid patience        Scratch values that mean nothing once their function has returned.
