@@ -1,40 +1,34 @@
 package dev.taorun.it;
 
+import static dev.taorun.it.harness.Tab.lacks;
+import static dev.taorun.it.harness.Tab.shows;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.microsoft.playwright.Browser;
-import com.microsoft.playwright.BrowserType;
-import com.microsoft.playwright.Download;
-import com.microsoft.playwright.Locator;
-import com.microsoft.playwright.Page;
-import com.microsoft.playwright.Playwright;
-import com.microsoft.playwright.assertions.PlaywrightAssertions;
-import com.microsoft.playwright.options.AriaRole;
-import dev.taorun.it.harness.Child;
+import dev.taorun.it.harness.Chromium;
 import dev.taorun.it.harness.Patiently;
-import dev.taorun.it.harness.Product;
+import dev.taorun.it.harness.Relay;
 import dev.taorun.it.harness.Server;
+import dev.taorun.it.harness.Tab;
+import dev.taorun.it.harness.TlsProxy;
+import dev.taorun.it.harness.Window;
 import dev.taorun.it.harness.WithServer;
-import java.nio.file.Path;
+import java.io.IOException;
+import java.net.URI;
+import java.security.GeneralSecurityException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * Drives the server's page by keyboard in a real Chromium. Screenshots are left in {@code
- * target/screenshots}.
+ * Drives the server's page in a real Chromium, with jobs on the cluster. {@link PageRulesIT} has
+ * what needs no cluster.
  */
 class PageIT extends WithServer {
-  private static final Path SCREENSHOTS =
-      Product.PROJECT.resolve("integration-tests/target/screenshots");
-  private static final String HTML = "<img src=x onerror=alert(1)>";
-
-  /** Writes TAO's status file, with invented figures. */
+  /** Reports invented figures, in TAO's status file and in the file for any framework. */
   private static final String TRAINING =
       """
       name: dino-coco
@@ -46,168 +40,168 @@ class PageIT extends WithServer {
         for epoch in $(seq 0 11); do
           loss=$(awk "BEGIN {printf \\"%.3f\\", 0.4 + 9 / ($epoch + 2)}") map=$(awk "BEGIN {printf \\"%.3f\\", 0.52 - 1.4 / ($epoch + 3)}")
           echo "{\\"epoch\\": $epoch, \\"max_epoch\\": 23, \\"kpi\\": {\\"train_loss\\": $loss, \\"val_mAP\\": $map}}" >>/results/status.json
+          echo "{\\"step\\": $((epoch * 500)), \\"lr\\": $((12 - epoch))e-5}" >>"$TAORUN_METRICS"
           [ $epoch -lt 8 ] || echo "Epoch $epoch: train_loss $loss on shard $NODE_RANK"
         done
-        echo weights >/results/model_epoch_011.pth; sleep 600
+        echo weights >/results/model_epoch_011.pth
+        until [ -e /tmp/go ]; do sleep 0.2; done; echo "went on"; sleep 600
       """;
 
-  private final List<String> incidents = new CopyOnWriteArrayList<>();
-  private Server server;
-  private Playwright playwright;
-  private Page page;
+  private static final String REPORTING =
+      """
+      step=0
+      for loss in $LOSSES; do echo "{\\"step\\": $((step += 100)), \\"loss\\": $loss}" >>"$TAORUN_METRICS"; done
+      echo weights >/results/model.pth""";
+
+  private Chromium chromium;
 
   @BeforeEach
-  void signIn() {
-    String chromium = Child.run("sh", "-c", "command -v chromium").out().strip();
-    assumeTrue(
-        !chromium.isEmpty() || "true".equals(System.getenv("CI")), "needs chromium on the PATH");
-    server = Server.inThisJvm(operator());
-    playwright =
-        Playwright.create(
-            new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
-    PlaywrightAssertions.setDefaultAssertionTimeout(180_000);
-    page =
-        playwright
-            .chromium()
-            .launch(
-                new BrowserType.LaunchOptions()
-                    .setExecutablePath(Path.of(chromium))
-                    .setArgs(
-                        List.of(
-                            "--disable-gpu",
-                            "--disable-quic",
-                            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")))
-            .newPage(new Browser.NewPageOptions().setViewportSize(1100, 720));
-    page.setDefaultTimeout(180_000);
-    page.onPageError(incidents::add);
-    page.onConsoleMessage(
-        message ->
-            Stream.of(message.text())
-                .filter(text -> !text.startsWith("Failed to load resource"))
-                .forEach(incidents::add));
-    page.onRequest(
-        request ->
-            Stream.of(request.url())
-                .filter(url -> !url.contains(server.url().toString()))
-                .forEach(incidents::add));
-    page.onDialog(
-        dialog -> {
-          if (!dialog.type().equals("confirm")) {
-            incidents.add(dialog.message());
-          }
-          dialog.accept();
-        });
-    assertThat(page.navigate(server.url().toString()).headerValue("Content-Security-Policy"))
-        .contains("default-src 'none'")
-        .doesNotContain("unsafe");
-    for (String token : List.of("wrong", "ada-token")) {
-      page.keyboard().type(token + "\n");
-      shows(page.locator("main"), token.equals("wrong") ? "does not know that token" : "No jobs");
-    }
+  void startBrowser() {
+    chromium = new Chromium();
   }
 
   @AfterEach
-  void nothingRanOrWasFetchedUnasked() {
-    Stream.ofNullable(playwright).forEach(Playwright::close);
-    Stream.ofNullable(server).forEach(Server::close);
-    assertThat(incidents).isEmpty();
+  void closeBrowser() {
+    Stream.ofNullable(chromium).forEach(Chromium::close);
   }
 
   @Test
-  void aRunningJobShowsItsMetricsLogAndResultsAndCanBeCanceled() {
-    String id = idOf(server.as("ada").submit(body(TRAINING + ownKeys())));
-    press(page.getByText(id));
+  void eightTabsOnRunningJobsStayLiveAndOneOfThemCancels() {
+    try (Server server = Server.inThisJvm(operator());
+        Window window = chromium.windowOn(server.url())) {
+      String training = idOf(server.as("ada").submit(body(TRAINING + ownKeys())));
+      String other =
+          idOf(
+              server
+                  .as("ada")
+                  .submit(
+                      body(
+                          "command: until [ -e /tmp/go ]; do sleep 0.2; done; echo went on; sleep 600")));
+      Tab first = window.signIn();
+      first.press(training);
+      shows(first.chart("val_mAP"), "0.42 at epoch 11");
+      shows(first.chart("lr"), "1e-5 at step 5,500");
+      shows(first.section("Log"), "on shard 0", "on shard 1");
+      shows(first.main(), "epoch 11/23");
+      first.press("results/");
+      assertThat(first.downloadBy(() -> first.press("model_epoch_011.pth"))).hasContent("weights");
+      first.screenshot("job");
 
-    shows(section("Metrics"), "val_mAP: 0.42 at epoch 11");
-    shows(section("Log"), "[rank 1] Epoch 11");
-    shows(section("Ranks"), "Running");
-    shows(page.locator("dl"), "epoch 11/23");
-    screenshot("job", false);
-    section("Log").locator("select").selectOption("1");
-    PlaywrightAssertions.assertThat(section("Log")).not().containsText("shard 0");
-    shows(section("Log"), "shard 1");
-    Download download =
-        page.waitForDownload(
-            () ->
-                press(
-                    page.getByText(
-                        "results/model_epoch_011.pth",
-                        new Page.GetByTextOptions().setExact(true))));
-    assertThat(download.path()).hasContent("weights");
+      List<Tab> tabs = new ArrayList<>(List.of(first));
+      while (tabs.size() < 8) {
+        tabs.add(window.open("#/jobs/" + (tabs.size() < 4 ? training : other)));
+      }
+      tabs.forEach(tab -> shows(tab.section("Ranks"), "Running"));
+      kubectl("exec", pod(training, 0), "-c", "main", "--", "touch", "/tmp/go").ok();
+      inContainer(other, "touch /tmp/go");
+      tabs.forEach(tab -> shows(tab.section("Log"), "went on"));
+      tabs.get(3).press("Cancel job");
+      tabs.subList(0, 4).forEach(tab -> shows(tab.state(), "Canceled"));
+      tabs.subList(4, 8).forEach(tab -> shows(tab.state(), "Running"));
+      tabs.subList(1, 8).forEach(tab -> tab.page().close());
 
-    page.setViewportSize(360, 720);
-    screenshot("narrow", true);
-    assertThat(page.evaluate("document.documentElement.scrollWidth <= innerWidth")).isEqualTo(true);
-    press(page.getByText("Cancel job"));
-    shows(page.getByRole(AriaRole.STATUS), "Canceled");
-    Patiently.until(() -> assertThat(jobNames()).isEmpty());
-    page.reload();
-    page.getByLabel("Access key").fill(cluster.environment().get("ACCESS_KEY"));
-    page.getByLabel("Secret key").fill(cluster.environment().get("SECRET_KEY"));
-    page.keyboard().press("Enter");
-    shows(section("Results"), "rank-1/results/status.json");
-  }
-
-  @Test
-  void whatAJobWritesStaysText() {
-    press(page.getByText("Submit"));
-    page.getByLabel("Name").fill(HTML + "\033[31m");
-    page.getByLabel("Image").fill(base);
-    page.getByLabel("Command")
-        .fill(
-            "printf 'KeyError: "
-                + HTML
-                + " \\033]0;title\\007\\033[31mred\\n'; echo >'/results/"
-                + HTML
-                + "'; exit 1");
-    page.getByLabel("Other keys").fill("labels: {team: '" + HTML + "'}");
-    press(page.getByText("Submit job"));
-    shows(page.getByRole(AriaRole.ALERT), "labels.team: a label's value has");
-    shows(page.getByRole(AriaRole.ALERT), HTML);
-    screenshot("submit", true);
-
-    page.getByLabel("Other keys").fill(ownKeys() + "labels: {team: vision}\noutputs: [/results/]");
-    press(page.getByText("Submit job"));
-
-    shows(page.locator("h1"), "img-src-x-onerror-alert-1-31m-");
-    shows(section("Why"), "The program raised KeyError: " + HTML);
-    shows(section("Log"), HTML + " \\u001b]0;title\\u0007\\u001b[31mred");
-    shows(section("Results"), "results/" + HTML);
-    assertThat(page.locator("img").count()).isZero();
-    screenshot("failed", true);
-
-    press(page.getByText("Jobs", new Page.GetByTextOptions().setExact(true)));
-    shows(section("Jobs"), "team=vision");
-    screenshot("list", false);
-    page.getByLabel("Labels").fill("team=audio");
-    page.keyboard().press("Enter");
-    shows(section("Jobs"), "No jobs");
-  }
-
-  /** Reaches the control with Tab alone, and presses Enter. */
-  private void press(Locator control) {
-    control.waitFor();
-    for (int tabs = 0;
-        !Boolean.TRUE.equals(control.evaluate("element => element === document.activeElement"));
-        tabs++) {
-      assertThat(tabs).as("presses of Tab").isLessThan(50);
-      page.keyboard().press("Tab");
+      Patiently.until(() -> assertThat(jobNames()).containsExactly(other));
+      first.page().reload();
+      first.giveKeys(key("ACCESS_KEY"), key("SECRET_KEY"));
+      shows(first.section("Results"), "rank-1/");
+      shows(first.section("Log"), "went on");
     }
-    page.keyboard().press("Enter");
   }
 
-  private Locator section(String name) {
-    return page.locator("section[aria-label='" + name + "']");
+  @Test
+  void aJobIsSubmittedRunAgainComparedAndDeletedThroughATlsProxyWithTwoServers()
+      throws IOException, GeneralSecurityException {
+    try (Server one = Server.inThisJvm(operator());
+        Server two = Server.inThisJvm(operator());
+        TlsProxy proxy = new TlsProxy(user.home(), one.url(), two.url());
+        Window window = chromium.windowOn(proxy.url())) {
+      Tab tab = window.signIn();
+      tab.press("Submit");
+      tab.fill("Name", "diverges");
+      tab.fill("Image", base);
+      tab.fill("Command", REPORTING);
+      tab.fill("GPUs per node", "0");
+      tab.fill("Other keys", ownKeys() + "outputs: [/results/]\nenv_vars: {LOSSES: 0.9 0.4 NaN}");
+      tab.press("Submit job");
+      shows(tab.section("Submitted"), "LOSSES: 0.9 0.4 NaN");
+      String diverged = tab.page().locator("h1").textContent();
+
+      tab.press("Run again");
+      tab.fill("Name", "converges");
+      tab.fill("ACCESS_KEY", key("ACCESS_KEY"));
+      tab.fill("SECRET_KEY", key("SECRET_KEY"));
+      tab.fill("Other keys", "env_vars: {LOSSES: 0.8 0.5 0.3 0.25}");
+      tab.screenshot("rerun");
+      tab.press("Submit job");
+      shows(tab.state(), "Complete");
+      String converged = tab.page().locator("h1").textContent();
+
+      tab.press("Jobs");
+      shows(tab.section("Jobs"), "0.25", "NaN");
+      List.of(diverged, converged).forEach(id -> tab.page().getByLabel("Choose " + id).check());
+      tab.press("Compare");
+      shows(tab.chart("loss"), converged + ": 0.25 at step 400", "infinite, first at step 300");
+      assertThat(tab.chart("loss").locator(".curve").count()).isEqualTo(2);
+      assertThat(tab.chart("loss").locator(".not-finite").count()).isOne();
+      tab.screenshot("compare");
+
+      tab.press(diverged);
+      tab.press("Delete");
+      tab.page().getByLabel("Also delete").check();
+      shows(tab.dialog(), "stored files", "results/" + diverged);
+      tab.screenshot("delete");
+      tab.press("Delete for good");
+      shows(tab.page().locator("h1"), "Jobs");
+      shows(tab.section("Jobs"), converged);
+
+      assertThat(sizes(result(diverged, ""))).isEmpty();
+      assertThat(get(result(converged, "results/model.pth"))).isEqualTo("weights\n");
+      assertThat(jobNames()).containsExactly(converged);
+      for (Server server : List.of(one, two)) {
+        assertThat(server.as("ada").get("/v1/jobs").json().findValuesAsText("job_id"))
+            .containsExactly(converged);
+      }
+      assertThat(proxy.answered()).allMatch(count -> count > 20);
+    }
   }
 
-  private static void shows(Locator part, String text) {
-    PlaywrightAssertions.assertThat(part).containsText(text);
+  /** Only the server's way to the store is cut, so the job is submitted through another server. */
+  @Test
+  @Tag("slow")
+  void thePageSaysWhatItLacksWhileTheStoreIsDownAndThenRecovers() throws IOException {
+    try (Relay relay = new Relay(URI.create(key("S3_ENDPOINT_URL")), false);
+        Server direct = Server.inThisJvm(operator());
+        Server relayed =
+            Server.inThisJvm(
+                operator().with("S3_ENDPOINT_URL", "http://127.0.0.1:" + relay.port()));
+        Window window = chromium.windowOn(relayed.url())) {
+      String id = idOf(direct.as("ada").submit(body(TRAINING + ownKeys())));
+      Tab list = window.signIn();
+      Tab job = window.open("#/jobs/" + id);
+      shows(job.chart("val_mAP"), "0.42 at epoch 11");
+      shows(job.section("Results"), "results/");
+
+      relay.cutOff();
+      shows(job.section("Metrics"), "could not be reached", "What is shown is from", "0.42");
+      shows(job.section("Results"), "could not be reached", "results/");
+      shows(list.main(), "The store cannot be reached", "Running");
+      kubectl("exec", pod(id, 0), "-c", "main", "--", "touch", "/tmp/go").ok();
+      shows(job.section("Log"), "went on");
+      job.screenshot("outage");
+
+      relay.reconnect();
+      lacks(job.main(), "could not be reached");
+      shows(list.section("Jobs"), "0.42");
+      lacks(list.main(), "cannot be reached");
+
+      relay.cutOff();
+      shows(job.section("Metrics"), "could not be reached");
+      job.press("Cancel job");
+      shows(job.state(), "Canceled");
+    }
   }
 
-  private void screenshot(String name, boolean whole) {
-    page.screenshot(
-        new Page.ScreenshotOptions()
-            .setPath(SCREENSHOTS.resolve(name + ".png"))
-            .setFullPage(whole));
+  private String key(String variable) {
+    return cluster.environment().get(variable);
   }
 }

@@ -2,53 +2,29 @@ package dev.taorun.it;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.taorun.JobFile;
+import dev.taorun.NotAllowedException;
 import dev.taorun.Taorun;
-import dev.taorun.http.ApiServer;
 import dev.taorun.it.harness.Api;
 import dev.taorun.it.harness.Patiently;
-import dev.taorun.it.harness.Run;
+import dev.taorun.it.harness.WithFakeServer;
 import dev.taorun.model.Caller;
-import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
-import dev.taorun.testkit.InMemoryJob;
-import dev.taorun.testkit.InMemoryPlatform;
-import dev.taorun.testkit.InMemoryStorage;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.UnaryOperator;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Tests the HTTP server's tokens, limits and audit on the in-memory platform and store. */
-class ServerRulesTest {
-  private static final String JOB = "image: any\ncommand: train\n";
-
-  private final InMemoryPlatform platform = new InMemoryPlatform();
-  private final InMemoryStorage storage = new InMemoryStorage();
-  private final List<String> audit = new CopyOnWriteArrayList<>();
-
-  @TempDir Path home;
-  private Taorun taorun;
-  private ApiServer server;
-  private Api ada;
-  private Api bob;
-
-  @AfterEach
-  void stop() {
-    server.close();
-    taorun.close();
-  }
-
+class ServerRulesTest extends WithFakeServer {
   @Test
   void aRequestWithoutAKnownTokenIsRefusedAndChangesNothing() {
-    start(settings -> settings);
     Api anonymous = new Api(server.url(), Map.of());
 
     for (Api stranger :
@@ -64,18 +40,28 @@ class ServerRulesTest {
 
   @Test
   void onlyTheOwnerReachesAJobAndItsResults() {
-    start(settings -> settings);
-    String job = ada.submit(JOB + "outputs: [/results/]\nresults_root: memory://bucket/runs");
-    String folder = jobAt(job).print(0, "training").launch().resultsDir().orElseThrow().toString();
-    storage.put(folder.replaceFirst("/?$", "/results/model"), "weights".getBytes(UTF_8));
+    String job = ada.submit(STORING_JOB);
+    jobAt(job).print(0, "training");
+    store(job, "results/model", "weights");
 
     for (String part :
-        List.of("", "/logs", "/replicas", "/metrics", "/results", "/results/results/model")) {
+        List.of(
+            "",
+            "/logs",
+            "/replicas",
+            "/job-file",
+            "/metrics",
+            "/series",
+            "/results",
+            "/results/results/model")) {
       ada.get(job + part).is(200);
       bob.get(job + part).is(404);
     }
     bob.post(job + "/cancel", "").is(404);
     bob.post(job + "/resume", "").is(404);
+    bob.post(job + "/rerun", "").is(404);
+    bob.get(job + "/deletion").is(404);
+    bob.delete(job).is(404);
 
     assertThat(bob.get("/v1/jobs").is(200).json()).isEmpty();
     ada.awaitState(job, "Running");
@@ -83,7 +69,6 @@ class ServerRulesTest {
 
   @Test
   void aRefusalNamesEachFieldAndCreatesNothing() {
-    start(settings -> settings);
 
     assertThat(ada.post("/v1/jobs", JOB + "workdir: .\nsecret_env: [A]").is(403).wrongFields())
         .containsExactly("workdir", "secret_env");
@@ -96,7 +81,6 @@ class ServerRulesTest {
 
   @Test
   void aBodyMayHaveOneMebibyteAndNoMore() {
-    start(settings -> settings);
     String largest = JOB + ("#".repeat(1023) + "\n").repeat(1024).substring(JOB.length());
 
     ada.post("/v1/jobs", largest).is(201);
@@ -105,7 +89,6 @@ class ServerRulesTest {
 
   @Test
   void anIdempotencyKeyRepeatsItsJobAndRefusesAnother() {
-    start(settings -> settings);
     Api keyed = ada.with("Idempotency-Key", "once");
 
     String job = keyed.submit(JOB);
@@ -118,7 +101,7 @@ class ServerRulesTest {
 
   @Test
   void oneCallersRateLeavesTheOthersServed() {
-    start(settings -> settings.requestsPerSecond(1));
+    restart(settings -> settings.requestsPerSecond(1));
 
     assertThat(Collections.nCopies(100, ada).stream().map(caller -> caller.get("/v1/jobs")))
         .filteredOn(reply -> reply.status() == 429)
@@ -129,7 +112,7 @@ class ServerRulesTest {
 
   @Test
   void eachCallerHasItsOwnLimitOfOpenLogs() throws IOException, InterruptedException {
-    start(settings -> settings.streams(1));
+    restart(settings -> settings.streams(1));
     String adas = ada.submit(JOB);
     String bobs = bob.submit(JOB);
     jobAt(adas).print(0, "one");
@@ -146,7 +129,6 @@ class ServerRulesTest {
 
   @Test
   void theAuditHasEveryChangeThatWasAskedForAndNoSecret() {
-    start(settings -> settings);
 
     ada.post("/v1/jobs?dry_run=true", JOB).is(200);
     String job = ada.submit(JOB + "secrets: {MINE: adas-secret}");
@@ -156,39 +138,61 @@ class ServerRulesTest {
 
     Patiently.until(
         () ->
-            assertThat(audit)
-                .map(line -> new Run(0, line, "").json())
-                .map(
-                    line ->
-                        line.path("user").asText()
-                            + " "
-                            + line.path("action").asText()
-                            + " "
-                            + line.path("status"))
+            assertThat(audited())
                 .containsExactlyInAnyOrder("ada submit 201", "bob cancel 404", "ada cancel 200"));
     assertThat(audit + ada.get("/metrics").body()).doesNotContain("adas-secret", "ada-token");
   }
 
-  private void start(UnaryOperator<ApiServer.Builder> settings) {
-    taorun = platform.facade(home).storage(storage).notices(notice -> {}).build();
-    server =
-        settings
-            .apply(ApiServer.builder(taorun))
-            .port(0)
-            .token("ada-token", Caller.builder("ada").build())
-            .token("bob-token", Caller.builder("bob").build())
-            .audit(audit::add)
-            .notices(notice -> {})
-            .start();
-    ada = as("ada");
-    bob = as("bob");
+  @Test
+  void aCallerLearnsItsOwnName() {
+    assertThat(bob.get("/v1/caller").is(200).json().path("user").asText()).isEqualTo("bob");
+    as("nobody").get("/v1/caller").is(401);
   }
 
-  private Api as(String user) {
-    return new Api(server.url(), Map.of("Authorization", "Bearer " + user + "-token"));
+  @Test
+  void anErrorInTheBodyGivesItsLine() {
+    assertThat(ada.post("/v1/jobs", JOB + "gpus: 2").is(400).json().at("/errors/0/line").asInt())
+        .isEqualTo(3);
   }
 
-  private InMemoryJob jobAt(String path) {
-    return platform.job(new JobId(path.substring(path.lastIndexOf('/') + 1)));
+  @Test
+  void aFilterMayNotGiveOneLabelTwoValues() {
+    ada.submit(JOB + "labels: {team: a}");
+
+    assertThat(ada.get("/v1/jobs?label=team=b&label=team=a").is(400).wrongFields())
+        .containsExactly("label");
+    assertThat(ada.get("/v1/jobs?label=team=a,team=a").is(200).json()).hasSize(1);
+  }
+
+  @Test
+  void aCallerCannotEnterARankAndMustGiveAWholeId() {
+    String job = ada.submit(JOB);
+    jobAt(job).start();
+    String prefix = job.substring(0, job.length() - 1);
+    Taorun adas = taorun.as(Caller.builder("ada").build());
+
+    for (String route : List.of("/exec", "/forward")) {
+      ada.get(job + route).is(404);
+      ada.post(job + route, "").is(404);
+    }
+    assertThatThrownBy(() -> adas.rank(idOf(job), 0)).isInstanceOf(NotAllowedException.class);
+    ada.get(prefix).is(404);
+    ada.post(prefix + "/rerun", "").is(404);
+    ada.delete(prefix).is(404);
+    assertThatThrownBy(() -> adas.history().resolve(idOf(prefix).value()))
+        .isInstanceOf(NotAllowedException.class);
+  }
+
+  @Test
+  void aCallersJobInheritsNothingFromTheServersFiles() throws IOException {
+    Path defaults = Files.writeString(home.resolve("defaults.yaml"), "env_vars: {OF: the-host}");
+    String job = ada.submit(JOB);
+
+    assertThat(taorun.load(JobFile.parseYaml(JOB)).envVars()).containsKey("OF");
+    assertThat(jobAt(job).launch().job().envVars()).isEmpty();
+    for (String route : List.of("/v1/jobs", job + "/rerun")) {
+      assertThat(ada.post(route, JOB + "extends: " + defaults).is(403).wrongFields())
+          .containsExactly("extends");
+    }
   }
 }

@@ -162,5 +162,11 @@ public final class InMemoryPlatform implements Platform {
     public void cancel(JobId id) {
       Optional.ofNullable(jobs.get(id)).ifPresent(InMemoryJob::cancel);
     }
+
+    @Override
+    public void discard(JobId id) {
+      cancel(id);
+      remove(id);
+    }
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.taorun.internal.text.Fields;
 import dev.taorun.internal.text.Records;
 import dev.taorun.model.Durations;
+import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
 import dev.taorun.model.Progress;
@@ -13,6 +14,7 @@ import dev.taorun.spi.Values;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -68,15 +70,22 @@ public record TrainingState(Optional<Progress> progress, Map<String, Double> met
 
   public JobStatus addedTo(JobStatus status) {
     JobStatus.Builder richer = status.toBuilder().metrics(metrics);
-    // A job that has ended has no estimate of the remaining time.
     progress
-        .map(
-            known ->
-                status.state().hasEnded()
-                    ? new Progress(known.epoch(), known.maxEpoch(), OptionalLong.empty())
-                    : known)
+        .map(known -> status.state().hasEnded() ? atEnd(known, status.state()) : known)
         .ifPresent(richer::progress);
     return richer.build();
+  }
+
+  /**
+   * A job that has ended has no estimate of the remaining time. If it is complete one epoch short
+   * of its maximum, it may have counted from 0 and named the number of epochs. The maximum is then
+   * left out, since "epoch 4/5" would say that work is missing.
+   */
+  private static Progress atEnd(Progress last, JobState end) {
+    boolean mayBeCount =
+        end == JobState.COMPLETE && last.maxEpoch().equals(OptionalInt.of(last.epoch() + 1));
+    return new Progress(
+        last.epoch(), mayBeCount ? OptionalInt.empty() : last.maxEpoch(), OptionalLong.empty());
   }
 
   public byte[] encode() {

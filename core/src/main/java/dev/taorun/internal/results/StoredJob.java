@@ -251,7 +251,9 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
     List<StoredObject> records = List.copyOf(Sources.files(folder, stores.list(folder)).values());
     stores.requireSmall(folder, records.stream().mapToLong(StoredObject::size).sum());
     return Parallel.map(
-        records, PARALLEL_READS, object -> decoder.apply(stores.read(object), object.location()));
+        records,
+        PARALLEL_READS,
+        object -> decoder.apply(stores.readNewest(object, stores::read), object.location()));
   }
 
   private static RankObservation rankOf(JobId id, ExitRecord exit) {

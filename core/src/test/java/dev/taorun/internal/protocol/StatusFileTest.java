@@ -6,6 +6,7 @@ import dev.taorun.model.EpochMetrics;
 import dev.taorun.model.Location;
 import dev.taorun.model.Progress;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
@@ -81,6 +82,30 @@ class StatusFileTest {
         .containsExactly(
             new EpochMetrics(0, Map.of("val_loss", 1.0)),
             new EpochMetrics(1, Map.of("val_loss", 1.0)));
+  }
+
+  @Test
+  void aMetricOfOnlyTheFirstEpochIsNotCarriedForward() {
+    kpi = "{'loss': 3, 'warmup': 7}";
+    write("'epoch': 0");
+    kpi = "{'loss': 2}";
+    write("'epoch': 1");
+    kpi = "{'loss': 1}";
+    write("'epoch': 2");
+
+    assertThat(file.history().epochs())
+        .containsExactly(
+            new EpochMetrics(0, Map.of("loss", 3.0, "warmup", 7.0)),
+            new EpochMetrics(1, Map.of("loss", 2.0)),
+            new EpochMetrics(2, Map.of("loss", 1.0)));
+  }
+
+  @Test
+  void anEvaluationHasItsFigureAndNoEpoch() {
+    validate(0.3);
+
+    assertThat(file.state()).isEqualTo(new TrainingState(Optional.empty(), Map.of("mIoU", 0.3)));
+    assertThat(file.history().epochs()).isEmpty();
   }
 
   @Test

@@ -6,6 +6,7 @@ import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 
 /**
  * Writes one audit line for each change that a caller asks for, even if it is refused. The line
@@ -37,8 +38,8 @@ final class Audit {
                     .map(id -> Value.of(id.value()))
                     .orElse(Value.ofNull()))
             .with("status", Value.of(call.context().statusCode()));
-    if (call.created().isPresent() && call.idInPath().isPresent()) {
-      line = line.with("from", Value.of(call.idInPath().get().value()));
+    for (Map.Entry<String, Value> detail : call.auditDetails().entrySet()) {
+      line = line.with(detail.getKey(), detail.getValue());
     }
     // Line breaks inside JSON strings are escaped, so this removes only the indentation.
     settings.audit().accept(Json.write(line).replaceAll("\n *", ""));

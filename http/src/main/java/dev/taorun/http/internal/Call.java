@@ -6,12 +6,14 @@ import dev.taorun.InvalidInputException;
 import dev.taorun.Taorun;
 import dev.taorun.model.Caller;
 import dev.taorun.model.JobId;
+import dev.taorun.model.Value;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +40,7 @@ final class Call {
   private final Taorun taorun;
   private final Set<String> notices = new HashSet<>();
   private Optional<JobId> created = Optional.empty();
+  private final Map<String, Value> auditDetails = new LinkedHashMap<>();
   private boolean dryRun;
   private boolean headersAreFinal;
 
@@ -91,6 +94,15 @@ final class Call {
     created = Optional.of(id);
   }
 
+  Map<String, Value> auditDetails() {
+    return auditDetails;
+  }
+
+  /** Adds a key to this call's audit line. Its value must not come from the request's body. */
+  void addToAudit(String key, Value value) {
+    auditDetails.put(key, value);
+  }
+
   boolean isDryRun() {
     return dryRun;
   }
@@ -127,6 +139,10 @@ final class Call {
 
   void json(String text) {
     context.contentType("application/json").result((text + "\n").getBytes(UTF_8));
+  }
+
+  void linkToNext(String url) {
+    context.header("Link", "<" + url + ">; rel=\"next\"");
   }
 
   /**

@@ -18,18 +18,20 @@ import java.util.Map;
 /** Serves the static content: the web page's files and the OpenAPI description. */
 @Singleton
 final class Documents {
+  /**
+   * Resources cannot be listed on every kind of path, so a test checks these names against the
+   * folder.
+   */
   private static final List<String> PAGE_FILES =
       List.of(
-          "style.css",
-          "icon.svg",
-          "app.js",
-          "api.js",
-          "dom.js",
-          "list.js",
-          "job.js",
-          "log.js",
-          "plot.js",
-          "submit.js");
+          """
+          api.js app.js charts.js compare.js delete.js dom.js downloads.js format.js icon.svg
+          job-facts.js job-file.js job-form.js job-table.js job-text.js job.js keys-panel.js
+          keys.js list.js log-pane.js log.js plot.js poll.js results.js scale.js session.js
+          sign-in.js style.css submit.js terminal.js
+          """
+              .split("\\s+"));
+
   private static final Map<String, String> TYPES =
       Map.of("css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
 

@@ -10,10 +10,12 @@ import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
+import dev.taorun.model.Value;
 import io.javalin.http.HttpStatus;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.io.IOException;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Serves the routes that create a job. */
@@ -35,13 +37,22 @@ final class JobReplies {
   }
 
   void resume(Call call) throws IOException {
+    createFromEarlier(call, call.taorun()::resumption);
+  }
+
+  void rerun(Call call) throws IOException {
+    createFromEarlier(call, call.taorun().history()::repetition);
+  }
+
+  private void createFromEarlier(Call call, Function<JobId, JobFile> derivation)
+      throws IOException {
     boolean dryRun = isDryRun(call);
     try (MemoryBudget.Share share = budget.emptyShare()) {
       String changes = bodyOf(call, share);
       // The stored job may be of any size.
       share.growTo(Call.MAX_BODY_BYTES);
-      JobFile resumption = call.taorun().resumption(call.jobId());
-      create(call, changes.isBlank() ? resumption : resumption.with(fileOf(call, changes)), dryRun);
+      JobFile earlier = derivation.apply(call.jobId());
+      create(call, changes.isBlank() ? earlier : earlier.with(fileOf(call, changes)), dryRun);
     }
   }
 
@@ -72,6 +83,7 @@ final class JobReplies {
     String key = call.context().header("Idempotency-Key");
     JobId id = key == null ? taorun.submit(job) : taorun.submit(job, key);
     call.created(id);
+    call.idInPath().ifPresent(earlier -> call.addToAudit("from", Value.of(earlier.value())));
     call.context().status(HttpStatus.CREATED).header("Location", "/v1/jobs/" + id);
     call.json(Json.status(statusOf(taorun, id)));
   }

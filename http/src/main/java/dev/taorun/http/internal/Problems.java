@@ -22,6 +22,8 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The one place where failures become RFC 9457 problems. */
@@ -29,6 +31,7 @@ import java.util.stream.Stream;
 final class Problems {
   static final String MEDIA_TYPE = "application/problem+json";
   private static final int MAX_ERRORS = 100;
+  private static final Pattern LINE_OF_BODY = Pattern.compile("job:(\\d{1,9})");
   private static final String KEY_ADVICE =
       " The headers for that are Taorun-Access-Key and Taorun-Secret-Key.";
 
@@ -68,15 +71,7 @@ final class Problems {
   }
 
   static byte[] encode(HttpStatus status, String detail, List<Problem> errors) {
-    List<Value> fields =
-        errors.stream()
-            .limit(MAX_ERRORS)
-            .<Value>map(
-                error ->
-                    Value.emptyMapping()
-                        .with("field", Value.of(error.field()))
-                        .with("message", Value.of(error.message())))
-            .toList();
+    List<Value> fields = errors.stream().limit(MAX_ERRORS).map(Problems::encode).toList();
     Value problem =
         Value.emptyMapping()
             .with("type", Value.of("about:blank"))
@@ -85,6 +80,15 @@ final class Problems {
             .with("detail", Value.of(detail))
             .with("errors", new Value.Sequence(fields));
     return (Json.write(problem) + "\n").getBytes(UTF_8);
+  }
+
+  private static Value encode(Problem error) {
+    Value.Mapping entry =
+        Value.emptyMapping()
+            .with("field", Value.of(error.field()))
+            .with("message", Value.of(error.message()));
+    Matcher line = LINE_OF_BODY.matcher(error.source());
+    return line.matches() ? entry.with("line", Value.of(Integer.parseInt(line.group(1)))) : entry;
   }
 
   private Answer answerTo(Exception failure, Context context) {
@@ -107,7 +111,7 @@ final class Problems {
     if (failure instanceof CredentialException) {
       return new Answer(
           HttpStatus.FORBIDDEN,
-          message + (context.method().equals(HandlerType.GET) ? KEY_ADVICE : ""));
+          message + (context.method().equals(HandlerType.POST) ? "" : KEY_ADVICE));
     }
     if (failure instanceof JobNotFoundException) {
       return new Answer(HttpStatus.NOT_FOUND, message);

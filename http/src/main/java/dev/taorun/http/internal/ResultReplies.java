@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.taorun.Json;
+import dev.taorun.model.Result;
 import dev.taorun.spi.Content;
 import io.javalin.http.HttpStatus;
 import jakarta.inject.Inject;
@@ -13,6 +14,7 @@ import java.io.InputStream;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -30,17 +32,19 @@ final class ResultReplies {
   }
 
   void list(Call call) {
-    call.json(
-        Json.results(
-            isMerged(call)
-                ? call.taorun().mergedResults(call.jobId()).list()
-                : call.taorun().results(call.jobId())));
+    Query query = queryOf(call);
+    Optional<ResultPage> asked = ResultPage.askedFor(query);
+    List<Result> all =
+        query.flag("merge")
+            ? call.taorun().mergedResults(call.jobId()).list()
+            : call.taorun().results(call.jobId());
+    asked.ifPresentOrElse(page -> page.send(call, all), () -> call.json(Json.results(all)));
   }
 
   /** Ignores unknown parameters, because released versions accept them on these routes. */
-  private static boolean isMerged(Call call) {
+  private static Query queryOf(Call call) {
     Map<String, List<String>> given = call.context().queryParamMap();
-    return new Query(given, List.copyOf(given.keySet())).flag("merge");
+    return new Query(given, List.copyOf(given.keySet()));
   }
 
   @SuppressWarnings("try") // The slot is only held.
@@ -48,7 +52,7 @@ final class ResultReplies {
     String path = call.context().pathParam("path");
     try (Streams.Slot slot = streams.open(call)) {
       Content content =
-          (isMerged(call)
+          (queryOf(call).flag("merge")
                   ? call.taorun().mergedResults(call.jobId()).content(path)
                   : call.taorun().result(call.jobId(), path))
               .orElseThrow(

@@ -35,4 +35,8 @@ record Route(HandlerType method, String path, Optional<String> change, Target ta
   static Route change(String path, String name, ForCaller target) {
     return new Route(HandlerType.POST, path, Optional.of(name), target);
   }
+
+  static Route delete(String path, ForCaller target) {
+    return new Route(HandlerType.DELETE, path, Optional.of("delete"), target);
+  }
 }

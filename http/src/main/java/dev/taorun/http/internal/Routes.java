@@ -4,6 +4,8 @@ import dev.taorun.Json;
 import dev.taorun.Monitor;
 import dev.taorun.Taorun;
 import dev.taorun.model.JobId;
+import dev.taorun.model.MetricSeries;
+import dev.taorun.model.Value;
 import io.javalin.http.HttpStatus;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -20,6 +22,7 @@ final class Routes {
   @Inject
   Routes(
       JobReplies jobs,
+      HistoryReplies history,
       LogReplies logs,
       ResultReplies results,
       Documents documents,
@@ -28,18 +31,24 @@ final class Routes {
     Stream<Route> api =
         Stream.of(
             Route.change("/v1/jobs", "submit", jobs::submit),
-            Route.read("/v1/jobs", call -> new Page(call).send()),
+            Route.read("/v1/jobs", call -> new JobPage(call).send()),
             Route.read("/v1/jobs/{id}", json(Taorun::status, Json::status)),
+            Route.delete("/v1/jobs/{id}", history::delete),
+            Route.read("/v1/jobs/{id}/deletion", history::previewDeletion),
+            Route.read("/v1/jobs/{id}/job-file", history::jobFile),
             Route.read("/v1/jobs/{id}/logs", logs::send),
             Route.read("/v1/jobs/{id}/replicas", json(Taorun::replicas, Json::replicas)),
             Route.read(
                 "/v1/jobs/{id}/failure-analysis",
                 json(Taorun::failureAnalysis, Json::failureAnalysis)),
             Route.read("/v1/jobs/{id}/metrics", json(Taorun::metrics, Json::metrics)),
+            Route.read("/v1/jobs/{id}/series", Routes::series),
             Route.read("/v1/jobs/{id}/results", results::list),
             Route.read("/v1/jobs/{id}/results/<path>", results::download),
             Route.change("/v1/jobs/{id}/cancel", "cancel", json(Taorun::cancel, Json::status)),
             Route.change("/v1/jobs/{id}/resume", "resume", jobs::resume),
+            Route.change("/v1/jobs/{id}/rerun", "rerun", jobs::rerun),
+            Route.read("/v1/caller", Routes::caller),
             Route.read("/metrics", metrics::send),
             Route.open("/healthz", context -> context.result("ok\n")),
             Route.open("/readyz", context -> context.result(readiness(monitor))));
@@ -50,6 +59,15 @@ final class Routes {
   private static <T> Route.ForCaller json(
       BiFunction<Taorun, JobId, T> operation, Function<T, String> encoder) {
     return call -> call.json(encoder.apply(operation.apply(call.taorun(), call.jobId())));
+  }
+
+  private static void series(Call call) {
+    int points = call.query("points").number("points").orElse(MetricSeries.ALL_POINTS);
+    call.json(Json.series(call.taorun().series(call.jobId(), points)));
+  }
+
+  private static void caller(Call call) {
+    call.json(Json.write(Value.emptyMapping().with("user", Value.of(call.caller().user()))));
   }
 
   private static String readiness(Monitor monitor) {

@@ -48,6 +48,25 @@ paths:
       responses: &status
         '200': {description: The status, content: {application/json: {schema: {$ref: '#/components/schemas/Status'}}}}
         default: {$ref: '#/components/responses/Problem'}
+    delete:
+      operationId: delete
+      summary: Forget an ended job, and delete its results if asked. A job that is live gets 400
+      parameters: &deleting
+        - {name: results, in: query, schema: {type: boolean}, description: "Also the job's own folder under the results root"}
+      responses: &deletion
+        '200': {description: 'What goes, and what stays', content: {application/json: {schema: {$ref: '#/components/schemas/Deletion'}}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/jobs/{id}/deletion:
+    parameters: *ofJob
+    get: {operationId: deletion, summary: What deleting the job would remove, parameters: *deleting, responses: *deletion}
+  /v1/jobs/{id}/job-file:
+    parameters: *ofJob
+    get:
+      operationId: jobFile
+      summary: The job as it was submitted. Its secrets appear only by name, under secret_env
+      responses:
+        '200': {description: 'JSON, or YAML if the Accept header names it', content: *job}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/jobs/{id}/logs:
     parameters: *ofJob
     get:
@@ -91,6 +110,16 @@ paths:
             application/json:
               schema: {type: array, items: {type: object, required: [epoch, metrics], properties: {epoch: {type: integer}, metrics: {$ref: '#/components/schemas/Figures'}}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/jobs/{id}/series:
+    parameters: *ofJob
+    get:
+      operationId: series
+      summary: The history of every metric, from any framework
+      parameters:
+        - {name: points, in: query, schema: {type: integer, minimum: 10}, description: The most points to give of one metric. By default all}
+      responses:
+        '200': {description: 'One entry per metric, sorted by name', content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Series'}}}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/jobs/{id}/results:
     parameters: *ofJob
     get:
@@ -98,8 +127,14 @@ paths:
       summary: The output files that are stored so far
       parameters:
         - &merge {name: merge, in: query, schema: {type: boolean}, description: "All ranks' files as one tree, as a resume would get them"}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: 'The size of a page. Without it, every file is listed'}
+        - {name: folder, in: query, schema: {type: string}, description: "With limit: only this folder's subfolders and then its files. The top one is /"}
+        - {name: after, in: query, schema: {type: string}, description: As the Link header gives it}
       responses:
-        '200': {description: One entry per file, content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Result'}}}}}
+        '200':
+          description: One entry per file. Subfolders appear only if a folder is asked for
+          headers: {Link: {schema: {type: string}, description: 'The next page, if there is one'}}
+          content: {application/json: {schema: {type: array, items: {oneOf: [{$ref: '#/components/schemas/Result'}, {$ref: '#/components/schemas/Folder'}]}}}}
         default: {$ref: '#/components/responses/Problem'}
   /v1/jobs/{id}/results/{path}:
     parameters: *ofJob
@@ -123,8 +158,18 @@ paths:
       operationId: resume
       summary: Submit a job that starts from this ended one's outputs
       parameters: *creating
-      requestBody: {description: 'Keys to change, and the secrets and the env_vars that look like secrets, which were not stored', content: *job}
+      requestBody: &changes {description: 'Keys to change, and the secrets and the env_vars that look like secrets, which were not stored', content: *job}
       responses: *created
+  /v1/jobs/{id}/rerun:
+    parameters: *ofJob
+    post: {operationId: rerun, summary: Submit the same job afresh, parameters: *creating, requestBody: *changes, responses: *created}
+  /v1/caller:
+    get:
+      operationId: caller
+      summary: Whose token this is
+      responses:
+        '200': {description: The caller, content: {application/json: {schema: {type: object, required: [user], properties: {user: {type: string}}}}}}
+        default: {$ref: '#/components/responses/Problem'}
   /metrics:
     get:
       operationId: serverMetrics
@@ -204,6 +249,34 @@ components:
       type: object
       required: [path, uri, size, checkpoint, deleted]
       properties: {path: {type: string}, uri: {type: string}, size: {type: integer}, checkpoint: {type: boolean}, deleted: {type: boolean}}
+    Folder:
+      type: object
+      required: [path, files, size]
+      properties:
+        path: {type: string, description: It ends with a slash}
+        files: {type: integer, description: With those of its subfolders}
+        size: {type: integer}
+    Series:
+      type: object
+      required: [name, thinned, points]
+      properties:
+        name: {type: string}
+        thinned: {type: boolean, description: Whether points were left out}
+        points:
+          type: array
+          items:
+            type: object
+            required: [step, epoch, value]
+            properties: {step: {type: [integer, 'null']}, epoch: {type: [integer, 'null']}, value: {type: [number, 'null'], description: Null for NaN or infinity}}
+    Deletion:
+      type: object
+      required: [job_id, results_dir, files, bytes, kept]
+      properties:
+        job_id: {type: string}
+        results_dir: {type: [string, 'null'], description: The folder that is deleted}
+        files: {type: integer, description: 'In that folder, with the stored logs and records'}
+        bytes: {type: integer}
+        kept: {type: array, items: {type: string}, description: Where the job stored things that stay}
     Problem:
       type: object
       required: [type, title, status, detail, errors]
@@ -212,4 +285,12 @@ components:
         title: {type: string}
         status: {type: integer}
         detail: {type: string}
-        errors: {type: array, items: {type: object, required: [field, message], properties: {field: {type: string, description: The dotted path of a job key or the name of a parameter}, message: {type: string}}}}
+        errors:
+          type: array
+          items:
+            type: object
+            required: [field, message]
+            properties:
+              field: {type: string, description: The dotted path of a job key or the name of a parameter}
+              message: {type: string}
+              line: {type: integer, description: "The line of the request's body, if it is known"}

@@ -11,6 +11,7 @@ import dev.taorun.Taorun;
 import dev.taorun.model.Value;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -66,6 +68,21 @@ class RoutesTest {
                               + route.path().replace('<', '{').replace('>', '}')
                               + (route.target() instanceof Route.Open ? " open" : "")))
           .containsExactlyInAnyOrderElementsOf(described);
+    }
+  }
+
+  @Test
+  void everyFileOfThePageIsServed(@TempDir Path home) throws IOException {
+    try (Taorun taorun =
+            Taorun.builder().environment(Map.of("TAORUN_HOME", home.toString())).build();
+        Stream<Path> files =
+            Files.list(Path.of("src/main/resources/dev/taorun/http/internal/page"))) {
+      assertThat(new Documents(taorun).routes())
+          .map(Route::path)
+          .containsAll(
+              files
+                  .map(file -> ("/page/" + file.getFileName()).replace("/page/index.html", "/"))
+                  .toList());
     }
   }
 

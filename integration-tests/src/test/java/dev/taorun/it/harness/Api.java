@@ -34,6 +34,11 @@ public record Api(URI server, Map<String, String> headers) {
       return new Run(0, body, "").json();
     }
 
+    /** The path of the job that was created. */
+    public String location() {
+      return headers.firstValue("Location").orElseThrow();
+    }
+
     public List<String> wrongFields() {
       return json().path("errors").findValuesAsText("field");
     }
@@ -54,9 +59,13 @@ public record Api(URI server, Map<String, String> headers) {
         "post", path, send(request(path).POST(HttpRequest.BodyPublishers.ofString(body))));
   }
 
+  public Reply delete(String path) {
+    return described("delete", path, send(request(path).DELETE()));
+  }
+
   /** Submits, and returns the job's path. */
   public String submit(String job) {
-    return post("/v1/jobs", job).is(201).headers().firstValue("Location").orElseThrow();
+    return post("/v1/jobs", job).is(201).location();
   }
 
   public void awaitState(String job, String state) {

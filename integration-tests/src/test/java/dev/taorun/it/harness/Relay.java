@@ -16,7 +16,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 
 /**
- * Passes TCP from a loopback port to one of the test's servers, and can stall as a middlebox does.
+ * Passes TCP from a loopback port to one of the test's servers, and can stall or fail as a
+ * middlebox does.
  */
 public final class Relay implements AutoCloseable {
   private final ServerSocket listener;
@@ -24,6 +25,7 @@ public final class Relay implements AutoCloseable {
   private final boolean asProxy;
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final Set<Socket> stalled = ConcurrentHashMap.newKeySet();
+  private volatile boolean isCutOff;
 
   /** As a proxy, it answers CONNECT first, and still reaches only the target. */
   public Relay(URI target, boolean asProxy) throws IOException {
@@ -48,15 +50,33 @@ public final class Relay implements AutoCloseable {
     stalled.addAll(sockets);
   }
 
+  /** Closes the open connections, and each new one until {@link #reconnect}. */
+  public void cutOff() throws IOException {
+    isCutOff = true;
+    closeSockets();
+  }
+
+  public void reconnect() {
+    isCutOff = false;
+  }
+
   @Override
   public void close() throws IOException {
     listener.close();
+    closeSockets();
+  }
+
+  private void closeSockets() throws IOException {
     for (Socket socket : sockets) {
       socket.close();
     }
   }
 
   private void serve(Socket client) throws IOException {
+    if (isCutOff) {
+      client.close();
+      return;
+    }
     if (asProxy) {
       StringBuilder request = new StringBuilder();
       while (request.indexOf("\r\n\r\n") < 0) {

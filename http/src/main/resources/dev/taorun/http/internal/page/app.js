@@ -1,49 +1,40 @@
 // Shows the view that the address names.
-import {isSignedIn, signIn, signOut} from './api.js';
-import {alertLine, el, field, put} from './dom.js';
+import {compareView} from './compare.js';
+import {put} from './dom.js';
 import {jobView} from './job.js';
 import {listView} from './list.js';
-import {submitView} from './submit.js';
+import {session, sessionEvents, signOut} from './session.js';
+import {signInView} from './sign-in.js';
+import {rerunView, submitView} from './submit.js';
+
+/** Each view gets a signal that aborts when the user leaves it, and the part of the address that its pattern captures. */
+const VIEWS = [
+  [/^#\/jobs\/([-a-z0-9]+)$/, jobView],
+  [/^#\/jobs\/([-a-z0-9]+)\/rerun$/, rerunView],
+  [/^#\/compare\/([-a-z0-9,]+)$/, compareView],
+  [/^#\/submit$/, submitView],
+  [/\?(.*)|$/, listView],
+];
 
 const main = document.querySelector('main');
 let leaving = new AbortController();
 
-function signInView(complaint) {
-  const token = el('input', {type: 'password', required: true, pattern: '\\s*[!-~]+\\s*', autocomplete: 'off', 'data-first': true});
-  const alert = alertLine();
-  alert.textContent = complaint;
-  const onsubmit = (event) => {
-    event.preventDefault();
-    signIn(token.value.trim());
-    show();
-  };
-  return [
-    el('h1', {tabindex: -1}, 'Sign in'),
-    el('form', {class: 'card', onsubmit}, field('Token', token), alert, el('div', {}, el('button', {class: 'primary'}, 'Sign in'))),
-  ];
-}
-
 function viewFor(address, signal) {
-  const id = address.match(/^#\/jobs\/([-a-z0-9]+)$/)?.[1];
-  if (id) return jobView(id, signal);
-  return address === '#/submit' ? submitView() : listView(new URLSearchParams(address.split('?')[1]), signal);
+  const [pattern, view] = VIEWS.find(([candidate]) => candidate.test(address));
+  return view(signal, address.match(pattern)[1]);
 }
 
-function show(complaint = '') {
+function show(complaint) {
   leaving.abort();
   leaving = new AbortController();
-  document.querySelector('nav').hidden = !isSignedIn();
-  put(main, isSignedIn() ? viewFor(location.hash, leaving.signal) : signInView(complaint));
+  document.querySelector('nav').hidden = !session();
+  put(document.getElementById('user'), session() && `Signed in as ${session().user}`);
+  put(main, session() ? viewFor(location.hash, leaving.signal) : signInView(complaint));
   document.title = `${main.querySelector('h1').textContent} - taorun`;
   (main.querySelector('[data-first]') ?? main.querySelector('h1')).focus();
 }
 
-function leave(complaint) {
-  signOut();
-  show(complaint);
-}
-
 window.addEventListener('hashchange', () => show());
-window.addEventListener('rejected', () => leave('The server does not know that token.'));
-document.getElementById('sign-out').addEventListener('click', () => leave(''));
+sessionEvents.addEventListener('change', ({detail}) => show(detail));
+document.getElementById('sign-out').addEventListener('click', () => signOut());
 show();

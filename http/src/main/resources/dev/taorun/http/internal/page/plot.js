@@ -1,38 +1,59 @@
-// One small chart for each metric, since their scales have nothing in common.
-import {el, svg} from './dom.js';
+// Draws the curves of one metric. A curve has a `colour` from 0 to 7, and `points` of {x, y}. A y of null is NaN or infinite.
+import {svg} from './dom.js';
+import {formatFor} from './format.js';
+import {scaleFor} from './scale.js';
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [300, 150, 48, 292, 10, 128];
+const [WIDTH, HEIGHT, TOP, BOTTOM] = [340, 190, 18, 156];
 
-const short = (number) => String(Number(number.toPrecision(3)));
+/** The labels have a monospaced font, so the room that they need is known before they are drawn. */
+const CHARACTER_WIDTH = 6.7;
+const GAP = 6;
 
-function scale(values, from, to) {
-  const [low, high] = [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
-  return {low, high, at: (value) => from + (to - from) * (high === low ? 0.5 : (value - low) / (high - low))};
+/** A curve with no more points than this shows each of them. */
+const MAX_DOTS = 30;
+
+function labelled(scale) {
+  const format = formatFor(scale.ticks);
+  const width = CHARACTER_WIDTH * Math.max(0, ...scale.ticks.map((tick) => format(tick).length));
+  return {...scale, format, width};
 }
 
-function plot(name, points) {
-  const x = scale(points.map(([epoch]) => epoch), LEFT, RIGHT);
-  const y = scale(points.map(([, value]) => value), BOTTOM, TOP);
-  const [lastEpoch, last] = points.at(-1);
-  const caption = `${name}: ${short(last)} at epoch ${lastEpoch}`;
-  const label = (left, top, anchor, text) => svg('text', {x: left, y: top, 'text-anchor': anchor}, text);
-  return el('figure', {},
-    el('figcaption', {}, caption),
-    svg('svg', {viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: 'img', 'aria-label': `${caption}, between ${short(y.low)} and ${short(y.high)}`},
-      svg('polyline', {class: 'axis', points: `${LEFT},${TOP} ${LEFT},${BOTTOM} ${RIGHT},${BOTTOM}`}),
-      svg('polyline', {class: 'curve', points: points.map(([epoch, value]) => `${x.at(epoch)},${y.at(value)}`).join(' ')}),
-      svg('circle', {cx: x.at(lastEpoch), cy: y.at(last), r: 3}),
-      [...new Set([y.low, y.high])].map((value) => label(LEFT - 6, y.at(value) + 4, 'end', short(value))),
-      [...new Set([x.low, x.high])].map((epoch) => label(x.at(epoch), HEIGHT - 6, 'middle', epoch)),
-      x.high > x.low && label((LEFT + RIGHT) / 2, HEIGHT - 6, 'middle', 'epoch')));
+function frameFor(points) {
+  const across = labelled(scaleFor(points.map(({x}) => x), 1));
+  const up = labelled(scaleFor(points.map(({y}) => y).filter(Number.isFinite)));
+  const left = Math.max(up.width + GAP, across.width / 2) + GAP;
+  const right = WIDTH - across.width / 2 - GAP;
+  const xOf = (x) => (left + (right - left) * across.placeOf(x)).toFixed(1);
+  const yOf = (y) => (BOTTOM - (BOTTOM - TOP) * up.placeOf(y)).toFixed(1);
+  return {across, up, left, right, xOf, yOf};
 }
 
-export function plots(epochs) {
-  const curves = new Map();
-  for (const {epoch, metrics} of epochs) {
-    for (const [name, value] of Object.entries(metrics).filter(([, figure]) => figure !== null)) {
-      curves.set(name, curves.get(name) ?? []).get(name).push([epoch, value]);
-    }
-  }
-  return el('div', {class: 'plots'}, [...curves].map(([name, points]) => plot(name, points)));
+function axesOf({across, up, left, right, xOf, yOf}, axisName) {
+  const stride = Math.ceil(((across.width + GAP) * (across.ticks.length - 1)) / (right - left)) || 1;
+  return [
+    svg('path', {class: 'grid', d: `M${left},${BOTTOM}H${right}${up.ticks.map((y) => `M${left},${yOf(y)}H${right}`).join('')}`}),
+    up.ticks.map((y) => svg('text', {x: left - GAP, y: yOf(y), dy: 4, 'text-anchor': 'end'}, up.format(y))),
+    across.ticks.filter((_, index) => index % stride === 0).map((x) => svg('text', {x: xOf(x), y: BOTTOM + 15, 'text-anchor': 'middle'}, across.format(x))),
+    svg('text', {x: (left + right) / 2, y: HEIGHT - 4, 'text-anchor': 'middle'}, axisName),
+  ];
+}
+
+/** The line breaks at a value that is not finite, and a cross above the plot marks its place. */
+function marksOf({colour, points}, {xOf, yOf}) {
+  const isFinite = (index) => Number.isFinite(points[index]?.y);
+  const needsDot = (index) => points.length <= MAX_DOTS || index === points.length - 1 || !(isFinite(index - 1) || isFinite(index + 1));
+  const path = (kind, stepOf) => {
+    const d = points.map(stepOf).filter(Boolean).join('');
+    return d && svg('path', {class: kind, d});
+  };
+  return svg('g', {class: `colour-${colour}`},
+    path('curve', ({x, y}, index) => isFinite(index) && `${isFinite(index - 1) ? 'L' : 'M'}${xOf(x)},${yOf(y)}`),
+    path('dots', ({x, y}, index) => isFinite(index) && needsDot(index) && `M${xOf(x)},${yOf(y)}h0`),
+    path('not-finite', ({x}, index) => !isFinite(index) && `M${xOf(x)},${TOP - 10}m-4,-4l8,8m0,-8l-8,8`));
+}
+
+export function plot(curves, axisName, description) {
+  const frame = frameFor(curves.flatMap(({points}) => points));
+  return svg('svg', {viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: 'img', 'aria-label': description},
+    axesOf(frame, axisName), curves.map((curve) => marksOf(curve, frame)));
 }
