@@ -20,6 +20,8 @@
     <module>core</module>
     <module>testkit</module>
     <module>launcher-torchrun</module>
+    <module>launcher-mpi</module>
+    <module>launcher-tensorflow</module>
     <module>runner</module>
     <module>platform-local</module>
     <module>platform-kubernetes</module>
@@ -52,6 +54,16 @@
       <dependency>
         <groupId>dev.taorun</groupId>
         <artifactId>taorun-launcher-torchrun</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-launcher-mpi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-launcher-tensorflow</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

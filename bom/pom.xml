@@ -38,6 +38,16 @@
       </dependency>
       <dependency>
         <groupId>dev.taorun</groupId>
+        <artifactId>taorun-launcher-mpi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-launcher-tensorflow</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
         <artifactId>taorun-storage-s3</artifactId>
         <version>${project.version}</version>
       </dependency>

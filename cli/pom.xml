@@ -38,6 +38,16 @@
     </dependency>
     <dependency>
       <groupId>dev.taorun</groupId>
+      <artifactId>taorun-launcher-mpi</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-launcher-tensorflow</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
       <artifactId>taorun-platform-local</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -226,6 +226,15 @@ public final class JobSpec {
     return keys.stallTimeout;
   }
 
+  /**
+   * The least number of nodes on which an elastic job runs.
+   *
+   * @since 0.2.0
+   */
+  public Optional<Integer> minNodes() {
+    return keys.minNodes;
+  }
+
   /** Builds a {@link JobSpec}. */
   public static final class Builder {
     private final Keys keys;
@@ -434,6 +443,16 @@ public final class JobSpec {
       return this;
     }
 
+    /**
+     * Sets {@link JobSpec#minNodes}.
+     *
+     * @since 0.2.0
+     */
+    public Builder minNodes(int minNodes) {
+      keys.minNodes = Optional.of(minNodes);
+      return this;
+    }
+
     /** Sets the command to a script that bash runs. */
     public Builder command(String script) {
       return command(new Command.Script(script));
@@ -474,6 +493,7 @@ public final class JobSpec {
     Optional<String> action = Optional.empty();
     int gpuCount = 1;
     int numNodes = 1;
+    Optional<Integer> minNodes = Optional.empty();
     Optional<String> cpu = Optional.empty();
     Optional<String> memory = Optional.empty();
     Optional<String> disk = Optional.empty();

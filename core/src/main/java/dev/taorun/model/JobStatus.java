@@ -24,11 +24,13 @@ public final class JobStatus {
   private final Optional<Progress> progress;
   private final Map<String, Double> metrics;
   private final OptionalInt attempt;
+  private final OptionalInt nodes;
   private final List<LostAttempt> lostAttempts;
 
   private JobStatus(Builder builder) {
     lostAttempts = List.copyOf(builder.lostAttempts);
     attempt = builder.attempt;
+    nodes = builder.nodes;
     jobId = builder.jobId;
     state = builder.state;
     message = builder.message;
@@ -55,6 +57,7 @@ public final class JobStatus {
     copy.progress = progress;
     copy.metrics.putAll(metrics);
     copy.attempt = attempt;
+    copy.nodes = nodes;
     copy.lostAttempts.addAll(lostAttempts);
     return copy;
   }
@@ -111,6 +114,16 @@ public final class JobStatus {
     return attempt;
   }
 
+  /**
+   * The number of nodes. For a job with {@code min_nodes}, it is that of the newest attempt once
+   * that has started.
+   *
+   * @since 0.2.0
+   */
+  public OptionalInt nodes() {
+    return nodes;
+  }
+
   /** The attempts that came before the newest one, oldest first. */
   public List<LostAttempt> lostAttempts() {
     return lostAttempts;
@@ -130,6 +143,7 @@ public final class JobStatus {
         && progress.equals(that.progress)
         && metrics.equals(that.metrics)
         && attempt.equals(that.attempt)
+        && nodes.equals(that.nodes)
         && lostAttempts.equals(that.lostAttempts);
   }
 
@@ -147,6 +161,7 @@ public final class JobStatus {
         progress,
         metrics,
         attempt,
+        nodes,
         lostAttempts);
   }
 
@@ -168,6 +183,7 @@ public final class JobStatus {
     private Optional<Progress> progress = Optional.empty();
     private final Map<String, Double> metrics = new LinkedHashMap<>();
     private OptionalInt attempt = OptionalInt.empty();
+    private OptionalInt nodes = OptionalInt.empty();
     private final List<LostAttempt> lostAttempts = new ArrayList<>();
 
     private Builder(JobId jobId, JobState state, String message) {
@@ -218,6 +234,16 @@ public final class JobStatus {
 
     public Builder attempt(int attempt) {
       this.attempt = OptionalInt.of(attempt);
+      return this;
+    }
+
+    /**
+     * Sets {@link JobStatus#nodes}.
+     *
+     * @since 0.2.0
+     */
+    public Builder nodes(int nodes) {
+      this.nodes = OptionalInt.of(nodes);
       return this;
     }
 

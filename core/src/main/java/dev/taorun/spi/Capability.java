@@ -47,6 +47,14 @@ public record Capability(String name) {
    */
   public static final Capability FORWARD = new Capability("forward");
 
+  /**
+   * The platform has {@link #RESTARTS}, and runs a job of which only {@link Launch#leastNodes}
+   * ranks have room. Without this capability, {@code min_nodes} has no effect.
+   *
+   * @since 0.2.0
+   */
+  public static final Capability ELASTIC = new Capability("elastic");
+
   // These are written by hand, because bootstrapping a record's generated equals and hashCode would
   // add about 20 ms to every command.
   @Override

@@ -52,6 +52,27 @@ public interface Launch {
   boolean restartsTogether();
 
   /**
+   * The least number of ranks with which the job runs. The platform keeps this for {@link
+   * Observation#leastNodes}. If it is below {@code num_nodes}, the platform still starts and
+   * reports all ranks, and the runners choose each attempt's members among them. A rank then exits
+   * 0 only once the whole job is complete.
+   *
+   * @since 0.2.0
+   */
+  default int leastNodes() {
+    return job().numNodes();
+  }
+
+  /**
+   * How often the ranks may start again after a loss.
+   *
+   * @since 0.2.0
+   */
+  default int restarts() {
+    return job().retries();
+  }
+
+  /**
    * A process that runs beside each rank. It starts no later than the rank, is restarted if it
    * dies, gets SIGTERM once the rank has ended, and then has the grace period to finish. It sees
    * the files, the scratch folder and the rank variable. Its exit code and its output are ignored.

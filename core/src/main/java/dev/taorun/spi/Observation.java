@@ -43,7 +43,9 @@ public final class Observation {
       boolean restartsTogether,
       Origin origin,
       boolean submitIsUnfinished,
-      boolean needsStop) {}
+      boolean needsStop,
+      int leastNodes,
+      int mostNodes) {}
 
   private Observation(Builder builder) {
     facts =
@@ -64,7 +66,9 @@ public final class Observation {
             builder.restartsTogether,
             builder.origin,
             builder.submitIsUnfinished,
-            builder.needsStop);
+            builder.needsStop,
+            builder.leastNodes,
+            builder.mostNodes);
   }
 
   public static Builder builder(JobId jobId, int numNodes, Instant createdAt) {
@@ -72,7 +76,13 @@ public final class Observation {
   }
 
   public Builder toBuilder() {
-    Builder copy = new Builder(jobId(), numNodes(), createdAt());
+    return toBuilder(numNodes());
+  }
+
+  private Builder toBuilder(int numNodes) {
+    Builder copy = new Builder(jobId(), numNodes, createdAt());
+    copy.leastNodes = facts.leastNodes();
+    copy.mostNodes = facts.mostNodes();
     copy.labels.putAll(facts.labels());
     copy.resultsDir = facts.resultsDir();
     copy.hasRunner = facts.hasRunner();
@@ -187,6 +197,45 @@ public final class Observation {
     return facts.needsStop();
   }
 
+  /**
+   * The value that the job's {@link Launch#leastNodes} had.
+   *
+   * @since 0.2.0
+   */
+  public int leastNodes() {
+    return facts.leastNodes();
+  }
+
+  /**
+   * The job's {@code num_nodes}, which {@link #withMembers} leaves unchanged.
+   *
+   * @since 0.2.0
+   */
+  public int mostNodes() {
+    return facts.mostNodes();
+  }
+
+  /**
+   * Whether the job may run on fewer nodes than it wants.
+   *
+   * @since 0.2.0
+   */
+  public boolean isElastic() {
+    return leastNodes() < mostNodes();
+  }
+
+  /**
+   * The same job with only these of its ranks, which are numbered anew from 0 in this order.
+   *
+   * @since 0.2.0
+   */
+  public Observation withMembers(List<Integer> members) {
+    Builder copy = toBuilder(members.size());
+    copy.ranks.removeIf(rank -> !members.contains(rank.rank()));
+    copy.ranks.replaceAll(rank -> rank.toBuilder(members.indexOf(rank.rank())).build());
+    return copy.build();
+  }
+
   /** Two observations are equal if they hold the same facts. */
   @Override
   public boolean equals(@Nullable Object other) {
@@ -217,10 +266,14 @@ public final class Observation {
     private Origin origin = Origin.LOCAL;
     private boolean submitIsUnfinished;
     private boolean needsStop;
+    private int leastNodes;
+    private int mostNodes;
 
     private Builder(JobId jobId, int numNodes, Instant createdAt) {
       this.jobId = jobId;
       this.numNodes = numNodes;
+      this.leastNodes = numNodes;
+      this.mostNodes = numNodes;
       this.createdAt = createdAt;
     }
 
@@ -296,6 +349,16 @@ public final class Observation {
      */
     public Builder needsStop(boolean needsStop) {
       this.needsStop = needsStop;
+      return this;
+    }
+
+    /**
+     * Sets {@link Observation#leastNodes}.
+     *
+     * @since 0.2.0
+     */
+    public Builder leastNodes(int leastNodes) {
+      this.leastNodes = leastNodes;
       return this;
     }
 

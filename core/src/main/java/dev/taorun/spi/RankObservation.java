@@ -54,7 +54,11 @@ public final class RankObservation {
   }
 
   public Builder toBuilder() {
-    Builder copy = new Builder(rank(), name());
+    return toBuilder(rank());
+  }
+
+  Builder toBuilder(int rank) {
+    Builder copy = new Builder(rank, name());
     copy.node = facts.node();
     copy.waitingFor = facts.waitingFor();
     copy.startedAt = facts.startedAt();

@@ -2,6 +2,7 @@ package dev.taorun.spi;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -15,12 +16,18 @@ public final class Rendezvous {
   private final List<String> rankVariables;
   private final Optional<String> awaitedHost;
   private final Optional<String> setup;
+  private final Optional<String> addressesVariable;
+  private final List<String> trainerMarks;
+  private final Duration growInterval;
 
   private Rendezvous(Builder builder) {
     variables = Collections.unmodifiableMap(new LinkedHashMap<>(builder.variables));
     rankVariables = List.copyOf(builder.rankVariables);
     awaitedHost = builder.awaitedHost;
     setup = builder.setup;
+    addressesVariable = builder.addressesVariable;
+    trainerMarks = List.copyOf(builder.trainerMarks);
+    growInterval = builder.growInterval;
   }
 
   public static Builder builder() {
@@ -52,6 +59,36 @@ public final class Rendezvous {
     return setup;
   }
 
+  /**
+   * The name of a variable that is set to the path of a file with each rank's address on a line, in
+   * rank order. In a retry these are IP addresses, since DNS may still give those of lost ranks.
+   *
+   * @since 0.2.0
+   */
+  public Optional<String> addressesVariable() {
+    return addressesVariable;
+  }
+
+  /**
+   * Names of variables of which every training process has one, and the programs that started it
+   * have none. Give them if those programs would cut a checkpoint short, as {@code mpirun} does. A
+   * stop then holds the programs back until the training processes of all ranks have ended.
+   *
+   * @since 0.2.0
+   */
+  public List<String> trainerMarks() {
+    return trainerMarks;
+  }
+
+  /**
+   * In an elastic job, the least time between two restarts for the sake of more nodes.
+   *
+   * @since 0.2.0
+   */
+  public Duration growInterval() {
+    return growInterval;
+  }
+
   /** Builds a {@link Rendezvous}. */
   public static final class Builder {
     private final Map<String, String> variables = new LinkedHashMap<>();
@@ -59,6 +96,11 @@ public final class Rendezvous {
     private Optional<String> awaitedHost = Optional.empty();
 
     private Optional<String> setup = Optional.empty();
+
+    private Optional<String> addressesVariable = Optional.empty();
+    private final List<String> trainerMarks = new ArrayList<>();
+
+    private Duration growInterval = Duration.ofMinutes(10);
 
     private Builder() {}
 
@@ -84,6 +126,36 @@ public final class Rendezvous {
      */
     public Builder setup(String bash) {
       this.setup = Optional.of(bash);
+      return this;
+    }
+
+    /**
+     * Sets {@link Rendezvous#addressesVariable}.
+     *
+     * @since 0.2.0
+     */
+    public Builder addressesVariable(String name) {
+      this.addressesVariable = Optional.of(name);
+      return this;
+    }
+
+    /**
+     * Adds to the {@link Rendezvous#trainerMarks}.
+     *
+     * @since 0.2.0
+     */
+    public Builder trainerMark(String name) {
+      trainerMarks.add(requireNonNull(name));
+      return this;
+    }
+
+    /**
+     * Sets {@link Rendezvous#growInterval}, which is 10 minutes otherwise.
+     *
+     * @since 0.2.0
+     */
+    public Builder growInterval(Duration growInterval) {
+      this.growInterval = requireNonNull(growInterval);
       return this;
     }
 

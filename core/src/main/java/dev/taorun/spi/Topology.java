@@ -9,4 +9,13 @@ public interface Topology {
 
   /** The ranks' host names, and what else the platform says of their surroundings. */
   Placement placement();
+
+  /**
+   * Where a rank finds the launcher's {@link DistributedLauncher#files files}.
+   *
+   * @since 0.2.0
+   */
+  default String launcherDirectory() {
+    return placement().filesDirectory() + "/launcher";
+  }
 }

@@ -28,6 +28,12 @@ interface Attempts {
    */
   OptionalInt last() throws InterruptedException;
 
+  /**
+   * Takes in that a peer is being stopped, which the platform or the store would tell only seconds
+   * later.
+   */
+  void peerIsStopping(String why);
+
   /** Throws {@link StorageException} unless the rank may write outputs now. */
   void requireRightToWrite();
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.taorun.internal.protocol.Inventory;
 import dev.taorun.internal.protocol.ReportCode;
 import dev.taorun.runner.attempts.Member;
+import dev.taorun.runner.attempts.Seat;
 import dev.taorun.spi.Deadline;
 import dev.taorun.spi.IoErrors;
 import dev.taorun.spi.Parallel;
@@ -26,9 +27,10 @@ import java.util.regex.Pattern;
  * The runner's side of its communication with the wrapper. The wrapper is a bash script, so the two
  * communicate through the files of one folder. The map at the top of {@code wrapper.sh} lists them.
  *
- * <p>Three more files are the runner's own, and let it carry on after its restart: {@code
- * restored-own} and {@code restored-foreign} hold what a restore gave to the rank, and {@code
- * member} holds the rank's record in a job with retries.
+ * <p>Four more files are the runner's own, and let it carry on after its restart: {@code
+ * restored-own} and {@code restored-foreign} hold what a restore gave to the rank, {@code member}
+ * holds the rank's record in a job with retries, and the time of {@code grown} is when an elastic
+ * job last grew.
  *
  * @param round how often the wrapper has started again. Each round after the first has its own
  *     folder, {@code round-N}
@@ -92,7 +94,7 @@ record Control(Path root, int round) {
 
   /** Whether the command has started, and has neither ended nor been told to stop. */
   boolean isRunning() {
-    return Files.exists(folder().resolve("running")) && !hasEnded() && !isStopping();
+    return exists("running") && !hasEnded() && !isStopping();
   }
 
   void stalled(String why) {
@@ -100,11 +102,11 @@ record Control(Path root, int round) {
   }
 
   boolean isFrozen() {
-    return Files.exists(folder().resolve("frozen"));
+    return exists("frozen");
   }
 
   boolean isAwaiting() {
-    return Files.exists(folder().resolve("awaiting"));
+    return exists("awaiting");
   }
 
   boolean isSignalled() {
@@ -151,6 +153,29 @@ record Control(Path root, int round) {
     publish("staged", "");
   }
 
+  /** The rank's seat, once it has one in an attempt of an elastic job. */
+  Optional<Seat> seat() {
+    return Optional.of(read("seat"))
+        .filter(text -> !text.isEmpty())
+        .map(text -> text.strip().split(" ", 2))
+        .map(words -> new Seat(Integer.parseInt(words[0]), Integer.parseInt(words[1])));
+  }
+
+  void seat(Seat seat) {
+    publish("seat", seat.rank() + " " + seat.ranks() + "\n");
+  }
+
+  void noteGrowth() {
+    new Control(root).publish("grown", "");
+  }
+
+  boolean hasGrownWithin(Duration length) {
+    return new Control(root)
+        .modifiedAt("grown")
+        .filter(time -> time.plus(length).isAfter(Instant.now()))
+        .isPresent();
+  }
+
   void master(String address) {
     publish("master", address);
   }
@@ -188,7 +213,7 @@ record Control(Path root, int round) {
    * it does not answer, or if the disk is full.
    */
   Optional<String> census() {
-    if (!Files.exists(folder().resolve("census")) || wrapperIsSilentFor(CENSUS_PATIENCE)) {
+    if (!exists("census") || wrapperIsSilentFor(CENSUS_PATIENCE)) {
       return Optional.empty();
     }
     String token = Long.toString(System.nanoTime());
@@ -218,7 +243,7 @@ record Control(Path root, int round) {
   }
 
   boolean hasEnded() {
-    return Files.exists(folder().resolve("ended"));
+    return exists("ended");
   }
 
   /**
@@ -260,19 +285,19 @@ record Control(Path root, int round) {
   }
 
   boolean isReady() {
-    return Files.exists(folder().resolve("ready"));
+    return exists("ready");
   }
 
   boolean hasFailed() {
-    return Files.exists(folder().resolve("failed"));
+    return exists("failed");
   }
 
   boolean isDone() {
-    return Files.exists(folder().resolve("done"));
+    return exists("done");
   }
 
   boolean isStopping() {
-    return Files.exists(folder().resolve("stopping"));
+    return exists("stopping");
   }
 
   Optional<Instant> startedAt() {
@@ -370,7 +395,7 @@ record Control(Path root, int round) {
     }
   }
 
-  private void publish(String name, String text) {
+  void publish(String name, String text) {
     publish(name, text.getBytes(UTF_8));
   }
 
@@ -385,7 +410,11 @@ record Control(Path root, int round) {
     }
   }
 
-  private String read(String name) {
+  boolean exists(String name) {
+    return Files.exists(folder().resolve(name));
+  }
+
+  String read(String name) {
     return new String(bytesOf(name), UTF_8);
   }
 

@@ -2,8 +2,10 @@ package dev.taorun.runner;
 
 import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.Activity;
+import dev.taorun.internal.protocol.MemberList;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.results.StoredJob;
+import dev.taorun.model.Location;
 import dev.taorun.model.LostAttempt;
 import dev.taorun.runner.attempts.Board;
 import dev.taorun.runner.attempts.Facts;
@@ -11,12 +13,14 @@ import dev.taorun.runner.attempts.Member;
 import dev.taorun.runner.attempts.Phase;
 import dev.taorun.runner.attempts.Protocol;
 import dev.taorun.runner.attempts.Roster;
+import dev.taorun.runner.attempts.Seat;
 import dev.taorun.spi.FinalReport;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Parallel;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -34,7 +38,14 @@ final class Coordinator implements Attempts {
   private static final Duration POLL = Duration.ofMillis(40);
   private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(10);
 
+  /**
+   * An elastic attempt that lacks ranks begins once none has joined it for this long. It is two of
+   * the ranks' slow looks.
+   */
+  private static final Duration GATHERING = Lease.HEARTBEAT.multipliedBy(2);
+
   private final RankContext context;
+  private final RunnerPlan.Group group;
   private final Control control;
   private final Protocol protocol;
   private final Lease lease;
@@ -44,8 +55,12 @@ final class Coordinator implements Attempts {
   private volatile Member me;
   private volatile Optional<Member> successor = Optional.empty();
   private volatile Optional<String> master = Optional.empty();
+  private volatile List<Integer> indexes = List.of();
+  private volatile Ticker.Timer gathering = () -> false;
+  private volatile boolean hurried;
   private volatile boolean staged;
   private volatile boolean restored;
+  private volatile boolean mayGrow;
   private volatile Optional<Facts.Outcome> outcome = Optional.empty();
   private volatile Ticker.Timer patience;
   private volatile boolean ownFailure;
@@ -59,7 +74,8 @@ final class Coordinator implements Attempts {
       RankContext context, RunnerPlan.Group group, BooleanSupplier terminated, Ticker clock) {
     this.context = context;
     this.control = context.control();
-    this.protocol = new Protocol(group.ranks(), group.maxAttempts());
+    this.group = group;
+    this.protocol = new Protocol(group.ranks(), group.leastRanks(), group.maxAttempts());
     this.lease =
         new Lease(new Board(context.stores(), context.results().orElseThrow().members()), clock);
     this.clock = clock;
@@ -82,7 +98,7 @@ final class Coordinator implements Attempts {
   public int join() throws InterruptedException {
     staged = true;
     control.staged();
-    await(() -> me.phase() != Phase.STANDBY);
+    await(() -> !me.isNewcomer());
     return current().orElseThrow(CancellationException::new);
   }
 
@@ -96,6 +112,10 @@ final class Coordinator implements Attempts {
                   new StoredJob(context.stores(), context.results().orElseThrow())
                       .record(new LostAttempt(me.attempt() - 1, me.note())));
       control.say(Activity.AWAITING_PEERS.opening(me.attempt()) + me.note());
+      // A pod that is new to the job cannot know when it last grew.
+      if (me.note().startsWith(Protocol.GROWTH) || control.isFirstRound()) {
+        control.noteGrowth();
+      }
     }
     await(() -> me.phase() != Phase.JOINED && control.isAwaiting());
     if (me.phase() == Phase.RESTORING) {
@@ -106,10 +126,23 @@ final class Coordinator implements Attempts {
     if (me.phase() != Phase.RUNNING) {
       throw new CancellationException();
     }
-    if (me.attempt() > 1) {
+    if (me.attempt() > 1 || group.isElastic()) {
       master.ifPresent(control::master);
-      control.say("attempt " + me.attempt() + " begins");
+      me.seat().filter(seat -> seat.rank() == 0).ifPresent(unused -> storeMembers());
+      control.say("attempt " + me.attempt() + " begins" + me.seat().map(this::describe).orElse(""));
     }
+  }
+
+  private String describe(Seat seat) {
+    return " on %d of %d nodes, and this is rank %d"
+        .formatted(seat.ranks(), group.ranks(), seat.rank());
+  }
+
+  /** Tells clients which of the platform's ranks are this attempt's. */
+  private void storeMembers() {
+    Location place = context.results().orElseThrow().inAttempt(me.attempt()).memberList();
+    byte[] list = new MemberList(indexes).encode();
+    context.patiently().run(() -> context.stores().write(place, list));
   }
 
   @Override
@@ -120,8 +153,14 @@ final class Coordinator implements Attempts {
 
   @Override
   public OptionalInt last() throws InterruptedException {
-    await(() -> me.phase() != Phase.STANDBY || isSignalled() || isHopeless());
+    await(() -> !me.isNewcomer() || isSignalled() || isHopeless());
     return current();
+  }
+
+  /** The protocol decides what follows, so the rank only looks at the store more often. */
+  @Override
+  public void peerIsStopping(String why) {
+    hurried = true;
   }
 
   @Override
@@ -194,20 +233,19 @@ final class Coordinator implements Attempts {
         prepared,
         restored,
         control.isSignalled() || (terminated.getAsBoolean() && !me.phase().isActive()),
-        outcome);
+        outcome,
+        gathering.hasPassed(),
+        mayGrow);
   }
 
   void keepStepping() {
     try {
       while (!over && !isDecided()) {
         Facts facts = facts();
+        boolean wasHurried = hurried;
         if (!tryStep()) {
-          Ticker.Timer nextLook =
-              clock.after(
-                  me.phase() == Phase.RUNNING || quickLooks.hasPassed()
-                      ? Lease.HEARTBEAT
-                      : QUICK_LOOK);
-          await(() -> nextLook.hasPassed() || !facts().equals(facts));
+          Ticker.Timer nextLook = clock.after(isCalm() ? Lease.HEARTBEAT : QUICK_LOOK);
+          await(() -> nextLook.hasPassed() || !facts().equals(facts) || hurried != wasHurried);
         }
       }
     } catch (InterruptedException e) {
@@ -215,6 +253,10 @@ final class Coordinator implements Attempts {
     } finally {
       stopped = true;
     }
+  }
+
+  private boolean isCalm() {
+    return me.phase() == Phase.RUNNING ? !hurried : quickLooks.hasPassed();
   }
 
   /** Takes one step of the protocol, and returns whether the member's state has changed. */
@@ -232,10 +274,17 @@ final class Coordinator implements Attempts {
     Roster roster = lease.renew(now);
     patience = clock.after(RankContext.PATIENCE);
     master = roster.masterOf(now.attempt());
+    if (now.phase().isActive()
+        && now.phase().compareTo(Phase.RUNNING) < 0
+        && !roster.indexesIn(now.attempt()).equals(indexes)) {
+      indexes = roster.indexesIn(now.attempt());
+      gathering = clock.after(GATHERING);
+    }
+    mayGrow = group.isElastic() && !control.hasGrownWithin(group.growInterval());
     // The facts are gathered after the roster is read. A peer's failure in the roster may be the
     // result of a SIGTERM to this pod, and the facts must then show that signal.
     Member next = protocol.next(now, facts(), roster);
-    if (now.phase().hasEnded() && next.phase().isActive()) {
+    if (now.attempt() > 0 && !now.phase().isActive() && next.phase().isActive()) {
       successor = Optional.of(next);
     } else if (!next.equals(now)) {
       become(next);
@@ -247,6 +296,10 @@ final class Coordinator implements Attempts {
     control.member(next);
     if (next.phase().isActive()) {
       control.attempt(next.attempt());
+    }
+    next.seat().ifPresent(control::seat);
+    if (next.phase() == Phase.SPARE) {
+      control.say("the job runs without this node until it next grows or shrinks");
     }
     ownFailure |= next.phase() == Phase.FAILED;
     me = next;

@@ -73,7 +73,7 @@ final class OutputUploader {
             context.rank(),
             layout.attempt(),
             watchers.clock().now(),
-            context.plan().outputRules(),
+            context.outputRules(),
             shelf.outputs(),
             context.plan().resumeFrom());
     this.lists = new ListUploader(context, layout, run, restarted, requireRight);
@@ -85,7 +85,7 @@ final class OutputUploader {
     if (ledger.isEmpty()) {
       Restored restored = context.control().restored();
       Inventory own = retry.call(() -> lists.begin(restored.own()));
-      boolean hasPeers = context.plan().outputRules().ranks() > 1;
+      boolean hasPeers = context.outputRules().ranks() > 1;
       ledger =
           Optional.of(
               new Ledger(context.rank(), hasPeers, watchers.clock(), own, restored.foreign()));
@@ -183,7 +183,7 @@ final class OutputUploader {
       // A single rank needs copies of the old objects only for a save of several files. If the
       // ledger has unlisted changes, a failed pass may have stored the first files of such a save.
       boolean holds =
-          context.plan().outputRules().together()
+          context.outputRules().together()
               || lists.isUnsettled()
               || ledger.hasChanged()
               || (OutputPaths.isCheckpoint(changed.get(0))

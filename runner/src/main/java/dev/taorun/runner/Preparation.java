@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * Does everything that must happen before the command starts. At the end it tells the wrapper to
  * start the command, or why the command cannot start.
  */
-record Preparation(RankContext context, Attempts attempts, Restorer restorer, Runnable beforeStart)
+record Preparation(RankContext context, Attempts attempts, Runnable beforeStart)
     implements Runnable {
   @Override
   public void run() {
@@ -27,12 +27,14 @@ record Preparation(RankContext context, Attempts attempts, Restorer restorer, Ru
       } else if (control.isFirstRound()) {
         storeRecords();
         new InputStager(context).stage();
-        restorer.restoreEarlierJobs();
+        if (!context.plan().isElastic()) {
+          new Restorer(context).restoreEarlierJobs();
+        }
       }
       int attempt = attempts.join();
-      attempts.prepareStart(restorer::restoreOwnJob);
+      attempts.prepareStart(() -> restoreFor(attempt));
       if (attempt > 1 || !context.plan().resumeFrom().isEmpty()) {
-        new ActionRestart(context).prepare();
+        new ActionRestart(context.seated()).prepare();
       }
       beforeStart.run();
       control.ready();
@@ -45,11 +47,23 @@ record Preparation(RankContext context, Attempts attempts, Restorer restorer, Ru
   }
 
   /**
+   * A first attempt restores this late only in an elastic job, whose ranks are not known before.
+   */
+  private void restoreFor(int attempt) {
+    Restorer restorer = new Restorer(context.seated());
+    if (attempt == 1) {
+      restorer.restoreEarlierJobs();
+    } else {
+      restorer.restoreOwnJob();
+    }
+  }
+
+  /**
    * Stores the job's description for the client, which cannot do so itself when the results are on
    * a volume.
    */
   private void storeRecords() throws IOException {
-    if (context.rank() == 0) {
+    if (context.rank() == 0 || context.plan().isElastic()) {
       for (String shipped : context.plan().records()) {
         Path file = Path.of(shipped);
         context

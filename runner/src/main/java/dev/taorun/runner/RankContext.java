@@ -1,5 +1,6 @@
 package dev.taorun.runner;
 
+import dev.taorun.internal.protocol.OutputRules;
 import dev.taorun.internal.protocol.ResultsLayout;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.FileNames;
@@ -11,10 +12,40 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** What the parts of one rank's runner share. */
-record RankContext(RunnerPlan plan, int rank, Path scratch, Stores stores, Control control) {
+/**
+ * What the parts of one rank's runner share.
+ *
+ * @param rank the platform's index of the rank, until it is {@link #seated}
+ */
+record RankContext(
+    RunnerPlan plan,
+    int rank,
+    OutputRules outputRules,
+    Path scratch,
+    Stores stores,
+    Control control) {
   /** How long a store may be unreachable before the job fails. */
   static final Duration PATIENCE = Duration.ofMinutes(5);
+
+  RankContext(RunnerPlan plan, int rank, Path scratch, Stores stores, Control control) {
+    this(plan, rank, plan.outputRules(), scratch, stores, control);
+  }
+
+  /** The context with the rank and the number of ranks that an elastic job's attempt has given. */
+  RankContext seated() {
+    return control
+        .seat()
+        .map(
+            seat ->
+                new RankContext(
+                    plan,
+                    seat.rank(),
+                    outputRules.withRanks(seat.ranks()),
+                    scratch,
+                    stores,
+                    control))
+        .orElse(this);
+  }
 
   /** The job's folder of results, unless this runner stores nothing. */
   Optional<ResultsLayout> results() {

@@ -43,7 +43,7 @@ final class Restorer {
 
   Restorer(RankContext context) {
     this.context = context;
-    this.rules = context.plan().outputRules();
+    this.rules = context.outputRules();
   }
 
   /**

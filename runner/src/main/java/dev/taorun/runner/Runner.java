@@ -41,7 +41,7 @@ final class Runner {
   private final BooleanSupplier terminated;
   private final boolean restarted;
   private final Attempts attempts;
-  private final Restorer restorer;
+  private final LinkedRank link;
   private final StoreClock clock = new StoreClock();
   private final FolderWatch folders;
   private final OutputUploader.Watchers watchers;
@@ -59,7 +59,7 @@ final class Runner {
             .group()
             .<Attempts>map(group -> Coordinator.start(context, group, terminated))
             .orElseGet(() -> new SoleAttempt(context));
-    this.restorer = new Restorer(context);
+    this.link = new LinkedRank(context, attempts);
     this.folders = new FolderWatch(context, clock);
     this.watchers =
         new OutputUploader.Watchers(
@@ -73,12 +73,12 @@ final class Runner {
   boolean run() throws InterruptedException {
     if (restarted) {
       control.say("the runner was restarted, and carries on");
-      new AbandonedUploads(context).discardOwn();
+      new AbandonedUploads(context.seated()).discardOwn();
       watchOutputs();
     }
     // The preparation runs on its own thread, so that a cancel need not wait for a long download.
     Thread preparing =
-        Parallel.daemon("inputs", new Preparation(context, attempts, restorer, this::watchOutputs));
+        Parallel.daemon("inputs", new Preparation(context, attempts, this::watchOutputs));
     threads.add(
         Parallel.daemon(
             "writers", new WriterWatch(context, watchers.writers(), watchers.pending())));
@@ -90,6 +90,11 @@ final class Runner {
                 threads.add(
                     Parallel.daemon(
                         "stalls", () -> StallWatch.watch(context, attempts, stalls.timeout()))));
+    context
+        .plan()
+        .linkPort()
+        .ifPresent(
+            port -> threads.add(Parallel.daemon("link-opening", () -> link.openWhenReady(port))));
     uploadUntilExit();
     Optional<Control.Exit> exit = control.exit();
     Optional<String> failure =
@@ -97,6 +102,7 @@ final class Runner {
     threads.forEach(Thread::interrupt);
     folders.close();
     boolean again = attempts.conclude(outcomeOf(exit, failure));
+    link.close();
     if (again) {
       preparing.interrupt();
       preparing.join();
@@ -142,13 +148,13 @@ final class Runner {
   }
 
   private void watchOutputs() {
-    if (context.rank() == 0 && sharesOutputs()) {
+    if (context.seated().rank() == 0 && sharesOutputs()) {
       folders.start();
     }
   }
 
   private boolean sharesOutputs() {
-    return context.plan().outputRules().ranks() > 1 && context.hasOutputs();
+    return context.seated().outputRules().ranks() > 1 && context.hasOutputs();
   }
 
   private void readClock() {
@@ -156,12 +162,15 @@ final class Runner {
     context
         .results()
         .filter(unused -> sharesOutputs())
-        .flatMap(results -> clock.readIfDue(context.stores(), results.clock(context.rank())))
+        .flatMap(
+            results -> clock.readIfDue(context.stores(), results.clock(context.seated().rank())))
         .ifPresent(refinement -> threads.add(Parallel.daemon("clock", refinement)));
   }
 
   private Optional<ResultsUploader> uploaderFor(OptionalInt attempt) {
-    if (attempt.isEmpty()) {
+    // In an elastic job, ranks that never start may disagree on their seats, and so on where to
+    // write.
+    if (attempt.isEmpty() || (context.plan().isElastic() && !control.isReady())) {
       return Optional.empty();
     }
     if (uploader.isEmpty()) {
@@ -172,10 +181,11 @@ final class Runner {
   }
 
   private ResultsUploader uploaderTo(ResultsLayout layout) {
+    RankContext seated = context.seated();
     return new ResultsUploader(
-        context,
+        seated,
         layout,
-        new OutputUploader(context, layout, watchers, restarted, attempts::requireRightToWrite));
+        new OutputUploader(seated, layout, watchers, restarted, attempts::requireRightToWrite));
   }
 
   private Facts.Outcome outcomeOf(Optional<Control.Exit> exit, Optional<String> uploadFailure) {

@@ -47,6 +47,11 @@ final class SoleAttempt implements Attempts {
   }
 
   @Override
+  public void peerIsStopping(String why) {
+    context.control().halt(why);
+  }
+
+  @Override
   public void requireRightToWrite() {}
 
   @Override

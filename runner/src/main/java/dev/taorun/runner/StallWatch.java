@@ -56,13 +56,14 @@ final class StallWatch {
   }
 
   /** Waits for the command to start, and watches it until it ends. */
-  static void watch(RankContext context, Attempts attempts, Duration timeout) {
-    Control control = context.control();
+  static void watch(RankContext unseated, Attempts attempts, Duration timeout) {
+    Control control = unseated.control();
     try {
       while (!control.isRunning()) {
         Ticker.SYSTEM.sleep(QUICK_LOOK);
       }
-      int ranks = context.plan().outputRules().ranks();
+      RankContext context = unseated.seated();
+      int ranks = context.outputRules().ranks();
       Optional<Pulses> peers =
           context
               .results()

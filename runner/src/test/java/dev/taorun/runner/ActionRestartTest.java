@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -60,7 +61,8 @@ class ActionRestartTest {
             new ActionPlan(
                 Optional.of(new ActionPlan.CheckpointSearch(List.of(results), false)),
                 List.of("root/results/net.onnx")),
-            Optional.empty());
+            Optional.empty(),
+            OptionalInt.empty());
     new ActionRestart(
             new RankContext(
                 RunnerPlan.decode(plan.encode()),

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /**
  * A job with the one output {@code /results} and a store in memory. Each of its nodes has a
@@ -111,7 +112,8 @@ final class FakeJob {
             List.of(),
             false,
             ActionPlan.NONE,
-            Optional.empty());
+            Optional.empty(),
+            OptionalInt.empty());
     try {
       Path scratch = Files.createTempDirectory(disks, "node");
       Files.createDirectories(scratch.resolve("root/results"));

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -54,7 +55,8 @@ class InputStagerTest {
             List.of(),
             false,
             ActionPlan.NONE,
-            Optional.empty());
+            Optional.empty(),
+            OptionalInt.empty());
     Control control = new Control(Files.createDirectories(scratch.resolve("control")));
     new InputStager(new RankContext(plan, 0, scratch, store.asStores(), control), 3).stage();
   }

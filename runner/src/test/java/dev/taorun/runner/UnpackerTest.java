@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
@@ -61,7 +62,8 @@ class UnpackerTest {
             List.of(),
             false,
             ActionPlan.NONE,
-            Optional.empty());
+            Optional.empty(),
+            OptionalInt.empty());
     Unpacker.unpackIfArchive(
         new RankContext(
             plan, 0, scratch, new Stores(List.of(), Map.of(), notice -> {}), new Control(scratch)),

@@ -5,7 +5,9 @@ import static dev.taorun.internal.jobfile.KeyType.COMMAND;
 import dev.taorun.internal.protocol.StatusFormat;
 import dev.taorun.internal.text.Fields;
 import dev.taorun.model.JobId;
+import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
+import dev.taorun.model.Replica;
 import dev.taorun.model.Target;
 import dev.taorun.model.Value;
 import dev.taorun.spi.Origin;
@@ -73,9 +75,12 @@ final class RecordFormat {
   }
 
   private static JobRecord.Outcome decodeOutcome(Fields fields) {
+    JobStatus status = StatusFormat.decodeStatus(fields.get("status"));
+    List<Replica> replicas = fields.list("replicas", StatusFormat::decodeReplica);
     return new JobRecord.Outcome(
-        StatusFormat.decodeStatus(fields.get("status")),
-        fields.list("replicas", StatusFormat::decodeReplica),
+        // Release 0.1.0 stored no number of nodes, but one replica for each.
+        status.toBuilder().nodes(status.nodes().orElse(replicas.size())).build(),
+        replicas,
         fields.find("analysis").map(AnalysisFormat::decode),
         Values.flag(fields.get("settled")));
   }

@@ -63,6 +63,8 @@ final class JobKeys {
               .means("GPUs per node"),
           defaulted("num_nodes", NODES, JobSpec::numNodes, Builder::numNodes)
               .means("The number of nodes"),
+          optional("min_nodes", NODES, JobSpec::minNodes, Builder::minNodes)
+              .means("The least number of nodes with which the job runs while others are missing"),
           optional("cpu", TEXT.as("type: [string, number]"), JobSpec::cpu, Builder::cpu)
               .means("Cores per node, such as 32 or 500m"),
           optional("memory", SIZE, JobSpec::memory, Builder::memory)

@@ -22,9 +22,7 @@ import dev.taorun.spi.Bash;
 import dev.taorun.spi.Capability;
 import dev.taorun.spi.DistributedLauncher;
 import dev.taorun.spi.Launch;
-import dev.taorun.spi.Placement;
 import dev.taorun.spi.Rendezvous;
-import dev.taorun.spi.Topology;
 import dev.taorun.spi.Variables;
 import java.time.Duration;
 import java.time.Instant;
@@ -56,8 +54,7 @@ public final class LaunchPlanner {
   private final StoreAccess access;
   private final Packer packer;
   private final Settings settings;
-
-  private record JobTopology(JobSpec job, Placement placement) implements Topology {}
+  private final Teamwork teamwork;
 
   /**
    * A launch, and what its submit needs to know.
@@ -69,7 +66,13 @@ public final class LaunchPlanner {
   public record Planned(
       Launch launch, Value spec, Optional<Location> root, Map<Location, byte[]> records) {}
 
-  public LaunchPlanner(Draft draft, StoreAccess access, Packer packer, Settings settings) {
+  public LaunchPlanner(
+      Draft draft,
+      DistributedLauncher launcher,
+      StoreAccess access,
+      Packer packer,
+      Settings settings) {
+    this.teamwork = Teamwork.of(launcher, draft);
     this.packer = packer;
     this.draft = draft;
     this.job = draft.job();
@@ -77,10 +80,11 @@ public final class LaunchPlanner {
     this.settings = settings;
   }
 
-  public Planned plan(DistributedLauncher launcher) {
+  public Planned plan() {
     Variables given = access.stores().jobVariables();
     Secrets known = SecretVariables.of(job, settings.environment(), given.secret());
-    SpecPlanner.Planned spec = new SpecPlanner(draft, access, settings.notices()).plan(known);
+    SpecPlanner.Planned spec =
+        new SpecPlanner(draft, access, settings.notices(), teamwork.isElastic()).plan(known);
     List<String> command = command(spec.command(), known);
     DataLayout declared =
         DataLayout.of(job, draft.isolatesRanks(), access.inspect("inputs.", job.inputs()));
@@ -93,7 +97,7 @@ public final class LaunchPlanner {
     boolean workdirIsLarge = workdir.isPresent() && small.isEmpty();
     Optional<RunnerPlanner.Planned> runner = runnerFor(data, mounts, workdirIsLarge, spec);
     boolean together = runner.filter(RunnerPlanner.Planned::restartsTogether).isPresent();
-    Rendezvous rendezvous = launcher.plan(new JobTopology(job, draft.placement()));
+    Rendezvous rendezvous = teamwork.rendezvous();
     Wrapper wrapper = wrapper(runner, together);
     if (!together) {
       wrapper.join(rendezvous);
@@ -111,21 +115,27 @@ public final class LaunchPlanner {
     if (!data.inputs().isEmpty()) {
       wrapper.announceInputs();
     }
+    if (teamwork.isElastic()) {
+      wrapper.awaitAttempt();
+    }
     runner.ifPresent(
         planned -> wrapper.awaitInputs(declared.copiedOutputs(mounts), planned.syncInterval()));
     spec.files().ifPresent(wrapper::resumeFromOwnCheckpoint);
+    if (teamwork.isElastic()) {
+      wrapper.takeSeat(spec.files());
+    }
     wrapper.requireProducts(spec.products());
 
     if (together) {
       // When the ranks restart together, rank 0's address is not known before this point.
       wrapper.join(rendezvous);
     }
-    return assemble(wrapper.around(command, job.timeout()), rendezvous, runner, given, data, spec);
+    teamwork.equip(wrapper, together);
+    return assemble(wrapper.around(command, job.timeout()), runner, given, data, spec);
   }
 
   private Planned assemble(
       List<String> program,
-      Rendezvous rendezvous,
       Optional<RunnerPlanner.Planned> runner,
       Variables given,
       DataLayout data,
@@ -134,8 +144,7 @@ public final class LaunchPlanner {
     Variables stores = runner.map(RunnerPlanner.Planned::storeVariables).orElse(given);
     Secrets secrets = SecretVariables.of(job, settings.environment(), stores.secret());
     Launch.Program main =
-        new PlannedLaunch.PlannedProgram(
-            program, variables(stores, rendezvous, secrets), secrets.variables());
+        new PlannedLaunch.PlannedProgram(program, variables(stores, secrets), secrets.variables());
     Value submitted = JobWriter.write(draft.submitted(), secrets);
     Optional<ResultsLayout> results = root.map(found -> ResultsLayout.of(found, draft.id()));
     Map<Location, byte[]> records =
@@ -151,7 +160,9 @@ public final class LaunchPlanner {
                 planned ->
                     root.isPresent() ? masking(secrets, planned.sidecar()) : planned.sidecar()),
             results.map(ResultsLayout::folder),
-            runner.filter(RunnerPlanner.Planned::restartsTogether).isPresent());
+            runner.filter(RunnerPlanner.Planned::restartsTogether).isPresent(),
+            teamwork.leastNodes(),
+            job.retries() + (teamwork.isElastic() ? RunnerPlan.Group.FREE_CHANGES : 0));
     return new Planned(launch, submitted, root.filter(found -> !draft.isOnVolume(found)), records);
   }
 
@@ -178,7 +189,7 @@ public final class LaunchPlanner {
       List<Launch.SharedPath> mounts,
       boolean workdirIsLarge,
       SpecPlanner.Planned spec) {
-    Set<RunnerDuty> duties = RunnerDuty.of(job, data, workdirIsLarge);
+    Set<RunnerDuty> duties = RunnerDuty.of(job, data, workdirIsLarge, teamwork);
     if (duties.isEmpty()) {
       return Optional.empty();
     }
@@ -187,7 +198,7 @@ public final class LaunchPlanner {
                 Stream.of(ResultsLayout.MANIFEST), spec.kept().map(Map.Entry::getKey).stream())
             .toList();
     return Optional.of(
-        new RunnerPlanner(draft, access, packer, settings, duties)
+        new RunnerPlanner(draft, teamwork, access, packer, settings, duties)
             .plan(data, mounts, records, spec.actionPlan()));
   }
 
@@ -237,10 +248,10 @@ public final class LaunchPlanner {
     return wrapper;
   }
 
-  private Map<String, String> variables(Variables stores, Rendezvous rendezvous, Secrets secrets) {
+  private Map<String, String> variables(Variables stores, Secrets secrets) {
     Map<String, String> variables = new LinkedHashMap<>(stores.plain());
     variables.putAll(job.envVars());
-    variables.putAll(rendezvous.variables());
+    variables.putAll(teamwork.rendezvous().variables());
     variables.keySet().removeAll(secrets.variables().keySet());
 
     variables.put(TaoConventions.JOB_ID_VARIABLE, draft.id().value());

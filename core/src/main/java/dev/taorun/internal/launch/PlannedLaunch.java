@@ -18,7 +18,9 @@ record PlannedLaunch(
     List<ShippedFile> files,
     Optional<Sidecar> runner,
     Optional<Location> resultsDir,
-    boolean restartsTogether)
+    boolean restartsTogether,
+    int leastNodes,
+    int restarts)
     implements Launch {
   record PlannedSidecar(String image, Program program, List<SharedPath> sharedPaths)
       implements Sidecar {}

@@ -25,11 +25,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Plans the runner that goes beside each rank of one job. */
 public record RunnerPlanner(
-    Draft draft, StoreAccess access, Packer packer, Settings settings, Set<RunnerDuty> duties) {
+    Draft draft,
+    Teamwork teamwork,
+    StoreAccess access,
+    Packer packer,
+    Settings settings,
+    Set<RunnerDuty> duties) {
   /**
    * The most retries that a job may ask for. A job in a queue gets this many further attempts for
    * preemptions.
@@ -82,7 +88,7 @@ public record RunnerPlanner(
     // A stock image fetches the runner's jars from the results root.
     boolean mustStore =
         group.isPresent()
-            || !Set.of(RunnerDuty.INPUTS, RunnerDuty.RETRIES).containsAll(duties)
+            || !Set.of(RunnerDuty.INPUTS, RunnerDuty.RETRIES, RunnerDuty.LINK).containsAll(duties)
             || (draft.runsImages() && !hasCustomImage);
     Optional<Location> root =
         mustStore ? Optional.of(root().orElseThrow(this::noRoot)) : writableRoot();
@@ -112,7 +118,8 @@ public record RunnerPlanner(
                 : List.of(),
             draft.isProbe(),
             action,
-            job.stallTimeout().map(timeout -> new RunnerPlan.Stalls(timeout, job.retries())));
+            job.stallTimeout().map(timeout -> new RunnerPlan.Stalls(timeout, job.retries())),
+            teamwork.linkPort(group.isPresent()));
 
     List<Location> locations =
         Stream.of(data.locations(), root.stream(), cache.stream(), resumed.stream())
@@ -121,7 +128,11 @@ public record RunnerPlanner(
     Reach reach = reach(locations);
     Launch.Program program =
         new RunnerProcess(draft, access, packer, hasCustomImage)
-            .plan(plan, locations, root.filter(unused -> !onVolume), reach.ofRunner());
+            .plan(
+                plan,
+                locations,
+                root.filter(unused -> !onVolume),
+                reach.ofRunner().and(linkSecretFor(plan)));
     if (program.secretVariables().containsKey(BUNDLE_URL_VARIABLE)
         && mayOutlastUrl(hasCustomImage)) {
       settings
@@ -136,6 +147,14 @@ public record RunnerPlanner(
         reach.ofCommand(),
         interval,
         group.isPresent());
+  }
+
+  /** Only the runners get the secret, so nothing that the command prints can give it away. */
+  private static Variables linkSecretFor(RunnerPlan plan) {
+    return plan.linkPort().isEmpty()
+        ? Variables.NONE
+        : new Variables(
+            Map.of(), Map.of(RunnerProgram.LINK_SECRET_VARIABLE, UUID.randomUUID().toString()));
   }
 
   private Reach reach(List<Location> locations) {
@@ -167,7 +186,7 @@ public record RunnerPlanner(
                 .map(
                     limit -> limit.compareTo(StoreAccess.URL_VALIDITY.dividedBy(job.retries())) > 0)
                 .orElse(!hasCustomImage);
-    return lateRetry || (draft.placement().requeues() && !hasCustomImage);
+    return lateRetry || ((draft.placement().requeues() || teamwork.isElastic()) && !hasCustomImage);
   }
 
   private void checkDestinations(DataLayout data, boolean workdirGoesToVolume) {
@@ -193,9 +212,18 @@ public record RunnerPlanner(
     JobSpec job = draft.job();
     boolean requeued =
         draft.placement().requeues() && (job.retries() > 0 || !data.outputs().isEmpty());
-    return draft.can(Capability.RESTARTS) && !draft.isProbe() && (requeued || job.retries() > 0)
+    int attempts =
+        1
+            + job.retries()
+            + (requeued ? MAX_RETRIES : 0)
+            + (teamwork.isElastic() ? RunnerPlan.Group.FREE_CHANGES : 0);
+    return draft.can(Capability.RESTARTS) && !draft.isProbe() && attempts > 1
         ? Optional.of(
-            new RunnerPlan.Group(job.numNodes(), 1 + job.retries() + (requeued ? MAX_RETRIES : 0)))
+            new RunnerPlan.Group(
+                job.numNodes(),
+                attempts,
+                teamwork.leastNodes(),
+                teamwork.rendezvous().growInterval()))
         : Optional.empty();
   }
 
@@ -228,6 +256,11 @@ public record RunnerPlanner(
           case LOGS -> "the job's logs have nowhere to go";
           case RETRIES ->
               "the ranks of a job with retries talk through the results root, and there is none";
+          case ELASTICITY ->
+              "the ranks of a job with min_nodes talk through the results root, and there is none";
+          case LINK ->
+              "the runner, through which the launcher '%s' reaches the other nodes, has nowhere to be stored"
+                  .formatted(draft.job().launcher());
           case STALLS ->
               "a job with a stall_timeout keeps its logs in the results root, and there is none";
           case WORKDIR ->

@@ -25,7 +25,7 @@ import java.util.function.Consumer;
  * Plans a job's spec: what it needs staged, the files that are shipped, and the command that reads
  * it.
  */
-record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> notices) {
+record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> notices, boolean isElastic) {
 
   /**
    * A planned spec.
@@ -94,16 +94,10 @@ record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> notices) {
     String text = SpecWriter.write(spec, format);
     String masked = SpecWriter.write((Value.Mapping) secrets.mask(spec), format);
     boolean secret = !masked.equals(text);
-    String shipped = ship(name, text, secret);
-    // The runner quotes the checkpoint's path itself, so remove the quotes that JSON and TOML put
-    // around the marker.
+    String shipped = ship(name, isElastic ? withBareMarks(spec, format) : text, secret);
     Optional<String> forResuming =
         resuming
-            .map(marked -> SpecWriter.write(marked, format))
-            .map(
-                marked ->
-                    marked.replace(
-                        '"' + SpecFiles.CHECKPOINT_MARK + '"', SpecFiles.CHECKPOINT_MARK))
+            .map(marked -> withBareMarks(marked, format))
             .filter(marked -> marked.getBytes(UTF_8).length <= draft.roomForFiles())
             .map(marked -> ship("resuming-" + name, marked, secret));
     if (resuming.isPresent() && forResuming.isEmpty()) {
@@ -116,6 +110,22 @@ record SpecPlanner(Draft draft, StoreAccess access, Consumer<String> notices) {
     // one node if it cannot.
     String writable = draft.placement().scratchDirectory() + "/" + name;
     return new SpecFiles(shipped, forResuming, writable, Map.entry(name, masked));
+  }
+
+  /**
+   * What replaces a mark has its own quotes or needs none, so those that JSON and TOML add are
+   * removed.
+   */
+  private String withBareMarks(Value.Mapping spec, String format) {
+    Value.Mapping marked =
+        isElastic
+            ? draft.resolved().action().withNodes(spec, Value.of(SpecFiles.NODES_MARK))
+            : spec;
+    String text = SpecWriter.write(marked, format);
+    for (String mark : List.of(SpecFiles.CHECKPOINT_MARK, SpecFiles.NODES_MARK)) {
+      text = text.replace('"' + mark + '"', mark);
+    }
+    return text;
   }
 
   private String ship(String name, String text, boolean secret) {

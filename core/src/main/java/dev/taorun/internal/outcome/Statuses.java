@@ -31,6 +31,7 @@ public final class Statuses {
     JobState state = stateOf(job);
     JobStatus.Builder status =
         JobStatus.builder(job.jobId(), state, message(job, state))
+            .nodes(job.numNodes())
             .labels(job.labels())
             .createdAt(job.createdAt());
     job.resultsDir().ifPresent(status::resultsDir);
@@ -93,16 +94,26 @@ public final class Statuses {
     if (Ranks.firstFailed(job).isPresent()) {
       return JobState.ERROR;
     }
-    if (everyRank(job, Ranks::hasSucceeded)) {
+    if (everyRank(job, Ranks::hasSucceeded) || isCompleteWithoutSome(job)) {
       return JobState.COMPLETE;
     }
     return everyRank(job, Ranks::hasStarted) ? JobState.RUNNING : JobState.PENDING;
   }
 
+  /**
+   * A rank of an elastic job exits 0 only when the job is complete, and a member that is lost after
+   * that may never be replaced.
+   */
+  private static boolean isCompleteWithoutSome(Observation job) {
+    return job.isElastic()
+        && job.ranks().stream().anyMatch(Ranks::hasSucceeded)
+        && job.ranks().stream().noneMatch(rank -> Ranks.isRunning(rank) && Ranks.hasLog(rank));
+  }
+
   private static String message(Observation job, JobState state) {
     return switch (state) {
       case PENDING -> waiting(job);
-      case RUNNING -> running(job);
+      case RUNNING -> running(job) + shortage(job);
       case COMPLETE ->
           job.numNodes() == 1
               ? "The command exited 0"
@@ -125,7 +136,14 @@ public final class Statuses {
 
   private static String waiting(Observation job) {
     long started = job.ranks().stream().filter(Ranks::hasStarted).count();
-    return (started == 0 ? "" : started + " of " + job.numNodes() + " ranks have started. ")
+    return (started == 0
+            ? ""
+            : started
+                + " of "
+                + job.numNodes()
+                + " ranks have started"
+                + (Membership.appliesTo(job) ? ", and it needs " + job.leastNodes() : "")
+                + ". ")
         + obstacles(job);
   }
 
@@ -143,6 +161,16 @@ public final class Statuses {
         .limit(MAX_REASONS_SHOWN)
         .map(entry -> Ranks.name(entry.getValue()) + ": " + entry.getKey())
         .collect(joining("; "));
+  }
+
+  private static String shortage(Observation job) {
+    return job.numNodes() == job.mostNodes()
+        ? ""
+        : ". The job runs on %d of the %d nodes that it wants%s"
+            .formatted(
+                job.numNodes(),
+                job.mostNodes(),
+                job.reason().map(why -> ". Another waits: " + why).orElse(""));
   }
 
   private static String running(Observation job) {

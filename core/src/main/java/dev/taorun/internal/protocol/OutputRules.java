@@ -25,6 +25,10 @@ public record OutputRules(int ranks, boolean independent, Restore restore, boole
         job.numNodes(), job.launcher().equals("none"), job.restore(), job.pruneOutputs());
   }
 
+  public OutputRules withRanks(int count) {
+    return new OutputRules(count, independent, restore, prune);
+  }
+
   /** Whether a restore takes several ranks back to one moment. */
   public boolean together() {
     return ranks > 1 && !independent;

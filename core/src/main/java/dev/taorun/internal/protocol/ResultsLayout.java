@@ -118,6 +118,11 @@ public record ResultsLayout(Location folder, int attempt) {
     return ofAttempt().resolve("setback.json");
   }
 
+  /** A record that exists once an attempt of an elastic job has started. */
+  public Location memberList() {
+    return ofAttempt().resolve("members.json");
+  }
+
   public Location manifest() {
     return record(MANIFEST);
   }

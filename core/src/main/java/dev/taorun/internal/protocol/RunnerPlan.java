@@ -8,6 +8,7 @@ import dev.taorun.spi.Values;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /**
  * The instructions that the client gives to a runner. In this plan, a "place" is a path relative to
@@ -19,6 +20,7 @@ import java.util.Optional;
  * @param group the ranks that restart together; empty for a job without retries
  * @param records files that were shipped with the job, which rank 0 stores among the job's records
  * @param probe whether the runner only checks that it can use the stores, and moves no data
+ * @param linkPort where rank 0's runner listens, if the ranks' runners are linked
  */
 public record RunnerPlan(
     String rankVariable,
@@ -34,12 +36,16 @@ public record RunnerPlan(
     List<String> records,
     boolean probe,
     ActionPlan action,
-    Optional<Stalls> stalls) {
+    Optional<Stalls> stalls,
+    OptionalInt linkPort) {
   /** The place of the job's working folder. */
   public static final String WORK = "work";
 
   /** The plan has a version because an image that holds the runner may be older than the client. */
   private static final int FORMAT_VERSION = 1;
+
+  /** The version of a plan that a runner of the first version would misread instead of refusing. */
+  private static final int LINKED_OR_ELASTIC_VERSION = 2;
 
   /** What becomes of the tar archives in an input. */
   public enum Unpacking {
@@ -109,15 +115,41 @@ public record RunnerPlan(
     }
   }
 
-  /** The ranks that restart together, and how often they may start. */
-  public record Group(int ranks, int maxAttempts) {
+  /**
+   * The ranks that restart together, and how often they may start.
+   *
+   * @param leastRanks how many of them an attempt needs
+   * @param growInterval the least time between two stops of an attempt for the sake of more ranks
+   */
+  public record Group(int ranks, int maxAttempts, int leastRanks, Duration growInterval) {
+    /** An elastic job gets this many further attempts in which to grow or shrink. */
+    public static final int FREE_CHANGES = 100;
+
+    public Group(int ranks, int maxAttempts) {
+      this(ranks, maxAttempts, ranks, Duration.ZERO);
+    }
+
+    public boolean isElastic() {
+      return leastRanks < ranks;
+    }
+
     private Value encode() {
-      return Fields.create().put("ranks", ranks).put("max_attempts", maxAttempts).toValue();
+      return Fields.create()
+          .put("ranks", ranks)
+          .put("max_attempts", maxAttempts)
+          .put("least_ranks", leastRanks)
+          .put("grow_seconds", growInterval.toSeconds())
+          .toValue();
     }
 
     private static Group decode(Value value) {
       Fields fields = Fields.of(value);
-      return new Group(fields.integer("ranks"), fields.integer("max_attempts"));
+      int ranks = fields.integer("ranks");
+      return new Group(
+          ranks,
+          fields.integer("max_attempts"),
+          fields.find("least_ranks").map(Values::integer).orElse(ranks),
+          Duration.ofSeconds(fields.find("grow_seconds").map(Values::integer).orElse(0)));
     }
   }
 
@@ -153,10 +185,17 @@ public record RunnerPlan(
     }
   }
 
+  public boolean isElastic() {
+    return group.filter(Group::isElastic).isPresent();
+  }
+
   public byte[] encode() {
     return Records.encode(
         Fields.create()
-            .put("format_version", FORMAT_VERSION)
+            .put(
+                "format_version",
+                linkPort.isPresent() || isElastic() ? LINKED_OR_ELASTIC_VERSION : FORMAT_VERSION)
+            .put("link_port", linkPort.isPresent() ? Value.of(linkPort.getAsInt()) : Value.ofNull())
             .put("rank_variable", rankVariable)
             .putText("results", results)
             .put("sync_seconds", syncInterval.toSeconds())
@@ -183,7 +222,7 @@ public record RunnerPlan(
     return Records.decode(
         json,
         "The runner's plan",
-        FORMAT_VERSION,
+        LINKED_OR_ELASTIC_VERSION,
         fields ->
             new RunnerPlan(
                 fields.text("rank_variable"),
@@ -207,7 +246,8 @@ public record RunnerPlan(
                 fields.list("records", Values::text),
                 Values.flag(fields.get("probe")),
                 fields.find("action").map(ActionPlan::decode).orElse(ActionPlan.NONE),
-                fields.find("stalls").map(Stalls::decode)));
+                fields.find("stalls").map(Stalls::decode),
+                fields.find("link_port").stream().mapToInt(Values::integer).findFirst()));
   }
 
   private static Fields entry(String path, String place, boolean folder) {

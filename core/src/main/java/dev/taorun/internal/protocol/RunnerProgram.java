@@ -31,6 +31,9 @@ public interface RunnerProgram {
   /** Starts the name of each variable whose value the runner must mask in the stored log. */
   String MASKED_PREFIX = "TAORUN_MASKED_";
 
+  /** The secret variable by which the linked runners of one job recognize each other. */
+  String LINK_SECRET_VARIABLE = "TAORUN_LINK_SECRET";
+
   /** Takes the paths of the plan, of the scratch folder, and of any plugins' folders. */
   Class<?> mainClass();
 

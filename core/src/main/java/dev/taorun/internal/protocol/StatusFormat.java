@@ -26,6 +26,7 @@ public final class StatusFormat {
             .put("job_id", status.jobId().value())
             .put("status", status.state().toString())
             .put("message", status.message());
+    status.nodes().ifPresent(nodes -> fields.put("nodes", nodes));
     status
         .attempt()
         .ifPresent(
@@ -59,6 +60,7 @@ public final class StatusFormat {
         JobStatus.builder(new JobId(fields.text("job_id")), state, fields.text("message"))
             .labels(fields.texts("labels"));
     fields.find("attempt").map(Values::integer).ifPresent(status::attempt);
+    fields.find("nodes").map(Values::integer).ifPresent(status::nodes);
     status.lostAttempts(fields.list("lost_attempts", lost -> decodeLostAttempt(Fields.of(lost))));
     fields.findInstant("created_at").ifPresent(status::createdAt);
     fields.findInstant("started_at").ifPresent(status::startedAt);

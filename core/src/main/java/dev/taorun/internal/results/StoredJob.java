@@ -7,6 +7,7 @@ import dev.taorun.internal.protocol.ExitRecord;
 import dev.taorun.internal.protocol.JobManifest;
 import dev.taorun.internal.protocol.LinkList;
 import dev.taorun.internal.protocol.LostAttemptRecord;
+import dev.taorun.internal.protocol.MemberList;
 import dev.taorun.internal.protocol.MetricsHistory;
 import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.protocol.ResultsLayout;
@@ -59,16 +60,16 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
     return manifest()
         .map(
             manifest -> {
+              StoredJob newest = inNewestAttempt();
+              int nodes = newest.members().map(List::size).orElse(manifest.numNodes());
               Observation.Builder job =
-                  Observation.builder(manifest.id(), manifest.numNodes(), manifest.createdAt())
+                  Observation.builder(manifest.id(), nodes, manifest.createdAt())
                       .labels(manifest.labels())
                       .resultsDir(layout.folder());
-              List<ExitRecord> exits =
-                  readAll(inNewestAttempt().layout.exitRecords(), ExitRecord::decode);
+              List<ExitRecord> exits = readAll(newest.layout.exitRecords(), ExitRecord::decode);
               exits.forEach(exit -> job.rank(rankOf(manifest.id(), exit)));
               // A cancel that came after the last rank had finished has stopped nothing.
-              boolean complete =
-                  exits.stream().filter(ExitRecord::succeeded).count() == manifest.numNodes();
+              boolean complete = exits.stream().filter(ExitRecord::succeeded).count() == nodes;
               stat(layout.cancelMark())
                   .filter(unused -> !complete)
                   .ifPresent(
@@ -113,6 +114,14 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
 
   public void record(LostAttempt lost) {
     stores.write(layout.lostAttempt(lost.attempt()), LostAttemptRecord.encode(lost));
+  }
+
+  /**
+   * The platform's indexes of this attempt's ranks, if the job is elastic and the attempt has
+   * started.
+   */
+  public Optional<List<Integer>> members() {
+    return read(layout.memberList(), MemberList::decode).map(MemberList::indexes);
   }
 
   public StoredJob inNewestAttempt() {

@@ -284,8 +284,13 @@ public record Submitter(
   }
 
   private LaunchPlanner.Planned plan(Draft draft, boolean live, Packer packer) {
-    return new LaunchPlanner(draft, new StoreLookups(stores, live, draft), packer, settings)
-        .plan(plugins.launchers().get(draft.job().launcher()));
+    return new LaunchPlanner(
+            draft,
+            plugins.launchers().get(draft.job().launcher()),
+            new StoreLookups(stores, live, draft),
+            packer,
+            settings)
+        .plan();
   }
 
   private JobValidator validator() {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Describes a named action, independently of the skill bank's file formats. A "key" here is a key
@@ -105,6 +106,20 @@ public record Action(
 
   public boolean isPlain() {
     return name.isEmpty();
+  }
+
+  /** Returns the spec with this value in each key that holds the number of nodes. */
+  public Value.Mapping withNodes(Value.Mapping spec, Value nodes) {
+    Stream<String> ofSections =
+        Stream.concat(Stream.of("train"), SpecKeys.sectionsOf(command).stream())
+            .map(section -> section + ".num_nodes");
+    Value.Mapping sized = spec;
+    for (String key : Stream.concat(ofSections, nodeKey.stream()).toList()) {
+      if (SpecTree.has(spec, key)) {
+        sized = SpecTree.set(sized, key, nodes);
+      }
+    }
+    return sized;
   }
 
   public Action named(String otherName) {

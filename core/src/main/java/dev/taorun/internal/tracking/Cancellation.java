@@ -68,6 +68,7 @@ public record Cancellation(TrackedJob job) {
     Optional<Observation> completed =
         job.tolerantly(() -> job.session().observe(job.id()))
             .flatMap(after -> after)
+            .map(job.members()::of)
             .filter(LateCancel::hasCompleted);
     if (completed.isPresent()) {
       markRequested(record, false);
@@ -77,6 +78,7 @@ public record Cancellation(TrackedJob job) {
     stored.ifPresent(job.results()::markCanceled);
     JobStatus.Builder canceled =
         Outcomes.statusOf(record, JobState.CANCELED, Statuses.CANCELED_MESSAGE)
+            .nodes(live.numNodes())
             .finishedAt(Instant.now().truncatedTo(ChronoUnit.SECONDS));
     before.status().startedAt().ifPresent(canceled::startedAt);
     JobStatus status = job.results().withAttempts(canceled.build(), live);

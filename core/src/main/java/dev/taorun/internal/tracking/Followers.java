@@ -1,5 +1,6 @@
 package dev.taorun.internal.tracking;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.internal.outcome.Ranks;
@@ -24,15 +25,21 @@ final class Followers implements AutoCloseable {
   private final LogQuery query;
   private final Set<Integer> wanted;
   private final SharedSink sink;
-  private final Map<Stint, Thread> threads = new HashMap<>();
-  private final Set<Integer> stillRunning = new HashSet<>();
-  private final Set<Stint> notFound = ConcurrentHashMap.newKeySet();
-  private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
-  private final Set<Stint> present = new HashSet<>();
-  private boolean replacing;
 
-  /** Identifies one log. A rank that is replaced gets a new name and a new log. */
-  private record Stint(int rank, String name) {}
+  /**
+   * The logs are known by the ranks' names, since a rank that is replaced gets a new name and a new
+   * log.
+   */
+  private final Map<String, Thread> threads = new HashMap<>();
+
+  /** The rank that each name has, or had last. It changes when an elastic job does. */
+  private final Map<String, Integer> ranks = new ConcurrentHashMap<>();
+
+  private final Set<Integer> stillRunning = new HashSet<>();
+  private final Set<String> notFound = ConcurrentHashMap.newKeySet();
+  private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+  private final Set<String> present = new HashSet<>();
+  private boolean replacing;
 
   Followers(TrackedJob job, LogQuery query, LogSink sink, Set<Integer> wanted) {
     this.job = job;
@@ -49,14 +56,15 @@ final class Followers implements AutoCloseable {
     rethrowFailure();
     stillRunning.clear();
     present.clear();
-    observation.ranks().forEach(rank -> present.add(new Stint(rank.rank(), rank.name())));
+
     replacing = observation.restartsTogether();
     for (RankObservation rank : observation.ranks()) {
+      present.add(rank.name());
+      ranks.put(rank.name(), rank.rank());
       if (Ranks.hasLog(rank) && wanted.contains(rank.rank())) {
         threads.computeIfAbsent(
-            new Stint(rank.rank(), rank.name()),
-            stint ->
-                Parallel.daemon("taorun-log-" + stint.rank(), () -> follow(observation, rank)));
+            rank.name(),
+            name -> Parallel.daemon("taorun-log-" + name, () -> follow(observation, rank)));
       }
       if ((Ranks.isRunning(rank) && !rank.stopRequested()) || rank.lostContact().isPresent()) {
         stillRunning.add(rank.rank());
@@ -68,18 +76,18 @@ final class Followers implements AutoCloseable {
    * Waits for the last lines of the ranks that have ended, and returns the ranks that were read.
    */
   Set<Integer> finish() throws InterruptedException {
-    for (Map.Entry<Stint, Thread> follower : threads.entrySet()) {
+    for (Map.Entry<String, Thread> follower : threads.entrySet()) {
       // A replaced rank may have been on a dead node, whose log never ends.
       boolean replaced = replacing && !present.contains(follower.getKey());
-      if (!replaced && !stillRunning.contains(follower.getKey().rank())) {
+      if (!replaced && !stillRunning.contains(rankOf(follower.getKey()))) {
         follower.getValue().join();
       }
     }
     rethrowFailure();
     close();
     return threads.keySet().stream()
-        .filter(stint -> !notFound.contains(stint))
-        .map(Stint::rank)
+        .filter(name -> !notFound.contains(name))
+        .map(this::rankOf)
         .collect(toSet());
   }
 
@@ -96,13 +104,35 @@ final class Followers implements AutoCloseable {
           observation,
           rank,
           query.withFollow(true),
-          sink,
+          labelling(rank.name()),
           () -> job.notice(LiveLog.rotated(rank)))) {
-        notFound.add(new Stint(rank.rank(), rank.name()));
+        notFound.add(rank.name());
       }
     } catch (RuntimeException e) {
       failure.compareAndSet(null, e);
     }
+  }
+
+  private int rankOf(String name) {
+    return requireNonNull(ranks.get(name));
+  }
+
+  /** Gives each line the rank that its log has by now, and drops it if that rank is not wanted. */
+  private LogSink labelling(String name) {
+    return new LogSink() {
+      @Override
+      public void accept(LogLine line) {
+        int rank = rankOf(name);
+        if (wanted.contains(rank)) {
+          sink.accept(LogLine.of(rank, line.text()));
+        }
+      }
+
+      @Override
+      public void flush() {
+        sink.flush();
+      }
+    };
   }
 
   private void rethrowFailure() {

@@ -60,7 +60,9 @@ public record LogReader(TrackedJob job, LogQuery query, LogSink sink) {
       onChange.accept(view.status());
       return view.status();
     }
-    List<Integer> ranks = begin(view.replicas().size());
+    // An elastic job may grow while it is followed.
+    List<Integer> ranks =
+        begin(job.observe().map(Observation::mostNodes).orElse(view.replicas().size()));
     try (Followers followers = new Followers(job, query, sink, Set.copyOf(ranks))) {
       JobStatus end =
           new Waiter(job, status -> announce(status, onChange), followers::update)
@@ -68,7 +70,10 @@ public record LogReader(TrackedJob job, LogQuery query, LogSink sink) {
               .await(Optional.empty());
       Set<Integer> read = followers.finish();
       List<Integer> lost =
-          ranks.stream().filter(rank -> !read.contains(rank) && !readKept(rank, end)).toList();
+          ranks.stream()
+              .filter(rank -> rank < end.nodes().orElse(ranks.size()))
+              .filter(rank -> !read.contains(rank) && !readKept(rank, end))
+              .toList();
       sink.flush();
       explain(lost, end);
       onChange.accept(end);
@@ -93,8 +98,16 @@ public record LogReader(TrackedJob job, LogQuery query, LogSink sink) {
   }
 
   private void readEarlierAttempt(JobView view) {
+    int nodes =
+        view.status()
+            .resultsDir()
+            .flatMap(
+                folder ->
+                    job.results().require(folder).inAttempt(query.attempt().getAsInt()).members())
+            .map(List::size)
+            .orElse(view.replicas().size());
     List<Integer> lost =
-        begin(view.replicas().size()).stream()
+        begin(nodes).stream()
             .filter(rank -> !job.results().readLog(view.status(), rank, false, query, sink))
             .toList();
     sink.flush();

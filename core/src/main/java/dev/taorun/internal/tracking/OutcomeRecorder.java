@@ -37,7 +37,9 @@ record OutcomeRecorder(TrackedJob job) {
     boolean culpritIsGone =
         first.analysis().stream()
             .flatMapToInt(analysis -> analysis.rootCauseRank().stream())
-            .anyMatch(rank -> later.replicas().get(rank).node().isEmpty());
+            .anyMatch(
+                rank ->
+                    rank >= later.replicas().size() || later.replicas().get(rank).node().isEmpty());
     Outcome wiser = culpritIsGone ? first : later;
     return new Outcome(
         wiser.status(),
@@ -60,7 +62,13 @@ record OutcomeRecorder(TrackedJob job) {
   /** Frees the nodes of a job that the platform takes for running. Returns false if that failed. */
   boolean stopLeftovers(Observation seen) {
     return !mustStop(seen)
-        || job.succeeds(() -> job.session().stopEnded(seen, Statuses.of(seen).state()));
+        || job.succeeds(
+            () -> job.session().stopEnded(asOnPlatform(seen), Statuses.of(seen).state()));
+  }
+
+  /** The platform knows an elastic job's ranks only by its own indexes. */
+  private Observation asOnPlatform(Observation seen) {
+    return seen.isElastic() ? job.session().observe(job.id()).orElse(seen) : seen;
   }
 
   /** Without this, the platform would replace the ranks of a failed job until its own limit. */

@@ -69,7 +69,10 @@ record Outcomes(TrackedJob job) {
 
   /** The outcome of a job that the platform does not have. It is empty if nothing shows an end. */
   Optional<Outcome> ofVanished(JobRecord record) {
-    List<Replica> gone = Replicas.gone(job.id(), record.numNodes());
+    List<Replica> gone =
+        Replicas.gone(
+            job.id(),
+            record.outcome().map(known -> known.replicas().size()).orElse(record.numNodes()));
     if (record.outcome().isPresent()) {
       Outcome known = record.outcome().get();
       boolean isGone = !job.platformIsSilent();
@@ -111,6 +114,7 @@ record Outcomes(TrackedJob job) {
   static JobStatus.Builder statusOf(JobRecord record, JobState state, String message) {
     JobStatus.Builder status =
         JobStatus.builder(record.id(), state, message)
+            .nodes(record.numNodes())
             .labels(record.labels())
             .createdAt(record.createdAt().truncatedTo(ChronoUnit.SECONDS));
     record.resultsDir().ifPresent(status::resultsDir);

@@ -37,6 +37,7 @@ public final class TrackedJob {
   private final History history;
   private final JobId id;
   private final Target target;
+  private final Members members = new Members(this::results);
 
   /** Whether the last {@link #observe} was empty only because the platform gave no answer. */
   private volatile boolean platformIsSilent;
@@ -76,6 +77,10 @@ public final class TrackedJob {
     return new JobResults(this::stores, platform().clientSeesJobFolders(), jobs.notices());
   }
 
+  Members members() {
+    return members;
+  }
+
   private Stores stores() {
     return jobs.stores().forJob(() -> session().secrets(id).orElse(Map.of()));
   }
@@ -98,7 +103,7 @@ public final class TrackedJob {
    */
   Optional<Observation> observe() {
     try {
-      Optional<Observation> seen = session().observe(id);
+      Optional<Observation> seen = session().observe(id).map(members::of);
       platformIsSilent = false;
       return seen;
     } catch (PlatformException | CredentialException e) {

@@ -52,7 +52,7 @@ public record Tracker(TrackedJob job) {
     if (observation.isEmpty()) {
       return ofVanished(record.orElseGet(job::recordFromResults));
     }
-    Observation seen = LateCancel.overruledByRanks(observation.get());
+    Observation seen = LateCancel.overruledByRanks(job.members().of(observation.get()));
     JobStatus latest = Statuses.of(seen);
     JobStatus status =
         known.filter(first -> !first.yieldsTo(latest.state())).map(Outcome::status).orElse(latest);
@@ -77,7 +77,8 @@ public record Tracker(TrackedJob job) {
    * Like {@link #update}, but it sends no further request to the platform, so it suits a list of
    * many jobs. The exception is a job that has ended and still holds its nodes.
    */
-  JobStatus summarize(Optional<JobRecord> record, Optional<Observation> observation) {
+  JobStatus summarize(Optional<JobRecord> record, Optional<Observation> listed) {
+    Optional<Observation> observation = listed.map(job.members()::of);
     if (observation.filter(OutcomeRecorder::mustStop).isPresent()) {
       return update(observation).status();
     }

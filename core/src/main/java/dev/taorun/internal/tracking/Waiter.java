@@ -70,7 +70,7 @@ public final class Waiter {
   private boolean look(Watch watch) throws InterruptedException {
     Optional<Observation> observation;
     try {
-      observation = watch.next(TICK);
+      observation = watch.next(TICK).map(job.members()::of);
       outage = null;
     } catch (PlatformException e) {
       endure(e);

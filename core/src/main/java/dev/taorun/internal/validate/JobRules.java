@@ -133,6 +133,13 @@ public final class JobRules {
         job.numNodes() >= 1 && job.numNodes() <= MAX_NODES,
         "num_nodes",
         "must be from 1 to " + MAX_NODES + ", not " + job.numNodes());
+    job.minNodes()
+        .ifPresent(
+            least ->
+                require(
+                    least >= 1 && least <= job.numNodes(),
+                    "min_nodes",
+                    "must be from 1 to num_nodes, which is " + job.numNodes() + ", not " + least));
     require(job.gpuCount() >= 0, "gpu_count", "must be 0 or more, not " + job.gpuCount());
     if (job.timeout().filter(timeout -> timeout.toSeconds() < 1).isPresent()) {
       problems.add(Problem.of("timeout", "must be at least 1s; leave it out for no limit"));

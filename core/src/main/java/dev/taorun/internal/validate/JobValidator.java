@@ -9,6 +9,7 @@ import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
+import dev.taorun.spi.DistributedLauncher;
 import dev.taorun.spi.Option;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.Plugin;
@@ -50,10 +51,22 @@ public record JobValidator(
         .launchers()
         .find(job.launcher())
         .ifPresentOrElse(
-            launcher -> problems.addAll(launcher.validate(job)),
+            launcher -> problems.addAll(launcherProblems(launcher, job)),
             () -> problems.add(plugins.launchers().missing(job.launcher())));
     job.options()
         .forEach((pluginId, block) -> problems.addAll(optionProblems(job, pluginId, block)));
+    return problems;
+  }
+
+  private static List<Problem> launcherProblems(DistributedLauncher launcher, JobSpec job) {
+    List<Problem> problems = new ArrayList<>(launcher.validate(job));
+    if (job.minNodes().filter(least -> least < launcher.leastNodes(job)).isPresent()) {
+      problems.add(
+          Problem.of(
+              "min_nodes",
+              "the launcher '%s' needs all %d nodes. Leave min_nodes out, or use 'launcher: torchrun'"
+                  .formatted(launcher.id(), job.numNodes())));
+    }
     return problems;
   }
 

@@ -14,4 +14,7 @@ public record SpecFiles(
     String shipped, Optional<String> resuming, String writable, Map.Entry<String, String> kept) {
   /** The wrapper replaces this word in the resuming spec by the checkpoint that was restored. */
   public static final String CHECKPOINT_MARK = "TAORUN_OWN_CHECKPOINT";
+
+  /** The wrapper replaces this word in an elastic job's spec by the attempt's number of nodes. */
+  public static final String NODES_MARK = "TAORUN_NODES_OF_ATTEMPT";
 }

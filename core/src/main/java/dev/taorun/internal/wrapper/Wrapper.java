@@ -29,6 +29,7 @@ public final class Wrapper {
   private final List<String> settings = new ArrayList<>();
   private final List<String> steps = new ArrayList<>();
   private boolean retrying;
+  private boolean elastic;
 
   /**
    * Starts a script with no steps.
@@ -70,6 +71,66 @@ public final class Wrapper {
     steps.add(
         "export %s=\"$(CDPATH='' cd %s && pwd)\"/%s"
             .formatted(name, Bash.quote(placement.scratchDirectory()), Bash.quote(place)));
+  }
+
+  public void export(String name, String value) {
+    steps.add("export " + Bash.quote(name + "=" + value));
+  }
+
+  /**
+   * For an elastic job. A rank may be spare for any length of time, so the peer timeout must not
+   * run yet.
+   */
+  public void awaitAttempt() {
+    elastic = true;
+    call("await_attempt");
+  }
+
+  /**
+   * For an elastic job, after {@link #awaitInputs}: takes the rank and the size that the attempt
+   * has given.
+   */
+  public void takeSeat(Optional<SpecFiles> spec) {
+    call("take_seat", placement.rankVariable());
+    spec.ifPresent(
+        files ->
+            require(
+                List.of(
+                    Bash.words(
+                        List.of("_taorun_resize_spec", files.writable(), SpecFiles.NODES_MARK))),
+                "could not write the spec"));
+  }
+
+  /** Waits until the runners of all ranks are linked. This must follow {@link #join}. */
+  public void link(boolean firstRankDecides) {
+    steps.add(script("wrapper-link.sh"));
+    call(
+        "link",
+        placement.hosts().get(0),
+        placement.peerTimeout().toSeconds(),
+        "gave up after %s: not every rank became ready and reached rank 0's runner"
+            .formatted(Durations.format(placement.peerTimeout())));
+    if (firstRankDecides) {
+      steps.add("((TAORUN_RANK == 0)) || _taorun_begin() { _taorun_follow \"$@\"; }");
+    }
+  }
+
+  /** Sets a variable to the path of the file in which {@link #link} leaves the ranks' addresses. */
+  public void exportLinkedAddresses(String name) {
+    steps.add("export " + Bash.quote(name) + "=\"$_taorun_addresses_file\"");
+  }
+
+  /**
+   * See {@link Rendezvous#trainerMarks}. The launcher's own scripts are in {@code launcherFolder}.
+   */
+  public void stopTrainersFirst(List<String> marks, String launcherFolder) {
+    set("marks", " " + String.join(" ", marks) + " ");
+    set("launcher", launcherFolder);
+    steps.add(script("wrapper-trainers.sh"));
+  }
+
+  public void runOnWorkers(String bash) {
+    steps.add("((TAORUN_RANK == 0)) || set -- /bin/bash -c -- " + Bash.quote(bash));
   }
 
   private void exportRank(String name) {
@@ -114,7 +175,7 @@ public final class Wrapper {
           placement.peerTimeout().toSeconds(),
           "gave up after "
               + Durations.format(placement.peerTimeout())
-              + ": not every rank started");
+              + (elastic ? ": fewer ranks than min_nodes are up" : ": not every rank started"));
     } else {
       call("await_inputs", 0, "", "ready");
     }

@@ -8,12 +8,33 @@ _taorun_control+=${_taorun_round:+/round-$_taorun_round}
 
 _taorun_on_signal() { : >"$_taorun_first_control/signalled"; }
 
-# SECONDS MESSAGE
-_taorun_await_peers() {
+_taorun_await_staging() {
   [[ -e $_taorun_first_control/signalled ]] && _taorun_stop signal
   : >"$_taorun_control/awaiting"
   _taorun_await_inputs 0 '' staged
+}
+
+# The script starts again only when its rank has joined an attempt.
+_taorun_await_attempt() {
+  [[ $_taorun_round ]] || { _taorun_await_staging && _taorun_await_inputs 0 '' attempt; }
+}
+
+# SECONDS MESSAGE
+_taorun_await_peers() {
+  _taorun_await_staging
   _taorun_await_inputs "$1" "$2" ready
+}
+
+# VARIABLE: the platform's own variable for the rank follows too, since later steps read that one.
+_taorun_take_seat() {
+  read -r TAORUN_RANK TAORUN_NODES <"$_taorun_control/seat"
+  export "$1=$TAORUN_RANK"
+}
+
+# SPEC MARK
+_taorun_resize_spec() {
+  local _taorun_spec
+  _taorun_spec=$(<"$1") && printf '%s\n' "${_taorun_spec//"$2"/$TAORUN_NODES}" >"$1"
 }
 
 # HOST VARIABLE...: puts rank 0's address in place of its name, because DNS keeps giving a replaced

@@ -16,15 +16,21 @@ _taorun_dump() {
   _taorun_dumped=1
   kill -STOP "${_taorun_family[@]}"
   printf '\n%s\n' "$_taorun_say_stacks"
-  for _taorun_pid; do
-    # A trainer's core file would take minutes to write, and might land among the outputs.
-    echo 0 >"/proc/$_taorun_pid/coredump_filter"
-    prlimit --core=0 --pid "$_taorun_pid"
-    kill -ABRT "$_taorun_pid" && kill -CONT "$_taorun_pid"
-    _taorun_polls=50
-    while [[ -e /proc/$_taorun_pid/exe ]] && ((_taorun_polls-- > 0)); do _taorun_pause 0.02; done
-  done
+  for _taorun_pid; do _taorun_with_output_of "$_taorun_pid" _taorun_abort "$_taorun_pid"; done
   echo "$_taorun_say_stacks_end"
+}
+
+# PID COMMAND...: a job whose trainers stop first replaces this; see wrapper-trainers.sh.
+_taorun_with_output_of() { "${@:2}"; }
+
+# PID
+_taorun_abort() {
+  # A trainer's core file would take minutes to write, and might land among the outputs.
+  echo 0 >"/proc/$1/coredump_filter"
+  prlimit --core=0 --pid "$1"
+  kill -ABRT "$1" && kill -CONT "$1"
+  _taorun_polls=50
+  while [[ -e /proc/$1/exe ]] && ((_taorun_polls-- > 0)); do _taorun_pause 0.02; done
 }
 
 _taorun_dump_doomed() {

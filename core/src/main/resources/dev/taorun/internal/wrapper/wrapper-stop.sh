@@ -132,7 +132,12 @@ _taorun_stop() {
   [[ $_taorun_group ]] || _taorun_exit 143
   [[ $_taorun_running ]] && _taorun_announce_stop
   _taorun_on_stop
-  _taorun_terminate
+  _taorun_wind_down
   _taorun_spawn _taorun_after "$_taorun_kill_after" kill -SYS $$
+}
+
+# A job whose trainers stop first replaces this; see wrapper-trainers.sh.
+_taorun_wind_down() {
+  _taorun_terminate
   [[ $_taorun_running ]] && _taorun_spawn _taorun_kill_if_idle
 }

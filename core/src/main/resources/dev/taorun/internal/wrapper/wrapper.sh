@@ -9,6 +9,8 @@
 #   wrapper-bars.sh       Every job has it. It makes progress bars visible in the platform's log.
 #   wrapper-runner.sh     A job with a runner hands it the log, and waits for its transfers.
 #   wrapper-retry.sh      A job with retries starts the script again for each attempt.
+#   wrapper-link.sh       A job whose runners are linked waits for all ranks, and may follow rank 0.
+#   wrapper-trainers.sh   A job under mpirun or its like has its trainers stop first.
 #   wrapper-victim.sh     A rank that only lost a peer lets the culprit fail first.
 #   wrapper-products.sh   An action must have written its product.
 #   wrapper-resume.sh     A training action is pointed to its restored checkpoint.
@@ -42,6 +44,7 @@
 #   addresses                   The variables that name rank 0, with its address in a retry.
 #   why say_killing             Why the command is stopped, and the words that announce its kill.
 #   metrics                     The absolute path of the file of that name.
+#   addresses_file              The same for that file. It is set only where the runners are linked.
 #   round beater                How often the script has started again, and the heartbeat's process.
 #   line file pid patience        Scratch values that mean nothing once their function has returned.
 #
@@ -69,9 +72,15 @@
 #     staged, master            From the runner: the inputs are in place; rank 0's address.
 #     verdict                   From the runner: "retry", "complete" or a code, and a line on why.
 #                               It is written before done. signalled is always in the first folder.
+#     seat                      From the runner of an elastic job: "RANK NODES" in this attempt.
+#   Where the runners are linked, there are also:
+#     link                      From the wrapper: the rank is ready. It holds rank 0's host.
+#     leaving, drained          From the wrapper: the others must stop too; its trainers have ended.
+#     pipes, addresses          From the runner: "PORT TOKEN" for pipes; all ranks are ready, at these.
+#     all-drained, dismissed    From the runner: every rank is drained; rank 0's command has succeeded.
 #
-# DESCRIPTORS. 5 holds the file of wrapper-bars.sh, 7 reads the runner's messages, 8 is
-# the platform's log alone, and 9 is the log without the reader of wrapper-victim.sh.
+# DESCRIPTORS. 4 reads a trainer's stacks, 5 holds the file of wrapper-bars.sh, 7 reads the runner's
+# messages, 8 is the platform's log alone, and 9 is the log without the reader of wrapper-victim.sh.
 
 # Bash's own messages about its children do not belong in the job's log.
 exec 2>/dev/null
@@ -100,6 +109,9 @@ _taorun_await_writers() { :; }
 # A job that may hang replaces these two; see wrapper-stacks.sh.
 _taorun_dump_doomed() { :; }
 _taorun_dump_all() { :; }
+
+# A rank that follows rank 0 replaces this; see wrapper-link.sh.
+_taorun_begin() { _taorun_exec "$@"; }
 
 # A launcher may replace this. It runs in the command's own process, and gets the command.
 _taorun_setup() { :; }
@@ -197,7 +209,7 @@ _taorun_run() {
   _taorun_on_start
   _taorun_running=1
   [[ $_taorun_recent ]] && _taorun_spawn _taorun_break_bars >&8
-  _taorun_supervise "$1" _taorun_exec "${@:3}"
+  _taorun_supervise "$1" _taorun_begin "${@:3}"
   _taorun_after_command
   # The dump's SIGABRT has only taken the place of SIGTERM.
   [[ $_taorun_dumped && $_taorun_code == 134 ]] && _taorun_code=143

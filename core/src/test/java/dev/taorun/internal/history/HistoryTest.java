@@ -11,6 +11,8 @@ import dev.taorun.spi.Parallel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -98,5 +100,30 @@ class HistoryTest {
 
     assertThat(created).containsOnlyOnce(true);
     assertThat(history().find(ID).orElseThrow().numNodes()).isEqualTo(17);
+  }
+
+  @Test
+  void tailsExpireAfterThirtyDaysAndTheirRecordStays() throws IOException {
+    JobId recent = new JobId("recent");
+    List<LogTail> tails = List.of(new LogTail(0, List.of("loss 0.1"), true));
+    history().update(aRecord(ID), record -> record);
+    history().saveTails(ID, tails);
+    history().saveTails(recent, tails);
+    Path expired = age(ID + ".json", 31);
+    age(recent + ".json", 29);
+    age(".swept", 2);
+
+    assertThat(history().tails(ID)).isEmpty();
+    history().saveTails(new JobId("next"), tails);
+
+    assertThat(expired).doesNotExist();
+    assertThat(history().tails(recent)).isEqualTo(tails);
+    assertThat(history().find(ID)).isPresent();
+  }
+
+  private Path age(String tail, int days) throws IOException {
+    return Files.setLastModifiedTime(
+        home.resolve("log-tails").resolve(tail),
+        FileTime.from(Instant.now().minus(Duration.ofDays(days))));
   }
 }

@@ -7,9 +7,11 @@ import dev.taorun.spi.DistributedLauncher;
 import dev.taorun.spi.Placement;
 import dev.taorun.spi.Rendezvous;
 import dev.taorun.spi.Topology;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import dev.taorun.spi.Option;
 
 /**
  * Sets the variables that TAO and torchrun read. It does so even for one node, because without
@@ -45,12 +47,27 @@ public final class TorchrunLauncher implements DistributedLauncher {
           "PET_MASTER_PORT",
           "PET_NPROC_PER_NODE");
 
+  private static final Option<Duration> GROW_INTERVAL =
+      Option.duration(
+          "grow_interval",
+          "With min_nodes, the least time between two restarts on more nodes. Default 10m");
+
   /** For {@link java.util.ServiceLoader}. */
   public TorchrunLauncher() {}
 
   @Override
   public String id() {
     return "torchrun";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(GROW_INTERVAL);
+  }
+
+  @Override
+  public int leastNodes(JobSpec job) {
+    return job.minNodes().orElse(job.numNodes());
   }
 
   @Override
@@ -110,6 +127,7 @@ public final class TorchrunLauncher implements DistributedLauncher {
       // half of the grace period.
       rendezvous.variable(SHUTDOWN_TIMEOUT, Long.toString(placement.gracePeriod().toSeconds() / 2));
     }
+    GROW_INTERVAL.read(job, id()).ifPresent(rendezvous::growInterval);
     return rendezvous.build();
   }
 

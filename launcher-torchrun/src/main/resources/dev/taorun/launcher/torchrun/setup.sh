@@ -1,5 +1,8 @@
 # Runs on each of several nodes, just before the command. Its arguments are the command.
 
+# An attempt of an elastic job may have fewer nodes than the job wants.
+WORLD_SIZE=$TAORUN_NODES NNODES=$TAORUN_NODES PET_NNODES=$TAORUN_NODES
+
 # The last attempt's port stays in TIME_WAIT for a minute, which TAO takes for a conflict. So each
 # attempt has a port of its own, on which all ranks agree because they share the attempt's number.
 ((MASTER_PORT += (MASTER_PORT > 65435 ? -1 : 1) * ((TAORUN_ATTEMPT - 1) % 100)))

@@ -31,6 +31,7 @@ public final class KubernetesPlatform implements Platform {
         Capability.CONTAINERS,
         Capability.SIDECARS,
         Capability.RESTARTS,
+        Capability.ELASTIC,
         Capability.REMOTE_CALLERS,
         Capability.EXEC,
         Capability.FORWARD);

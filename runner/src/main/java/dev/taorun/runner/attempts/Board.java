@@ -108,7 +108,7 @@ public final class Board {
       boolean isSilent = judgeSilence && lastSignOf(notice, objects).plus(SILENCE).isBefore(now);
       boolean isQuoted =
           seen.add(new Standing(outline.attempt(), outline.phase(), isSilent))
-              || outline.rank() == 0;
+              || outline.rankInAttempt() == 0;
       Member member = notice.equals(own) ? reader : isQuoted ? fetch(notice.object()) : outline;
       members.add(member);
       if (isSilent) {

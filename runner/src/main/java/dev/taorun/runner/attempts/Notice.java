@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 
 /**
  * One stored state of a member. Its name, such as {@code rank-1-LIFE.2.RUNNING.json}, holds all
- * that the protocol decides by, and its content is the whole {@link Member}.
+ * that the protocol decides by, and its content is the whole {@link Member}. A seat stands before
+ * the ending, as in {@code RUNNING.0of3.json}.
  *
  * @param outline the member as far as the name tells, without its node, its address and its note
  */
@@ -30,10 +31,16 @@ record Notice(Member outline, StoredObject object) {
       Pattern.compile(
           Stream.of(Phase.values())
               .map(Phase::name)
-              .collect(joining("|", "rank-(\\d{1,9})-([^./]+)\\.(\\d{1,9})\\.(", ")\\.json")));
+              .collect(
+                  joining(
+                      "|",
+                      "rank-(\\d{1,9})-([^./]+)\\.(\\d{1,9})\\.(",
+                      ")(?:\\.(\\d{1,9})of(\\d{1,9}))?\\.json")));
 
   static Location placeOf(Member member, Location folder) {
-    return folder.resolve(idOf(member) + "." + member.attempt() + "." + member.phase() + ".json");
+    String seat = member.seat().map(taken -> "." + taken.rank() + "of" + taken.ranks()).orElse("");
+    return folder.resolve(
+        idOf(member) + "." + member.attempt() + "." + member.phase() + seat + ".json");
   }
 
   /** The part of a name that all of one member's objects start with. */
@@ -49,7 +56,11 @@ record Notice(Member outline, StoredObject object) {
     }
     Member outline =
         Member.newcomer(Integer.parseInt(name.group(1)), name.group(2), "", "")
-            .in(Integer.parseInt(name.group(3)), Phase.valueOf(name.group(4)), "");
+            .in(Integer.parseInt(name.group(3)), Phase.valueOf(name.group(4)), "")
+            .on(
+                Optional.ofNullable(name.group(5))
+                    .map(
+                        rank -> new Seat(Integer.parseInt(rank), Integer.parseInt(name.group(6)))));
     return Optional.of(new Notice(outline, object));
   }
 }

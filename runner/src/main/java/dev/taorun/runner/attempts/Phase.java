@@ -17,6 +17,8 @@ public enum Phase {
   FAILED,
   HALTED,
   DISRUPTED,
+  /** The member is ready, but an elastic job's attempt has begun without it. */
+  SPARE,
   /** The job is over: every rank succeeded in one attempt. */
   COMPLETE,
   /** The job is over: a rank failed, and none was lost. */

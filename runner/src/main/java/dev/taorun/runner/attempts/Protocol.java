@@ -1,6 +1,8 @@
 package dev.taorun.runner.attempts;
 
 import dev.taorun.internal.protocol.ReportCode;
+import dev.taorun.internal.protocol.RunnerPlan;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -11,11 +13,25 @@ import java.util.Optional;
  * <p>An attempt is judged only once each of its members has ended or fallen silent. When a node
  * dies, a rank on another node often crashes before the loss is known, and that crash must not be
  * taken for an error in the program.
+ *
+ * <p>An elastic attempt takes whoever has joined it. Each member counts them for itself, and
+ * publishes the count in its {@link Seat}. Members only ever join, and each publishes before it
+ * reads, so all who count the same number have counted the same members. The commands start only if
+ * all agree, and otherwise the attempt is lost.
+ *
+ * @param leastRanks how many ranks an attempt needs. The job is elastic if that is not all of them
  */
-public record Protocol(int ranks, int maxAttempts) {
+public record Protocol(int ranks, int leastRanks, int maxAttempts) {
+  /** Begins the cause of an attempt that was stopped for the sake of more ranks. */
+  public static final String GROWTH = "the job grows from ";
+
   /** The cause of an attempt that was lost to a stall. */
   public static final String STALL =
       "no rank printed or changed an output in time (" + ReportCode.STALLED + ")";
+
+  public Protocol(int ranks, int maxAttempts) {
+    this(ranks, ranks, maxAttempts);
+  }
 
   /**
    * Returns the member's next state. The caller must first publish the member's record, then read
@@ -66,29 +82,60 @@ public record Protocol(int ranks, int maxAttempts) {
 
   private Member towardsStart(Member me, Facts facts, Roster roster) {
     int attempt = me.attempt();
-    boolean mayStep =
-        switch (me.phase()) {
-          case JOINED ->
-              roster.in(attempt).count() == ranks
-                  && roster.members().stream()
-                      .noneMatch(
-                          member -> member.attempt() < attempt && roster.mayBeWriting(member));
-          case RESTORING -> facts.restored();
-          // No command starts before all ranks are ready, or rank 0 could replace a file that a
-          // slower rank is still restoring.
-          case READY ->
-              roster.countIn(attempt, Phase.READY, Phase.RUNNING, Phase.SUCCEEDED) == ranks;
-          default -> false;
-        };
-    if (!mayStep) {
-      return me;
-    }
-    return me.in(
-        switch (me.phase()) {
-          case JOINED -> Phase.RESTORING;
-          case RESTORING -> Phase.READY;
-          default -> Phase.RUNNING;
-        });
+    return switch (me.phase()) {
+      case JOINED ->
+          mayRestore(attempt, facts, roster) ? seated(me, roster).in(Phase.RESTORING) : me;
+      case RESTORING -> facts.restored() ? me.in(Phase.READY) : me;
+      // No command starts before all ranks are ready, or rank 0 could replace a file that a
+      // slower rank is still restoring.
+      case READY ->
+          roster.countIn(attempt, Phase.READY, Phase.RUNNING, Phase.SUCCEEDED)
+                  == sizeOf(attempt, roster)
+              ? me.in(Phase.RUNNING)
+              : me;
+      default -> growing(me, facts, roster).orElse(me);
+    };
+  }
+
+  private boolean mayRestore(int attempt, Facts facts, Roster roster) {
+    long joined = roster.in(attempt).count();
+    return (joined == sizeOf(attempt, roster) || (joined >= leastRanks && facts.gathered()))
+        && roster.members().stream()
+            .noneMatch(member -> member.attempt() < attempt && roster.mayBeWriting(member));
+  }
+
+  private Member seated(Member me, Roster roster) {
+    List<Integer> indexes = roster.indexesIn(me.attempt());
+    return isElastic()
+        ? me.on(Optional.of(new Seat(indexes.indexOf(me.rank()), indexes.size())))
+        : me;
+  }
+
+  /**
+   * Only rank 0 decides on growth, so that one clock spaces it. Growth never takes an attempt that
+   * a retry could need.
+   */
+  private Optional<Member> growing(Member me, Facts facts, Roster roster) {
+    int attempt = me.attempt();
+    int size = sizeOf(attempt, roster);
+    boolean mayGrow =
+        facts.mayGrow()
+            && me.rankInAttempt() == 0
+            && attempt < maxAttempts
+            && attempt <= RunnerPlan.Group.FREE_CHANGES
+            && roster.countIn(attempt, Phase.RUNNING) == size;
+    long spares = mayGrow ? roster.sparesFor(attempt) : 0;
+    return spares == 0
+        ? Optional.empty()
+        : Optional.of(me.in(Phase.DISRUPTING, GROWTH + size + " to " + (size + spares) + " nodes"));
+  }
+
+  private int sizeOf(int attempt, Roster roster) {
+    return roster.sizeOf(attempt).orElse(ranks);
+  }
+
+  private boolean isElastic() {
+    return leastRanks < ranks;
   }
 
   private Member betweenAttempts(Member me, Facts facts, Roster roster) {
@@ -111,27 +158,22 @@ public record Protocol(int ranks, int maxAttempts) {
       if (failed.isPresent()) {
         return me.in(newest, Phase.ERROR, failed.get().note());
       }
-      if (roster.countIn(newest, Phase.SUCCEEDED) == ranks) {
+      if (roster.countIn(newest, Phase.SUCCEEDED) == sizeOf(newest, roster)) {
         return me.in(newest, Phase.COMPLETE, "");
       }
     }
     return join(me, newest, roster.in(newest).findFirst().orElseThrow().note(), facts, roster);
   }
 
-  private static Member join(Member me, int attempt, String cause, Facts facts, Roster roster) {
-    boolean placeIsAnothers =
-        roster.members().stream()
-            .filter(member -> member.rank() == me.rank())
-            .anyMatch(
-                member ->
-                    member.attempt() == attempt
-                        || (member.life().compareTo(me.life()) > 0
-                            && !roster.silent().contains(member)));
-    if (placeIsAnothers || facts.signalled() || !facts.prepared()) {
+  private Member join(Member me, int attempt, String cause, Facts facts, Roster roster) {
+    if (roster.isDisplaced(me, attempt) || facts.signalled() || !facts.prepared()) {
       return me;
     }
-    // The first attempt has nothing to restore, and no earlier one to wait for.
-    return me.in(attempt, attempt == 1 ? Phase.READY : Phase.JOINED, cause);
+    if (roster.sizeOf(attempt).isPresent()) {
+      return me.in(Phase.SPARE);
+    }
+    // A first attempt of a fixed size has nothing to restore, and no earlier one to wait for.
+    return me.in(attempt, attempt == 1 && !isElastic() ? Phase.READY : Phase.JOINED, cause);
   }
 
   private static String toldToStop(Member member) {

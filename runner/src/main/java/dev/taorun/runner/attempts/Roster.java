@@ -14,6 +14,8 @@ import java.util.stream.Stream;
  * @param silent the members whose heartbeat has stopped
  */
 public record Roster(List<Member> members, Set<Member> silent) {
+  private static final String REGROUPING = "a rank arrived just as the others began";
+
   int newestAttempt() {
     return members.stream().mapToInt(Member::attempt).max().orElse(0);
   }
@@ -63,13 +65,53 @@ public record Roster(List<Member> members, Set<Member> silent) {
                 members.stream()
                     .filter(member -> member.attempt() > attempt)
                     .findFirst()
-                    .map(Member::note));
+                    .map(Member::note))
+        .or(() -> Optional.of(REGROUPING).filter(unused -> isMiscounted(attempt)));
+  }
+
+  /** Whether a member joined an elastic attempt after another had counted its members. */
+  private boolean isMiscounted(int attempt) {
+    long count = in(attempt).count();
+    return in(attempt)
+        .flatMap(member -> member.seat().stream())
+        .anyMatch(seat -> seat.ranks() != count);
+  }
+
+  /**
+   * The number of ranks in an elastic attempt, once a member has counted them. No other may join it
+   * then.
+   */
+  Optional<Integer> sizeOf(int attempt) {
+    return in(attempt).flatMap(member -> member.seat().stream()).map(Seat::ranks).findFirst();
+  }
+
+  /** The platform's indexes of the attempt's members, in the order of their seats. */
+  public List<Integer> indexesIn(int attempt) {
+    return in(attempt).map(Member::rank).sorted().toList();
+  }
+
+  /** Whether the member's index is taken in the attempt, or belongs to a newer pod. */
+  boolean isDisplaced(Member member, int attempt) {
+    return members.stream()
+        .filter(other -> other.rank() == member.rank())
+        .anyMatch(
+            other ->
+                other.attempt() == attempt
+                    || (other.life().compareTo(member.life()) > 0 && !silent.contains(other)));
+  }
+
+  /** How many members wait for a place that the attempt has no member in. */
+  long sparesFor(int attempt) {
+    return members.stream()
+        .filter(member -> member.phase() == Phase.SPARE && !silent.contains(member))
+        .filter(member -> !isDisplaced(member, attempt))
+        .count();
   }
 
   /** Rank 0's address in this attempt, if it has one. */
   public Optional<String> masterOf(int attempt) {
     return in(attempt)
-        .filter(member -> member.rank() == 0)
+        .filter(member -> member.rankInAttempt() == 0)
         .map(Member::address)
         .filter(address -> !address.isEmpty())
         .findFirst();

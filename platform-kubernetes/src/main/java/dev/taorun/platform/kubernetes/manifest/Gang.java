@@ -80,12 +80,13 @@ public record Gang(Flavor flavor, Optional<String> queue, String schedulerName) 
     Map<String, String> total =
         job.gpuCount() == 0 || flavor == Flavor.VOLCANO
             ? Map.of()
-            : Map.of(options.gpuResource(), Long.toString((long) job.gpuCount() * job.numNodes()));
+            : Map.of(
+                options.gpuResource(), Long.toString((long) job.gpuCount() * options.leastNodes()));
     String priority = flavor == Flavor.VOLCANO ? options.priorityClass().orElse(null) : null;
     return new PodGroup(
         flavor.group + "/" + flavor.version,
         "PodGroup",
         metadata,
-        new PodGroup.Spec(job.numNodes(), total, queue.orElse(null), priority));
+        new PodGroup.Spec(options.leastNodes(), total, queue.orElse(null), priority));
   }
 }

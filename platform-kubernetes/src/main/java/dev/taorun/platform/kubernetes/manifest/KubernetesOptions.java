@@ -146,6 +146,12 @@ public record KubernetesOptions(JobSpec job) {
    */
   public List<Problem> conflicts() {
     Value.Mapping given = job.options().getOrDefault(PLATFORM_ID, Value.emptyMapping());
+    if (job.minNodes().isPresent() && given.get(QUEUE.name()).isPresent()) {
+      return List.of(
+          Problem.of(
+              "min_nodes",
+              "cannot be used with options.kubernetes.queue, since a queue admits all nodes of a job or none; leave one of them out"));
+    }
     if (given.get(GPU_RESOURCE.name()).orElse(null) instanceof Value.Scalar gpus
         && given.get(RESOURCES.name()).orElse(null) instanceof Value.Mapping amounts
         && amounts.get(gpus.text()).isPresent()) {
@@ -155,6 +161,11 @@ public record KubernetesOptions(JobSpec job) {
               "'" + gpus.text() + "' is the job's gpu_resource, so ask for it with gpu_count"));
     }
     return List.of();
+  }
+
+  /** How many ranks must have room for the job to start. */
+  public int leastNodes() {
+    return job.minNodes().orElse(job.numNodes());
   }
 
   public Optional<String> queue() {

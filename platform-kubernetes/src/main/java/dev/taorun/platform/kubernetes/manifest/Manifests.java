@@ -76,7 +76,7 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
     V1JobSpec jobSpec =
         new V1JobSpec()
             // No podFailurePolicy: with one, a pod on a dead node is never replaced.
-            .backoffLimit(spec.retries() * spec.numNodes())
+            .backoffLimit(launch.restarts() * spec.numNodes())
             .ttlSecondsAfterFinished((int) Math.min(Integer.MAX_VALUE, options.ttl().toSeconds()))
             .template(new PodControls(options, launch.id()).applyTo(PodTemplate.of(launch)));
     if (spec.numNodes() > 1) {
@@ -122,6 +122,9 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
         .ifPresent(folder -> job.putAnnotationsItem(Marks.RESULTS_ANNOTATION, folder.toString()));
     if (launch.restartsTogether()) {
       job.putAnnotationsItem(Marks.RESTARTS_ANNOTATION, "true");
+    }
+    if (launch.leastNodes() < launch.job().numNodes()) {
+      job.putAnnotationsItem(Marks.MIN_NODES_ANNOTATION, Integer.toString(launch.leastNodes()));
     }
     Origin origin = launch.origin();
     origin.owner().ifPresent(owner -> job.putAnnotationsItem(Marks.OWNER_ANNOTATION, owner));

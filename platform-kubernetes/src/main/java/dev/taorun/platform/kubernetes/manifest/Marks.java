@@ -27,6 +27,9 @@ public final class Marks {
    */
   public static final String RESTARTS_ANNOTATION = "taorun.dev/restarts-together";
 
+  /** The least number of ranks with which an elastic job runs. */
+  public static final String MIN_NODES_ANNOTATION = "taorun.dev/min-nodes";
+
   /** The remote caller who submitted the job. */
   public static final String OWNER_ANNOTATION = "taorun.dev/owner";
 

@@ -28,7 +28,7 @@ record PodControls(KubernetesOptions options, JobId id) {
     V1Container main = pod.getContainers().get(0);
     options.annotations().forEach(requireNonNull(template.getMetadata())::putAnnotationsItem);
     options.tolerations().forEach(pod::addTolerationsItem);
-    if (options.job().retries() > 0) {
+    if (options.job().retries() > 0 || options.leastNodes() < options.job().numNodes()) {
       leaveDeadNodesSoon(pod);
     }
     new NodeAvoidance(options.avoidedNodes()).require(pod);

@@ -63,7 +63,7 @@ public record JobObserver(KubeClient client) {
         || Snapshot.of(job, podsOf(job.id()), Instant.now()).pods().stream()
                 .filter(PodView::hasSucceeded)
                 .count()
-            >= job.numNodes();
+            >= (job.isElastic() ? 1 : job.numNodes());
   }
 
   /**

@@ -87,6 +87,17 @@ record JobView(V1Job job) {
                         key, annotations().getOrDefault(Marks.REQUEST_DIGEST_ANNOTATION, ""))));
   }
 
+  int leastNodes() {
+    return Optional.ofNullable(annotations().get(Marks.MIN_NODES_ANNOTATION))
+        .filter(text -> text.matches("[1-9]\\d{0,5}"))
+        .map(Integer::parseInt)
+        .orElse(numNodes());
+  }
+
+  boolean isElastic() {
+    return leastNodes() < numNodes();
+  }
+
   boolean restartsTogether() {
     return annotations().containsKey(Marks.RESTARTS_ANNOTATION);
   }

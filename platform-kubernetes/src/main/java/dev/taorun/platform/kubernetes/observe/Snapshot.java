@@ -128,6 +128,7 @@ record Snapshot(
             .labels(job.userLabels())
             .hasRunner(job.hasRunner())
             .restartsTogether(job.restartsTogether())
+            .leastNodes(job.leastNodes())
             .origin(job.origin())
             .submitIsUnfinished(job.isHalfSubmitted() && job.canceledAt().isEmpty());
     job.resultsDir().ifPresent(observation::resultsDir);
@@ -135,9 +136,16 @@ record Snapshot(
     observation.gpuCount(job.gpuCount());
     job.variables().forEach(variable -> observation.variableName(variable.getName()));
     ranks().forEach(observation::rank);
-    observation.needsStop(pods.stream().anyMatch(pod -> pod.isKeptAlive(now)));
+    observation.needsStop(
+        pods.stream().anyMatch(pod -> pod.isKeptAlive(now)) || awaitsNeedlessPods());
     addVerdict(observation);
     return observation.build();
+  }
+
+  /** An elastic job may complete without some of its pods, which Kubernetes would still start. */
+  private boolean awaitsNeedlessPods() {
+    long succeeded = pods.stream().filter(PodView::hasSucceeded).count();
+    return job.isElastic() && succeeded > 0 && succeeded < job.numNodes();
   }
 
   private Collection<RankObservation> ranks() {

@@ -59,6 +59,7 @@ public record ClusterChecks(KubeClient client, Target target) {
                         || !given.outputs().isEmpty()
                         || given.keepLogs()
                         || given.retries() > 0
+                        || given.minNodes().isPresent()
                         || (given.numNodes() > 1
                             && version.isBefore(ServerVersion.OLDEST_MULTI_NODE_MINOR)))
             .isPresent();

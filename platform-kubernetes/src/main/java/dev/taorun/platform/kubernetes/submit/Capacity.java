@@ -75,7 +75,8 @@ public record Capacity(List<V1Node> nodes) {
             .map(node -> gpusOf(node, resource))
             .toList();
     int room = usable.stream().mapToInt(gpus -> gpus / job.gpuCount()).sum();
-    if (room >= job.numNodes()) {
+    int needed = new KubernetesOptions(job).leastNodes();
+    if (room >= needed) {
       return Optional.empty();
     }
     String sizes = tally(usable.stream().map(gpus -> "x " + gpus + " GPUs"));
@@ -83,7 +84,7 @@ public record Capacity(List<V1Node> nodes) {
     return Optional.of(
         "The job needs %d x %d GPUs, and the cluster has room for %d such ranks even when idle. Usable nodes: %s.%s\nAsk for fewer nodes or GPUs. %s"
             .formatted(
-                job.numNodes(),
+                needed,
                 job.gpuCount(),
                 room,
                 sizes.isEmpty() ? "none" : sizes,
