@@ -9,6 +9,7 @@ import dev.taorun.it.harness.Patiently;
 import dev.taorun.it.harness.Relay;
 import dev.taorun.it.harness.Server;
 import dev.taorun.it.harness.Tab;
+import dev.taorun.it.harness.TestCluster;
 import dev.taorun.it.harness.TlsProxy;
 import dev.taorun.it.harness.Window;
 import dev.taorun.it.harness.WithServer;
@@ -52,6 +53,28 @@ class PageIT extends WithServer {
       step=0
       for loss in $LOSSES; do echo "{\\"step\\": $((step += 100)), \\"loss\\": $loss}" >>"$TAORUN_METRICS"; done
       echo weights >/results/model.pth""";
+
+  /** Gives each of Lightning's two loggers a metric of its own, so that neither hides the other. */
+  private static final String FRAMEWORKS =
+      """
+      name: frameworks
+      launcher: none
+      gpu_count: 0
+      outputs: [/results/]
+      command: |
+        python - <<END
+        from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
+        from torch.utils.tensorboard import SummaryWriter
+        events, table = TensorBoardLogger("/results/events"), CSVLogger("/results/table")
+        with SummaryWriter("/results/plain") as writer:
+            for step in range(4):
+                events.log_metrics({"train_loss": 1 / 2 ** step}, step)
+                table.log_metrics({"val_acc": step / 4}, step)
+                writer.add_scalar("plain/lr", 8 - step, step)
+        events.finalize("success")
+        table.finalize("success")
+        END
+      """;
 
   private Chromium chromium;
 
@@ -162,6 +185,27 @@ class PageIT extends WithServer {
             .containsExactly(converged);
       }
       assertThat(proxy.answered()).allMatch(count -> count > 20);
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void curvesFromLightningAndTensorBoardAreListedAndPlotted() {
+    String image = "image: " + cluster.image(TestCluster.Image.TORCH) + "\n";
+    try (Server server = Server.inThisJvm(operator());
+        Window window = chromium.windowOn(server.url())) {
+      String id = idOf(server.as("ada").submit(image + FRAMEWORKS + ownKeys()));
+      Tab tab = window.signIn();
+      shows(tab.section("Jobs"), "Complete", "train_loss", "0.125", "val_acc", "0.75", "plain/lr");
+
+      tab.press(id);
+      shows(tab.chart("train_loss"), "0.125 at step 3");
+      shows(tab.chart("val_acc"), "0.75 at step 3");
+      shows(tab.chart("plain/lr"), "5 at step 3");
+      assertThat(tab.section("Metrics").locator(".curve").all())
+          .hasSize(3)
+          .allSatisfy(curve -> assertThat(curve.getAttribute("d").split("L")).hasSize(4));
+      tab.screenshot("frameworks");
     }
   }
 

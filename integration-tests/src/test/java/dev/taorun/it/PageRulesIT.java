@@ -232,9 +232,12 @@ class PageRulesIT extends WithFakeServer {
 
     tab.goToJob(idOf(gone));
     shows(tab.section("Log"), "line 3000", "cut to its last 200 lines");
+    shows(tab.section("Submitted"), "ACCESS_KEY");
     tab.giveKeys("wrong", "wrong");
     shows(tab.section("S3 keys"), "The store rejected those keys");
-    assertThat(tab.main().textContent()).doesNotContain("Taorun-", "ACCESS_KEY");
+    // Only the job file may name a secret. Anywhere else, it would be advice for the API's callers.
+    assertThat(tab.main().textContent().replace(tab.section("Submitted").textContent(), ""))
+        .doesNotContain("Taorun-", "ACCESS_KEY");
     tab.screenshot("keys");
     tab.goToJob(idOf(live));
     shows(tab.section("Results"), "model.pth");
@@ -338,8 +341,8 @@ class PageRulesIT extends WithFakeServer {
             "\"A\": \"indented\"",
             "{env_vars: {A: flow}}",
             "\"A\": \"flow\"",
-            "labels: {team: '" + HTML + "'}",
-            "Line 1: labels.team: a label's value has")
+            "'" + HTML + "': 1",
+            "Line 1: " + HTML + ": unknown key")
         .forEach(
             (text, answer) -> {
               tab.fill("Other keys", text);
