@@ -132,6 +132,7 @@ class PageIT extends WithServer {
   }
 
   @Test
+  @Tag("slow")
   void aJobIsSubmittedRunAgainComparedAndDeletedThroughATlsProxyWithTwoServers()
       throws IOException, GeneralSecurityException {
     try (Server one = Server.inThisJvm(operator());

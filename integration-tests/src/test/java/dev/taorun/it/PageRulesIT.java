@@ -184,6 +184,23 @@ class PageRulesIT extends WithFakeServer {
   }
 
   @Test
+  void comparedJobsShareAChartAndOneThatIsGoneHidesNoOther() {
+    List<String> ids = new ArrayList<>();
+    for (String loss : List.of("0.91214", "0.91212")) {
+      String job = ada.submit(STORING_JOB);
+      storeRecord(
+          job, "metrics.json", "'epochs': [{'epoch': 0, 'metrics': {'loss': " + loss + "}}]");
+      ids.add(idOf(job).value());
+    }
+
+    tab.go("#/compare/gone," + String.join(",", ids));
+
+    shows(tab.chart("loss"), ids.get(0) + ": 0.91214", ids.get(1) + ": 0.91212");
+    assertThat(tab.chart("loss").locator(".dots").count()).isEqualTo(2);
+    shows(tab.section("Jobs").locator(".error").first(), "gone");
+  }
+
+  @Test
   void aLogIsWholeOrSaysThatItIsNotAndEveryAttemptCanBeDownloaded() throws IOException {
     String job = ada.submit(STORING_JOB);
     String earlier = linesUpTo(40_000);
