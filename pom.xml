@@ -28,6 +28,7 @@
     <module>storage-s3</module>
     <module>storage-hub</module>
     <module>http</module>
+    <module>import-kubeflow</module>
     <module>cli</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
@@ -168,6 +169,11 @@
         <version>2.59.7</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-import-kubeflow</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.taorun</groupId>

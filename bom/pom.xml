@@ -53,6 +53,11 @@
       </dependency>
       <dependency>
         <groupId>dev.taorun</groupId>
+        <artifactId>taorun-import-kubeflow</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
         <artifactId>taorun-storage-hub</artifactId>
         <version>${project.version}</version>
       </dependency>

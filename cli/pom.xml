@@ -20,6 +20,10 @@
       <artifactId>taorun-http</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-import-kubeflow</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -6,6 +6,7 @@ module dev.taorun.cli {
   requires de.siegmar.fastcsv;
   requires dev.taorun.core;
   requires dev.taorun.http;
+  requires dev.taorun.kubeflow;
   requires info.picocli;
   requires org.jline.terminal;
 

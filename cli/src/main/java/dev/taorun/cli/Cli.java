@@ -49,6 +49,7 @@ record Cli(Terminal terminal, Map<String, String> environment) {
     all.put("delete", DeleteCommand::new);
     all.put("gpus", GpusCommand::new);
     all.put("actions", ActionsCommand::new);
+    all.put("import", ImportCommand::new);
     all.put("serve", ServeCommand::new);
     all.put("doctor", DoctorCommand::new);
     all.put("gpu-host", GpuHostCommand::new);

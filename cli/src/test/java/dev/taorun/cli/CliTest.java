@@ -36,6 +36,7 @@ class CliTest {
         "run --image x --tokn=hunter2 -- true | 2 | unexpected '--tokn'",
         "run --image x -e hunter2 -- true | 2 | -e: takes NAME=VALUE",
         "run absent.yaml | 2 | absent.yaml: no such file",
+        "import absent.yaml | 2 | absent.yaml: no such file",
         "status ../etc | 2 | is not a job id",
         "status x -- y | 2 | only 'run', 'submit' and 'resume'",
         "wait x --timeout soon | 2 | must be a time",
@@ -67,6 +68,23 @@ class CliTest {
                 .filter(line -> line.startsWith("namespace:")))
         .containsExactly(
             "namespace: from-environment", "namespace: from-file", "namespace: from-flag");
+  }
+
+  @Test
+  void importPrintsOnlyTheJobFileOnStandardOutput() throws IOException {
+    Path manifest =
+        Files.writeString(
+            home.resolve("manifest.yaml"),
+            """
+            {apiVersion: batch/v1, kind: Job, "\\e[2J": 1,
+             spec: {template: {spec: {affinity: {nodAffinity: {a: b}}, containers: [{image: x, command: [y]}]}}}}
+            """);
+
+    assertThat(run("import " + manifest)).isZero();
+
+    assertThat(out.toString(UTF_8)).startsWith("image: x\n").doesNotContain("carried");
+    assertThat(err.toString(UTF_8))
+        .contains("\\u001b[2J: not carried over", "fix this before you submit", "nodAffinity");
   }
 
   @Test

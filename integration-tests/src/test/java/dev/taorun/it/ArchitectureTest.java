@@ -28,7 +28,12 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.taorun");
   private static final String[] API = {
-    "dev.taorun", "dev.taorun.model", "dev.taorun.spi", "dev.taorun.http", "dev.taorun.testkit"
+    "dev.taorun",
+    "dev.taorun.model",
+    "dev.taorun.spi",
+    "dev.taorun.http",
+    "dev.taorun.kubeflow",
+    "dev.taorun.testkit"
   };
   private static final String[] PROVIDERS = {
     "dev.taorun.platform..", "dev.taorun.launcher..", "dev.taorun.storage.."
@@ -151,7 +156,8 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage(PROVIDERS)
         .or()
-        .resideInAnyPackage("dev.taorun.cli..", "dev.taorun.http..", "dev.taorun.testkit")
+        .resideInAnyPackage(
+            "dev.taorun.cli..", "dev.taorun.http..", "dev.taorun.kubeflow", "dev.taorun.testkit")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.taorun.internal..")

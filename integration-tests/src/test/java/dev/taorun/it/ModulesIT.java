@@ -24,7 +24,7 @@ class ModulesIT {
           .toList();
 
   @Test
-  void everyModuleIsNamedAndOnlyCoreAndTheServerExport() {
+  void everyModuleIsNamedAndOnlyThoseWithAnApiExport() {
     assertThat(ours)
         .extracting(ModuleReference::descriptor)
         .hasSizeGreaterThanOrEqualTo(5)
@@ -35,7 +35,11 @@ class ModulesIT {
                 .filter(export -> !export.isQualified()))
         .extracting(ModuleDescriptor.Exports::source)
         .containsExactlyInAnyOrder(
-            "dev.taorun", "dev.taorun.model", "dev.taorun.spi", "dev.taorun.http");
+            "dev.taorun",
+            "dev.taorun.model",
+            "dev.taorun.spi",
+            "dev.taorun.http",
+            "dev.taorun.kubeflow");
   }
 
   @Test
