@@ -10,6 +10,7 @@ import japicmp.cmp.JApiCmpArchive;
 import japicmp.cmp.JarArchiveComparator;
 import japicmp.cmp.JarArchiveComparatorOptions;
 import japicmp.config.Options;
+import japicmp.model.AccessModifier;
 import japicmp.model.JApiClass;
 import japicmp.model.JApiCompatibility;
 import java.io.IOException;
@@ -71,6 +72,8 @@ class ReleasedApiIT {
   private static List<String> breaksSince(Release release) throws IOException {
     Options options = Options.newDefault();
     options.setIgnoreMissingClasses(true);
+    // Nothing outside the module can call what is private to a package.
+    options.setAccessModifier(AccessModifier.PROTECTED);
     return new JarArchiveComparator(JarArchiveComparatorOptions.of(options))
         .compare(jarsOf(release.project()), jarsOf(Product.PROJECT)).stream()
             .filter(type -> EXPORTED.matcher(type.getFullyQualifiedName()).matches())

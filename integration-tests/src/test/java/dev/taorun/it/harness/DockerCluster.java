@@ -1,17 +1,15 @@
 package dev.taorun.it.harness;
 
 import dev.taorun.it.harness.TestCluster.Image;
-
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Assumptions;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.Container;
 import org.testcontainers.containers.MinIOContainer;
@@ -88,7 +86,10 @@ final class DockerCluster implements TestCluster {
       case NONROOT -> "bitnami/kubectl:latest";
       case JRE -> "eclipse-temurin:17-jre";
       case TORCH -> "pytorch/pytorch:2.8.0-cuda12.6-cudnn9-runtime";
-      case ACCELERATE -> "huggingface/accelerate:cpu-release-1.10.0"; case TENSORFLOW -> "tensorflow/tensorflow:2.19.0"; case OPENMPI4, OPENMPI5, MPICH, HOROVOD, DEEPSPEED -> Assumptions.abort("only the two-node cluster builds the image " + image);
+      case ACCELERATE -> "huggingface/accelerate:cpu-release-1.10.0";
+      case TENSORFLOW -> "tensorflow/tensorflow:2.19.0";
+      case OPENMPI4, OPENMPI5, MPICH, HOROVOD, DEEPSPEED ->
+          Assumptions.abort("only the two-node cluster builds the image " + image);
     };
   }
 

@@ -16,11 +16,16 @@ public interface TestCluster extends AutoCloseable {
     TORCH,
     /** PyTorch with Hugging Face's Accelerate. */
     ACCELERATE,
-/** Open MPI 4 with mpi4py. Like the next four, it has no ssh. */ OPENMPI4,
-OPENMPI5, MPICH,
-/** Horovod with PyTorch, MPICH and Gloo. */ HOROVOD,
-/** DeepSpeed with pdsh and Open MPI. */ DEEPSPEED,
-TENSORFLOW }
+    /** Open MPI 4 with mpi4py. Like the next four, it has no ssh. */
+    OPENMPI4,
+    OPENMPI5,
+    MPICH,
+    /** Horovod with PyTorch, MPICH and Gloo. */
+    HOROVOD,
+    /** DeepSpeed with pdsh and Open MPI. */
+    DEEPSPEED,
+    TENSORFLOW
+  }
 
   /** {@code KUBECONFIG} and the S3 variables. The bucket exists, and pods can reach it too. */
   Map<String, String> environment();

@@ -6,6 +6,7 @@ import dev.taorun.model.Value;
 import dev.taorun.spi.Bash;
 import dev.taorun.spi.DistributedLauncher;
 import dev.taorun.spi.LauncherFile;
+import dev.taorun.spi.Option;
 import dev.taorun.spi.Rendezvous;
 import dev.taorun.spi.Topology;
 import dev.taorun.spi.Values;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import dev.taorun.spi.Option;
 
 /**
  * Runs the command once, on rank 0, where {@code mpirun} finds the other nodes and a remote shell
@@ -29,21 +29,27 @@ public final class MpiLauncher implements DistributedLauncher {
           "The processes per node. Default: one per GPU, and at least one",
           MpiLauncher::parseSlots);
 
-  /** Open MPI 5 translates these names of version 4 into its own. The job's own values win. */
+  /** The job's own values win. */
   private static final List<Map.Entry<String, String>> DEFAULTS =
       List.of(
           Map.entry("OMPI_ALLOW_RUN_AS_ROOT", "1"),
           Map.entry("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
           // Binding a process to one core would starve its data loaders.
           Map.entry("OMPI_MCA_hwloc_base_binding_policy", "none"),
+          Map.entry("PRTE_MCA_hwloc_default_binding_policy", "none"),
           Map.entry("MASTER_PORT", "29500"));
 
+  /**
+   * Open MPI 4 reads the OMPI names. Version 5 needs the PRTE names: 5.0.11 ignores the old ones.
+   */
   private static final List<Map.Entry<String, String>> FIXED =
       List.of(
           // Only rank 0 can reach the others.
           Map.entry("OMPI_MCA_plm_rsh_no_tree_spawn", "1"),
+          Map.entry("PRTE_MCA_plm_ssh_no_tree_spawn", "1"),
           // A daemon that detached itself would take its processes out of the reach of a stop.
           Map.entry("OMPI_MCA_orte_leave_session_attached", "1"),
+          Map.entry("PRTE_MCA_prte_leave_session_attached", "1"),
           Map.entry("HYDRA_LAUNCHER", "rsh"),
           // Hydra would give every process rank 0's variables. hydra.sh sends those that fit any
           // node.
@@ -56,7 +62,9 @@ public final class MpiLauncher implements DistributedLauncher {
           "HYDRA_HOST_FILE",
           "HYDRA_LAUNCHER_EXEC",
           "OMPI_MCA_orte_default_hostfile",
-          "OMPI_MCA_plm_rsh_agent");
+          "OMPI_MCA_plm_rsh_agent",
+          "PRTE_MCA_prte_default_hostfile",
+          "PRTE_MCA_plm_ssh_agent");
 
   /**
    * Open MPI, Hydra, Horovod with Gloo, and DeepSpeed give these to the processes that they start.

@@ -1,5 +1,7 @@
 # One remote command uses four of the runners' pipes. The first is named "call", and carries an id
 # and the command one way, and the exit code back. The others are named ID.in, ID.out and ID.err.
+# They are copied by tee. BusyBox's cat has the kernel copy, which locks the target pipe while it
+# waits for the socket, and so blocks every other writer, such as mpirun.
 
 # DESCRIPTOR RANK NAME
 open_pipe() {

@@ -24,11 +24,11 @@ id=$$-$RANDOM-$RANDOM
   fail "this rank's runner does not answer"
 
 trap 'kill $(jobs -p) 2>/dev/null' EXIT
-cat <&0 >&4 2>/dev/null 3>&- 5>&- 6>&- &
+tee <&0 >&4 2>/dev/null 3>&- 5>&- 6>&- &
 exec 4>&-
-cat <&5 3>&- &
+tee <&5 3>&- &
 output=$!
-cat <&6 >&2 3>&- &
+tee <&6 >&2 3>&- &
 read -r code <&3 || fail "the connection to rank $rank was lost"
 wait "$output" $!
 exit "$code"

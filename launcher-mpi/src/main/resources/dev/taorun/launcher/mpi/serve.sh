@@ -5,7 +5,7 @@ answer() {
   local id=$1 command
   IFS= read -r -d '' command <&3 && open_streams 0 "$id" || return
   # The command gets real pipes, since a socket cannot be opened again as /dev/stderr.
-  /bin/bash --norc -c -- "$command" <&4 > >(exec cat >&5 3>&-) 2> >(exec cat >&6 3>&-) 3>&- 4>&- 5>&- 6>&-
+  /bin/bash --norc -c -- "$command" <&4 > >(exec tee >&5 3>&-) 2> >(exec tee >&6 3>&-) 3>&- 4>&- 5>&- 6>&-
   echo $? >&3
 }
 

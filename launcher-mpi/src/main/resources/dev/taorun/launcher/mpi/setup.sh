@@ -20,3 +20,4 @@ export PATH=$_taorun_scripts/bin:$PATH HYDRA_LAUNCHER_EXEC=$_taorun_scripts/hydr
 export OMPI_MCA_orte_default_hostfile=$TAORUN_HOSTFILE OMPI_MCA_plm_rsh_agent=$_taorun_scripts/bin/taorun-relay
 # Open MPI would split such a path, but it also searches the PATH.
 if [[ $_taorun_scripts == *[\ :]* ]]; then OMPI_MCA_plm_rsh_agent=taorun-relay; fi
+export PRTE_MCA_prte_default_hostfile=$TAORUN_HOSTFILE PRTE_MCA_plm_ssh_agent=$OMPI_MCA_plm_rsh_agent

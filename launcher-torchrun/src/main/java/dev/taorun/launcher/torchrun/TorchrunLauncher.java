@@ -4,6 +4,7 @@ import dev.taorun.model.JobSpec;
 import dev.taorun.model.Problem;
 import dev.taorun.spi.Bash;
 import dev.taorun.spi.DistributedLauncher;
+import dev.taorun.spi.Option;
 import dev.taorun.spi.Placement;
 import dev.taorun.spi.Rendezvous;
 import dev.taorun.spi.Topology;
@@ -11,7 +12,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import dev.taorun.spi.Option;
 
 /**
  * Sets the variables that TAO and torchrun read. It does so even for one node, because without

@@ -51,6 +51,53 @@ class ProtocolTest {
     assertThat(job.startedAttempts()).containsOnly(1);
   }
 
+  @Property(seed = "4", tries = 1500)
+  void noOrderOfLossesAndArrivalsHangsAnElasticJob(
+      @ForAll long seed, @ForAll @IntRange(min = 2, max = 5) int ranks) {
+    Random random = new Random(seed);
+    int least = 1 + random.nextInt(ranks - 1);
+    Simulation job = new Simulation(new Protocol(ranks, least, 1000), random, least);
+
+    for (int change = 0; change < 3; change++) {
+      job.setRoom(least + random.nextInt(ranks - least + 1));
+      disturb(job, random, false);
+    }
+
+    assertThat(job.settle()).containsOnly(Phase.COMPLETE);
+  }
+
+  @Property(seed = "5", tries = 500)
+  void anElasticJobEndsWithinItsLimit(
+      @ForAll long seed, @ForAll @IntRange(min = 2, max = 5) int ranks) {
+    Random random = new Random(seed);
+    Simulation job = new Simulation(new Protocol(ranks, 1, 3), random, 1 + random.nextInt(ranks));
+
+    disturb(job, random, true);
+    job.setRoom(ranks);
+
+    assertThat(job.settle()).allMatch(Phase::isFinal);
+    assertThat(job.startedAttempts()).isSubsetOf(1, 2, 3);
+  }
+
+  @Property(seed = "6", tries = 20)
+  void anElasticJobTakesAllTheRoomThatThereIsAndWaitsBelowItsMinimum(@ForAll long seed) {
+    Simulation job = new Simulation(new Protocol(4, 2, 100), new Random(seed), 1);
+    job.setEndless(true);
+    job.settle();
+    assertThat(job.running()).isEmpty();
+
+    for (int room : List.of(2, 4)) {
+      job.setRoom(room);
+      job.settle();
+      assertThat(job.running().values()).containsExactly((long) room);
+    }
+
+    job.setRoom(3);
+    job.killAny();
+    job.settle();
+    assertThat(job.running().values()).containsExactly(3L);
+  }
+
   @Test
   void theLossOfTheLastAttemptEndsTheJobWithItsCause() {
     Member lost = new Member(0, "a", "node1", "", 2, Phase.RUNNING, "");

@@ -1,9 +1,12 @@
 package dev.taorun.runner.attempts;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +25,7 @@ import java.util.stream.IntStream;
 final class Simulation {
   private static final int SILENCE = 60;
   private static final int LEASE = 45;
+  private static final int GATHERING = 10;
 
   private final Protocol protocol;
   private final Random random;
@@ -30,6 +34,10 @@ final class Simulation {
   private final Map<Integer, Set<Integer>> succeeded = new HashMap<>();
   private final Set<Integer> brokenAttempts = new HashSet<>();
   private final Set<Integer> startedAttempts = new TreeSet<>();
+  private final Map<Integer, List<Member>> starters = new HashMap<>();
+  private final List<Integer> unplaced = new ArrayList<>();
+  private int room;
+  private boolean endless;
   private int now;
   private int lives;
 
@@ -46,14 +54,43 @@ final class Simulation {
     boolean replaced;
     boolean ran;
     boolean givenUp;
+    int joinedAt;
     int beatAt;
     int leaseEnd;
   }
 
   Simulation(Protocol protocol, Random random) {
+    this(protocol, random, protocol.ranks());
+  }
+
+  /**
+   * The cluster has room for this many of the ranks. The others have no pod until there is more.
+   */
+  Simulation(Protocol protocol, Random random, int room) {
+    this.room = room;
     this.protocol = protocol;
     this.random = random;
-    IntStream.range(0, protocol.ranks()).forEach(this::addPod);
+    IntStream.range(0, protocol.ranks()).forEach(unplaced::add);
+    Collections.shuffle(unplaced, random);
+    place();
+  }
+
+  /** Pods that exist stay, so less room shows when one is next replaced. */
+  void setRoom(int ranks) {
+    room = ranks;
+    place();
+  }
+
+  /** Keeps the commands from ending by themselves, or lets them. */
+  void setEndless(boolean endless) {
+    this.endless = endless;
+  }
+
+  /** The number of ranks whose commands run, by attempt. */
+  Map<Integer, Long> running() {
+    return pods.stream()
+        .filter(pod -> pod.me.phase() == Phase.RUNNING)
+        .collect(groupingBy(pod -> pod.me.attempt(), counting()));
   }
 
   /** Lets a random pod take its next step. */
@@ -137,7 +174,13 @@ final class Simulation {
           pod,
           protocol.next(
               pod.me,
-              new Facts(pod.prepared, pod.restored, pod.signalled, pod.outcome),
+              new Facts(
+                  pod.prepared,
+                  pod.restored,
+                  pod.signalled,
+                  pod.outcome,
+                  now > pod.joinedAt + GATHERING,
+                  true),
               pod.look.get()));
     }
     checkSafety();
@@ -163,11 +206,13 @@ final class Simulation {
       pod.ran = false;
       pod.givenUp = false;
       pod.leaseEnd = now;
+      pod.joinedAt = now;
     }
     pod.me = next;
     pod.hasBeaten = false;
     pod.look = Optional.empty();
-    if (next.phase() == Phase.RUNNING) {
+    if (next.phase() == Phase.RUNNING && !pod.ran) {
+      checkSeat(next);
       pod.ran = true;
       startedAttempts.add(next.attempt());
     } else if (next.phase().isStopping()) {
@@ -175,7 +220,7 @@ final class Simulation {
     } else if (next.phase() == Phase.COMPLETE) {
       assertThat(succeeded.get(next.attempt()))
           .as("the ranks that succeeded")
-          .hasSize(protocol.ranks());
+          .hasSize(sizeOf(starters.get(next.attempt()).get(0)));
     }
   }
 
@@ -192,10 +237,24 @@ final class Simulation {
       pod.outcome =
           Optional.of(Facts.Outcome.FAILURE)
               .filter(crash -> (pod.me.rank() + pod.me.attempt()) % 2 == 0);
-    } else if (pod.ran && random.nextInt(8) == 0) {
+    } else if (pod.ran && !endless && random.nextInt(8) == 0) {
       pod.outcome = Optional.of(Facts.Outcome.SUCCESS);
       succeeded.computeIfAbsent(pod.me.attempt(), attempt -> new HashSet<>()).add(pod.me.rank());
     }
+  }
+
+  /** The commands of one attempt agree on its size, and each has a rank of its own below that. */
+  private void checkSeat(Member starter) {
+    List<Member> peers = starters.computeIfAbsent(starter.attempt(), attempt -> new ArrayList<>());
+    peers.add(starter);
+    assertThat(peers).extracting(this::sizeOf).containsOnly(sizeOf(starter));
+    assertThat(peers).extracting(Member::rankInAttempt).doesNotHaveDuplicates();
+    assertThat(starter.rankInAttempt()).isBetween(0, sizeOf(starter) - 1);
+    assertThat(sizeOf(starter)).isBetween(protocol.leastRanks(), protocol.ranks());
+  }
+
+  private int sizeOf(Member member) {
+    return member.seat().map(Seat::ranks).orElse(protocol.ranks());
   }
 
   private void checkSafety() {
@@ -227,7 +286,14 @@ final class Simulation {
   private void replace(Pod pod) {
     if (!pod.replaced) {
       pod.replaced = true;
-      addPod(pod.me.rank());
+      unplaced.add(pod.me.rank());
+      place();
+    }
+  }
+
+  private void place() {
+    while (!unplaced.isEmpty() && protocol.ranks() - unplaced.size() < room) {
+      addPod(unplaced.remove(0));
     }
   }
 
