@@ -65,7 +65,8 @@ _taorun_sort_family() {
 _taorun_measure_trainers() {
   _taorun_living=() _taorun_ticks=0 _taorun_written=0
   for _taorun_pid in "${_taorun_trainers[@]}"; do
-    [[ -e /proc/$_taorun_pid/exe ]] && _taorun_line=$(<"/proc/$_taorun_pid/stat") || continue
+    [[ -e /proc/$_taorun_pid/exe ]] || continue
+    _taorun_line=$(<"/proc/$_taorun_pid/stat") || continue
     # shellcheck disable=SC2086 # The fields are split on purpose.
     set -- ${_taorun_line##*) }
     _taorun_living+=("$_taorun_pid") _taorun_bytes=0

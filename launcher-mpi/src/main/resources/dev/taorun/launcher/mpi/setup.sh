@@ -1,5 +1,6 @@
 # Runs on every node, just before its command. MpiLauncher.java sets slots, scripts and scratch.
 
+# shellcheck disable=SC2168 # The wrapper runs this inside a function.
 local _taorun_host _taorun_hosts=() _taorun_counts=() _taorun_last=-1
 # Ranks that share a host, as on the local platform, get one line, since Open MPI refuses a second.
 while read -r _taorun_host; do

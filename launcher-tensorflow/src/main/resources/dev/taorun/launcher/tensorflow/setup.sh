@@ -1,5 +1,6 @@
 # Runs on every node, just before the command. TensorflowLauncher.java sets the first port.
 
+# shellcheck disable=SC2168 # The wrapper runs this inside a function.
 local _taorun_host _taorun_previous='' _taorun_offset=0 _taorun_workers=''
 while read -r _taorun_host; do
   # Ranks that share a host need a port each.
