@@ -16,6 +16,12 @@ record FirstAllReduce(Lab lab) {
   private static final String SCRIPT =
       "import time, torch, torch.distributed as d; d.init_process_group('gloo');"
           + " d.all_reduce(torch.ones(1)); print('reduced', time.time(), flush=True); d.destroy_process_group()";
+  private static final String RANKS_FROM_MPI =
+"""
+import os
+for name, of_mpi in ('RANK', 'OMPI_COMM_WORLD_RANK'), ('WORLD_SIZE', 'OMPI_COMM_WORLD_SIZE'):
+    os.environ[name] = os.environ.get(of_mpi) or os.environ[name]
+""";
   private static final String SUBMIT =
       "taorun submit --image images.test/torch:1 --nodes 2 --gpus 0 -e \"TRAIN=" + SCRIPT + "\"";
   private static final String COMMAND =
@@ -55,6 +61,21 @@ record FirstAllReduce(Lab lab) {
     lab.report(
         "starts over %.0f s: ours %d, with a late rank 0 %d, hand-written %d",
         stall, over(stall, ours), over(stall, late), over(stall, theirs));
+  }
+
+  /** Runs one program in one image under both launchers. */
+  void underMpirun() {
+    lab.sh("\"$CLUSTER\" image torchmpi");
+    String submit = SUBMIT.replace("torch:1", "torchmpi:1");
+    String start = "start=$EPOCHREALTIME; id=$(" + submit + " --set workdir=code";
+    lab.sh("mkdir code");
+    lab.write("code/train.py", RANKS_FROM_MPI + SCRIPT);
+    // This untimed run makes both nodes pull the image.
+    lab.sh("taorun wait $(" + submit + " --gpus 8 -- true)");
+    new Comparison(lab, "mpirun / torchrun", 11)
+        .of(
+            () -> timeOf(start + " --set launcher=mpi -- mpirun python train.py)"),
+            () -> timeOf(start + " -- torchrun train.py)"));
   }
 
   /** A scheduling gate holds rank 0 until rank 1 has run for 3 s. */

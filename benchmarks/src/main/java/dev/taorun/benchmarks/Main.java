@@ -21,6 +21,7 @@ public final class Main {
     all.put("submit", lab -> new Commands(lab).submit());
     all.put("run", lab -> new Commands(lab).run());
     all.put("torchrun", lab -> new FirstAllReduce(lab).run());
+    all.put("mpirun", lab -> new FirstAllReduce(lab).underMpirun());
     all.put("data", lab -> new Commands(lab).smallData());
     all.put("large", lab -> new Transfers(lab, 1, "1G").run());
     all.put("small", lab -> new Transfers(lab, 10_000, "32K").run());

@@ -13,8 +13,12 @@ abstract class JobCommand implements Subcommand {
 
   @Override
   public final int run(Invocation call) throws InterruptedException {
+    checkFlags(call);
     return run(call, call.resolve(requireNonNull(id)));
   }
+
+  /** Refuses a mistake in the flags before the platform is asked for the job. */
+  void checkFlags(Invocation call) {}
 
   abstract int run(Invocation call, JobId id) throws InterruptedException;
 }

@@ -27,13 +27,22 @@ final class LogsCommand extends JobCommand {
   @Nullable Integer attempt;
 
   @Override
-  int run(Invocation call, JobId id) throws InterruptedException {
+  void checkFlags(Invocation call) {
     if (call.wantsJson()) {
       throw new InvalidInputException("-o json", "a log is text; leave the flag out");
     }
+    query();
+  }
+
+  private LogQuery query() {
     LogQuery ofRanks = rank == null ? LogQuery.all() : LogQuery.all().withRank(rank);
     LogQuery ofAttempt = attempt == null ? ofRanks : ofRanks.withAttempt(attempt);
-    LogQuery query = tail == null ? ofAttempt : ofAttempt.withTail(tail);
+    return tail == null ? ofAttempt : ofAttempt.withTail(tail);
+  }
+
+  @Override
+  int run(Invocation call, JobId id) throws InterruptedException {
+    LogQuery query = query();
     Terminal terminal = call.terminal();
     if (follow) {
       Attachment.during(

@@ -38,7 +38,7 @@ class CliTest {
         "run absent.yaml | 2 | absent.yaml: no such file",
         "import absent.yaml | 2 | absent.yaml: no such file",
         "status ../etc | 2 | is not a job id",
-        "status x -- y | 2 | only 'run', 'submit' and 'resume'",
+        "status x -- y | 2 | 'rerun' and 'exec' take a command",
         "wait x --timeout soon | 2 | must be a time",
         "list --status Done | 2 | must be one of [Pending,",
         "logs x --tail -1 | 2 | must be 0 or more",

@@ -111,7 +111,7 @@ class ElasticIT extends WithBucket {
     String id =
         user.submit(
             job(
-                "num_nodes: 3\nmin_nodes: 2\npeer_timeout: 20s\noutputs: [/results/]\ncommand: echo trained"));
+                "num_nodes: 3\nmin_nodes: 2\noptions: {kubernetes: {peer_timeout: 20s}}\noutputs: [/results/]\ncommand: echo trained"));
 
     user.taorun("wait", id).exits(1);
 

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.taorun.model.JobSpec;
 import dev.taorun.spi.DistributedLauncher;
+import dev.taorun.spi.LauncherFile;
 import dev.taorun.spi.Placement;
 import dev.taorun.spi.Rendezvous;
 import dev.taorun.spi.Topology;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -64,6 +66,33 @@ public abstract class DistributedLauncherContract extends PluginContract {
     assertThat(rendezvous.variables().values())
         .as("on Kubernetes, a sole rank has no name in DNS")
         .noneMatch(value -> value.contains("host-0"));
+  }
+
+  @Test
+  public void itsFilesHaveAPathEachAndAreTheSameTwice() {
+    for (int nodes : SIZES) {
+      List<LauncherFile> files = plugin().files(topology(nodes, 8));
+      assertThat(files.stream().map(LauncherFile::path)).doesNotHaveDuplicates();
+      assertThat(plugin().files(topology(nodes, 8))).isEqualTo(files);
+    }
+  }
+
+  @Test
+  public void aWorkerCommandIsNotBlankAndIsTheSameTwice() {
+    Optional<String> command = plugin().workerCommand(topology(2, 8));
+
+    assertThat(command.stream()).noneMatch(String::isBlank);
+    assertThat(plugin().workerCommand(topology(2, 8))).isEqualTo(command);
+  }
+
+  @Test
+  public void itNeedsEveryNodeUnlessTheJobAllowsFewer() {
+    JobSpec job = topology(4, 8).job();
+
+    assertThat(plugin().leastNodes(job)).isEqualTo(4);
+    assertThat(plugin().leastNodes(job.toBuilder().minNodes(2).build()))
+        .as("min_nodes, or all nodes in order to refuse it")
+        .isIn(2, 4);
   }
 
   @Test

@@ -42,13 +42,17 @@ enum Crash {
 
   private static final String BY_PYTHON = "Fatal Python error: ";
 
-  /** How torchrun, DeepSpeed, Lightning, multiprocessing, subprocess, UCX and bash report one. */
+  /**
+   * How torchrun, DeepSpeed, Lightning, multiprocessing, subprocess, UCX, MPI and bash report one.
+   */
   private static final List<Pattern> REPORTS =
       List.of(
           Pattern.compile("(?:exitcode *:|exits with return code =|terminated with code) -(\\d+)"),
           Pattern.compile("(?:terminated with signal |died with <Signals\\.)(SIG[A-Z]+)"),
           Pattern.compile("Signal (\\d+) \\(SIG[A-Z]+\\) received by PID"),
           Pattern.compile("Caught signal (\\d+) \\("),
+          Pattern.compile("(?:^|exited on )signal (\\d+) \\("),
+          Pattern.compile("TERMINATED WITH THE EXIT STRING: .*\\(signal (\\d+)\\)"),
           Pattern.compile(BY_PYTHON + "([A-Za-z -]+)"),
           Pattern.compile("(?:^|: line \\d+: +\\d+ )([A-Z][a-z -]+?) *(?:\\(core dumped\\)|$|  )"));
 

@@ -94,9 +94,11 @@ record Errors(List<Line> lines) {
     return lines.subList(0, indexOf(line)).stream().anyMatch(Line::isEcho);
   }
 
-  /** A fault that the program may have survived. */
+  /** A fault that the program may have survived, or that may have followed from another. */
   Optional<Line> suspicion() {
-    return first(line -> line.is(Kind.SUSPECT)).or(this::lastingRetry);
+    return first(line -> line.is(Kind.SUSPECT))
+        .or(() -> first(line -> line.is(Kind.SEQUEL)))
+        .or(this::lastingRetry);
   }
 
   /** A failed try to connect, if the log ends with it or the connection was never made. */

@@ -44,6 +44,7 @@ public final class Signatures {
     PROGRAM,
     RETRY,
     SUSPECT,
+    SEQUEL,
     TIMEOUT,
     NOTICE,
     SECONDARY;
@@ -86,7 +87,10 @@ public final class Signatures {
       Kind kind, boolean vague, String condition, List<Wording> wordings, String suggestion) {
     Advice advice() {
       return new Advice(
-          kind == Kind.PROGRAM ? ErrorClass.ERR_PROGRAM : ErrorClass.ERR_INFRA, suggestion);
+          kind == Kind.PROGRAM || kind == Kind.SEQUEL
+              ? ErrorClass.ERR_PROGRAM
+              : ErrorClass.ERR_INFRA,
+          suggestion);
     }
 
     /** Its place in the table, in which the echoes that say more come first. */
@@ -136,7 +140,7 @@ public final class Signatures {
 
   /** For grep -E: of the lines that remain, those that show a failure of the rank's own. */
   public static String ownErrorPattern() {
-    String known = patternOf(kind -> kind.isCause() || kind == Kind.SUSPECT);
+    String known = patternOf(kind -> kind.isCause() || kind == Kind.SUSPECT || kind == Kind.SEQUEL);
     return String.join("|", EXCEPTION, "[[:cntrl:]][A-Za-z_.]*Error:", Crash.CERTAIN, known);
   }
 

@@ -46,7 +46,8 @@
 #   metrics                     The absolute path of the file of that name.
 #   addresses_file              The same for that file. It is set only where the runners are linked.
 #   round beater                How often the script has started again, and the heartbeat's process.
-#   line file pid patience        Scratch values that mean nothing once their function has returned.
+#   line file pid patience      Scratch values that mean nothing once their function has returned.
+#   spec word count idle living ticks ticks_before written written_before bytes   The same.
 #
 # FILES in the control folder, through which the wrapper and the runner (Control.java) talk.
 #   The wrapper writes:

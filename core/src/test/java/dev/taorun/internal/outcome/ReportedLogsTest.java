@@ -27,7 +27,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Jobs of several ranks, written after public bug reports and after runs of real PyTorch. */
 class ReportedLogsTest {
   static Stream<LogCase> cases() {
-    return LogCase.in("crashes", "gpus", "network", "program", "hangs", "misleading", "later");
+    return LogCase.in(
+        "crashes", "gpus", "network", "program", "hangs", "misleading", "mpi", "later");
   }
 
   @ParameterizedTest

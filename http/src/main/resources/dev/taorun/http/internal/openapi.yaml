@@ -214,6 +214,7 @@ components:
         job_id: {type: string}
         status: {$ref: '#/components/schemas/State'}
         message: {type: string}
+        nodes: {type: integer}
         attempt: {type: integer}
         lost_attempts: {type: array, items: {type: object, required: [attempt, message], properties: {attempt: {type: integer}, message: {type: string}}}}
         labels: {type: object, additionalProperties: {type: string}}

@@ -9,13 +9,13 @@ fail() {
 
 host=$1 index=0 rank=
 shift
-while read -r address; do
+while read -r address <&3; do
   if [[ $address == "$host" ]]; then
-    ((index == TAORUN_RANK)) && exec /bin/bash --norc -c -- "$*"
+    ((index == TAORUN_RANK)) && exec /bin/bash --norc -c -- "$*" 3<&-
     rank=$index
   fi
   ((index += 1))
-done <"$TAORUN_ADDRESSES"
+done 3<"$TAORUN_ADDRESSES"
 [[ $rank ]] || fail "it is not in the job's hostfile"
 ((TAORUN_RANK == 0)) || fail 'only rank 0 reaches the other nodes'
 

@@ -13,9 +13,9 @@ while (($# > 0)); do
   shift
 done
 
-while read -r address; do
-  [[ $address == "$host" ]] && exec "${0%/*}/taorun-relay" "$host" "${@:-exec /bin/bash}"
-done <"$TAORUN_ADDRESSES"
+while read -r address <&3; do
+  [[ $address == "$host" ]] && exec "${0%/*}/taorun-relay" "$host" "${@:-exec /bin/bash}" 3<&-
+done 3<"$TAORUN_ADDRESSES"
 
 while IFS= read -r real <&3; do
   [[ $real -ef $0 ]] || exec "$real" "${given[@]}" 3<&-
