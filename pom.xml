@@ -27,6 +27,7 @@
     <module>platform-kubernetes</module>
     <module>storage-s3</module>
     <module>storage-hub</module>
+    <module>workflow</module>
     <module>http</module>
     <module>import-kubeflow</module>
     <module>cli</module>
@@ -173,6 +174,11 @@
       <dependency>
         <groupId>dev.taorun</groupId>
         <artifactId>taorun-import-kubeflow</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-workflow</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

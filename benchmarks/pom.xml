@@ -19,5 +19,9 @@
       <groupId>dev.taorun</groupId>
       <artifactId>taorun-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-workflow</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -58,6 +58,11 @@
       </dependency>
       <dependency>
         <groupId>dev.taorun</groupId>
+        <artifactId>taorun-workflow</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
         <artifactId>taorun-storage-hub</artifactId>
         <version>${project.version}</version>
       </dependency>

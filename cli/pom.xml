@@ -24,6 +24,10 @@
       <artifactId>taorun-import-kubeflow</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-workflow</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -20,6 +20,10 @@
       <artifactId>taorun-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-workflow</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.javalin</groupId>
       <artifactId>javalin</artifactId>
       <version>7.3.0</version>

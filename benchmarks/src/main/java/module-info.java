@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.taorun.benchmarks {
   requires dev.taorun.core;
-  requires java.net.http;
+  requires dev.taorun.workflow;
+requires java.net.http;
   requires jdk.httpserver;
 }

@@ -7,7 +7,8 @@ module dev.taorun.cli {
   requires dev.taorun.core;
   requires dev.taorun.http;
   requires dev.taorun.kubeflow;
-  requires info.picocli;
+  requires dev.taorun.workflow;
+requires info.picocli;
   requires org.jline.terminal;
 
   opens dev.taorun.cli to

@@ -5,7 +5,8 @@ import org.jspecify.annotations.NullMarked;
 module dev.taorun.http {
   requires transitive dev.taorun.core;
   requires com.google.guice;
-  requires io.javalin;
+  requires dev.taorun.workflow;
+requires io.javalin;
   requires jdk.net;
   requires jakarta.inject;
   requires java.net.http;

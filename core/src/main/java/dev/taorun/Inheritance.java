@@ -1,5 +1,7 @@
 package dev.taorun;
 
+import dev.taorun.internal.host.Admission;
+
 import dev.taorun.internal.jobfile.JobLayers;
 import dev.taorun.model.Problem;
 import dev.taorun.spi.IoErrors;
@@ -17,7 +19,11 @@ final class Inheritance {
 
   private Inheritance() {}
 
-  static JobFile apply(JobFile file, Path home) {
+  static JobFile of(Admission admission, JobFile file) {
+return admission.caller().isRemote() ? refuse(file) : apply(file, admission.host().settings().home());
+}
+
+private static JobFile apply(JobFile file, Path home) {
     JobFile extended = withBases(file, Set.of());
     Path defaults = home.resolve(DEFAULTS);
     return file.isOfEarlierJob() || !Files.exists(defaults)
@@ -26,7 +32,7 @@ final class Inheritance {
   }
 
   /** A remote caller's job inherits nothing, because the files would be the server's. */
-  static JobFile refuse(JobFile file) {
+  private static JobFile refuse(JobFile file) {
     if (file.base().isPresent()) {
       throw new NotAllowedException(
           List.of(problem(file, "would use the server's files; send the whole job")));

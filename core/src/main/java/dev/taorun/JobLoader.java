@@ -31,10 +31,7 @@ final class JobLoader {
   }
 
   private JobSpec load(JobFile given, boolean allowUnsetSecrets) {
-    JobFile file =
-        admission.caller().isRemote()
-            ? Inheritance.refuse(given)
-            : Inheritance.apply(given, admission.host().settings().home());
+    JobFile file = Inheritance.of(admission, given);
     JobReader.Result read = file.interpret();
     Set<String> unreadable = read.problems().stream().map(Problem::field).collect(toSet());
     Stream<Problem> ofJob =

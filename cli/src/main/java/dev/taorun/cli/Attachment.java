@@ -23,17 +23,23 @@ final class Attachment {
             terminal.note(
                 "detached; the job goes on.\n  Attach again: taorun logs -f %s\n  Stop it:      taorun cancel %s"
                     .formatted(id, id));
-    Thread onSignal = new Thread(hint);
-    Runtime.getRuntime().addShutdownHook(onSignal);
     try {
-      return watching.untilEnd();
-    } catch (PlatformException | CredentialException | Terminal.ClosedException e) {
-      hint.run();
-      throw e;
-    } finally {
-      remove(onSignal);
-    }
-  }
+return withSignalHandler(hint, watching);
+} catch (PlatformException | CredentialException | Terminal.ClosedException e) {
+hint.run();
+throw e;
+}
+}
+
+static JobStatus withSignalHandler(Runnable handler, Watching watching) throws InterruptedException {
+Thread onSignal = new Thread(handler);
+Runtime.getRuntime().addShutdownHook(onSignal);
+try {
+return watching.untilEnd();
+} finally {
+remove(onSignal);
+}
+}
 
   private static boolean remove(Thread hook) {
     try {

@@ -32,7 +32,8 @@ record Cli(Terminal terminal, Map<String, String> environment) {
     all.put("run", RunCommand::new);
     all.put("submit", SubmitCommand::new);
     all.put("resume", ResumeCommand::new);
-    all.put("rerun", RerunCommand::new);
+    all.put("drive", DriveCommand::new);
+all.put("rerun", RerunCommand::new);
     all.put("status", StatusCommand::new);
     all.put("show", ShowCommand::new);
     all.put("replicas", ReplicasCommand::new);
@@ -102,7 +103,7 @@ record Cli(Terminal terminal, Map<String, String> environment) {
         options
             .applyTo(Taorun.builder())
             .environment(environment)
-            .notices(terminal::note)
+            .notices(subcommand instanceof ServeCommand ? terminal::note : terminal::noteOnce)
             .build()) {
       int exitCode =
           subcommand.run(new Invocation(taorun, terminal, environment, options, jobCommand));

@@ -1,5 +1,10 @@
 package dev.taorun.cli;
 
+import dev.taorun.workflow.Group;
+import dev.taorun.workflow.Workflows;
+import dev.taorun.workflow.GroupStatus;
+import dev.taorun.InvalidInputException;
+
 import dev.taorun.Json;
 import dev.taorun.Taorun;
 import dev.taorun.TaorunException;
@@ -29,7 +34,23 @@ record Invocation(
     return taorun.history().resolve(prefix);
   }
 
-  /** Prints a failure that does not end the command, and returns its exit code. */
+  Workflows workflows() { return new Workflows(taorun); }
+
+/** A command about one job takes a sweep for its best trial. */
+JobId jobOf(Group group) {
+JobId best = group.best().orElseThrow(() -> new InvalidInputException("ID",
+"%s is a group of jobs, and has no best trial. Name one of those that 'taorun status %s' lists".formatted(group.id(), group.id())));
+terminal.note("this is " + best + ", the best trial of " + group.id());
+return best;
+}
+
+/** As {@link #resolve}, for a command about one job. */
+JobId resolveJob(String prefix) {
+JobId id = resolve(prefix);
+return workflows().find(id).map(this::jobOf).orElse(id);
+}
+
+/** Prints a failure that does not end the command, and returns its exit code. */
   int report(TaorunException failure) {
     return ExitCodes.report(failure, terminal, options.verbose);
   }
@@ -43,7 +64,11 @@ record Invocation(
     terminal.print((wantsJson() ? asJson : asText).apply(result));
   }
 
-  void printSubmitted(JobId id) {
+  void print(GroupStatus status) { print(status, GroupStatus::toJson, GroupTables::status); }
+
+void printSubmitted(Group group) { terminal.print(wantsJson() ? group.status().toJson() : group.id().value()); }
+
+void printSubmitted(JobId id) {
     terminal.print(wantsJson() ? Json.status(taorun.status(id)) : id.value());
   }
 }

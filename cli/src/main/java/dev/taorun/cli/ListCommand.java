@@ -36,7 +36,7 @@ final class ListCommand implements Subcommand {
     for (JobState state : states) {
       query = query.withState(state);
     }
-    List<JobStatus> jobs = call.taorun().list(query);
+    List<JobStatus> jobs = call.workflows().list(query);
     if (call.wantsJson()) {
       call.terminal().print(Json.statuses(jobs));
     } else if (jobs.isEmpty()) {

@@ -1,5 +1,7 @@
 package dev.taorun.cli;
 
+import dev.taorun.workflow.Group;
+
 import dev.taorun.JobFile;
 import dev.taorun.model.JobId;
 import java.nio.file.Path;
@@ -20,8 +22,18 @@ abstract class NewJobCommand implements Subcommand {
     return true;
   }
 
-  /** Submits the job and returns its id. For a dry run, it prints the plan and returns empty. */
-  Optional<JobId> submit(Invocation call) {
-    return changes.submit(call, file == null ? JobFile.empty() : JobFile.read(file));
-  }
+  @Override
+public final int run(Invocation call) throws InterruptedException {
+JobFile given = file == null ? JobFile.empty() : JobFile.read(file);
+if (changes.isGroup(call, given)) {
+Optional<Group> group = changes.submitGroup(call, given);
+return group.isPresent() ? afterSubmit(call, group.get()) : ExitCodes.SUCCESS;
+}
+Optional<JobId> id = changes.submit(call, given);
+return id.isPresent() ? afterSubmit(call, id.get()) : ExitCodes.SUCCESS;
+}
+
+abstract int afterSubmit(Invocation call, JobId id) throws InterruptedException;
+
+abstract int afterSubmit(Invocation call, Group group) throws InterruptedException;
 }

@@ -1,5 +1,8 @@
 package dev.taorun.cli;
 
+import dev.taorun.workflow.Group;
+import dev.taorun.InvalidInputException;
+
 import dev.taorun.model.JobId;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,4 +23,9 @@ final class RerunCommand extends JobCommand {
     changes.submit(call, call.taorun().history().repetition(id)).ifPresent(call::printSubmitted);
     return ExitCodes.SUCCESS;
   }
+
+@Override
+int run(Invocation call, Group group) {
+throw new InvalidInputException("ID", "%s is a group. Submit its file again, or rerun one of its jobs".formatted(group.id()));
+}
 }

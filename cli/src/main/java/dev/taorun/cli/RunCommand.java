@@ -1,5 +1,7 @@
 package dev.taorun.cli;
 
+import dev.taorun.workflow.Group;
+
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
@@ -14,12 +16,19 @@ import picocli.CommandLine.Command;
 final class RunCommand extends NewJobCommand {
 
   @Override
-  public int run(Invocation call) throws InterruptedException {
-    Optional<JobId> submitted = submit(call);
-    if (submitted.isEmpty()) {
-      return ExitCodes.SUCCESS;
-    }
-    JobId id = submitted.get();
+  int afterSubmit(Invocation call, Group group) throws InterruptedException {
+Runnable handOver = () -> {
+DetachedDriver.start(call, group);
+call.terminal().note("detached; the group goes on.\n  Attach again: taorun drive %s\n  Stop it:      taorun cancel %s".formatted(group.id(), group.id()));
+};
+return ExitCodes.of(Attachment.withSignalHandler(handOver, () -> {
+call.terminal().note("submitted " + group.id());
+return DriveCommand.driveToEnd(call, group);
+}));
+}
+
+@Override
+int afterSubmit(Invocation call, JobId id) throws InterruptedException {
     Terminal terminal = call.terminal();
     // With -o json, the log goes to standard error, so that standard output has only the final
     // status.

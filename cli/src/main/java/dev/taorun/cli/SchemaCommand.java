@@ -7,7 +7,7 @@ import picocli.CommandLine.Command;
 final class SchemaCommand implements Subcommand {
   @Override
   public int run(Invocation call) {
-    call.terminal().print(Json.write(call.taorun().jobSchema()));
+    call.terminal().print(Json.write(call.workflows().jobSchema()));
     return ExitCodes.SUCCESS;
   }
 }

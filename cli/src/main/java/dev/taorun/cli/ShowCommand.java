@@ -1,5 +1,7 @@
 package dev.taorun.cli;
 
+import dev.taorun.workflow.Group;
+
 import dev.taorun.JobFile;
 import dev.taorun.model.JobId;
 import picocli.CommandLine.Command;
@@ -14,4 +16,10 @@ final class ShowCommand extends JobCommand {
         file -> file.toYaml().stripTrailing());
     return ExitCodes.SUCCESS;
   }
+
+@Override
+int run(Invocation call, Group group) {
+call.print(group.submitted(), JobFile::toJson, file -> file.toYaml().stripTrailing());
+return ExitCodes.SUCCESS;
+}
 }

@@ -1,5 +1,7 @@
 package dev.taorun.cli;
 
+import dev.taorun.workflow.Group;
+
 import dev.taorun.model.JobId;
 import picocli.CommandLine.Command;
 
@@ -10,4 +12,10 @@ final class StatusCommand extends JobCommand {
     call.print(call.taorun().status(id));
     return ExitCodes.SUCCESS;
   }
+
+@Override
+int run(Invocation call, Group group) {
+call.print(group.status());
+return ExitCodes.SUCCESS;
+}
 }

@@ -1,5 +1,8 @@
 package dev.taorun.cli;
 
+import dev.taorun.model.JobId;
+import dev.taorun.workflow.Group;
+
 import picocli.CommandLine.Command;
 
 @Command(
@@ -8,8 +11,15 @@ import picocli.CommandLine.Command;
 final class SubmitCommand extends NewJobCommand {
 
   @Override
-  public int run(Invocation call) {
-    submit(call).ifPresent(call::printSubmitted);
-    return ExitCodes.SUCCESS;
-  }
+  int afterSubmit(Invocation call, JobId id) {
+call.printSubmitted(id);
+return ExitCodes.SUCCESS;
+}
+
+@Override
+int afterSubmit(Invocation call, Group group) {
+DetachedDriver.start(call, group);
+call.printSubmitted(group);
+return ExitCodes.SUCCESS;
+}
 }

@@ -242,13 +242,13 @@ final class Tables {
     return Durations.format(Duration.between(time, now)).replaceFirst("([dhm]).*", "$1");
   }
 
-  private static String shorten(String message) {
+  static String shorten(String message) {
     return message.length() <= MAX_LISTED_MESSAGE
         ? message
         : message.substring(0, MAX_LISTED_MESSAGE - 3) + "...";
   }
 
-  private static String align(List<List<String>> rows) {
+  static String align(List<List<String>> rows) {
     int[] widths = new int[rows.get(0).size()];
     rows.forEach(
         row -> Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length())));

@@ -1,5 +1,9 @@
 package dev.taorun.cli;
 
+import dev.taorun.workflow.Group;
+import java.util.Optional;
+import dev.taorun.workflow.GroupStatus;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.taorun.Json;
@@ -42,6 +46,12 @@ final class WaitCommand implements Subcommand {
       return awaitAll(call, jobs);
     }
     JobId id = jobs.get(0);
+Optional<Group> group = call.workflows().find(id);
+if (group.isPresent()) {
+GroupStatus end = await(call, group.get(), Duration.ZERO);
+call.print(end);
+return ExitCodes.of(end.summary());
+}
     JobStatus end = Attachment.during(id, call.terminal(), () -> await(call, id, Duration.ZERO));
     call.print(end);
     return ExitCodes.of(end);
@@ -53,7 +63,7 @@ final class WaitCommand implements Subcommand {
    */
   private int awaitAll(Invocation call, List<JobId> jobs) throws InterruptedException {
     // A mistyped id should fail now, and not after hours.
-    jobs.forEach(call.taorun()::status);
+    jobs.stream().filter(id -> call.workflows().find(id).isEmpty()).forEach(call.taorun()::status);
     Instant start = Instant.now();
     ExecutorService watchers = Executors.newFixedThreadPool(Math.min(jobs.size(), WATCHED_AT_ONCE));
     List<JobStatus> ends = new ArrayList<>();
@@ -84,9 +94,21 @@ final class WaitCommand implements Subcommand {
   }
 
   private JobStatus await(Invocation call, JobId id, Duration spent) throws InterruptedException {
-    return timeout == null
-        ? call.taorun().await(id)
-        : call.taorun()
-            .await(id, timeout.minusSeconds(Math.min(spent.toSeconds(), timeout.toSeconds())));
-  }
+    Optional<Group> group = call.workflows().find(id);
+if (group.isPresent()) { return await(call, group.get(), spent).summary(); }
+Optional<Duration> left = leftAfter(spent);
+return left.isEmpty() ? call.taorun().await(id) : call.taorun().await(id, left.get());
+}
+
+private GroupStatus await(Invocation call, Group group, Duration spent) throws InterruptedException {
+return group.await(leftAfter(spent), status -> {
+if (!status.isDriven() && !status.summary().state().hasEnded()) {
+call.terminal().noteOnce(status.toString());
+}
+});
+}
+
+private Optional<Duration> leftAfter(Duration spent) {
+return Optional.ofNullable(timeout).map(all -> all.minusSeconds(Math.min(spent.toSeconds(), all.toSeconds())));
+}
 }

@@ -1,5 +1,7 @@
 package dev.taorun.spi;
 
+import dev.taorun.model.JobStatus;
+
 import dev.taorun.KeyReusedException;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
@@ -25,6 +27,13 @@ public interface Launch {
    * different job.
    */
   Origin origin();
+
+/**
+* Whether this very job may be submitted again, even by two processes at once, because it has an idempotency key or is a member of a group. Such a submit finishes what an earlier try has left, and must not remove a job that another try has finished.
+*
+* @since 0.2.0
+*/
+default boolean isRepeatable() { return origin().request().isPresent() || job().labels().containsKey(JobStatus.GROUP_LABEL); }
 
   /** What every rank runs, in the job's image. */
   Program main();

@@ -33,8 +33,7 @@ class ArchitectureTest {
     "dev.taorun.spi",
     "dev.taorun.http",
     "dev.taorun.kubeflow",
-    "dev.taorun.testkit"
-  };
+    "dev.taorun.testkit", "dev.taorun.workflow" };
   private static final String[] PROVIDERS = {
     "dev.taorun.platform..", "dev.taorun.launcher..", "dev.taorun.storage.."
   };
@@ -52,7 +51,7 @@ class ArchitectureTest {
               "tao bundle outcome wrapper",
               "launch validate history",
               "submit tracking callers",
-              "server doctor",
+              "server doctor groups",
               "host")
           .flatMap(floor -> Stream.of(floor.split(" ")))
           .map(name -> (name.matches("model|spi") ? "dev.taorun." : "dev.taorun.internal.") + name)
@@ -157,7 +156,7 @@ class ArchitectureTest {
         .resideInAnyPackage(PROVIDERS)
         .or()
         .resideInAnyPackage(
-            "dev.taorun.cli..", "dev.taorun.http..", "dev.taorun.kubeflow", "dev.taorun.testkit")
+            "dev.taorun.cli..", "dev.taorun.http..", "dev.taorun.kubeflow", "dev.taorun.testkit", "dev.taorun.workflow..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.taorun.internal..")

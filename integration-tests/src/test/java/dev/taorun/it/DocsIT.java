@@ -152,7 +152,7 @@ class DocsIT extends WithBucket {
     List<String> examples = pages().flatMap(page -> Docs.blocks(page, "java").stream()).toList();
     String source =
         """
-        import dev.taorun.*; import dev.taorun.http.*; import dev.taorun.kubeflow.*; import dev.taorun.model.*; import dev.taorun.spi.*; import dev.taorun.testkit.*;
+        import dev.taorun.*; import dev.taorun.http.*; import dev.taorun.kubeflow.*; import dev.taorun.model.*; import dev.taorun.spi.*; import dev.taorun.testkit.*; import dev.taorun.workflow.*; import java.nio.file.Path;
         class Manual { void all(String image, String token, JobSpec job, java.nio.file.Path folder) throws Exception { %s } }
         """
             .formatted(examples.stream().map(example -> "{" + example + "}").collect(joining()));

@@ -39,14 +39,14 @@ class ModulesIT {
             "dev.taorun.model",
             "dev.taorun.spi",
             "dev.taorun.http",
-            "dev.taorun.kubeflow");
+            "dev.taorun.kubeflow", "dev.taorun.workflow");
   }
 
   @Test
-  void modulesRequireNoneOfOursButCore() {
+  void onlyTheFrontEndsRequireAnyOfOursButCore() {
     assertThat(
             ours.stream()
-                .filter(module -> !module.descriptor().name().equals("dev.taorun.cli"))
+                .filter(module -> !module.descriptor().name().matches("dev.taorun.(cli|http)"))
                 .flatMap(module -> module.descriptor().requires().stream())
                 .map(ModuleDescriptor.Requires::name))
         .filteredOn(name -> name.startsWith("dev.taorun."))

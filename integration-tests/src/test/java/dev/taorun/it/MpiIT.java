@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -18,6 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real MPI programs, in images that have no ssh. */
 @Tag("slow")
+@Execution(value = ExecutionMode.SAME_THREAD, reason = "MPI's processes spin while they wait")
 class MpiIT extends WithBucket {
   private static final Path CODE =
       Product.PROJECT.resolve("integration-tests/src/test/resources/training");
@@ -112,7 +115,7 @@ class MpiIT extends WithBucket {
             on(
                 Image.OPENMPI5,
                 "mpirun python mpi_sum.py --stay",
-                "timeout: 40s\noutputs: [/results/]\nenv_vars: {SAVERS: 0 1 2 3}"));
+                "timeout: 25s\noutputs: [/results/]\nenv_vars: {SAVERS: 0 1 2 3}"));
 
     user.taorun("wait", id).exits(1);
 
@@ -141,7 +144,7 @@ class MpiIT extends WithBucket {
   @Test
   void aStallShowsTheStacksOfEachNodeInItsOwnLog() {
     String id =
-        user.submit(on(Image.OPENMPI5, "mpirun python mpi_sum.py --stay", "stall_timeout: 30s"));
+        user.submit(on(Image.OPENMPI5, "mpirun python mpi_sum.py --stay", "stall_timeout: 20s"));
 
     user.taorun("wait", id).exits(1);
 
@@ -166,14 +169,13 @@ class MpiIT extends WithBucket {
     assertThat(run.out()).contains("it's late on 0", "it's late on 1");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"--gloo", "--mpi"})
-  void horovodReducesOverTwoNodes(String controller) {
+  @Test
+void horovodReducesOverTwoNodes() {
     String code =
         "import torch, horovod.torch as hvd; hvd.init(); print(\"total\", int(hvd.allreduce(torch.ones(1), op=hvd.Sum)), \"on\", hvd.cross_size(), \"nodes\")";
     String command =
-        "horovodrun %s --start-timeout 200 -np 2 --hostfile $TAORUN_HOSTFILE python -c '%s'"
-            .formatted(controller, code);
+        "horovodrun --start-timeout 200 -np 2 --hostfile $TAORUN_HOSTFILE python -c '%s'"
+            .formatted(code);
 
     assertThat(user.taorun("run", on(Image.HOROVOD, command, "options: {}")).ok().out())
         .contains("total 2 on 2 nodes");

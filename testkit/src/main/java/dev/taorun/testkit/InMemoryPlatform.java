@@ -1,5 +1,7 @@
 package dev.taorun.testkit;
 
+import dev.taorun.spi.Deposit;
+
 import dev.taorun.Taorun;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
@@ -41,6 +43,7 @@ import java.util.stream.IntStream;
  * }</pre>
  */
 public final class InMemoryPlatform implements Platform {
+private final Map<JobId, Deposit> deposits = new ConcurrentHashMap<>();
   private static final String ID = "memory";
   private static final Duration POLL = Duration.ofMillis(10);
 
@@ -158,7 +161,13 @@ public final class InMemoryPlatform implements Platform {
       return Optional.ofNullable(jobs.get(id)).map(job -> job.launch().main().secretVariables());
     }
 
-    @Override
+    @Override public void deposit(Deposit deposit) { deposits.put(deposit.group(), deposit); }
+
+@Override public Optional<Deposit> findDeposit(JobId group) { return Optional.ofNullable(deposits.get(group)); }
+
+@Override public void withdrawDeposit(JobId group) { deposits.remove(group); }
+
+@Override
     public void cancel(JobId id) {
       Optional.ofNullable(jobs.get(id)).ifPresent(InMemoryJob::cancel);
     }

@@ -44,6 +44,7 @@ public final class History {
   private static final Duration SWEEP_INTERVAL = Duration.ofDays(1);
 
   private final KeptCode code;
+private final GroupHistory groups;
   private final Receipts receipts;
   private final Path records;
   private final Path tails;
@@ -53,11 +54,14 @@ public final class History {
     this.records = home.resolve("history");
     this.tails = home.resolve("log-tails");
     this.code = new KeptCode(home);
+this.groups = new GroupHistory(home);
     this.receipts = new Receipts(home);
     this.notices = notices;
   }
 
-  public KeptCode code() {
+  public GroupHistory groups() { return groups; }
+
+public KeptCode code() {
     return code;
   }
 

@@ -1,5 +1,7 @@
 package dev.taorun.internal.history;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.taorun.internal.bundle.PackedArchive;
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.protocol.WorkdirArchive;
@@ -76,7 +78,20 @@ public final class KeptCode {
     }
   }
 
-  public Optional<String> archiveOf(JobId id) {
+  /** Writes a spec file of a group, and returns its path. */
+public Path keepSpecFile(JobId group, String name, String text) {
+Path file = specFilesOf(group).resolve(name);
+try {
+AtomicFiles.write(file, text.getBytes(UTF_8));
+} catch (IOException e) {
+throw History.unusable(e);
+}
+return file;
+}
+
+private Path specFilesOf(JobId group) { return folder.resolve(group + ".specs"); }
+
+public Optional<String> archiveOf(JobId id) {
     return read(referenceOf(id)).flatMap(Reference::archive);
   }
 
@@ -120,6 +135,7 @@ public final class KeptCode {
       Files.delete(specFile.get());
     }
     Files.deleteIfExists(referenceOf(id));
+deleteTree(specFilesOf(id));
     if (sha256.isPresent() && !isNeeded(sha256.get())) {
       Files.deleteIfExists(archive(sha256.get()));
       deleteTree(folder.resolve(sha256.get()));

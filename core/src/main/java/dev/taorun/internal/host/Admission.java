@@ -1,5 +1,7 @@
 package dev.taorun.internal.host;
 
+import dev.taorun.internal.groups.StoredGroup;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.NotAllowedException;
@@ -69,8 +71,12 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
   }
 
   private Submitter.Order order(JobSpec asked, JobSpec job, Optional<Origin.Request> request) {
-    return new Submitter.Order(asked, job, new Origin(owner(), request));
-  }
+    return new Submitter.Order(asked, job, new Origin(owner(), request), Optional.empty()); }
+
+public void submitMember(JobSpec asked, Submitter.Membership membership) {
+JobSpec job = admit(asked);
+submitterOf(job).submit(new Submitter.Order(asked, job, new Origin(owner(), Optional.empty()), Optional.of(membership)));
+}
 
   /**
    * Applies the caller's limits and the policies, and returns the job as it would run. It is not
@@ -86,8 +92,10 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
     // A parent's results are read with the new job's credentials, and never with those of the
     // parent's owner.
     Jobs readable = jobs.readingWith(secretsOfJob -> host.storesOf(jobs, secrets));
-    Function<JobId, TrackedJob> parent =
-        id -> (caller.isAllowed("parent", id.value()) ? readable.ofAnyOwner() : readable).find(id);
+    Function<JobId, TrackedJob> parent = id -> {
+Jobs visible = caller.isAllowed("parent", id.value()) ? readable.ofAnyOwner() : readable;
+return visible.find(StoredGroup.find(visible, id).map(StoredGroup::requireRepresentative).orElse(id));
+};
     return host.submitterOf(
         jobs,
         secrets,

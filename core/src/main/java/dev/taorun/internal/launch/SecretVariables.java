@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Decides which of a job's variables are secret, and finds their values. */
-final class SecretVariables {
+public final class SecretVariables {
 
   /**
    * Matches names generously. A false match does no harm, because the job sees the same value
@@ -28,7 +28,7 @@ final class SecretVariables {
    * Finds the job's secrets. A value in {@code secrets} overrides one in {@code env_vars}, which
    * overrides one in the environment.
    */
-  static Secrets of(JobSpec job, Map<String, String> environment, Map<String, String> ofStores) {
+  public static Secrets of(JobSpec job, Map<String, String> environment, Map<String, String> ofStores) {
     Map<String, String> secret = new LinkedHashMap<>(ofStores);
     for (String name : TaoConventions.PASSED_SECRETS) {
       Optional.ofNullable(environment.get(name))

@@ -52,7 +52,8 @@ enum Crash {
           Pattern.compile("Signal (\\d+) \\(SIG[A-Z]+\\) received by PID"),
           Pattern.compile("Caught signal (\\d+) \\("),
           Pattern.compile("(?:^|exited on )signal (\\d+) \\("),
-          Pattern.compile("TERMINATED WITH THE EXIT STRING: .*\\(signal (\\d+)\\)"),
+          Pattern.compile("^= +EXIT CODE: (\\d+)"),
+Pattern.compile("TERMINATED WITH THE EXIT STRING: .*\\(signal (\\d+)\\)"),
           Pattern.compile(BY_PYTHON + "([A-Za-z -]+)"),
           Pattern.compile("(?:^|: line \\d+: +\\d+ )([A-Z][a-z -]+?) *(?:\\(core dumped\\)|$|  )"));
 

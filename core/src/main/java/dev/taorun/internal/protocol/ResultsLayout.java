@@ -206,7 +206,7 @@ public record ResultsLayout(Location folder, int attempt) {
     return log(rank).resolve(String.format(Locale.ROOT, "%06d.log", index));
   }
 
-  private Location ofAttempt() {
+  public Location ofAttempt() {
     return record("attempt-" + attempt + "/");
   }
 

@@ -1,5 +1,7 @@
 package dev.taorun.internal.server;
 
+import dev.taorun.spi.Deposit;
+
 import static java.util.stream.Collectors.toMap;
 
 import dev.taorun.CredentialException;
@@ -314,7 +316,13 @@ final class MirroredSession implements Platform.Session, Changes {
     return platform.tunnel(id, rank, port);
   }
 
-  @Override
+  @Override public void deposit(Deposit deposit) { platform.deposit(deposit); }
+
+@Override public Optional<Deposit> findDeposit(JobId group) { return platform.findDeposit(group); }
+
+@Override public void withdrawDeposit(JobId group) { platform.withdrawDeposit(group); }
+
+@Override
   public List<GpuPool> gpus() {
     return platform.gpus();
   }

@@ -84,9 +84,9 @@ record Submission(
           failure);
     }
     history.deleteUnlessCanceled(record.id());
-    // If the submit has an idempotency key, its records may be shared with another try that
+    // If the submit can be repeated, its records may be shared with another try that
     // succeeded.
-    boolean mayBeNeeded = record.origin().request().isPresent() || isCanceled();
+    boolean mayBeNeeded = planned.launch().isRepeatable() || isCanceled();
     if (!mayBeNeeded && !(failure instanceof StorageException storage && storage.isUnreachable())) {
       records.forEach(stores::deleteIfAllowed);
     }

@@ -1,5 +1,8 @@
 package dev.taorun.internal.submit;
 
+import dev.taorun.model.JobStatus;
+import dev.taorun.internal.launch.SecretVariables;
+
 import dev.taorun.InvalidInputException;
 import dev.taorun.KeyReusedException;
 import dev.taorun.TaorunException;
@@ -57,7 +60,10 @@ public record Submitter(
    *
    * @param asked the job before the policies, which is what a resume starts from
    */
-  public record Order(JobSpec asked, JobSpec job, Origin origin) {}
+  public record Order(JobSpec asked, JobSpec job, Origin origin, Optional<Membership> membership) {}
+
+/** The group to which a job belongs, and the id that it has there. */
+public record Membership(JobId group, JobId id) {}
 
   /** What a submit would create, in full and in short. */
   public record Preview(List<Value> resources, Value summary) {}
@@ -98,7 +104,7 @@ public record Submitter(
       return Optional.empty();
     }
     JobSpec standIn = Probe.standInFor(job, RunnerPlanner.image(settings));
-    Draft draft = draft(new Order(standIn, standIn, Origin.LOCAL), true);
+    Draft draft = draft(new Order(standIn, standIn, Origin.LOCAL, Optional.empty()), true);
     Archives archives = new Archives(settings.cache());
     try {
       LaunchPlanner.Planned planned = plan(draft, true, archives);
@@ -114,7 +120,12 @@ public record Submitter(
     }
   }
 
-  public Preview dryRun(Order order) {
+  /** The job's secret variables, whether it declares them or they only look like secrets. */
+public Secrets secretsOf(JobSpec job) {
+return SecretVariables.of(job, settings.environment(), stores.jobVariables().secret());
+}
+
+public Preview dryRun(Order order) {
     Draft draft = draft(order, false);
     try (Archives archives = new Archives(settings.cache())) {
       Launch launch = plan(draft, false, archives).launch();
@@ -143,8 +154,7 @@ public record Submitter(
                   draft.id(),
                   session(job).target(),
                   Instant.now(),
-                  job.numNodes(),
-                  job.labels(),
+                  job.numNodes(), draft.job().labels(),
                   planned.launch().resultsDir())
               .withSubmit(
                   order.origin(),
@@ -153,7 +163,7 @@ public record Submitter(
                   pins.fixed())
               .withSubmitting(true);
       // The record is written first, so that no job can exist that this machine has no record of.
-      if (enter(record)) {
+      if (enter(record, planned.launch())) {
         new Submission(record, planned, session(job), stores, history, settings.notices())
             .carryOut(
                 () -> {
@@ -208,8 +218,7 @@ public record Submitter(
    * Adds the record to the history. It returns false if an earlier try with the same key has ended
    * or was canceled, so that the job must not start again.
    */
-  private boolean enter(JobRecord record) {
-    if (record.origin().request().isPresent()) {
+  private boolean enter(JobRecord record, Launch launch) { if (launch.isRepeatable()) {
       return !isOver(history.update(record, earlier -> retried(earlier, record)));
     }
     if (!history.create(record)) {
@@ -251,18 +260,16 @@ public record Submitter(
     ActionResolver.Resolved resolved = resolver.resolve(job);
     refuse(validator().allProblemsOf(resolved.job()));
     String name = job.name().or(job::action).orElse("job");
-    JobId id =
-        origin
-            .request()
-            .map(request -> JobIds.forKey(name, request.key()))
-            .orElseGet(() -> unusedId(name));
+    JobId id = order.membership().map(Membership::id)
+.or(() -> origin.request().map(request -> JobIds.forKey(name, request.key())))
+.orElseGet(() -> unusedId(name));
     return new Draft(
         id,
         Instant.now(),
         order.asked(),
         origin,
-        resolved,
-        Workdir.scan(job, settings),
+// The label comes after the validation, which reserves its key.
+order.membership().map(member -> resolved.withLabel(JobStatus.GROUP_LABEL, member.group().value())).orElse(resolved), Workdir.scan(job, settings),
         sessions.platformOf(sessions.targetOf(job)),
         session(job).place(id, job),
         isProbe,

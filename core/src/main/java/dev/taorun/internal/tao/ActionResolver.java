@@ -48,7 +48,11 @@ public record ActionResolver(Settings settings, Parents parents) {
       Optional<Value.Mapping> spec,
       Map<String, String> mainFiles,
       Optional<Location> parentCheckpoint,
-      List<String> remarks) {}
+      List<String> remarks) {
+public Resolved withLabel(String key, String value) {
+return new Resolved(job.toBuilder().label(key, value).build(), action, spec, mainFiles, parentCheckpoint, remarks);
+}
+}
 
   public Resolved resolve(JobSpec job) {
     JobSpec.Builder resolved = job.toBuilder();

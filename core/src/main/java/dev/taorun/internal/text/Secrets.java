@@ -14,7 +14,7 @@ public final class Secrets {
   public static final String MASK = "********";
 
   /** Shorter values are not masked, because they too often match ordinary words and numbers. */
-  private static final int MIN_MASKED_LENGTH = 6;
+  public static final int MIN_MASKED_LENGTH = 6;
 
   private static final Pattern SECRET_SPEC_KEY =
       Pattern.compile(

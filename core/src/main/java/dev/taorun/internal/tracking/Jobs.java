@@ -87,7 +87,7 @@ public record Jobs(
     return sessions.open(target).observe(id).filter(job -> sees(target, job.origin())).isPresent();
   }
 
-  boolean sees(Target target, Origin origin) {
+  public boolean sees(Target target, Origin origin) {
     return scope.map(own -> own.includes(target, origin)).orElse(true);
   }
 }

@@ -16,6 +16,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -125,6 +126,29 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
 
   @Override
   public void write(Location location, Content content) {
+publish(location, content, (draft, file) -> {
+removeEmptyFolders(file);
+Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+return true;
+});
+}
+
+/** A hard link, unlike a rename, never replaces a file. */
+@Override
+public boolean create(Location location, Content content) {
+return publish(location, content, (draft, file) -> {
+try {
+Files.createLink(file, draft);
+return true;
+} catch (FileAlreadyExistsException e) {
+return false;
+}
+});
+}
+
+private interface Naming { boolean name(Path draft, Path file) throws IOException; }
+
+private static boolean publish(Location location, Content content, Naming naming) {
     Path file = pathOf(location);
     Path draft = file.resolveSibling(DRAFT_PREFIX + UUID.randomUUID());
     try {
@@ -133,8 +157,7 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
       }
       try (InputStream input = content.open(0, content.size())) {
         Files.copy(input, draft);
-        removeEmptyFolders(file);
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+return naming.name(draft, file);
       } finally {
         Files.deleteIfExists(draft);
       }

@@ -4,9 +4,9 @@
 # FOLDER NAME STEM ENDING. An export in parts adds to the stem, as in model_text.onnx.
 _taorun_has_product() {
   local _taorun_entry
-  [[ -s $1/$2 ]] && return
+  [[ -s $1/$2 ]] && return 0
   for _taorun_entry in "$1/$3"[._]*"$4"; do
-    [[ -f $_taorun_entry && -s $_taorun_entry ]] && return
+    [[ -f $_taorun_entry && -s $_taorun_entry ]] && return 0
   done
   return 1
 }
@@ -14,17 +14,17 @@ _taorun_has_product() {
 # FOLDER
 _taorun_has_file() {
   local _taorun_entry
-  for _taorun_entry in "$1"/*; do [[ -f $_taorun_entry ]] && return; done
+  for _taorun_entry in "$1"/*; do [[ -f $_taorun_entry ]] && return 0; done
   return 1
 }
 
 # TEST FOLDER ARGUMENT...: whether the test passes for the folder, or for one below it.
 _taorun_anywhere() {
   local _taorun_entry
-  "$@" && return
+  "$@" && return 0
   for _taorun_entry in "$2"/*; do
     [[ -d $_taorun_entry && ! -L $_taorun_entry ]] &&
-      _taorun_anywhere "$1" "$_taorun_entry" "${@:3}" && return
+      _taorun_anywhere "$1" "$_taorun_entry" "${@:3}" && return 0
   done
   return 1
 }
@@ -42,7 +42,7 @@ _taorun_look_beside() {
   local _taorun_entry
   _taorun_beside=$1/
   for _taorun_entry in "$1"/*; do
-    _taorun_is_stray "$_taorun_entry" && _taorun_beside=$1/$2 && return
+    _taorun_is_stray "$_taorun_entry" && _taorun_beside=$1/$2 && return 0
   done
 }
 

@@ -97,7 +97,7 @@ _taorun_await_runner() {
   _taorun_heard=$SECONDS _taorun_last=
   while ((SECONDS - _taorun_heard < 120)); do
     for _taorun_file; do
-      [[ -e $_taorun_control/$_taorun_file ]] && _taorun_relay && return
+      [[ -e $_taorun_control/$_taorun_file ]] && _taorun_relay && return 0
     done
     _taorun_relay
     read -r _taorun_line <"${_taorun_control%/round-*}/runner-heartbeat"

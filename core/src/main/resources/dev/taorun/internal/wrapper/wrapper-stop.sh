@@ -127,7 +127,7 @@ _taorun_terminate() {
 # CAUSE WHY: stops the command. The signal is always SIGTERM, since TAO exits 0 on SIGINT.
 _taorun_stop() {
   _taorun_woken=1
-  [[ $_taorun_cause ]] && return
+  [[ $_taorun_cause ]] && return 0
   _taorun_cause=$1 _taorun_why=$2 _taorun_deadline=$((SECONDS + _taorun_kill_after))
   [[ $_taorun_group ]] || _taorun_exit 143
   [[ $_taorun_running ]] && _taorun_announce_stop

@@ -36,23 +36,23 @@ _taorun_stop_in_order() {
 # PID
 _taorun_is_trainer() {
   while IFS= read -r -d '' _taorun_line; do
-    [[ $_taorun_marks == *" ${_taorun_line%%=*} "* ]] && return
+    [[ $_taorun_marks == *" ${_taorun_line%%=*} "* ]] && return 0
   done <"/proc/$1/environ"
   return 1
 }
 
 # Sets trainers, and heads to those of them that a keeper has started. The job's own shells are set
-# apart from the other keepers.
+# apart from the other keepers. In BusyBox every tool is the same file as sh, so the name counts too.
 _taorun_sort_family() {
   _taorun_find_family
   _taorun_trainers=() _taorun_heads=() _taorun_keepers=() _taorun_shells=()
   for _taorun_pid in "${_taorun_family[@]}"; do
     _taorun_file=/proc/$_taorun_pid/exe
-    { read -r -d '' _ && read -r -d '' _taorun_word; } <"/proc/$_taorun_pid/cmdline" || _taorun_word=
+    { read -r -d '' _taorun_key && read -r -d '' _taorun_word; } <"/proc/$_taorun_pid/cmdline" || _taorun_word=
     if _taorun_is_trainer "$_taorun_pid"; then
       _taorun_trainers+=("$_taorun_pid")
       _taorun_is_trainer "${_taorun_parents[_taorun_pid]}" || _taorun_heads+=("$_taorun_pid")
-    elif [[ ($_taorun_file -ef /proc/$$/exe || $_taorun_file -ef /bin/sh) && $_taorun_word != "$_taorun_launcher"/* ]]; then
+    elif [[ ($_taorun_file -ef /proc/$$/exe || $_taorun_file -ef /bin/sh) && $_taorun_key == *sh && $_taorun_word != "$_taorun_launcher"/* ]]; then
       _taorun_shells+=("$_taorun_pid")
     else
       _taorun_keepers+=("$_taorun_pid")

@@ -1,6 +1,7 @@
 # The wrapper is the first process of every rank, and its arguments are the user's command. It needs
 # nothing but bash 3.2. Every name starts with _taorun_ (left out below), because assigning to a
-# variable of the job's environment would change what the command sees.
+# variable of the job's environment would change what the command sees. A function whose result
+# counts must give "return" a number, because within a trap a bare one has the status from before it.
 #
 # SCRIPTS. Wrapper.java joins the settings, this file, the parts that the job needs, and its steps.
 #   wrapper-stop.sh       Every job has it. It signals the command, and kills it in the end.
@@ -47,7 +48,7 @@
 #   addresses_file              The same for that file. It is set only where the runners are linked.
 #   round beater                How often the script has started again, and the heartbeat's process.
 #   line file pid patience      Scratch values that mean nothing once their function has returned.
-#   spec word count idle living ticks ticks_before written written_before bytes   The same.
+#   key spec word count idle living ticks ticks_before written written_before bytes   The same.
 #
 # FILES in the control folder, through which the wrapper and the runner (Control.java) talk.
 #   The wrapper writes:

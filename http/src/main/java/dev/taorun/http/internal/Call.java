@@ -1,5 +1,8 @@
 package dev.taorun.http.internal;
 
+import dev.taorun.workflow.Group;
+import dev.taorun.workflow.Workflows;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.InvalidInputException;
@@ -37,7 +40,8 @@ final class Call {
 
   private final Context context;
   private final Caller caller;
-  private final Taorun taorun;
+  private final Taorun host;
+private final Taorun taorun;
   private final Set<String> notices = new HashSet<>();
   private Optional<JobId> created = Optional.empty();
   private final Map<String, Value> auditDetails = new LinkedHashMap<>();
@@ -53,7 +57,8 @@ final class Call {
                 .ifPresent(value -> withKeys.secret(variable, value)));
     this.context = context;
     this.caller = withKeys.build();
-    this.taorun = host.as(caller, this::notice);
+    this.host = host;
+this.taorun = host.as(caller, this::notice);
   }
 
   Context context() {
@@ -85,6 +90,17 @@ final class Call {
       return Optional.empty();
     }
   }
+
+Taorun taorunWith(Map<String, String> secrets) {
+Caller.Builder equipped = caller.toBuilder();
+secrets.forEach(equipped::secret);
+return host.as(equipped.build(), this::notice);
+}
+
+Workflows workflows() { return new Workflows(taorun); }
+
+/** The sweep or pipeline that the path names, if it names one. */
+Optional<Group> group() { return workflows().find(jobId()); }
 
   Optional<JobId> created() {
     return created;

@@ -1,5 +1,7 @@
 package dev.taorun.http.internal;
 
+import dev.taorun.workflow.Workflows;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -26,7 +28,7 @@ final class Documents {
       List.of(
           """
           api.js app.js charts.js compare.js delete.js dom.js downloads.js format.js icon.svg
-          job-facts.js job-file.js job-form.js job-table.js job-text.js job.js keys-panel.js
+          group.js job-facts.js job-file.js job-form.js job-table.js job-text.js job.js keys-panel.js
           keys.js list.js log-pane.js log.js plot.js poll.js results.js scale.js session.js
           sign-in.js style.css submit.js terminal.js
           """
@@ -39,7 +41,7 @@ final class Documents {
 
   @Inject
   Documents(Taorun taorun) {
-    this.jobSchema = taorun.jobSchema();
+    this.jobSchema = new Workflows(taorun).jobSchema();
   }
 
   List<Route> routes() {

@@ -1,5 +1,7 @@
 package dev.taorun.http.internal;
 
+import dev.taorun.workflow.Group;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,7 +21,7 @@ final class HistoryReplies {
   HistoryReplies() {}
 
   void jobFile(Call call) {
-    JobFile file = call.taorun().history().submitted(call.jobId());
+    JobFile file = call.group().map(Group::submitted).orElseGet(() -> call.taorun().history().submitted(call.jobId()));
     if (requireNonNullElse(call.context().header("Accept"), "").contains("yaml")) {
       call.context().contentType("application/yaml").result(file.toYaml().getBytes(UTF_8));
     } else {
@@ -29,14 +31,18 @@ final class HistoryReplies {
 
   void previewDeletion(Call call) {
     boolean withResults = call.query(RESULTS).flag(RESULTS);
-    call.json(Json.deletion(call.taorun().history().deletion(call.jobId(), withResults)));
+    call.json(Json.deletion(deletionOf(call, withResults)));
   }
 
   void delete(Call call) {
     boolean withResults = call.query(RESULTS).flag(RESULTS);
     call.addToAudit(RESULTS, Value.of(withResults));
-    Deletion deletion = call.taorun().history().deletion(call.jobId(), withResults);
+    Deletion deletion = deletionOf(call, withResults);
     deletion.carryOut();
     call.json(Json.deletion(deletion));
   }
+
+private static Deletion deletionOf(Call call, boolean withResults) {
+return call.group().map(group -> group.deletion(withResults)).orElseGet(() -> call.taorun().history().deletion(call.jobId(), withResults));
+}
 }

@@ -32,7 +32,7 @@ final class JobPage {
     int limit = query.limit().orElse(DEFAULT_LIMIT);
     Predicate<JobStatus> follows = query.text("after").map(JobPage::following).orElse(job -> true);
     List<JobStatus> jobs =
-        call.taorun().list(filter()).stream().filter(follows).limit(limit + 1L).toList();
+        call.workflows().list(filter()).stream().filter(follows).limit(limit + 1L).toList();
     if (jobs.size() > limit) {
       call.linkToNext(urlAfter(jobs.get(limit - 1), limit));
     }

@@ -1,5 +1,8 @@
 package dev.taorun.http.internal;
 
+import dev.taorun.workflow.Group;
+import java.util.Optional;
+
 import dev.taorun.Json;
 import dev.taorun.Monitor;
 import dev.taorun.Taorun;
@@ -32,7 +35,7 @@ final class Routes {
         Stream.of(
             Route.change("/v1/jobs", "submit", jobs::submit),
             Route.read("/v1/jobs", call -> new JobPage(call).send()),
-            Route.read("/v1/jobs/{id}", json(Taorun::status, Json::status)),
+            Route.read("/v1/jobs/{id}", either(group -> group.status().toJson(), json(Taorun::status, Json::status))),
             Route.delete("/v1/jobs/{id}", history::delete),
             Route.read("/v1/jobs/{id}/deletion", history::previewDeletion),
             Route.read("/v1/jobs/{id}/job-file", history::jobFile),
@@ -45,7 +48,7 @@ final class Routes {
             Route.read("/v1/jobs/{id}/series", Routes::series),
             Route.read("/v1/jobs/{id}/results", results::list),
             Route.read("/v1/jobs/{id}/results/<path>", results::download),
-            Route.change("/v1/jobs/{id}/cancel", "cancel", json(Taorun::cancel, Json::status)),
+            Route.change("/v1/jobs/{id}/cancel", "cancel", either(group -> group.cancel().toJson(), json(Taorun::cancel, Json::status))),
             Route.change("/v1/jobs/{id}/resume", "resume", jobs::resume),
             Route.change("/v1/jobs/{id}/rerun", "rerun", jobs::rerun),
             Route.read("/v1/caller", Routes::caller),
@@ -61,7 +64,14 @@ final class Routes {
     return call -> call.json(encoder.apply(operation.apply(call.taorun(), call.jobId())));
   }
 
-  private static void series(Call call) {
+  private static Route.ForCaller either(Function<Group, String> ofGroup, Route.ForCaller ofJob) {
+return call -> {
+Optional<Group> group = call.group();
+if (group.isPresent()) { call.json(ofGroup.apply(group.get())); } else { ofJob.serve(call); }
+};
+}
+
+private static void series(Call call) {
     int points = call.query("points").number("points").orElse(MetricSeries.ALL_POINTS);
     call.json(Json.series(call.taorun().series(call.jobId(), points)));
   }

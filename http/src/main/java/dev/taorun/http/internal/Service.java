@@ -42,7 +42,8 @@ public final class Service {
   private final Monitor monitor;
   private final Gate gate;
   private final Streams streams;
-  private final Javalin javalin;
+  private final GroupDrivers drivers;
+private final Javalin javalin;
 
   @Inject
   Service(
@@ -50,12 +51,13 @@ public final class Service {
       Monitor monitor,
       Gate gate,
       Streams streams,
-      Routes routes,
+      GroupDrivers drivers, Routes routes,
       Problems problems) {
     this.settings = settings;
     this.monitor = monitor;
     this.gate = gate;
     this.streams = streams;
+this.drivers = drivers;
     this.javalin =
         Javalin.create(
             config -> {
@@ -101,7 +103,8 @@ public final class Service {
                   + settings.host()
                   + " without TLS, so tokens and keys cross the network as plain text. Give it a certificate, or put it behind a proxy that has one.");
     }
-    return service;
+    service.drivers.start();
+return service;
   }
 
   public URI url() {
@@ -114,7 +117,8 @@ public final class Service {
     gate.close();
     streams.close();
     gate.awaitIdle(DRAIN_LIMIT);
-    javalin.stop();
+    drivers.close();
+javalin.stop();
     monitor.close();
   }
 

@@ -10,7 +10,7 @@ paths:
   /v1/jobs:
     post:
       operationId: submit
-      summary: Submit a job
+      summary: Submit a job, a sweep or a pipeline
       parameters: &creating
         - {name: dry_run, in: query, schema: {type: boolean}, description: 'Answer with what would be created, and create nothing'}
         - {name: Idempotency-Key, in: header, schema: {type: string, maxLength: 255}, description: The same job with the same key is created once}
@@ -224,6 +224,20 @@ components:
         results_dir: {type: string}
         progress: {type: object, required: [epoch], properties: {epoch: {type: integer}, max_epoch: {type: [integer, 'null']}, eta_seconds: {type: [integer, 'null']}}}
         metrics: {$ref: '#/components/schemas/Figures'}
+        driven: {type: boolean, description: Whether some process is starting the members of a sweep or a pipeline}
+        members: {type: array, items: {$ref: '#/components/schemas/Member'}}
+        best: {oneOf: [{$ref: '#/components/schemas/Member'}, {type: 'null'}]}
+    Member:
+      type: object
+      required: [job_id, status, message, metrics]
+      properties:
+        job_id: {type: string}
+        status: {$ref: '#/components/schemas/State'}
+        message: {type: string}
+        metrics: {$ref: '#/components/schemas/Figures'}
+        step: {type: string}
+        parameters: {type: object, additionalProperties: true}
+        value: {type: [number, 'null'], description: A trial's best value of the sweep's metric}
     Replica:
       type: object
       required: [rank, name, status]

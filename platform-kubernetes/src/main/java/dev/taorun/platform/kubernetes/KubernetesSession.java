@@ -1,5 +1,8 @@
 package dev.taorun.platform.kubernetes;
 
+import dev.taorun.spi.Deposit;
+import dev.taorun.platform.kubernetes.submit.Deposits;
+
 import static java.util.Comparator.comparing;
 
 import dev.taorun.InvalidInputException;
@@ -138,7 +141,13 @@ final class KubernetesSession implements Platform.Session {
     return PodTunnel.open(client(), rank.name(), port);
   }
 
-  @Override
+  @Override public void deposit(Deposit deposit) { new Deposits(client()).put(deposit); }
+
+@Override public Optional<Deposit> findDeposit(JobId group) { return new Deposits(client()).find(group); }
+
+@Override public void withdrawDeposit(JobId group) { new Deposits(client()).remove(group); }
+
+@Override
   public List<GpuPool> gpus() {
     return GpuCensus.take(client(), context::notice).pools();
   }

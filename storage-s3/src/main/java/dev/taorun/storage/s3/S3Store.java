@@ -1,5 +1,7 @@
 package dev.taorun.storage.s3;
 
+import java.net.HttpURLConnection;
+
 import dev.taorun.model.Location;
 import dev.taorun.spi.Content;
 import dev.taorun.spi.Network;
@@ -167,6 +169,23 @@ final class S3Store implements StorageBackend.Store {
   }
 
   @Override
+public boolean create(Location location, Content content) {
+return S3Failures.translating("write", location, () -> {
+try {
+new S3Upload(clients.of(location), location, content, false).runIfAbsent();
+return true;
+} catch (S3Exception e) {
+return switch (e.statusCode()) {
+// Amazon answers 409 while another writer's request is under way.
+case HttpURLConnection.HTTP_PRECON_FAILED, HttpURLConnection.HTTP_CONFLICT -> false;
+case HttpURLConnection.HTTP_NOT_IMPLEMENTED -> StorageBackend.Store.super.create(location, content);
+default -> throw e;
+};
+}
+});
+}
+
+@Override
   public void copy(StoredObject source, Location target) {
     S3Failures.translating(
         "copy",

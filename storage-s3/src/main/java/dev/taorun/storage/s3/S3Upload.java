@@ -37,7 +37,11 @@ record S3Upload(S3Client client, Location location, Content content, boolean wit
         .write(content.size(), PART_BYTES, this::uploadPart);
   }
 
-  private CompletedPart uploadPart(String id, int number, long offset, long length) {
+  void runIfAbsent() {
+client.putObject(request -> request.bucket(location.authority()).key(location.path()).ifNoneMatch("*"), body(0, content.size()));
+}
+
+private CompletedPart uploadPart(String id, int number, long offset, long length) {
     UploadPartResponse part =
         client.uploadPart(
             request ->

@@ -3,6 +3,7 @@ import {callJob, describe, Failure, readJob} from './api.js';
 import {charts, readSeries} from './charts.js';
 import {askToDelete} from './delete.js';
 import {alertLine, badge, button, drawing, el, put, section, title} from './dom.js';
+import {fillGroup} from './group.js';
 import {analysisOf, ranksOf, summaryOf} from './job-facts.js';
 import {jobFilePanel} from './job-file.js';
 import {keysPanel} from './keys-panel.js';
@@ -31,8 +32,8 @@ function actionsOn(id, signal, onChange) {
     onChange();
   }
 
-  const draw = drawing(element, (isStillLive) => [
-    el('a', {class: 'button', href: `#/jobs/${id}/rerun`, 'data-key': 'rerun'}, 'Run again'),
+  const draw = drawing(element, ({isStillLive, isGroup}) => [
+    !isGroup && el('a', {class: 'button', href: `#/jobs/${id}/rerun`, 'data-key': 'rerun'}, 'Run again'),
     isStillLive
       ? button('Cancel job', cancel, {class: 'danger', 'data-key': 'end'})
       : button('Delete', () => askToDelete([id], signal, () => (location.hash = '#/')), {class: 'danger', 'data-key': 'end'}),
@@ -77,7 +78,12 @@ export function jobView(signal, id) {
     });
     setExists(true);
     drawState(job.status);
-    actions.draw(isLive(job));
+    actions.draw({isStillLive: isLive(job), isGroup: 'members' in job});
+    if (job.members) {
+      update ??= fillGroup(body, job, signal);
+      update(job);
+      return;
+    }
     const replicas = await readJob(id, '/replicas', round);
     const analysis = await readJob(id, '/failure-analysis', round);
     update ??= fillBody(body, id, signal, replicas.length);

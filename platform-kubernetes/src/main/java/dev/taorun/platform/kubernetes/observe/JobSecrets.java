@@ -36,7 +36,7 @@ public record JobSecrets(KubeClient client) {
                         && variable.getValueFrom().getSecretKeyRef() != null);
   }
 
-  private static Map<String, String> variables(V1Secret secret) {
+  public static Map<String, String> variables(V1Secret secret) {
     return KubeJson.map(secret.getData()).entrySet().stream()
         .filter(entry -> ShippedFiles.isVariable(entry.getKey()))
         .collect(

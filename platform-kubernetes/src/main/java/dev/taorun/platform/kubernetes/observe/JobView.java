@@ -1,5 +1,7 @@
 package dev.taorun.platform.kubernetes.observe;
 
+import dev.taorun.model.JobStatus;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -54,7 +56,7 @@ record JobView(V1Job job) {
 
   Map<String, String> userLabels() {
     Map<String, String> labels = new TreeMap<>(labels());
-    labels.keySet().removeIf(Marks::isReserved);
+    labels.keySet().removeIf(key -> Marks.isReserved(key) && !key.equals(JobStatus.GROUP_LABEL));
     return labels;
   }
 

@@ -47,7 +47,8 @@ public final class KubernetesPlan implements Platform.Plan {
   private final Manifests manifests;
   private final JobSpec job;
   private final Optional<Origin.Request> request;
-  private final Consumer<String> notices;
+  private final boolean repeatable;
+private final Consumer<String> notices;
   private final Supplier<KubeClient> connection;
   private final ClusterFacts facts;
 
@@ -60,7 +61,8 @@ public final class KubernetesPlan implements Platform.Plan {
     this.facts = facts;
     this.job = launch.job();
     this.request = launch.origin().request();
-    this.notices = notices;
+    this.repeatable = launch.isRepeatable();
+this.notices = notices;
     this.manifests = manifests;
     this.connection = connection;
   }
@@ -94,7 +96,7 @@ public final class KubernetesPlan implements Platform.Plan {
       throw new KeyReusedException();
     }
     // An earlier try of the same request has already finished this submit.
-    if (request.isPresent() && !Marks.isHalfSubmitted(created)) {
+    if (repeatable && !Marks.isHalfSubmitted(created)) {
       return true;
     }
     try {
@@ -109,12 +111,12 @@ public final class KubernetesPlan implements Platform.Plan {
     } catch (TaorunException e) {
       // Do not undo the Job after an outage. Another try of the same request may have finished it,
       // or still can.
-      if (request.isPresent() && e instanceof PlatformException lost && lost.isUnreachable()) {
+      if (repeatable && e instanceof PlatformException lost && lost.isUnreachable()) {
         throw PlatformException.unanswered(String.valueOf(lost.getMessage()), lost);
       }
       // Another try may have finished the Job despite this error, because a full quota refuses a
       // duplicate object before the API server notices that it is a duplicate.
-      if (request.isEmpty() || e instanceof KeyReusedException || !isFinished(client)) {
+      if (!repeatable || e instanceof KeyReusedException || !isFinished(client)) {
         throw undo(client, e);
       }
       return true;

@@ -1,0 +1,2 @@
+/** Reads and validates the file of a sweep or a pipeline. */
+package dev.taorun.workflow.definition;
