@@ -5,6 +5,6 @@ import org.jspecify.annotations.NullMarked;
 module dev.taorun.benchmarks {
   requires dev.taorun.core;
   requires dev.taorun.workflow;
-requires java.net.http;
+  requires java.net.http;
   requires jdk.httpserver;
 }

@@ -8,7 +8,7 @@ module dev.taorun.cli {
   requires dev.taorun.http;
   requires dev.taorun.kubeflow;
   requires dev.taorun.workflow;
-requires info.picocli;
+  requires info.picocli;
   requires org.jline.terminal;
 
   opens dev.taorun.cli to

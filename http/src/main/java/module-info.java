@@ -6,7 +6,7 @@ module dev.taorun.http {
   requires transitive dev.taorun.core;
   requires com.google.guice;
   requires dev.taorun.workflow;
-requires io.javalin;
+  requires io.javalin;
   requires jdk.net;
   requires jakarta.inject;
   requires java.net.http;

@@ -1,7 +1,6 @@
 package dev.taorun;
 
 import dev.taorun.internal.host.Admission;
-
 import dev.taorun.internal.jobfile.JobLayers;
 import dev.taorun.model.Problem;
 import dev.taorun.spi.IoErrors;
@@ -20,10 +19,12 @@ final class Inheritance {
   private Inheritance() {}
 
   static JobFile of(Admission admission, JobFile file) {
-return admission.caller().isRemote() ? refuse(file) : apply(file, admission.host().settings().home());
-}
+    return admission.caller().isRemote()
+        ? refuse(file)
+        : apply(file, admission.host().settings().home());
+  }
 
-private static JobFile apply(JobFile file, Path home) {
+  private static JobFile apply(JobFile file, Path home) {
     JobFile extended = withBases(file, Set.of());
     Path defaults = home.resolve(DEFAULTS);
     return file.isOfEarlierJob() || !Files.exists(defaults)

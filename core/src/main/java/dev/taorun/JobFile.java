@@ -1,7 +1,5 @@
 package dev.taorun;
 
-import java.util.LinkedHashMap;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.taorun.internal.jobfile.JobLayers;
@@ -17,6 +15,7 @@ import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -188,50 +187,61 @@ public final class JobFile {
   }
 
   /**
-* The keys as they were written, before any validation.
-*
-* @since 0.2.0
-*/
-public Value.Mapping keys() { return keys; }
+   * The keys as they were written, before any validation.
+   *
+   * @since 0.2.0
+   */
+  public Value.Mapping keys() {
+    return keys;
+  }
 
-/**
-* Leaves out a top-level key.
-*
-* @since 0.2.0
-*/
-public JobFile without(String key) {
-Map<String, Value> kept = new LinkedHashMap<>(keys.entries());
-kept.remove(key);
-return new JobFile(new Value.Mapping(kept), baseDirectory, source, completion);
-}
+  /**
+   * Leaves out a top-level key.
+   *
+   * @since 0.2.0
+   */
+  public JobFile without(String key) {
+    Map<String, Value> kept = new LinkedHashMap<>(keys.entries());
+    kept.remove(key);
+    return new JobFile(new Value.Mapping(kept), baseDirectory, source, completion);
+  }
 
-/**
-* The map under a top-level key, as a file of its own whose keys keep their lines. It is empty if the key holds no map.
-*
-* @since 0.2.0
-*/
-public JobFile section(String key) {
-Map<String, String> places = new HashMap<>();
-source.places().forEach((path, place) -> {
-if (path.startsWith(key + ".")) {
-places.put(path.substring(key.length() + 1), place);
-}
-});
-Value.Mapping inner = keys.get(key).orElse(null) instanceof Value.Mapping map ? map : Value.emptyMapping();
-return new JobFile(inner, baseDirectory, new Source(places, Optional.empty()), completion);
-}
+  /**
+   * The map under a top-level key, as a file of its own whose keys keep their lines. It is empty if
+   * the key holds no map.
+   *
+   * @since 0.2.0
+   */
+  public JobFile section(String key) {
+    Map<String, String> places = new HashMap<>();
+    source
+        .places()
+        .forEach(
+            (path, place) -> {
+              if (path.startsWith(key + ".")) {
+                places.put(path.substring(key.length() + 1), place);
+              }
+            });
+    Value.Mapping inner =
+        keys.get(key).orElse(null) instanceof Value.Mapping map ? map : Value.emptyMapping();
+    return new JobFile(inner, baseDirectory, new Source(places, Optional.empty()), completion);
+  }
 
-/** Marks the keys as holding all that they inherit. */
-JobFile asWhole() {
-return new JobFile(without(JobLayers.EXTENDS).keys, baseDirectory, source, completion.or(() -> Optional.of(UnaryOperator.identity())));
-}
+  /** Marks the keys as holding all that they inherit. */
+  JobFile asWhole() {
+    return new JobFile(
+        without(JobLayers.EXTENDS).keys,
+        baseDirectory,
+        source,
+        completion.or(() -> Optional.of(UnaryOperator.identity())));
+  }
 
-/**
-* Lays these keys over those of a base, as {@code extends} does.
-*
-* @since 0.2.0
-*/
-public JobFile over(JobFile base) {
+  /**
+   * Lays these keys over those of a base, as {@code extends} does.
+   *
+   * @since 0.2.0
+   */
+  public JobFile over(JobFile base) {
     Map<String, String> places = new HashMap<>(base.source.places());
     places.keySet().removeAll(JobLayers.pathsIn(keys));
     places.putAll(source.places());
@@ -249,11 +259,11 @@ public JobFile over(JobFile base) {
   }
 
   /**
-* Adds to a problem the file and line of its key, if they are known.
-*
-* @since 0.2.0
-*/
-public Problem locate(Problem problem) {
+   * Adds to a problem the file and line of its key, if they are known.
+   *
+   * @since 0.2.0
+   */
+  public Problem locate(Problem problem) {
     String place = source.places().get(problem.field());
     return place == null ? problem : new Problem(problem.field(), problem.message(), place);
   }

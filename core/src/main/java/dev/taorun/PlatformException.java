@@ -7,7 +7,9 @@ public final class PlatformException extends TaorunException {
   private final Kind kind;
 
   private enum Kind {
-    REFUSED, FULL, UNREACHABLE,
+    REFUSED,
+    FULL,
+    UNREACHABLE,
     UNANSWERED
   }
 
@@ -26,13 +28,15 @@ public final class PlatformException extends TaorunException {
   }
 
   /**
-* The platform refused a job for which it will have room once others have ended.
-*
-* @since 0.2.0
-*/
-public static PlatformException full(String message) { return new PlatformException(message, null, Kind.FULL); }
+   * The platform refused a job for which it will have room once others have ended.
+   *
+   * @since 0.2.0
+   */
+  public static PlatformException full(String message) {
+    return new PlatformException(message, null, Kind.FULL);
+  }
 
-/** The request did not reach the platform, so it changed nothing. */
+  /** The request did not reach the platform, so it changed nothing. */
   public static PlatformException unreachable(String message, @Nullable Throwable cause) {
     return new PlatformException(message, cause, Kind.UNREACHABLE);
   }
@@ -44,14 +48,17 @@ public static PlatformException full(String message) { return new PlatformExcept
 
   /** Whether the platform gave no definite answer, so that the same call may work later. */
   public boolean isUnreachable() {
-    return kind == Kind.UNREACHABLE || kind == Kind.UNANSWERED; }
+    return kind == Kind.UNREACHABLE || kind == Kind.UNANSWERED;
+  }
 
-/**
-* Whether the platform refused only because it has no room at the moment.
-*
-* @since 0.2.0
-*/
-public boolean isFull() { return kind == Kind.FULL; }
+  /**
+   * Whether the platform refused only because it has no room at the moment.
+   *
+   * @since 0.2.0
+   */
+  public boolean isFull() {
+    return kind == Kind.FULL;
+  }
 
   /** Whether the requested change may have been made despite this failure. */
   public boolean mayHaveActed() {

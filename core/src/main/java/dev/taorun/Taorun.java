@@ -189,16 +189,21 @@ public final class Taorun implements AutoCloseable {
   }
 
   /**
-* Gives access to stored groups of jobs. To run a sweep or a pipeline, use {@code taorun-workflow}, which is built on this.
-*
-* @since 0.2.0
-*/
-public JobGroups groups() { return new JobGroups(this, admission); }
+   * Gives access to stored groups of jobs. To run a sweep or a pipeline, use {@code
+   * taorun-workflow}, which is built on this.
+   *
+   * @since 0.2.0
+   */
+  public JobGroups groups() {
+    return new JobGroups(this, admission);
+  }
 
-/** The same remote caller, with more secrets. */
-Taorun viewOf(Caller equipped) { return new Taorun(host, equipped, jobs.settings().notices(), platformChosen); }
+  /** The same remote caller, with more secrets. */
+  Taorun viewOf(Caller equipped) {
+    return new Taorun(host, equipped, jobs.settings().notices(), platformChosen);
+  }
 
-/**
+  /**
    * Gives access to the inside of a running rank. A remote caller has none.
    *
    * @since 0.2.0

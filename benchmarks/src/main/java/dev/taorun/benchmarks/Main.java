@@ -27,6 +27,8 @@ public final class Main {
     all.put("small", lab -> new Transfers(lab, 10_000, "32K").run());
     all.put("logs", lab -> new Commands(lab).logs());
     all.put("sweep", lab -> new ManySubmits(lab).run());
+    all.put("tpe", lab -> new SearchQuality(lab).run());
+    all.put("trials", lab -> new SweepScale(lab).run());
     all.put("list", lab -> new ListScale(lab).run());
     all.put("ranks", lab -> new RankScale(lab).run());
     all.put("runner", lab -> new RunnerScale(lab).run());

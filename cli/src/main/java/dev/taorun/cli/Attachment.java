@@ -24,22 +24,23 @@ final class Attachment {
                 "detached; the job goes on.\n  Attach again: taorun logs -f %s\n  Stop it:      taorun cancel %s"
                     .formatted(id, id));
     try {
-return withSignalHandler(hint, watching);
-} catch (PlatformException | CredentialException | Terminal.ClosedException e) {
-hint.run();
-throw e;
-}
-}
+      return withSignalHandler(hint, watching);
+    } catch (PlatformException | CredentialException | Terminal.ClosedException e) {
+      hint.run();
+      throw e;
+    }
+  }
 
-static JobStatus withSignalHandler(Runnable handler, Watching watching) throws InterruptedException {
-Thread onSignal = new Thread(handler);
-Runtime.getRuntime().addShutdownHook(onSignal);
-try {
-return watching.untilEnd();
-} finally {
-remove(onSignal);
-}
-}
+  static JobStatus withSignalHandler(Runnable handler, Watching watching)
+      throws InterruptedException {
+    Thread onSignal = new Thread(handler);
+    Runtime.getRuntime().addShutdownHook(onSignal);
+    try {
+      return watching.untilEnd();
+    } finally {
+      remove(onSignal);
+    }
+  }
 
   private static boolean remove(Thread hook) {
     try {

@@ -20,7 +20,11 @@ final class CancelCommand implements Subcommand {
     List<JobStatus> statuses = new ArrayList<>();
     for (JobId id : ids) {
       try {
-        statuses.add(call.workflows().find(id).map(group -> group.cancel().summary()).orElseGet(() -> call.taorun().cancel(id)));
+        statuses.add(
+            call.workflows()
+                .find(id)
+                .map(group -> group.cancel().summary())
+                .orElseGet(() -> call.taorun().cancel(id)));
       } catch (TaorunException e) {
         // Carry on, so that one wrong id does not leave the other jobs holding their GPUs.
         exitCode = Math.max(exitCode, call.report(e));

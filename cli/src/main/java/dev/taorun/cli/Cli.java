@@ -33,7 +33,7 @@ record Cli(Terminal terminal, Map<String, String> environment) {
     all.put("submit", SubmitCommand::new);
     all.put("resume", ResumeCommand::new);
     all.put("drive", DriveCommand::new);
-all.put("rerun", RerunCommand::new);
+    all.put("rerun", RerunCommand::new);
     all.put("status", StatusCommand::new);
     all.put("show", ShowCommand::new);
     all.put("replicas", ReplicasCommand::new);

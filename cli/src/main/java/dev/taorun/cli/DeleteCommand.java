@@ -50,7 +50,15 @@ final class DeleteCommand implements Subcommand {
     List<Deletion> planned = new ArrayList<>();
     if (age == null) {
       // One wrong id refuses them all, since the user may have meant other jobs.
-      ids.stream().distinct().forEach(id -> planned.add(call.workflows().find(id).map(group -> group.deletion(results)).orElseGet(() -> history.deletion(id, results))));
+      ids.stream()
+          .distinct()
+          .forEach(
+              id ->
+                  planned.add(
+                      call.workflows()
+                          .find(id)
+                          .map(group -> group.deletion(results))
+                          .orElseGet(() -> history.deletion(id, results))));
     } else {
       history
           .endedBefore(Instant.now().minus(age))

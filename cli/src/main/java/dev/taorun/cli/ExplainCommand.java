@@ -1,10 +1,9 @@
 package dev.taorun.cli;
 
-import dev.taorun.workflow.Group;
-
 import dev.taorun.Json;
 import dev.taorun.model.FailureAnalysis;
 import dev.taorun.model.JobId;
+import dev.taorun.workflow.Group;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 
@@ -23,14 +22,18 @@ final class ExplainCommand extends JobCommand {
     return ExitCodes.SUCCESS;
   }
 
-@Override
-int run(Invocation call, Group group) {
-Optional<JobId> culprit = group.culprit();
-if (culprit.isPresent()) {
-call.terminal().note("this is about " + culprit.get());
-return run(call, culprit.get());
-}
-call.terminal().print(call.wantsJson() ? Json.failureAnalysis(Optional.empty()) : "No job of the group has failed. " + group.status());
-return ExitCodes.SUCCESS;
-}
+  @Override
+  int run(Invocation call, Group group) {
+    Optional<JobId> culprit = group.culprit();
+    if (culprit.isPresent()) {
+      call.terminal().note("this is about " + culprit.get());
+      return run(call, culprit.get());
+    }
+    call.terminal()
+        .print(
+            call.wantsJson()
+                ? Json.failureAnalysis(Optional.empty())
+                : "No job of the group has failed. " + group.status());
+    return ExitCodes.SUCCESS;
+  }
 }

@@ -1,15 +1,14 @@
 package dev.taorun.cli;
 
-import dev.taorun.workflow.Group;
-import dev.taorun.workflow.Workflows;
-import dev.taorun.workflow.GroupStatus;
 import dev.taorun.InvalidInputException;
-
 import dev.taorun.Json;
 import dev.taorun.Taorun;
 import dev.taorun.TaorunException;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobStatus;
+import dev.taorun.workflow.Group;
+import dev.taorun.workflow.GroupStatus;
+import dev.taorun.workflow.Workflows;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -34,23 +33,32 @@ record Invocation(
     return taorun.history().resolve(prefix);
   }
 
-  Workflows workflows() { return new Workflows(taorun); }
+  Workflows workflows() {
+    return new Workflows(taorun);
+  }
 
-/** A command about one job takes a sweep for its best trial. */
-JobId jobOf(Group group) {
-JobId best = group.best().orElseThrow(() -> new InvalidInputException("ID",
-"%s is a group of jobs, and has no best trial. Name one of those that 'taorun status %s' lists".formatted(group.id(), group.id())));
-terminal.note("this is " + best + ", the best trial of " + group.id());
-return best;
-}
+  /** A command about one job takes a sweep for its best trial. */
+  JobId jobOf(Group group) {
+    JobId best =
+        group
+            .best()
+            .orElseThrow(
+                () ->
+                    new InvalidInputException(
+                        "ID",
+                        "%s is a group of jobs, and has no best trial. Name one of those that 'taorun status %s' lists"
+                            .formatted(group.id(), group.id())));
+    terminal.note("this is " + best + ", the best trial of " + group.id());
+    return best;
+  }
 
-/** As {@link #resolve}, for a command about one job. */
-JobId resolveJob(String prefix) {
-JobId id = resolve(prefix);
-return workflows().find(id).map(this::jobOf).orElse(id);
-}
+  /** As {@link #resolve}, for a command about one job. */
+  JobId resolveJob(String prefix) {
+    JobId id = resolve(prefix);
+    return workflows().find(id).map(this::jobOf).orElse(id);
+  }
 
-/** Prints a failure that does not end the command, and returns its exit code. */
+  /** Prints a failure that does not end the command, and returns its exit code. */
   int report(TaorunException failure) {
     return ExitCodes.report(failure, terminal, options.verbose);
   }
@@ -64,11 +72,15 @@ return workflows().find(id).map(this::jobOf).orElse(id);
     terminal.print((wantsJson() ? asJson : asText).apply(result));
   }
 
-  void print(GroupStatus status) { print(status, GroupStatus::toJson, GroupTables::status); }
+  void print(GroupStatus status) {
+    print(status, GroupStatus::toJson, GroupTables::status);
+  }
 
-void printSubmitted(Group group) { terminal.print(wantsJson() ? group.status().toJson() : group.id().value()); }
+  void printSubmitted(Group group) {
+    terminal.print(wantsJson() ? group.status().toJson() : group.id().value());
+  }
 
-void printSubmitted(JobId id) {
+  void printSubmitted(JobId id) {
     terminal.print(wantsJson() ? Json.status(taorun.status(id)) : id.value());
   }
 }

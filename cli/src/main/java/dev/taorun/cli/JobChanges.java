@@ -1,13 +1,12 @@
 package dev.taorun.cli;
 
-import dev.taorun.workflow.Group;
-
 import dev.taorun.DryRun;
 import dev.taorun.InvalidInputException;
 import dev.taorun.JobFile;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
 import dev.taorun.model.Value;
+import dev.taorun.workflow.Group;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -54,8 +53,8 @@ final class JobChanges {
    * returns empty.
    */
   Optional<JobId> submit(Invocation call, JobFile file) {
-requireDryRunForSummary();
-JobSpec job = call.taorun().load(applyTo(file, call));
+    requireDryRunForSummary();
+    JobSpec job = call.taorun().load(applyTo(file, call));
     if (!dryRun) {
       return Optional.of(call.taorun().submit(job));
     }
@@ -68,28 +67,39 @@ JobSpec job = call.taorun().load(applyTo(file, call));
     return Optional.empty();
   }
 
-  boolean isGroup(Invocation call, JobFile file) { return call.workflows().isGroup(applyTo(file, call)); }
+  boolean isGroup(Invocation call, JobFile file) {
+    return call.workflows().isGroup(applyTo(file, call));
+  }
 
-/** As {@link #submit}, for a sweep or a pipeline. The caller must drive it. */
-Optional<Group> submitGroup(Invocation call, JobFile file) {
-requireDryRunForSummary();
-if (!dryRun) { return Optional.of(call.workflows().submit(applyTo(file, call))); }
-call.print(call.workflows().dryRun(applyTo(file, call)), plans -> GroupTables.plansAsJson(plans, summary), plans -> GroupTables.plansAsYaml(plans, summary));
-return Optional.empty();
-}
+  /** As {@link #submit}, for a sweep or a pipeline. The caller must drive it. */
+  Optional<Group> submitGroup(Invocation call, JobFile file) {
+    requireDryRunForSummary();
+    if (!dryRun) {
+      return Optional.of(call.workflows().submit(applyTo(file, call)));
+    }
+    call.print(
+        call.workflows().dryRun(applyTo(file, call)),
+        plans -> GroupTables.plansAsJson(plans, summary),
+        plans -> GroupTables.plansAsYaml(plans, summary));
+    return Optional.empty();
+  }
 
-Group resume(Invocation call, Group group) {
-if (dryRun || summary) {
-throw new InvalidInputException("--dry-run", "does not work with the resume of a group; 'taorun status' shows what is left");
-}
-return group.resume(file -> applyTo(file, call));
-}
+  Group resume(Invocation call, Group group) {
+    if (dryRun || summary) {
+      throw new InvalidInputException(
+          "--dry-run",
+          "does not work with the resume of a group; 'taorun status' shows what is left");
+    }
+    return group.resume(file -> applyTo(file, call));
+  }
 
-private void requireDryRunForSummary() {
-if (summary && !dryRun) { throw new InvalidInputException("--summary", "goes with --dry-run"); }
-}
+  private void requireDryRunForSummary() {
+    if (summary && !dryRun) {
+      throw new InvalidInputException("--summary", "goes with --dry-run");
+    }
+  }
 
-private JobFile applyTo(JobFile file, Invocation call) {
+  private JobFile applyTo(JobFile file, Invocation call) {
     JobFile job = file;
     for (String setting : settings) {
       Assignment assignment = Assignment.parse("--set", setting);

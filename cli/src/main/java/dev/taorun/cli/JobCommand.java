@@ -1,11 +1,10 @@
 package dev.taorun.cli;
 
-import dev.taorun.workflow.Group;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.taorun.model.JobId;
+import dev.taorun.workflow.Group;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Parameters;
 
@@ -18,11 +17,13 @@ abstract class JobCommand implements Subcommand {
   public final int run(Invocation call) throws InterruptedException {
     checkFlags(call);
     JobId whole = call.resolve(requireNonNull(id));
-Optional<Group> group = call.workflows().find(whole);
-return group.isPresent() ? run(call, group.get()) : run(call, whole);
-}
+    Optional<Group> group = call.workflows().find(whole);
+    return group.isPresent() ? run(call, group.get()) : run(call, whole);
+  }
 
-int run(Invocation call, Group group) throws InterruptedException { return run(call, call.jobOf(group)); }
+  int run(Invocation call, Group group) throws InterruptedException {
+    return run(call, call.jobOf(group));
+  }
 
   /** Refuses a mistake in the flags before the platform is asked for the job. */
   void checkFlags(Invocation call) {}

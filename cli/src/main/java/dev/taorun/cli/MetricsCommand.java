@@ -41,7 +41,9 @@ final class MetricsCommand implements Subcommand {
     int points = format == CommonOptions.Format.TEXT ? POINTS_IN_PLOT : MetricSeries.ALL_POINTS;
     Map<JobId, List<MetricSeries>> jobs = new LinkedHashMap<>();
     ids.forEach(
-        id -> jobs.computeIfAbsent(call.resolveJob(id), whole -> call.taorun().series(whole, points)));
+        id ->
+            jobs.computeIfAbsent(
+                call.resolveJob(id), whole -> call.taorun().series(whole, points)));
     List<String> names =
         chosenAmong(
             jobs.values().stream()

@@ -1,9 +1,8 @@
 package dev.taorun.cli;
 
-import dev.taorun.workflow.Group;
-
 import dev.taorun.JobFile;
 import dev.taorun.model.JobId;
+import dev.taorun.workflow.Group;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -23,17 +22,17 @@ abstract class NewJobCommand implements Subcommand {
   }
 
   @Override
-public final int run(Invocation call) throws InterruptedException {
-JobFile given = file == null ? JobFile.empty() : JobFile.read(file);
-if (changes.isGroup(call, given)) {
-Optional<Group> group = changes.submitGroup(call, given);
-return group.isPresent() ? afterSubmit(call, group.get()) : ExitCodes.SUCCESS;
-}
-Optional<JobId> id = changes.submit(call, given);
-return id.isPresent() ? afterSubmit(call, id.get()) : ExitCodes.SUCCESS;
-}
+  public final int run(Invocation call) throws InterruptedException {
+    JobFile given = file == null ? JobFile.empty() : JobFile.read(file);
+    if (changes.isGroup(call, given)) {
+      Optional<Group> group = changes.submitGroup(call, given);
+      return group.isPresent() ? afterSubmit(call, group.get()) : ExitCodes.SUCCESS;
+    }
+    Optional<JobId> id = changes.submit(call, given);
+    return id.isPresent() ? afterSubmit(call, id.get()) : ExitCodes.SUCCESS;
+  }
 
-abstract int afterSubmit(Invocation call, JobId id) throws InterruptedException;
+  abstract int afterSubmit(Invocation call, JobId id) throws InterruptedException;
 
-abstract int afterSubmit(Invocation call, Group group) throws InterruptedException;
+  abstract int afterSubmit(Invocation call, Group group) throws InterruptedException;
 }

@@ -1,9 +1,8 @@
 package dev.taorun.cli;
 
-import dev.taorun.workflow.Group;
 import dev.taorun.InvalidInputException;
-
 import dev.taorun.model.JobId;
+import dev.taorun.workflow.Group;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -24,8 +23,10 @@ final class RerunCommand extends JobCommand {
     return ExitCodes.SUCCESS;
   }
 
-@Override
-int run(Invocation call, Group group) {
-throw new InvalidInputException("ID", "%s is a group. Submit its file again, or rerun one of its jobs".formatted(group.id()));
-}
+  @Override
+  int run(Invocation call, Group group) {
+    throw new InvalidInputException(
+        "ID",
+        "%s is a group. Submit its file again, or rerun one of its jobs".formatted(group.id()));
+  }
 }

@@ -1,13 +1,11 @@
 package dev.taorun.cli;
 
-import dev.taorun.workflow.Group;
-
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
-import java.util.Optional;
+import dev.taorun.workflow.Group;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -17,18 +15,25 @@ final class RunCommand extends NewJobCommand {
 
   @Override
   int afterSubmit(Invocation call, Group group) throws InterruptedException {
-Runnable handOver = () -> {
-DetachedDriver.start(call, group);
-call.terminal().note("detached; the group goes on.\n  Attach again: taorun drive %s\n  Stop it:      taorun cancel %s".formatted(group.id(), group.id()));
-};
-return ExitCodes.of(Attachment.withSignalHandler(handOver, () -> {
-call.terminal().note("submitted " + group.id());
-return DriveCommand.driveToEnd(call, group);
-}));
-}
+    Runnable handOver =
+        () -> {
+          DetachedDriver.start(call, group);
+          call.terminal()
+              .note(
+                  "detached; the group goes on.\n  Attach again: taorun drive %s\n  Stop it:      taorun cancel %s"
+                      .formatted(group.id(), group.id()));
+        };
+    return ExitCodes.of(
+        Attachment.withSignalHandler(
+            handOver,
+            () -> {
+              call.terminal().note("submitted " + group.id());
+              return DriveCommand.driveToEnd(call, group);
+            }));
+  }
 
-@Override
-int afterSubmit(Invocation call, JobId id) throws InterruptedException {
+  @Override
+  int afterSubmit(Invocation call, JobId id) throws InterruptedException {
     Terminal terminal = call.terminal();
     // With -o json, the log goes to standard error, so that standard output has only the final
     // status.

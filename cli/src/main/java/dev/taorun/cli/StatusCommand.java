@@ -1,8 +1,7 @@
 package dev.taorun.cli;
 
-import dev.taorun.workflow.Group;
-
 import dev.taorun.model.JobId;
+import dev.taorun.workflow.Group;
 import picocli.CommandLine.Command;
 
 @Command(description = "Show where a job stands, and why.")
@@ -13,9 +12,9 @@ final class StatusCommand extends JobCommand {
     return ExitCodes.SUCCESS;
   }
 
-@Override
-int run(Invocation call, Group group) {
-call.print(group.status());
-return ExitCodes.SUCCESS;
-}
+  @Override
+  int run(Invocation call, Group group) {
+    call.print(group.status());
+    return ExitCodes.SUCCESS;
+  }
 }

@@ -1,9 +1,5 @@
 package dev.taorun.cli;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
-import java.util.List;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,7 +12,10 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 
 /**
@@ -39,8 +38,8 @@ final class Terminal {
   private final boolean outIsTerminal;
   private final OutputStream err;
   private final boolean errIsTerminal;
-private final Set<String> noted = ConcurrentHashMap.newKeySet();
-private int paintedLines;
+  private final Set<String> noted = ConcurrentHashMap.newKeySet();
+  private int paintedLines;
 
   /** Thrown when the reader of standard output has closed it, as {@code head} does. */
   static final class ClosedException extends UncheckedIOException {
@@ -119,25 +118,30 @@ private int paintedLines;
   }
 
   /** For warnings, which each job of a sweep would repeat. */
-void noteOnce(String message) {
-if (noted.add(message)) { note(message); }
-}
+  void noteOnce(String message) {
+    if (noted.add(message)) {
+      note(message);
+    }
+  }
 
-/** Replaces the lines that the last call drew on standard error, which must be a terminal. Long lines are cut. */
-synchronized void repaint(List<String> lines) {
-PrintWriter screen = errWriter().append(erasure()).append("\033[?7l");
-lines.forEach(line -> screen.append(visible(line)).append('\n'));
-screen.append("\033[?7h").flush();
-paintedLines = lines.size();
-}
+  /**
+   * Replaces the lines that the last call drew on standard error, which must be a terminal. Long
+   * lines are cut.
+   */
+  synchronized void repaint(List<String> lines) {
+    PrintWriter screen = errWriter().append(erasure()).append("\033[?7l");
+    lines.forEach(line -> screen.append(visible(line)).append('\n'));
+    screen.append("\033[?7h").flush();
+    paintedLines = lines.size();
+  }
 
-private String erasure() {
-String moves = paintedLines == 0 ? "\r\033[K" : "\r\033[" + paintedLines + "A\033[J";
-paintedLines = 0;
-return moves;
-}
+  private String erasure() {
+    String moves = paintedLines == 0 ? "\r\033[K" : "\r\033[" + paintedLines + "A\033[J";
+    paintedLines = 0;
+    return moves;
+  }
 
-void note(String message) {
+  void note(String message) {
     error("taorun: " + message);
   }
 

@@ -1,18 +1,17 @@
 package dev.taorun.cli;
 
-import dev.taorun.workflow.Group;
-import java.util.Optional;
-import dev.taorun.workflow.GroupStatus;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.taorun.Json;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobStatus;
+import dev.taorun.workflow.Group;
+import dev.taorun.workflow.GroupStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -46,12 +45,12 @@ final class WaitCommand implements Subcommand {
       return awaitAll(call, jobs);
     }
     JobId id = jobs.get(0);
-Optional<Group> group = call.workflows().find(id);
-if (group.isPresent()) {
-GroupStatus end = await(call, group.get(), Duration.ZERO);
-call.print(end);
-return ExitCodes.of(end.summary());
-}
+    Optional<Group> group = call.workflows().find(id);
+    if (group.isPresent()) {
+      GroupStatus end = await(call, group.get(), Duration.ZERO);
+      call.print(end);
+      return ExitCodes.of(end.summary());
+    }
     JobStatus end = Attachment.during(id, call.terminal(), () -> await(call, id, Duration.ZERO));
     call.print(end);
     return ExitCodes.of(end);
@@ -95,20 +94,26 @@ return ExitCodes.of(end.summary());
 
   private JobStatus await(Invocation call, JobId id, Duration spent) throws InterruptedException {
     Optional<Group> group = call.workflows().find(id);
-if (group.isPresent()) { return await(call, group.get(), spent).summary(); }
-Optional<Duration> left = leftAfter(spent);
-return left.isEmpty() ? call.taorun().await(id) : call.taorun().await(id, left.get());
-}
+    if (group.isPresent()) {
+      return await(call, group.get(), spent).summary();
+    }
+    Optional<Duration> left = leftAfter(spent);
+    return left.isEmpty() ? call.taorun().await(id) : call.taorun().await(id, left.get());
+  }
 
-private GroupStatus await(Invocation call, Group group, Duration spent) throws InterruptedException {
-return group.await(leftAfter(spent), status -> {
-if (!status.isDriven() && !status.summary().state().hasEnded()) {
-call.terminal().noteOnce(status.toString());
-}
-});
-}
+  private GroupStatus await(Invocation call, Group group, Duration spent)
+      throws InterruptedException {
+    return group.await(
+        leftAfter(spent),
+        status -> {
+          if (!status.isDriven() && !status.summary().state().hasEnded()) {
+            call.terminal().noteOnce(status.toString());
+          }
+        });
+  }
 
-private Optional<Duration> leftAfter(Duration spent) {
-return Optional.ofNullable(timeout).map(all -> all.minusSeconds(Math.min(spent.toSeconds(), all.toSeconds())));
-}
+  private Optional<Duration> leftAfter(Duration spent) {
+    return Optional.ofNullable(timeout)
+        .map(all -> all.minusSeconds(Math.min(spent.toSeconds(), all.toSeconds())));
+  }
 }

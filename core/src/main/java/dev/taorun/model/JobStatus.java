@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** A job's state, with the reason for it and the job's progress. */
 public final class JobStatus {
   /**
-* The label by which a member of a sweep or a pipeline names its group.
-*
-* @since 0.2.0
-*/
-public static final String GROUP_LABEL = "taorun.dev/group";
+   * The label by which a member of a sweep or a pipeline names its group.
+   *
+   * @since 0.2.0
+   */
+  public static final String GROUP_LABEL = "taorun.dev/group";
 
-private final JobId jobId;
+  private final JobId jobId;
   private final JobState state;
   private final String message;
   private final Map<String, String> labels;

@@ -1,10 +1,9 @@
 package dev.taorun.spi;
 
-import dev.taorun.model.JobStatus;
-
 import dev.taorun.KeyReusedException;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
 import java.util.List;
 import java.util.Map;
@@ -28,12 +27,16 @@ public interface Launch {
    */
   Origin origin();
 
-/**
-* Whether this very job may be submitted again, even by two processes at once, because it has an idempotency key or is a member of a group. Such a submit finishes what an earlier try has left, and must not remove a job that another try has finished.
-*
-* @since 0.2.0
-*/
-default boolean isRepeatable() { return origin().request().isPresent() || job().labels().containsKey(JobStatus.GROUP_LABEL); }
+  /**
+   * Whether this very job may be submitted again, even by two processes at once, because it has an
+   * idempotency key or is a member of a group. Such a submit finishes what an earlier try has left,
+   * and must not remove a job that another try has finished.
+   *
+   * @since 0.2.0
+   */
+  default boolean isRepeatable() {
+    return origin().request().isPresent() || job().labels().containsKey(JobStatus.GROUP_LABEL);
+  }
 
   /** What every rank runs, in the job's image. */
   Program main();

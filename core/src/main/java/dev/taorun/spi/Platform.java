@@ -240,29 +240,33 @@ public interface Platform extends Plugin {
     }
 
     /**
-* Holds the secrets until they are withdrawn, in place of any that it holds for the same group. Core calls this only with {@link Capability#REMOTE_CALLERS}.
-*
-* @since 0.2.0
-*/
-default void deposit(Deposit deposit) {
-throw PlatformException.refused("This platform cannot hold the secrets of a sweep or a pipeline.");
-}
+     * Holds the secrets until they are withdrawn, in place of any that it holds for the same group.
+     * Core calls this only with {@link Capability#REMOTE_CALLERS}.
+     *
+     * @since 0.2.0
+     */
+    default void deposit(Deposit deposit) {
+      throw PlatformException.refused(
+          "This platform cannot hold the secrets of a sweep or a pipeline.");
+    }
 
-/**
-* Reads back what {@link #deposit} was given.
-*
-* @since 0.2.0
-*/
-default Optional<Deposit> findDeposit(JobId group) { return Optional.empty(); }
+    /**
+     * Reads back what {@link #deposit} was given.
+     *
+     * @since 0.2.0
+     */
+    default Optional<Deposit> findDeposit(JobId group) {
+      return Optional.empty();
+    }
 
-/**
-* Removes a group's deposit, if it has one.
-*
-* @since 0.2.0
-*/
-default void withdrawDeposit(JobId group) {}
+    /**
+     * Removes a group's deposit, if it has one.
+     *
+     * @since 0.2.0
+     */
+    default void withdrawDeposit(JobId group) {}
 
-/** Runs {@code doctor}'s checks of this target. It must change nothing. */
+    /** Runs {@code doctor}'s checks of this target. It must change nothing. */
     default List<Check> checkTarget(CheckRequest request) {
       return List.of();
     }

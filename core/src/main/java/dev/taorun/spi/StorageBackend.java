@@ -118,18 +118,22 @@ public interface StorageBackend extends Plugin {
     }
 
     /**
-* Writes a small object unless there is one already. Of several callers at once, exactly one must succeed. This default looks first and then writes, so a store that can do both in one step should override it.
-*
-* @return false if the object was there
-* @since 0.2.0
-*/
-default boolean create(Location location, Content content) {
-if (stat(location).isPresent()) { return false; }
-write(location, content);
-return true;
-}
+     * Writes a small object unless there is one already. Of several callers at once, exactly one
+     * must succeed. This default looks first and then writes, so a store that can do both in one
+     * step should override it.
+     *
+     * @return false if the object was there
+     * @since 0.2.0
+     */
+    default boolean create(Location location, Content content) {
+      if (stat(location).isPresent()) {
+        return false;
+      }
+      write(location, content);
+      return true;
+    }
 
-/**
+    /**
      * Copies an object within this store, atomically like {@link #write}. A store that can copy on
      * the server side should override this, because checkpoints are copied before they are
      * replaced.

@@ -33,7 +33,9 @@ class ArchitectureTest {
     "dev.taorun.spi",
     "dev.taorun.http",
     "dev.taorun.kubeflow",
-    "dev.taorun.testkit", "dev.taorun.workflow" };
+    "dev.taorun.testkit",
+    "dev.taorun.workflow"
+  };
   private static final String[] PROVIDERS = {
     "dev.taorun.platform..", "dev.taorun.launcher..", "dev.taorun.storage.."
   };
@@ -156,7 +158,11 @@ class ArchitectureTest {
         .resideInAnyPackage(PROVIDERS)
         .or()
         .resideInAnyPackage(
-            "dev.taorun.cli..", "dev.taorun.http..", "dev.taorun.kubeflow", "dev.taorun.testkit", "dev.taorun.workflow..")
+            "dev.taorun.cli..",
+            "dev.taorun.http..",
+            "dev.taorun.kubeflow",
+            "dev.taorun.testkit",
+            "dev.taorun.workflow..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.taorun.internal..")

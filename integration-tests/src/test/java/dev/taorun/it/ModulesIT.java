@@ -39,7 +39,8 @@ class ModulesIT {
             "dev.taorun.model",
             "dev.taorun.spi",
             "dev.taorun.http",
-            "dev.taorun.kubeflow", "dev.taorun.workflow");
+            "dev.taorun.kubeflow",
+            "dev.taorun.workflow");
   }
 
   @Test

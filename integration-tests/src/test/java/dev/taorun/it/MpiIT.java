@@ -170,7 +170,7 @@ class MpiIT extends WithBucket {
   }
 
   @Test
-void horovodReducesOverTwoNodes() {
+  void horovodReducesOverTwoNodes() {
     String code =
         "import torch, horovod.torch as hvd; hvd.init(); print(\"total\", int(hvd.allreduce(torch.ones(1), op=hvd.Sum)), \"on\", hvd.cross_size(), \"nodes\")";
     String command =

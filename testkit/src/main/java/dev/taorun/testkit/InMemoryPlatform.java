@@ -1,7 +1,5 @@
 package dev.taorun.testkit;
 
-import dev.taorun.spi.Deposit;
-
 import dev.taorun.Taorun;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobQuery;
@@ -14,6 +12,7 @@ import dev.taorun.model.Value;
 import dev.taorun.spi.Capability;
 import dev.taorun.spi.Changes;
 import dev.taorun.spi.Deadline;
+import dev.taorun.spi.Deposit;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Placement;
@@ -43,7 +42,7 @@ import java.util.stream.IntStream;
  * }</pre>
  */
 public final class InMemoryPlatform implements Platform {
-private final Map<JobId, Deposit> deposits = new ConcurrentHashMap<>();
+  private final Map<JobId, Deposit> deposits = new ConcurrentHashMap<>();
   private static final String ID = "memory";
   private static final Duration POLL = Duration.ofMillis(10);
 
@@ -161,13 +160,22 @@ private final Map<JobId, Deposit> deposits = new ConcurrentHashMap<>();
       return Optional.ofNullable(jobs.get(id)).map(job -> job.launch().main().secretVariables());
     }
 
-    @Override public void deposit(Deposit deposit) { deposits.put(deposit.group(), deposit); }
+    @Override
+    public void deposit(Deposit deposit) {
+      deposits.put(deposit.group(), deposit);
+    }
 
-@Override public Optional<Deposit> findDeposit(JobId group) { return Optional.ofNullable(deposits.get(group)); }
+    @Override
+    public Optional<Deposit> findDeposit(JobId group) {
+      return Optional.ofNullable(deposits.get(group));
+    }
 
-@Override public void withdrawDeposit(JobId group) { deposits.remove(group); }
+    @Override
+    public void withdrawDeposit(JobId group) {
+      deposits.remove(group);
+    }
 
-@Override
+    @Override
     public void cancel(JobId id) {
       Optional.ofNullable(jobs.get(id)).ifPresent(InMemoryJob::cancel);
     }

@@ -170,6 +170,18 @@ public abstract class StorageBackendContract extends PluginContract {
   }
 
   @Test
+  public void aCreateNeverReplacesAnObject() {
+    assumeTrue(isWritable(), "the store is read-only");
+    Location location = folderWith(Map.of("a", "x")).resolve("claims/1");
+    try (StorageBackend.Store store = open()) {
+      assertThat(store.create(location, Content.of(bytes("one")))).isTrue();
+      assertThat(store.create(location, Content.of(bytes("two")))).isFalse();
+
+      assertThat(read(store, store.stat(location).orElseThrow(), 0, 3)).isEqualTo("one");
+    }
+  }
+
+  @Test
   public void deletingTwiceIsHarmless() {
     assumeTrue(isWritable(), "the store is read-only");
     Location location = folderWith(Map.of("a", "x")).resolve("a");

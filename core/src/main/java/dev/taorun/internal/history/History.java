@@ -44,7 +44,7 @@ public final class History {
   private static final Duration SWEEP_INTERVAL = Duration.ofDays(1);
 
   private final KeptCode code;
-private final GroupHistory groups;
+  private final GroupHistory groups;
   private final Receipts receipts;
   private final Path records;
   private final Path tails;
@@ -54,14 +54,16 @@ private final GroupHistory groups;
     this.records = home.resolve("history");
     this.tails = home.resolve("log-tails");
     this.code = new KeptCode(home);
-this.groups = new GroupHistory(home);
+    this.groups = new GroupHistory(home);
     this.receipts = new Receipts(home);
     this.notices = notices;
   }
 
-  public GroupHistory groups() { return groups; }
+  public GroupHistory groups() {
+    return groups;
+  }
 
-public KeptCode code() {
+  public KeptCode code() {
     return code;
   }
 

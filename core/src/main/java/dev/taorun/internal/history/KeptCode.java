@@ -79,19 +79,21 @@ public final class KeptCode {
   }
 
   /** Writes a spec file of a group, and returns its path. */
-public Path keepSpecFile(JobId group, String name, String text) {
-Path file = specFilesOf(group).resolve(name);
-try {
-AtomicFiles.write(file, text.getBytes(UTF_8));
-} catch (IOException e) {
-throw History.unusable(e);
-}
-return file;
-}
+  public Path keepSpecFile(JobId group, String name, String text) {
+    Path file = specFilesOf(group).resolve(name);
+    try {
+      AtomicFiles.write(file, text.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw History.unusable(e);
+    }
+    return file;
+  }
 
-private Path specFilesOf(JobId group) { return folder.resolve(group + ".specs"); }
+  private Path specFilesOf(JobId group) {
+    return folder.resolve(group + ".specs");
+  }
 
-public Optional<String> archiveOf(JobId id) {
+  public Optional<String> archiveOf(JobId id) {
     return read(referenceOf(id)).flatMap(Reference::archive);
   }
 
@@ -135,7 +137,7 @@ public Optional<String> archiveOf(JobId id) {
       Files.delete(specFile.get());
     }
     Files.deleteIfExists(referenceOf(id));
-deleteTree(specFilesOf(id));
+    deleteTree(specFilesOf(id));
     if (sha256.isPresent() && !isNeeded(sha256.get())) {
       Files.deleteIfExists(archive(sha256.get()));
       deleteTree(folder.resolve(sha256.get()));

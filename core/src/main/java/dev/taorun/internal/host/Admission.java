@@ -1,12 +1,11 @@
 package dev.taorun.internal.host;
 
-import dev.taorun.internal.groups.StoredGroup;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.taorun.NotAllowedException;
 import dev.taorun.internal.callers.CallerRules;
 import dev.taorun.internal.callers.KeyedSubmits;
+import dev.taorun.internal.groups.StoredGroup;
 import dev.taorun.internal.jobfile.JobWriter;
 import dev.taorun.internal.plugin.Policies;
 import dev.taorun.internal.submit.Submitter;
@@ -71,12 +70,16 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
   }
 
   private Submitter.Order order(JobSpec asked, JobSpec job, Optional<Origin.Request> request) {
-    return new Submitter.Order(asked, job, new Origin(owner(), request), Optional.empty()); }
+    return new Submitter.Order(asked, job, new Origin(owner(), request), Optional.empty());
+  }
 
-public void submitMember(JobSpec asked, Submitter.Membership membership) {
-JobSpec job = admit(asked);
-submitterOf(job).submit(new Submitter.Order(asked, job, new Origin(owner(), Optional.empty()), Optional.of(membership)));
-}
+  public void submitMember(JobSpec asked, Submitter.Membership membership) {
+    JobSpec job = admit(asked);
+    submitterOf(job)
+        .submit(
+            new Submitter.Order(
+                asked, job, new Origin(owner(), Optional.empty()), Optional.of(membership)));
+  }
 
   /**
    * Applies the caller's limits and the policies, and returns the job as it would run. It is not
@@ -92,10 +95,12 @@ submitterOf(job).submit(new Submitter.Order(asked, job, new Origin(owner(), Opti
     // A parent's results are read with the new job's credentials, and never with those of the
     // parent's owner.
     Jobs readable = jobs.readingWith(secretsOfJob -> host.storesOf(jobs, secrets));
-    Function<JobId, TrackedJob> parent = id -> {
-Jobs visible = caller.isAllowed("parent", id.value()) ? readable.ofAnyOwner() : readable;
-return visible.find(StoredGroup.find(visible, id).map(StoredGroup::requireRepresentative).orElse(id));
-};
+    Function<JobId, TrackedJob> parent =
+        id -> {
+          Jobs visible = caller.isAllowed("parent", id.value()) ? readable.ofAnyOwner() : readable;
+          return visible.find(
+              StoredGroup.find(visible, id).map(StoredGroup::requireRepresentative).orElse(id));
+        };
     return host.submitterOf(
         jobs,
         secrets,

@@ -28,7 +28,8 @@ public final class SecretVariables {
    * Finds the job's secrets. A value in {@code secrets} overrides one in {@code env_vars}, which
    * overrides one in the environment.
    */
-  public static Secrets of(JobSpec job, Map<String, String> environment, Map<String, String> ofStores) {
+  public static Secrets of(
+      JobSpec job, Map<String, String> environment, Map<String, String> ofStores) {
     Map<String, String> secret = new LinkedHashMap<>(ofStores);
     for (String name : TaoConventions.PASSED_SECRETS) {
       Optional.ofNullable(environment.get(name))

@@ -53,7 +53,7 @@ enum Crash {
           Pattern.compile("Caught signal (\\d+) \\("),
           Pattern.compile("(?:^|exited on )signal (\\d+) \\("),
           Pattern.compile("^= +EXIT CODE: (\\d+)"),
-Pattern.compile("TERMINATED WITH THE EXIT STRING: .*\\(signal (\\d+)\\)"),
+          Pattern.compile("TERMINATED WITH THE EXIT STRING: .*\\(signal (\\d+)\\)"),
           Pattern.compile(BY_PYTHON + "([A-Za-z -]+)"),
           Pattern.compile("(?:^|: line \\d+: +\\d+ )([A-Z][a-z -]+?) *(?:\\(core dumped\\)|$|  )"));
 

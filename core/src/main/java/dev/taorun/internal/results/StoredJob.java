@@ -82,11 +82,12 @@ public record StoredJob(Stores stores, ResultsLayout layout) {
   }
 
   /** Whether a rank has stored anything of its first attempt, or a cancel has left its mark. */
-public boolean hasRunOrWasCanceled() {
-return !stores.list(layout.inAttempt(1).ofAttempt()).isEmpty() || stat(layout.cancelMark()).isPresent();
-}
+  public boolean hasRunOrWasCanceled() {
+    return !stores.list(layout.inAttempt(1).ofAttempt()).isEmpty()
+        || stat(layout.cancelMark()).isPresent();
+  }
 
-/** Returns the lost attempts, the oldest first. */
+  /** Returns the lost attempts, the oldest first. */
   public List<LostAttempt> lostAttempts() {
     return readAll(layout.lostAttempts(), LostAttemptRecord::decode).stream()
         .sorted(comparing(LostAttempt::attempt))

@@ -1,7 +1,5 @@
 package dev.taorun.internal.server;
 
-import dev.taorun.spi.Deposit;
-
 import static java.util.stream.Collectors.toMap;
 
 import dev.taorun.CredentialException;
@@ -21,6 +19,7 @@ import dev.taorun.model.Value;
 import dev.taorun.spi.Changes;
 import dev.taorun.spi.CheckRequest;
 import dev.taorun.spi.Deadline;
+import dev.taorun.spi.Deposit;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Placement;
@@ -316,13 +315,22 @@ final class MirroredSession implements Platform.Session, Changes {
     return platform.tunnel(id, rank, port);
   }
 
-  @Override public void deposit(Deposit deposit) { platform.deposit(deposit); }
+  @Override
+  public void deposit(Deposit deposit) {
+    platform.deposit(deposit);
+  }
 
-@Override public Optional<Deposit> findDeposit(JobId group) { return platform.findDeposit(group); }
+  @Override
+  public Optional<Deposit> findDeposit(JobId group) {
+    return platform.findDeposit(group);
+  }
 
-@Override public void withdrawDeposit(JobId group) { platform.withdrawDeposit(group); }
+  @Override
+  public void withdrawDeposit(JobId group) {
+    platform.withdrawDeposit(group);
+  }
 
-@Override
+  @Override
   public List<GpuPool> gpus() {
     return platform.gpus();
   }

@@ -17,31 +17,32 @@ public final class JobIds {
   private static final String SUFFIX_LETTERS = "bcdfghjkmnpqrstvwxz23456789";
 
   /** A group's id leaves room for its members' names, and its suffix tells it from a job's. */
-private static final int MAX_GROUP_LENGTH = 26;
-private static final int GROUP_SUFFIX_LENGTH = 7;
+  private static final int MAX_GROUP_LENGTH = 26;
 
-private JobIds() {}
+  private static final int GROUP_SUFFIX_LENGTH = 7;
 
-/** Makes a group's id, which is the same on every machine for the same hexadecimal key. */
-public static JobId forGroup(String name, String hexadecimalKey) {
-return withSuffix(name, GROUP_SUFFIX_LENGTH, MAX_GROUP_LENGTH, seededBy(hexadecimalKey));
-}
+  private JobIds() {}
 
-/** Lets a command about a plain job skip the search for a group. */
-public static boolean mayBeOfGroup(JobId id) {
-return id.value().matches(".+-[" + SUFFIX_LETTERS + "]{" + GROUP_SUFFIX_LENGTH + "}");
-}
+  /** Makes a group's id, which is the same on every machine for the same hexadecimal key. */
+  public static JobId forGroup(String name, String hexadecimalKey) {
+    return withSuffix(name, GROUP_SUFFIX_LENGTH, MAX_GROUP_LENGTH, seededBy(hexadecimalKey));
+  }
 
-public static JobId ofMember(JobId group, String member) {
-if (member.length() >= MAX_LENGTH - MAX_GROUP_LENGTH) {
-throw new IllegalArgumentException("the member's name '" + member + "' is too long");
-}
-return new JobId(group + "-" + member);
-}
+  /** Lets a command about a plain job skip the search for a group. */
+  public static boolean mayBeOfGroup(JobId id) {
+    return id.value().matches(".+-[" + SUFFIX_LETTERS + "]{" + GROUP_SUFFIX_LENGTH + "}");
+  }
 
-private static Random seededBy(String hexadecimalKey) {
-return new Random(HexFormat.fromHexDigitsToLong(hexadecimalKey, 0, 16));
-}
+  public static JobId ofMember(JobId group, String member) {
+    if (member.length() >= MAX_LENGTH - MAX_GROUP_LENGTH) {
+      throw new IllegalArgumentException("the member's name '" + member + "' is too long");
+    }
+    return new JobId(group + "-" + member);
+  }
+
+  private static Random seededBy(String hexadecimalKey) {
+    return new Random(HexFormat.fromHexDigitsToLong(hexadecimalKey, 0, 16));
+  }
 
   /**
    * Makes an id from a name and a random suffix. The id is a valid DNS label that starts with a
@@ -56,8 +57,7 @@ return new Random(HexFormat.fromHexDigitsToLong(hexadecimalKey, 0, 16));
    * longer, because another one cannot be drawn after a clash.
    */
   static JobId forKey(String name, String hexadecimalKey) {
-    return withSuffix(
-        name, 2 * SUFFIX_LENGTH, MAX_LENGTH, seededBy(hexadecimalKey));
+    return withSuffix(name, 2 * SUFFIX_LENGTH, MAX_LENGTH, seededBy(hexadecimalKey));
   }
 
   private static JobId withSuffix(String name, int suffixLength, int maxLength, Random random) {

@@ -1,8 +1,5 @@
 package dev.taorun.internal.submit;
 
-import dev.taorun.model.JobStatus;
-import dev.taorun.internal.launch.SecretVariables;
-
 import dev.taorun.InvalidInputException;
 import dev.taorun.KeyReusedException;
 import dev.taorun.TaorunException;
@@ -17,6 +14,7 @@ import dev.taorun.internal.launch.LaunchPlanner;
 import dev.taorun.internal.launch.Packer;
 import dev.taorun.internal.launch.RunnerDuty;
 import dev.taorun.internal.launch.RunnerPlanner;
+import dev.taorun.internal.launch.SecretVariables;
 import dev.taorun.internal.launch.SpecStaging;
 import dev.taorun.internal.plugin.Plugins;
 import dev.taorun.internal.plugin.Sessions;
@@ -30,6 +28,7 @@ import dev.taorun.internal.validate.JobRules;
 import dev.taorun.internal.validate.JobValidator;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobSpec;
+import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
 import dev.taorun.model.Problem;
 import dev.taorun.model.Value;
@@ -62,8 +61,8 @@ public record Submitter(
    */
   public record Order(JobSpec asked, JobSpec job, Origin origin, Optional<Membership> membership) {}
 
-/** The group to which a job belongs, and the id that it has there. */
-public record Membership(JobId group, JobId id) {}
+  /** The group to which a job belongs, and the id that it has there. */
+  public record Membership(JobId group, JobId id) {}
 
   /** What a submit would create, in full and in short. */
   public record Preview(List<Value> resources, Value summary) {}
@@ -121,11 +120,11 @@ public record Membership(JobId group, JobId id) {}
   }
 
   /** The job's secret variables, whether it declares them or they only look like secrets. */
-public Secrets secretsOf(JobSpec job) {
-return SecretVariables.of(job, settings.environment(), stores.jobVariables().secret());
-}
+  public Secrets secretsOf(JobSpec job) {
+    return SecretVariables.of(job, settings.environment(), stores.jobVariables().secret());
+  }
 
-public Preview dryRun(Order order) {
+  public Preview dryRun(Order order) {
     Draft draft = draft(order, false);
     try (Archives archives = new Archives(settings.cache())) {
       Launch launch = plan(draft, false, archives).launch();
@@ -154,7 +153,8 @@ public Preview dryRun(Order order) {
                   draft.id(),
                   session(job).target(),
                   Instant.now(),
-                  job.numNodes(), draft.job().labels(),
+                  job.numNodes(),
+                  draft.job().labels(),
                   planned.launch().resultsDir())
               .withSubmit(
                   order.origin(),
@@ -218,7 +218,8 @@ public Preview dryRun(Order order) {
    * Adds the record to the history. It returns false if an earlier try with the same key has ended
    * or was canceled, so that the job must not start again.
    */
-  private boolean enter(JobRecord record, Launch launch) { if (launch.isRepeatable()) {
+  private boolean enter(JobRecord record, Launch launch) {
+    if (launch.isRepeatable()) {
       return !isOver(history.update(record, earlier -> retried(earlier, record)));
     }
     if (!history.create(record)) {
@@ -260,16 +261,23 @@ public Preview dryRun(Order order) {
     ActionResolver.Resolved resolved = resolver.resolve(job);
     refuse(validator().allProblemsOf(resolved.job()));
     String name = job.name().or(job::action).orElse("job");
-    JobId id = order.membership().map(Membership::id)
-.or(() -> origin.request().map(request -> JobIds.forKey(name, request.key())))
-.orElseGet(() -> unusedId(name));
+    JobId id =
+        order
+            .membership()
+            .map(Membership::id)
+            .or(() -> origin.request().map(request -> JobIds.forKey(name, request.key())))
+            .orElseGet(() -> unusedId(name));
     return new Draft(
         id,
         Instant.now(),
         order.asked(),
         origin,
-// The label comes after the validation, which reserves its key.
-order.membership().map(member -> resolved.withLabel(JobStatus.GROUP_LABEL, member.group().value())).orElse(resolved), Workdir.scan(job, settings),
+        // The label comes after the validation, which reserves its key.
+        order
+            .membership()
+            .map(member -> resolved.withLabel(JobStatus.GROUP_LABEL, member.group().value()))
+            .orElse(resolved),
+        Workdir.scan(job, settings),
         sessions.platformOf(sessions.targetOf(job)),
         session(job).place(id, job),
         isProbe,

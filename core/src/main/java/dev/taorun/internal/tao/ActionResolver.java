@@ -49,10 +49,16 @@ public record ActionResolver(Settings settings, Parents parents) {
       Map<String, String> mainFiles,
       Optional<Location> parentCheckpoint,
       List<String> remarks) {
-public Resolved withLabel(String key, String value) {
-return new Resolved(job.toBuilder().label(key, value).build(), action, spec, mainFiles, parentCheckpoint, remarks);
-}
-}
+    public Resolved withLabel(String key, String value) {
+      return new Resolved(
+          job.toBuilder().label(key, value).build(),
+          action,
+          spec,
+          mainFiles,
+          parentCheckpoint,
+          remarks);
+    }
+  }
 
   public Resolved resolve(JobSpec job) {
     JobSpec.Builder resolved = job.toBuilder();

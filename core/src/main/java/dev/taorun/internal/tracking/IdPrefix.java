@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 public record IdPrefix(Jobs jobs, String text) {
   private static final int MAX_SHOWN = 10;
 
-/** The whole id of a group, which the history may not know yet. */
-private static final Pattern GROUP = Pattern.compile(".+-[a-z0-9&&[^aeiou]]{7}");
+  /** The whole id of a group, which the history may not know yet. */
+  private static final Pattern GROUP = Pattern.compile(".+-[a-z0-9&&[^aeiou]]{7}");
 
   /** The end of a whole id, which is five or ten characters with no vowel. */
   private static final Pattern WHOLE = Pattern.compile(".+-([a-z0-9&&[^aeiou]]{5}){1,2}");
@@ -27,10 +27,14 @@ private static final Pattern GROUP = Pattern.compile(".+-[a-z0-9&&[^aeiou]]{7}")
    */
   public JobId resolve() {
     List<JobId> groups = matching(jobs.history().groups().ids().stream());
-// A group's id starts those of its members, which are meant only when more than it is typed.
-Stream<JobId> others = jobs.history().ids().stream().filter(id -> groups.stream().noneMatch(group -> id.value().startsWith(group + "-")));
-List<JobId> known = matching(Stream.concat(groups.stream(), others));
-    if (known.stream().anyMatch(id -> id.value().equals(text)) || (GROUP.matcher(text).matches() && known.stream().allMatch(id -> id.value().startsWith(text + "-")))) {
+    // A group's id starts those of its members, which are meant only when more than it is typed.
+    Stream<JobId> others =
+        jobs.history().ids().stream()
+            .filter(id -> groups.stream().noneMatch(group -> id.value().startsWith(group + "-")));
+    List<JobId> known = matching(Stream.concat(groups.stream(), others));
+    if (known.stream().anyMatch(id -> id.value().equals(text))
+        || (GROUP.matcher(text).matches()
+            && known.stream().allMatch(id -> id.value().startsWith(text + "-")))) {
       return asWhole();
     }
     if (WHOLE.matcher(text).matches() && (known.isEmpty() || isLive())) {

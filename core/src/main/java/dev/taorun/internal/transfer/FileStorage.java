@@ -14,9 +14,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -126,29 +126,37 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
 
   @Override
   public void write(Location location, Content content) {
-publish(location, content, (draft, file) -> {
-removeEmptyFolders(file);
-Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-return true;
-});
-}
+    publish(
+        location,
+        content,
+        (draft, file) -> {
+          removeEmptyFolders(file);
+          Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+          return true;
+        });
+  }
 
-/** A hard link, unlike a rename, never replaces a file. */
-@Override
-public boolean create(Location location, Content content) {
-return publish(location, content, (draft, file) -> {
-try {
-Files.createLink(file, draft);
-return true;
-} catch (FileAlreadyExistsException e) {
-return false;
-}
-});
-}
+  /** A hard link, unlike a rename, never replaces a file. */
+  @Override
+  public boolean create(Location location, Content content) {
+    return publish(
+        location,
+        content,
+        (draft, file) -> {
+          try {
+            Files.createLink(file, draft);
+            return true;
+          } catch (FileAlreadyExistsException e) {
+            return false;
+          }
+        });
+  }
 
-private interface Naming { boolean name(Path draft, Path file) throws IOException; }
+  private interface Naming {
+    boolean name(Path draft, Path file) throws IOException;
+  }
 
-private static boolean publish(Location location, Content content, Naming naming) {
+  private static boolean publish(Location location, Content content, Naming naming) {
     Path file = pathOf(location);
     Path draft = file.resolveSibling(DRAFT_PREFIX + UUID.randomUUID());
     try {
@@ -157,7 +165,7 @@ private static boolean publish(Location location, Content content, Naming naming
       }
       try (InputStream input = content.open(0, content.size())) {
         Files.copy(input, draft);
-return naming.name(draft, file);
+        return naming.name(draft, file);
       } finally {
         Files.deleteIfExists(draft);
       }

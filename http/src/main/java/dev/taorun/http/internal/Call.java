@@ -1,8 +1,5 @@
 package dev.taorun.http.internal;
 
-import dev.taorun.workflow.Group;
-import dev.taorun.workflow.Workflows;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.InvalidInputException;
@@ -10,6 +7,8 @@ import dev.taorun.Taorun;
 import dev.taorun.model.Caller;
 import dev.taorun.model.JobId;
 import dev.taorun.model.Value;
+import dev.taorun.workflow.Group;
+import dev.taorun.workflow.Workflows;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.io.IOException;
@@ -41,7 +40,7 @@ final class Call {
   private final Context context;
   private final Caller caller;
   private final Taorun host;
-private final Taorun taorun;
+  private final Taorun taorun;
   private final Set<String> notices = new HashSet<>();
   private Optional<JobId> created = Optional.empty();
   private final Map<String, Value> auditDetails = new LinkedHashMap<>();
@@ -58,7 +57,7 @@ private final Taorun taorun;
     this.context = context;
     this.caller = withKeys.build();
     this.host = host;
-this.taorun = host.as(caller, this::notice);
+    this.taorun = host.as(caller, this::notice);
   }
 
   Context context() {
@@ -91,16 +90,20 @@ this.taorun = host.as(caller, this::notice);
     }
   }
 
-Taorun taorunWith(Map<String, String> secrets) {
-Caller.Builder equipped = caller.toBuilder();
-secrets.forEach(equipped::secret);
-return host.as(equipped.build(), this::notice);
-}
+  Taorun taorunWith(Map<String, String> secrets) {
+    Caller.Builder equipped = caller.toBuilder();
+    secrets.forEach(equipped::secret);
+    return host.as(equipped.build(), this::notice);
+  }
 
-Workflows workflows() { return new Workflows(taorun); }
+  Workflows workflows() {
+    return new Workflows(taorun);
+  }
 
-/** The sweep or pipeline that the path names, if it names one. */
-Optional<Group> group() { return workflows().find(jobId()); }
+  /** The sweep or pipeline that the path names, if it names one. */
+  Optional<Group> group() {
+    return workflows().find(jobId());
+  }
 
   Optional<JobId> created() {
     return created;

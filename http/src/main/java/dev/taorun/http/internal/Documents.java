@@ -1,13 +1,12 @@
 package dev.taorun.http.internal;
 
-import dev.taorun.workflow.Workflows;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.taorun.Json;
 import dev.taorun.Taorun;
 import dev.taorun.model.Value;
+import dev.taorun.workflow.Workflows;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.io.IOException;

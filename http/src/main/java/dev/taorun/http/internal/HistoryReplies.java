@@ -1,7 +1,5 @@
 package dev.taorun.http.internal;
 
-import dev.taorun.workflow.Group;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,6 +7,7 @@ import dev.taorun.Deletion;
 import dev.taorun.JobFile;
 import dev.taorun.Json;
 import dev.taorun.model.Value;
+import dev.taorun.workflow.Group;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 
@@ -21,7 +20,10 @@ final class HistoryReplies {
   HistoryReplies() {}
 
   void jobFile(Call call) {
-    JobFile file = call.group().map(Group::submitted).orElseGet(() -> call.taorun().history().submitted(call.jobId()));
+    JobFile file =
+        call.group()
+            .map(Group::submitted)
+            .orElseGet(() -> call.taorun().history().submitted(call.jobId()));
     if (requireNonNullElse(call.context().header("Accept"), "").contains("yaml")) {
       call.context().contentType("application/yaml").result(file.toYaml().getBytes(UTF_8));
     } else {
@@ -42,7 +44,9 @@ final class HistoryReplies {
     call.json(Json.deletion(deletion));
   }
 
-private static Deletion deletionOf(Call call, boolean withResults) {
-return call.group().map(group -> group.deletion(withResults)).orElseGet(() -> call.taorun().history().deletion(call.jobId(), withResults));
-}
+  private static Deletion deletionOf(Call call, boolean withResults) {
+    return call.group()
+        .map(group -> group.deletion(withResults))
+        .orElseGet(() -> call.taorun().history().deletion(call.jobId(), withResults));
+  }
 }

@@ -25,30 +25,36 @@ final class JobReplies {
   private static final Pattern MAY_EXPAND = Pattern.compile("[\\s,\\[{]\\*[^\\s.]|\\[\\d{3,4}]");
 
   private final GroupReplies groups;
-private final MemoryBudget budget = new MemoryBudget();
+  private final MemoryBudget budget = new MemoryBudget();
 
   @Inject
-  JobReplies(GroupReplies groups) { this.groups = groups; }
+  JobReplies(GroupReplies groups) {
+    this.groups = groups;
+  }
 
   void submit(Call call) throws IOException {
     boolean dryRun = isDryRun(call);
     try (MemoryBudget.Share share = budget.emptyShare()) {
       JobFile file = fileOf(call, bodyOf(call, share));
-if (call.workflows().isGroup(file)) { groups.submit(call, file); } else { create(call, file, dryRun); }
+      if (call.workflows().isGroup(file)) {
+        groups.submit(call, file);
+      } else {
+        create(call, file, dryRun);
+      }
     }
   }
 
   void resume(Call call) throws IOException {
     if (call.group().isEmpty()) {
-createFromEarlier(call, call.taorun()::resumption);
-return;
-}
-isDryRun(call);
-try (MemoryBudget.Share share = budget.emptyShare()) {
-String changes = bodyOf(call, share);
-share.growTo(Call.MAX_BODY_BYTES);
-groups.resume(call, changes.isBlank() ? JobFile.empty() : fileOf(call, changes));
-}
+      createFromEarlier(call, call.taorun()::resumption);
+      return;
+    }
+    isDryRun(call);
+    try (MemoryBudget.Share share = budget.emptyShare()) {
+      String changes = bodyOf(call, share);
+      share.growTo(Call.MAX_BODY_BYTES);
+      groups.resume(call, changes.isBlank() ? JobFile.empty() : fileOf(call, changes));
+    }
   }
 
   void rerun(Call call) throws IOException {

@@ -1,18 +1,17 @@
 package dev.taorun.http.internal;
 
-import dev.taorun.workflow.Group;
-import java.util.Optional;
-
 import dev.taorun.Json;
 import dev.taorun.Monitor;
 import dev.taorun.Taorun;
 import dev.taorun.model.JobId;
 import dev.taorun.model.MetricSeries;
 import dev.taorun.model.Value;
+import dev.taorun.workflow.Group;
 import io.javalin.http.HttpStatus;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -35,7 +34,9 @@ final class Routes {
         Stream.of(
             Route.change("/v1/jobs", "submit", jobs::submit),
             Route.read("/v1/jobs", call -> new JobPage(call).send()),
-            Route.read("/v1/jobs/{id}", either(group -> group.status().toJson(), json(Taorun::status, Json::status))),
+            Route.read(
+                "/v1/jobs/{id}",
+                either(group -> group.status().toJson(), json(Taorun::status, Json::status))),
             Route.delete("/v1/jobs/{id}", history::delete),
             Route.read("/v1/jobs/{id}/deletion", history::previewDeletion),
             Route.read("/v1/jobs/{id}/job-file", history::jobFile),
@@ -48,7 +49,10 @@ final class Routes {
             Route.read("/v1/jobs/{id}/series", Routes::series),
             Route.read("/v1/jobs/{id}/results", results::list),
             Route.read("/v1/jobs/{id}/results/<path>", results::download),
-            Route.change("/v1/jobs/{id}/cancel", "cancel", either(group -> group.cancel().toJson(), json(Taorun::cancel, Json::status))),
+            Route.change(
+                "/v1/jobs/{id}/cancel",
+                "cancel",
+                either(group -> group.cancel().toJson(), json(Taorun::cancel, Json::status))),
             Route.change("/v1/jobs/{id}/resume", "resume", jobs::resume),
             Route.change("/v1/jobs/{id}/rerun", "rerun", jobs::rerun),
             Route.read("/v1/caller", Routes::caller),
@@ -65,13 +69,17 @@ final class Routes {
   }
 
   private static Route.ForCaller either(Function<Group, String> ofGroup, Route.ForCaller ofJob) {
-return call -> {
-Optional<Group> group = call.group();
-if (group.isPresent()) { call.json(ofGroup.apply(group.get())); } else { ofJob.serve(call); }
-};
-}
+    return call -> {
+      Optional<Group> group = call.group();
+      if (group.isPresent()) {
+        call.json(ofGroup.apply(group.get()));
+      } else {
+        ofJob.serve(call);
+      }
+    };
+  }
 
-private static void series(Call call) {
+  private static void series(Call call) {
     int points = call.query("points").number("points").orElse(MetricSeries.ALL_POINTS);
     call.json(Json.series(call.taorun().series(call.jobId(), points)));
   }

@@ -43,7 +43,7 @@ public final class Service {
   private final Gate gate;
   private final Streams streams;
   private final GroupDrivers drivers;
-private final Javalin javalin;
+  private final Javalin javalin;
 
   @Inject
   Service(
@@ -51,13 +51,14 @@ private final Javalin javalin;
       Monitor monitor,
       Gate gate,
       Streams streams,
-      GroupDrivers drivers, Routes routes,
+      GroupDrivers drivers,
+      Routes routes,
       Problems problems) {
     this.settings = settings;
     this.monitor = monitor;
     this.gate = gate;
     this.streams = streams;
-this.drivers = drivers;
+    this.drivers = drivers;
     this.javalin =
         Javalin.create(
             config -> {
@@ -104,7 +105,7 @@ this.drivers = drivers;
                   + " without TLS, so tokens and keys cross the network as plain text. Give it a certificate, or put it behind a proxy that has one.");
     }
     service.drivers.start();
-return service;
+    return service;
   }
 
   public URI url() {
@@ -118,7 +119,7 @@ return service;
     streams.close();
     gate.awaitIdle(DRAIN_LIMIT);
     drivers.close();
-javalin.stop();
+    javalin.stop();
     monitor.close();
   }
 

@@ -37,9 +37,10 @@ public final class MpiLauncher implements DistributedLauncher {
           // Binding a process to one core would starve its data loaders.
           Map.entry("OMPI_MCA_hwloc_base_binding_policy", "none"),
           Map.entry("PRTE_MCA_hwloc_default_binding_policy", "none"),
-          // MPICH would fail where the kernel forbids reading another process's memory, as Yama does.
-Map.entry("MPIR_CVAR_CH4_CMA_ENABLE", "0"),
-Map.entry("MASTER_PORT", "29500"));
+          // MPICH would fail where the kernel forbids reading another process's memory, as Yama
+          // does.
+          Map.entry("MPIR_CVAR_CH4_CMA_ENABLE", "0"),
+          Map.entry("MASTER_PORT", "29500"));
 
   /**
    * Open MPI 4 reads the OMPI names. Version 5 needs the PRTE names: 5.0.11 ignores the old ones.

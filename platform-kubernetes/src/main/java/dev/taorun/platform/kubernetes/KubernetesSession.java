@@ -1,8 +1,5 @@
 package dev.taorun.platform.kubernetes;
 
-import dev.taorun.spi.Deposit;
-import dev.taorun.platform.kubernetes.submit.Deposits;
-
 import static java.util.Comparator.comparing;
 
 import dev.taorun.InvalidInputException;
@@ -35,11 +32,13 @@ import dev.taorun.platform.kubernetes.observe.JobWatch;
 import dev.taorun.platform.kubernetes.observe.NamespaceWatch;
 import dev.taorun.platform.kubernetes.preflight.ClusterChecks;
 import dev.taorun.platform.kubernetes.submit.ClusterFacts;
+import dev.taorun.platform.kubernetes.submit.Deposits;
 import dev.taorun.platform.kubernetes.submit.GpuCensus;
 import dev.taorun.platform.kubernetes.submit.JobCanceler;
 import dev.taorun.platform.kubernetes.submit.KubernetesPlan;
 import dev.taorun.spi.Changes;
 import dev.taorun.spi.CheckRequest;
+import dev.taorun.spi.Deposit;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Placement;
@@ -141,13 +140,22 @@ final class KubernetesSession implements Platform.Session {
     return PodTunnel.open(client(), rank.name(), port);
   }
 
-  @Override public void deposit(Deposit deposit) { new Deposits(client()).put(deposit); }
+  @Override
+  public void deposit(Deposit deposit) {
+    new Deposits(client()).put(deposit);
+  }
 
-@Override public Optional<Deposit> findDeposit(JobId group) { return new Deposits(client()).find(group); }
+  @Override
+  public Optional<Deposit> findDeposit(JobId group) {
+    return new Deposits(client()).find(group);
+  }
 
-@Override public void withdrawDeposit(JobId group) { new Deposits(client()).remove(group); }
+  @Override
+  public void withdrawDeposit(JobId group) {
+    new Deposits(client()).remove(group);
+  }
 
-@Override
+  @Override
   public List<GpuPool> gpus() {
     return GpuCensus.take(client(), context::notice).pools();
   }

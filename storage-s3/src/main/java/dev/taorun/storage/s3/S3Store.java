@@ -1,7 +1,5 @@
 package dev.taorun.storage.s3;
 
-import java.net.HttpURLConnection;
-
 import dev.taorun.model.Location;
 import dev.taorun.spi.Content;
 import dev.taorun.spi.Network;
@@ -11,6 +9,7 @@ import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StoredObject;
 import dev.taorun.spi.Variables;
 import java.io.InputStream;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -169,23 +168,27 @@ final class S3Store implements StorageBackend.Store {
   }
 
   @Override
-public boolean create(Location location, Content content) {
-return S3Failures.translating("write", location, () -> {
-try {
-new S3Upload(clients.of(location), location, content, false).runIfAbsent();
-return true;
-} catch (S3Exception e) {
-return switch (e.statusCode()) {
-// Amazon answers 409 while another writer's request is under way.
-case HttpURLConnection.HTTP_PRECON_FAILED, HttpURLConnection.HTTP_CONFLICT -> false;
-case HttpURLConnection.HTTP_NOT_IMPLEMENTED -> StorageBackend.Store.super.create(location, content);
-default -> throw e;
-};
-}
-});
-}
+  public boolean create(Location location, Content content) {
+    return S3Failures.translating(
+        "write",
+        location,
+        () -> {
+          try {
+            new S3Upload(clients.of(location), location, content, false).runIfAbsent();
+            return true;
+          } catch (S3Exception e) {
+            return switch (e.statusCode()) {
+              // Amazon answers 409 while another writer's request is under way.
+              case HttpURLConnection.HTTP_PRECON_FAILED, HttpURLConnection.HTTP_CONFLICT -> false;
+              case HttpURLConnection.HTTP_NOT_IMPLEMENTED ->
+                  StorageBackend.Store.super.create(location, content);
+              default -> throw e;
+            };
+          }
+        });
+  }
 
-@Override
+  @Override
   public void copy(StoredObject source, Location target) {
     S3Failures.translating(
         "copy",

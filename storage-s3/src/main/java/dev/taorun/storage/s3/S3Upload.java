@@ -38,10 +38,12 @@ record S3Upload(S3Client client, Location location, Content content, boolean wit
   }
 
   void runIfAbsent() {
-client.putObject(request -> request.bucket(location.authority()).key(location.path()).ifNoneMatch("*"), body(0, content.size()));
-}
+    client.putObject(
+        request -> request.bucket(location.authority()).key(location.path()).ifNoneMatch("*"),
+        body(0, content.size()));
+  }
 
-private CompletedPart uploadPart(String id, int number, long offset, long length) {
+  private CompletedPart uploadPart(String id, int number, long offset, long length) {
     UploadPartResponse part =
         client.uploadPart(
             request ->

@@ -255,9 +255,9 @@ public final class KubeClient implements AutoCloseable {
   public static PlatformException refusal(Reply reply) {
     String message = reply.message();
     if (reply.code() == 403 && message.contains("exceeded quota")) {
-return PlatformException.full("Kubernetes refused: " + message);
-}
-String fix = "";
+      return PlatformException.full("Kubernetes refused: " + message);
+    }
+    String fix = "";
     if (reply.code() == 403 && message.contains(" cannot ")) {
       fix = "\nAsk for the Role in docs/kubernetes.md, or choose another namespace with -n.";
     } else if (reply.code() == 404 && message.startsWith("namespaces ")) {

@@ -1,11 +1,10 @@
 package dev.taorun.platform.kubernetes.observe;
 
-import dev.taorun.model.JobStatus;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.taorun.model.JobId;
+import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
 import dev.taorun.model.Reason;
 import dev.taorun.platform.kubernetes.json.KubeJson;

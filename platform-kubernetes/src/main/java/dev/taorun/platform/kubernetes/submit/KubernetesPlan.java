@@ -48,7 +48,7 @@ public final class KubernetesPlan implements Platform.Plan {
   private final JobSpec job;
   private final Optional<Origin.Request> request;
   private final boolean repeatable;
-private final Consumer<String> notices;
+  private final Consumer<String> notices;
   private final Supplier<KubeClient> connection;
   private final ClusterFacts facts;
 
@@ -62,7 +62,7 @@ private final Consumer<String> notices;
     this.job = launch.job();
     this.request = launch.origin().request();
     this.repeatable = launch.isRepeatable();
-this.notices = notices;
+    this.notices = notices;
     this.manifests = manifests;
     this.connection = connection;
   }
