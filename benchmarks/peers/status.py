@@ -1,4 +1,5 @@
 """Reads a Job and its pods with the client under NVIDIA's SDK."""
+
 import os
 import sys
 

@@ -1,4 +1,5 @@
 """Lists the nodes, and creates the objects of a dry run under a new name: one call for each."""
+
 import json
 import os
 import sys
@@ -18,5 +19,7 @@ assert any("nvidia.com/gpu" in node.status.allocatable for node in core.list_nod
 uid = client.BatchV1Api().create_namespaced_job(namespace, job).metadata.uid
 for dependent in dependents:
     dependent["metadata"]["ownerReferences"][0]["uid"] = uid
-    {"Service": core.create_namespaced_service, "Secret": core.create_namespaced_secret}[dependent["kind"]](namespace, dependent)
+    {"Service": core.create_namespaced_service, "Secret": core.create_namespaced_secret}[dependent["kind"]](
+        namespace, dependent
+    )
 print(name)

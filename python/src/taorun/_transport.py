@@ -1,0 +1,43 @@
+"""What a client needs from the command or from a server."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Generator, Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from taorun._models import FailureAnalysis, Point, Replica, Result, Status
+
+NOTICES = logging.getLogger("taorun")
+
+
+class Transport(Protocol):
+    def submit(self, file: Path | None, keys: Mapping[str, object]) -> Status: ...
+
+    def resume(self, job_id: str, changes: Mapping[str, object]) -> Status: ...
+
+    def status(self, job_id: str) -> Status: ...
+
+    def statuses(self, labels: Mapping[str, str], states: Sequence[str]) -> list[Status]: ...
+
+    def check_input(self, uri: str) -> None: ...
+
+    def wait(self, job_id: str, timeout: float | None) -> Status: ...
+
+    def cancel(self, job_id: str) -> Status: ...
+
+    def delete(self, job_id: str, results: bool) -> None: ...
+
+    def logs(self, job_id: str, options: Mapping[str, int], follow: bool) -> Generator[str, None, None]:
+        """Yields lines with their newlines. The options are ``tail``, ``rank`` and ``attempt``."""
+
+    def replicas(self, job_id: str) -> list[Replica]: ...
+
+    def explain(self, job_id: str) -> FailureAnalysis | None: ...
+
+    def results(self, job_id: str) -> list[Result]: ...
+
+    def download(self, job_id: str, folder: Path, only: Sequence[str], latest: bool, merge: bool) -> list[Result]: ...
+
+    def metrics(self, job_id: str) -> dict[str, list[Point]]: ...

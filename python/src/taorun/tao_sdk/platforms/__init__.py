@@ -1,0 +1,1 @@
+"""The platforms of NVIDIA's SDK that taorun stands in for."""
