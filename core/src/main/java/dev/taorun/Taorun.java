@@ -1,6 +1,5 @@
 package dev.taorun;
 
-import dev.taorun.internal.doctor.Doctor;
 import dev.taorun.internal.host.Admission;
 import dev.taorun.internal.host.Host;
 import dev.taorun.internal.jobfile.JobSchema;
@@ -39,7 +38,6 @@ import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
 import dev.taorun.model.MetricSeries;
 import dev.taorun.model.PluginInfo;
-import dev.taorun.model.Problem;
 import dev.taorun.model.Replica;
 import dev.taorun.model.Result;
 import dev.taorun.model.Target;
@@ -105,7 +103,7 @@ public final class Taorun implements AutoCloseable {
 
   /** As {@link #as(Caller)}, with a receiver for the warnings that concern its calls. */
   public Taorun as(Caller remote, Consumer<String> notices) {
-    requireLocal("act for another");
+    admission.requireLocal("act for another");
     return new Taorun(host, remote, notices, platformChosen);
   }
 
@@ -115,13 +113,13 @@ public final class Taorun implements AutoCloseable {
    * outcome and log tails of each caller's job are recorded as it ends.
    */
   public Monitor monitor(Collection<Caller> callers, Monitor.Listener listener) {
-    requireLocal("monitor jobs");
+    admission.requireLocal("monitor jobs");
     return host.monitor(callers, listener);
   }
 
   /** Lists every installed plugin, followed by those that could not be loaded. */
   public List<PluginInfo> plugins() {
-    requireLocal("list the host's plugins");
+    admission.requireLocal("list the host's plugins");
     return host.plugins().describe();
   }
 
@@ -209,7 +207,7 @@ public final class Taorun implements AutoCloseable {
    * @since 0.2.0
    */
   public RunningRank rank(JobId id, int rank) {
-    requireLocal("enter a rank");
+    admission.requireLocal("enter a rank");
     return new RankAccess(jobs.find(id), rank);
   }
 
@@ -219,7 +217,7 @@ public final class Taorun implements AutoCloseable {
    * @since 0.2.0
    */
   public List<GpuPool> gpus() {
-    requireLocal("count the GPUs");
+    admission.requireLocal("count the GPUs");
     return jobs.sessions().open(jobs.sessions().defaultTarget()).gpus();
   }
 
@@ -240,7 +238,7 @@ public final class Taorun implements AutoCloseable {
    * Check}, and is not thrown.
    */
   public List<Check> doctor() {
-    return doctorFor(JobSpec.builder().build()).examine(Optional.empty());
+    return admission.doctorFor(JobSpec.builder().build()).examine(Optional.empty());
   }
 
   /**
@@ -251,19 +249,9 @@ public final class Taorun implements AutoCloseable {
    */
   public List<Check> doctor(JobFile file) {
     JobSpec job = admission.admit(loader.loadDespiteUnsetSecrets(file));
-    return doctorFor(job).examine(Optional.of(admission.submitterOf(job).withActionResolved(job)));
-  }
-
-  private Doctor doctorFor(JobSpec job) {
-    requireLocal("check the host");
-    return new Doctor(host.plugins(), jobs.sessions(), host.settings(), admission.submitterOf(job));
-  }
-
-  private void requireLocal(String action) {
-    if (caller.isRemote()) {
-      throw new NotAllowedException(
-          List.of(Problem.of("", "A remote caller cannot " + action + ".")));
-    }
+    return admission
+        .doctorFor(job)
+        .examine(Optional.of(admission.submitterOf(job).withActionResolved(job)));
   }
 
   /** One entry per rank, in order. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.taorun.NotAllowedException;
 import dev.taorun.internal.callers.CallerRules;
 import dev.taorun.internal.callers.KeyedSubmits;
+import dev.taorun.internal.doctor.Doctor;
 import dev.taorun.internal.groups.StoredGroup;
 import dev.taorun.internal.jobfile.JobWriter;
 import dev.taorun.internal.plugin.Policies;
@@ -87,6 +88,17 @@ public record Admission(Host host, Caller caller, Jobs jobs) {
    */
   public JobSpec admit(JobSpec asked) {
     return admit(asked, SILENT);
+  }
+
+  public void requireLocal(String action) {
+    if (caller.isRemote()) {
+      refuse(List.of(Problem.of("", "A remote caller cannot " + action + ".")));
+    }
+  }
+
+  public Doctor doctorFor(JobSpec job) {
+    requireLocal("check the host");
+    return new Doctor(host.plugins(), jobs.sessions(), host.settings(), submitterOf(job));
   }
 
   public Submitter submitterOf(JobSpec job) {
