@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.taorun.DryRun;
+import dev.taorun.InvalidInputException;
 import dev.taorun.JobFile;
 import dev.taorun.JobGroup;
 import dev.taorun.Json;

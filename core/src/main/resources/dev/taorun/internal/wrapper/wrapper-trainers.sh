@@ -16,8 +16,10 @@ _taorun_stop_in_order() {
   _taorun_family=("${_taorun_trainers[@]}")
   _taorun_find_shelters
   _taorun_dump_doomed
-  for _taorun_pid in "${_taorun_trainers[@]}"; do ((_taorun_shelters[_taorun_pid])) || kill -TERM "$_taorun_pid"; done
+  # Any thread may take a signal that waits for a frozen process, and Python's main thread then sleeps on.
   kill -CONT "${_taorun_trainers[@]}"
+  _taorun_pause 0.2
+  for _taorun_pid in "${_taorun_trainers[@]}"; do ((_taorun_shelters[_taorun_pid])) || kill -TERM "$_taorun_pid"; done
   _taorun_signal_spared &
   _taorun_await_trainers
   if [[ $_taorun_addresses_file ]]; then

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.security.MessageDigest;
@@ -26,7 +27,7 @@ final class PipeDoor {
     String token = HexFormat.of().formatHex(Handshake.challenge());
     int port =
         sockets.listen(
-            new InetSocketAddress("127.0.0.1", 0),
+            new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0),
             script -> {
               Matcher request = REQUEST.matcher(firstLineOf(script));
               if (!request.matches()
