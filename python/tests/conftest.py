@@ -1,17 +1,51 @@
-"""The packaged taorun, on the local platform, as a command and as a server."""
+"""The packaged taorun, as a command on the local platform and as a server on the test cluster."""
 
 import os
 import re
 import subprocess
 import time
+import uuid
 from pathlib import Path
 
 import pytest
 
-from taorun import Client
+from taorun import Client, StoreKeys
 
 PROJECT = Path(__file__).parents[2]
 TOKEN = "ada-token"
+ORIGINAL_VARIABLES = dict(os.environ)
+
+
+def run_cluster(*arguments, check=True):
+    command = [PROJECT / "integration-tests/cluster/cluster", *arguments]
+    return subprocess.run(command, env=ORIGINAL_VARIABLES, stdout=subprocess.PIPE, text=True, check=check)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """The variables that lead to a new namespace. A server's callers cannot use the local platform."""
+    if run_cluster("check", check=False).returncode != 0 and ORIGINAL_VARIABLES.get("CI") != "true":
+        pytest.skip("this machine cannot run the test cluster")
+    was_up = run_cluster("status", check=False).returncode == 0
+    try:
+        run_cluster("up")
+        script = run_cluster("env").stdout + "env"
+        lines = subprocess.check_output(["bash", "-c", script], env={"PATH": os.environ["PATH"]}, text=True)
+        variables = dict(line.split("=", 1) for line in lines.splitlines())
+        namespace = f"python-{uuid.uuid4().hex[:8]}"
+        subprocess.run(["kubectl", "create", "namespace", namespace], env=variables, check=True)
+        yield {**variables, "TAO_K8S_NAMESPACE": namespace, "TAORUN_RUNNER_IMAGE": "images.test/jre:1"}
+        subprocess.run(["kubectl", "delete", "namespace", namespace, "--wait=false"], env=variables, check=True)
+    finally:
+        if not was_up:
+            run_cluster("down")
+
+
+@pytest.fixture(scope="session")
+def anywhere(cluster):
+    """The keys with which a job runs on both platforms."""
+    secrets = {name: cluster[name] for name in ("ACCESS_KEY", "SECRET_KEY")}
+    return {"image": "images.test/base:1", "gpu_count": 0, "secrets": secrets}
 
 
 @pytest.fixture(scope="session")
@@ -31,23 +65,25 @@ def product(tmp_path_factory):
 
 
 class Server:
-    def __init__(self, folder, port=0):
+    def __init__(self, cluster, folder, port=0):
         tokens = folder / "tokens.yaml"
         tokens.write_text(f"- {{user: ada, token: {TOKEN}}}")
         log = folder / "server.log"
         variables = {
+            **cluster,
+            "PATH": os.environ["PATH"],
             "TAORUN_API_TOKENS": str(tokens),
             "TAORUN_HOME": str(folder / "home"),
             "TAORUN_JAVA_OPTS": "-XX:TieredStopAtLevel=1",
         }
         with log.open("w") as out:
-            command = ["taorun", "serve", "--platform=local", f"--port={port}"]
+            command = ["taorun", "serve", f"--port={port}"]
             self.process = subprocess.Popen(command, env={**os.environ, **variables}, stdout=out, stderr=out)
         while not (listening := re.search(r"listening on (\S+:(\d+))\S*\s", log.read_text())):
             assert self.process.poll() is None, log.read_text()
             time.sleep(0.1)
         self.url, self.port = listening.groups()
-        self.client = Client(self.url, TOKEN)
+        self.client = Client(self.url, TOKEN, store_keys=StoreKeys(cluster["ACCESS_KEY"], cluster["SECRET_KEY"]))
 
     def stop(self):
         self.process.terminate()
@@ -55,11 +91,11 @@ class Server:
 
 
 @pytest.fixture(scope="session")
-def start_server(product):
+def start_server(product, cluster):
     started = []
 
     def start(folder, port=0):
-        started.append(Server(folder, port))
+        started.append(Server(cluster, folder, port))
         return started[-1]
 
     yield start

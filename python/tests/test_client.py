@@ -15,8 +15,9 @@ echo '{"step": 2, "loss": NaN}' >>"$TAORUN_METRICS"
 
 
 @pytest.fixture(scope="module")
-def trained(client):
+def trained(client, anywhere):
     job = client.submit(
+        **anywhere,
         command=TRAINING,
         num_nodes=2,
         env_vars={"GREETING": "grüß 😀"},
@@ -50,18 +51,18 @@ def test_results_and_metrics_come_back(trained, tmp_path):
     assert trained.metrics() == {"loss": [Point(1, None, 0.5), Point(2, None, None)]}
 
 
-def test_a_resumed_job_starts_from_the_outputs_and_keeps_the_other_keys(trained):
+def test_a_resumed_job_starts_from_the_outputs_and_keeps_the_other_keys(trained, anywhere):
     resumed = trained.resume(
         command='echo "$GREETING $MORE $(cat results/*.pth) ${#API_TOKEN}"',
         env_vars={"MORE": "[and more]"},
-        secrets={"API_TOKEN": "12345678"},
+        secrets={**anywhere["secrets"], "API_TOKEN": "12345678"},
     )
     assert resumed.id != trained.id
     assert "grüß 😀 [and more] 0 8" in list(resumed.follow(rank=0))
 
 
-def test_a_failure_is_a_status_with_an_explanation(client):
-    job = client.submit(command=["bash", "-c", "echo '<b>KeyError</b>'; exit 5"])
+def test_a_failure_is_a_status_with_an_explanation(client, anywhere):
+    job = client.submit(**anywhere, command=["bash", "-c", "echo '<b>KeyError</b>'; exit 5"])
     with pytest.raises(JobFailedError, match=f"Job {job.id} ended as Error: Rank 0 exited with code 5"):
         job.wait(check=True)
     analysis = job.explain()
@@ -71,8 +72,8 @@ def test_a_failure_is_a_status_with_an_explanation(client):
     assert f"No job {job.id}" in job._repr_html_()
 
 
-def test_a_running_job_outlives_a_wait_and_a_reader_until_it_is_canceled(client):
-    job = client.submit(command="echo started; sleep 120")
+def test_a_running_job_outlives_a_wait_and_a_reader_until_it_is_canceled(client, anywhere):
+    job = client.submit(**anywhere, command="echo started; sleep 120")
     try:
         lines = job.follow()
         assert next(lines) == "started"
@@ -98,5 +99,5 @@ def test_errors_carry_the_message_of_taorun(client):
 
 
 def test_a_job_file_is_submitted(client, tmp_path):
-    (tmp_path / "job.yaml").write_text("name: filed\ncommand: 'true'\n")
+    (tmp_path / "job.yaml").write_text("name: filed\nimage: images.test/base:1\ncommand: 'true'\n")
     assert client.submit(tmp_path / "job.yaml").id.startswith("filed-")

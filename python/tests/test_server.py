@@ -1,5 +1,6 @@
 """What only a server does."""
 
+import subprocess
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 
@@ -40,8 +41,8 @@ def test_what_a_server_cannot_do_is_an_input_error(server, tmp_path):
         Client(server.url, "token", namespace="vision")
 
 
-def test_a_list_is_read_through_all_its_pages(server):
-    ids = {server.client.submit(command="true", labels={"paged": "yes"}).id for _ in range(3)}
+def test_a_list_is_read_through_all_its_pages(server, anywhere):
+    ids = {server.client.submit(**anywhere, command="true", labels={"paged": "yes"}).id for _ in range(3)}
     pages = Http(server.url, {"Authorization": "Bearer ada-token"}).pages("/v1/jobs?limit=2&label=paged%3Dyes")
     assert {entry["job_id"] for entry in pages} == ids
 
@@ -58,9 +59,9 @@ def test_a_download_stays_in_its_folder(path, tmp_path):
         ServerTransport(Listing()).download("job", tmp_path / "out", (), latest=False, merge=False)
 
 
-def test_a_restart_breaks_a_followed_log_but_not_a_wait(start_server, tmp_path):
+def test_a_restart_breaks_a_followed_log_but_not_a_wait(start_server, cluster, anywhere, tmp_path):
     first = start_server(tmp_path)
-    job = first.client.submit(command=f"echo started; until [ -e {tmp_path}/go ]; do sleep 0.2; done", timeout="2m")
+    job = first.client.submit(**anywhere, command="echo started; until [ -e /tmp/go ]; do sleep 0.2; done")
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(job.wait, 120)
         lines = job.follow()
@@ -70,6 +71,7 @@ def test_a_restart_breaks_a_followed_log_but_not_a_wait(start_server, tmp_path):
             next(lines)
         with pytest.raises(PlatformError, match="Could not reach"):
             job.status()
-        (tmp_path / "go").touch()
+        kubectl = ["kubectl", "-n", cluster["TAO_K8S_NAMESPACE"]]
+        subprocess.run([*kubectl, "exec", f"job/{job.id}", "--", "touch", "/tmp/go"], env=cluster, check=True)
         start_server(tmp_path, first.port)
         assert waiting.result().status == "Complete"

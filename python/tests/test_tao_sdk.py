@@ -51,7 +51,8 @@ def test_logs_are_joined_without_labels(sdk, command):
     assert sdk.cancel_job(job.id)
 
 
-def test_no_cluster_is_a_credential_error(product):
+def test_no_cluster_is_a_credential_error(product, tmp_path, monkeypatch):
+    monkeypatch.setenv("TAORUN_HOME", str(tmp_path))
     with pytest.raises(CredentialError):
         KubernetesSDK()
 

@@ -64,7 +64,7 @@ class Job:
         return self._transport.explain(self.id)
 
     def cancel(self) -> Status:
-        """Asks the job to stop, and returns while its ranks may still be stopping. One that has ended stays as it is."""
+        """Asks the job to stop, and returns while its ranks may still be stopping. An ended job stays as it is."""
         return self._transport.cancel(self.id)
 
     def resume(self, **changes: object) -> Job:

@@ -37,6 +37,6 @@ class PythonIT extends WithBucket {
         .isEqualTo("seven rows");
     assertThat(seen.at("/bad/status").asText()).isEqualTo("Error");
     assertThat(seen.at("/bad/analysis/err_class").asText()).isEqualTo("ERR_PROGRAM");
-    assertThat(seen.at("/bad/analysis/suggestion").asText()).containsIgnoringCase("batch size");
+    assertThat(seen.at("/bad/analysis/suggestion").asText()).contains("smaller batch");
   }
 }

@@ -13,6 +13,7 @@ import japicmp.config.Options;
 import japicmp.model.AccessModifier;
 import japicmp.model.JApiClass;
 import japicmp.model.JApiCompatibility;
+import japicmp.model.JApiHasAccessModifier;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -72,7 +73,6 @@ class ReleasedApiIT {
   private static List<String> breaksSince(Release release) throws IOException {
     Options options = Options.newDefault();
     options.setIgnoreMissingClasses(true);
-    // Nothing outside the module can call what is private to a package.
     options.setAccessModifier(AccessModifier.PROTECTED);
     return new JarArchiveComparator(JarArchiveComparatorOptions.of(options))
         .compare(jarsOf(release.project()), jarsOf(Product.PROJECT)).stream()
@@ -86,17 +86,23 @@ class ReleasedApiIT {
     String name = type.getFullyQualifiedName();
     List<String> members =
         Stream.of(
-                type.getMethods().stream()
+                type.getMethods().stream().filter(ReleasedApiIT::wasVisible)
                     .flatMap(method -> breaks(name + "." + method.getName(), method)),
-                type.getConstructors().stream()
+                type.getConstructors().stream().filter(ReleasedApiIT::wasVisible)
                     .flatMap(constructor -> breaks(name + ".new", constructor)),
-                type.getFields().stream()
+                type.getFields().stream().filter(ReleasedApiIT::wasVisible)
                     .flatMap(field -> breaks(name + "." + field.getName(), field)),
                 breaks(name, type))
             .flatMap(Function.identity())
             .toList();
-    return members.isEmpty() ? Stream.of(name + ": a supertype has changed") : members.stream();
-  }
+    Stream<String> supertypes = Stream.<JApiCompatibility>concat(Stream.of(type.getSuperclass()), type.getInterfaces().stream())
+.flatMap(supertype -> breaks(name + "'s supertype", supertype));
+return Stream.concat(members.stream(), supertypes); }
+
+/** Nothing outside the module can call what is private to a package. A new member counts, since it may be abstract. */
+private static boolean wasVisible(JApiHasAccessModifier member) {
+return member.getAccessModifier().getOldModifier().map(old -> old.getLevel() >= AccessModifier.PROTECTED.getLevel()).orElse(true);
+}
 
   private static Stream<String> breaks(String name, JApiCompatibility member) {
     return member.getCompatibilityChanges().stream()
