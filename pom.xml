@@ -24,6 +24,8 @@
     <module>launcher-tensorflow</module>
     <module>runner</module>
     <module>platform-local</module>
+    <module>platform-docker</module>
+    <module>platform-slurm</module>
     <module>platform-kubernetes</module>
     <module>storage-s3</module>
     <module>storage-hub</module>
@@ -71,6 +73,16 @@
       <dependency>
         <groupId>dev.taorun</groupId>
         <artifactId>taorun-platform-local</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-platform-docker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-platform-slurm</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

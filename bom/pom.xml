@@ -33,6 +33,16 @@
       </dependency>
       <dependency>
         <groupId>dev.taorun</groupId>
+        <artifactId>taorun-platform-docker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
+        <artifactId>taorun-platform-slurm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.taorun</groupId>
         <artifactId>taorun-launcher-torchrun</artifactId>
         <version>${project.version}</version>
       </dependency>

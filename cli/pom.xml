@@ -61,6 +61,16 @@
     </dependency>
     <dependency>
       <groupId>dev.taorun</groupId>
+      <artifactId>taorun-platform-docker</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
+      <artifactId>taorun-platform-slurm</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.taorun</groupId>
       <artifactId>taorun-platform-kubernetes</artifactId>
       <scope>runtime</scope>
     </dependency>

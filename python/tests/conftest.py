@@ -22,7 +22,7 @@ def run_cluster(*arguments, check=True):
 
 
 @pytest.fixture(scope="session")
-def cluster():
+def cluster(tmp_path_factory):
     """The variables that lead to a new namespace. A server's callers cannot use the local platform."""
     if run_cluster("check", check=False).returncode != 0 and ORIGINAL_VARIABLES.get("CI") != "true":
         pytest.skip("this machine cannot run the test cluster")
@@ -32,6 +32,7 @@ def cluster():
         script = run_cluster("env").stdout + "env"
         lines = subprocess.check_output(["bash", "-c", script], env={"PATH": os.environ["PATH"]}, text=True)
         variables = dict(line.split("=", 1) for line in lines.splitlines())
+        variables["HOME"] = str(tmp_path_factory.mktemp("operator"))
         namespace = f"python-{uuid.uuid4().hex[:8]}"
         subprocess.run(["kubectl", "create", "namespace", namespace], env=variables, check=True)
         yield {**variables, "TAO_K8S_NAMESPACE": namespace, "TAORUN_RUNNER_IMAGE": "images.test/jre:1"}

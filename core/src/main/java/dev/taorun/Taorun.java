@@ -481,18 +481,16 @@ public final class Taorun implements AutoCloseable {
     /** Builds the facade without connecting to anything. */
     public Taorun build() {
       Settings settings = Settings.of(environment, notices);
-      Host host =
-          new Host(
-              Plugins.of(new Plugins.Given(platforms, launchers, storage, policies), settings),
-              settings,
-              target());
+      Plugins.Given given = new Plugins.Given(platforms, launchers, storage, policies);
+      Host host = new Host(Plugins.of(given, settings), settings, target(settings));
       return new Taorun(host, Caller.local(), notices, defaultPlatform.isPresent());
     }
 
-    private Target target() {
+    private Target target(Settings settings) {
       String platform =
           defaultPlatform
               .or(() -> platforms.stream().findFirst().map(Platform::id))
+              .or(() -> settings.variable("TAORUN_PLATFORM"))
               .orElse("kubernetes");
       return new Target(platform, context, namespace);
     }

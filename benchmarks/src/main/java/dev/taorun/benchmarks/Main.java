@@ -20,6 +20,8 @@ public final class Main {
     all.put("status", lab -> new Commands(lab).status());
     all.put("submit", lab -> new Commands(lab).submit());
     all.put("run", lab -> new Commands(lab).run());
+    all.put("slurm", lab -> new Platforms(lab).slurm());
+    all.put("docker", lab -> new Platforms(lab).docker());
     all.put("torchrun", lab -> new FirstAllReduce(lab).run());
     all.put("mpirun", lab -> new FirstAllReduce(lab).underMpirun());
     all.put("data", lab -> new Commands(lab).smallData());

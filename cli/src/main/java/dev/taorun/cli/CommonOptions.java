@@ -34,14 +34,16 @@ final class CommonOptions {
       names = "--context",
       scope = ScopeType.INHERIT,
       paramLabel = "NAME",
-      description = "Default: TAO_K8S_CONTEXT, else the kubeconfig's current one.")
+      description =
+          "A kubeconfig's context, Slurm's login node or Docker's context. Default: the current one.")
   @Nullable String context;
 
   @Option(
       names = "--platform",
       scope = ScopeType.INHERIT,
       paramLabel = "ID",
-      description = "kubernetes (the default) or local.")
+      description =
+          "kubernetes, slurm, docker or local. Default: TAORUN_PLATFORM, else kubernetes.")
   @Nullable String platform;
 
   @Option(

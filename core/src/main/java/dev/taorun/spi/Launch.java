@@ -100,6 +100,23 @@ public interface Launch {
     String ADDRESS_VARIABLE = "TAORUN_RANK_ADDRESS";
 
     /**
+     * A platform that starts the whole job again by itself sets this, for the rank too, to one line
+     * for each earlier attempt, which says how that was lost and ends with a newline. The runner
+     * then continues from the stored outputs.
+     *
+     * @since 0.2.0
+     */
+    String LOSSES_VARIABLE = "TAORUN_LOSSES";
+
+    /**
+     * A platform that copies {@link #sources} to the runner sets this to the folder that stands for
+     * {@code file:///} there.
+     *
+     * @since 0.2.0
+     */
+    String FILE_ROOT_VARIABLE = "TAORUN_FILE_ROOT";
+
+    /**
      * The sidecar's image, which is ignored unless the platform {@link Platform#runsImages runs
      * images}.
      */
@@ -112,6 +129,33 @@ public interface Launch {
      * them lies within another.
      */
     List<SharedPath> sharedPaths();
+
+    /**
+     * The files and folders that the runner reads from stores, its own jars included.
+     *
+     * @since 0.2.0
+     */
+    default List<Location> sources() {
+      return List.of();
+    }
+
+    /**
+     * The files and folders that the runner writes in stores.
+     *
+     * @since 0.2.0
+     */
+    default List<Location> destinations() {
+      return List.of();
+    }
+
+    /**
+     * The paths of the job's outputs below the scratch folder.
+     *
+     * @since 0.2.0
+     */
+    default List<String> outputPlaces() {
+      return List.of();
+    }
   }
 
   /** A mount. Its {@link #place} must exist before the rank starts, and be writable by any user. */

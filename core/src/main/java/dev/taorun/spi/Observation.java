@@ -44,6 +44,7 @@ public final class Observation {
       Origin origin,
       boolean submitIsUnfinished,
       boolean needsStop,
+      boolean wasRequeued,
       int leastNodes,
       int mostNodes) {}
 
@@ -67,6 +68,7 @@ public final class Observation {
             builder.origin,
             builder.submitIsUnfinished,
             builder.needsStop,
+            builder.wasRequeued,
             builder.leastNodes,
             builder.mostNodes);
   }
@@ -97,6 +99,7 @@ public final class Observation {
     copy.origin = facts.origin();
     copy.submitIsUnfinished = facts.submitIsUnfinished();
     copy.needsStop = facts.needsStop();
+    copy.wasRequeued = facts.wasRequeued();
     return copy;
   }
 
@@ -198,6 +201,16 @@ public final class Observation {
   }
 
   /**
+   * Whether the platform has started the whole job again by itself; see {@link
+   * Launch.Sidecar#LOSSES_VARIABLE}.
+   *
+   * @since 0.2.0
+   */
+  public boolean wasRequeued() {
+    return facts.wasRequeued();
+  }
+
+  /**
    * The value that the job's {@link Launch#leastNodes} had.
    *
    * @since 0.2.0
@@ -266,6 +279,7 @@ public final class Observation {
     private Origin origin = Origin.LOCAL;
     private boolean submitIsUnfinished;
     private boolean needsStop;
+    private boolean wasRequeued;
     private int leastNodes;
     private int mostNodes;
 
@@ -359,6 +373,16 @@ public final class Observation {
      */
     public Builder leastNodes(int leastNodes) {
       this.leastNodes = leastNodes;
+      return this;
+    }
+
+    /**
+     * Sets {@link Observation#wasRequeued}.
+     *
+     * @since 0.2.0
+     */
+    public Builder wasRequeued(boolean wasRequeued) {
+      this.wasRequeued = wasRequeued;
       return this;
     }
 

@@ -24,8 +24,12 @@ public final class Placement {
   private final Optional<Location> defaultResultsRoot;
   private final boolean requeues;
   private final List<String> sharedFolders;
+  private final Optional<Location> ownFolder;
+  private final Optional<String> bareRunnerScratch;
 
   private Placement(Builder builder) {
+    ownFolder = builder.ownFolder;
+    bareRunnerScratch = builder.bareRunnerScratch;
     sharedFolders = List.copyOf(builder.sharedFolders);
     requeues = builder.requeues;
     hosts = builder.hosts;
@@ -124,6 +128,26 @@ public final class Placement {
     return sharedFolders;
   }
 
+  /**
+   * A {@code file://} folder of the platform's that the runners can reach. Core keeps the runner's
+   * jars there, and the results of jobs for which nothing else names a results root.
+   *
+   * @since 0.2.0
+   */
+  public Optional<Location> ownFolder() {
+    return ownFolder;
+  }
+
+  /**
+   * Present if the runner has no container: it runs with the node's own Java, as the same user as
+   * the rank. The value is the runner's name for the {@link #scratchDirectory}.
+   *
+   * @since 0.2.0
+   */
+  public Optional<String> bareRunnerScratch() {
+    return bareRunnerScratch;
+  }
+
   /** Builds a {@link Placement}. */
   public static final class Builder {
     private final List<String> hosts;
@@ -139,6 +163,8 @@ public final class Placement {
     private Optional<Location> defaultResultsRoot = Optional.empty();
     private boolean requeues;
     private final List<String> sharedFolders = new ArrayList<>();
+    private Optional<Location> ownFolder = Optional.empty();
+    private Optional<String> bareRunnerScratch = Optional.empty();
 
     private Builder(
         List<String> hosts, String rankVariable, String filesDirectory, String scratchDirectory) {
@@ -190,6 +216,26 @@ public final class Placement {
 
     public Builder sharedFolder(String path) {
       sharedFolders.add(path);
+      return this;
+    }
+
+    /**
+     * Sets {@link Placement#ownFolder}.
+     *
+     * @since 0.2.0
+     */
+    public Builder ownFolder(Location folder) {
+      this.ownFolder = Optional.of(folder);
+      return this;
+    }
+
+    /**
+     * Sets {@link Placement#bareRunnerScratch}.
+     *
+     * @since 0.2.0
+     */
+    public Builder bareRunnerScratch(String path) {
+      this.bareRunnerScratch = Optional.of(path);
       return this;
     }
 

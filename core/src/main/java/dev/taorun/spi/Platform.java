@@ -102,6 +102,16 @@ public interface Platform extends Plugin {
   }
 
   /**
+   * The {@link Target#context} that the job's own options name, such as a host. It wins over the
+   * caller's, and must not do I/O.
+   *
+   * @since 0.2.0
+   */
+  default Optional<String> contextOf(JobSpec job) {
+    return Optional.empty();
+  }
+
+  /**
    * Opens a session. It must not connect or need credentials yet, because a dry run opens a session
    * too.
    */
@@ -111,6 +121,26 @@ public interface Platform extends Plugin {
   interface Session extends AutoCloseable {
     /** The target with its defaults filled in, so that the history can find its jobs again. */
     Target target();
+
+    /**
+     * Learns from the target what {@link #place} needs to know for this valid job, such as the
+     * user's home folder. Core calls this before a real submit, and not in a dry run, where {@code
+     * place} must guess.
+     *
+     * @since 0.2.0
+     */
+    default void prepare(JobSpec job) {}
+
+    /**
+     * Opens what {@code file://} means for this job or group, unless that is this machine's files.
+     * Core then reads the job's results and checks its inputs there. The job need not exist yet,
+     * and this must not connect.
+     *
+     * @since 0.2.0
+     */
+    default Optional<StorageBackend.Store> files(JobId id) {
+      return Optional.empty();
+    }
 
     /** Describes where the ranks of this job would run, without contacting anything. */
     Placement place(JobId id, JobSpec job);

@@ -86,23 +86,36 @@ class ReleasedApiIT {
     String name = type.getFullyQualifiedName();
     List<String> members =
         Stream.of(
-                type.getMethods().stream().filter(ReleasedApiIT::wasVisible)
+                type.getMethods().stream()
+                    .filter(ReleasedApiIT::wasVisible)
                     .flatMap(method -> breaks(name + "." + method.getName(), method)),
-                type.getConstructors().stream().filter(ReleasedApiIT::wasVisible)
+                type.getConstructors().stream()
+                    .filter(ReleasedApiIT::wasVisible)
                     .flatMap(constructor -> breaks(name + ".new", constructor)),
-                type.getFields().stream().filter(ReleasedApiIT::wasVisible)
+                type.getFields().stream()
+                    .filter(ReleasedApiIT::wasVisible)
                     .flatMap(field -> breaks(name + "." + field.getName(), field)),
                 breaks(name, type))
             .flatMap(Function.identity())
             .toList();
-    Stream<String> supertypes = Stream.<JApiCompatibility>concat(Stream.of(type.getSuperclass()), type.getInterfaces().stream())
-.flatMap(supertype -> breaks(name + "'s supertype", supertype));
-return Stream.concat(members.stream(), supertypes); }
+    Stream<String> supertypes =
+        Stream.<JApiCompatibility>concat(
+                Stream.of(type.getSuperclass()), type.getInterfaces().stream())
+            .flatMap(supertype -> breaks(name + "'s supertype", supertype));
+    return Stream.concat(members.stream(), supertypes);
+  }
 
-/** Nothing outside the module can call what is private to a package. A new member counts, since it may be abstract. */
-private static boolean wasVisible(JApiHasAccessModifier member) {
-return member.getAccessModifier().getOldModifier().map(old -> old.getLevel() >= AccessModifier.PROTECTED.getLevel()).orElse(true);
-}
+  /**
+   * Nothing outside the module can call what is private to a package. A new member counts, since it
+   * may be abstract.
+   */
+  private static boolean wasVisible(JApiHasAccessModifier member) {
+    return member
+        .getAccessModifier()
+        .getOldModifier()
+        .map(old -> old.getLevel() >= AccessModifier.PROTECTED.getLevel())
+        .orElse(true);
+  }
 
   private static Stream<String> breaks(String name, JApiCompatibility member) {
     return member.getCompatibilityChanges().stream()

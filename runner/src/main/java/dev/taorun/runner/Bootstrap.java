@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.taorun.InvalidInputException;
 import dev.taorun.internal.protocol.ReportCode;
 import dev.taorun.internal.protocol.RunnerProgram;
+import dev.taorun.spi.Launch;
 import dev.taorun.spi.Network;
 import dev.taorun.spi.Proxies;
 import java.io.ByteArrayInputStream;
@@ -27,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -56,8 +58,7 @@ public final class Bootstrap {
     try {
       // After a restart the runner is already installed, and the URL may have expired.
       if (!Files.isDirectory(installed)) {
-        URI url = URI.create(System.getenv(RunnerProgram.BUNDLE_URL_VARIABLE));
-        install(fetchPatiently(url, Network.of(System.getenv())), args[0], installed);
+        install(bundle(System.getenv()), args[0], installed);
       }
     } catch (IOException | IllegalStateException | InvalidInputException e) {
       System.err.println(e.getMessage());
@@ -80,6 +81,17 @@ public final class Bootstrap {
         .loadClass(args[1])
         .getMethod("main", String[].class)
         .invoke(null, (Object) Arrays.copyOfRange(args, 2, args.length));
+  }
+
+  private static byte[] bundle(Map<String, String> variables)
+      throws IOException, InterruptedException {
+    String file = variables.get(RunnerProgram.BUNDLE_FILE_VARIABLE);
+    return file != null
+        ? Files.readAllBytes(
+            Path.of(variables.getOrDefault(Launch.Sidecar.FILE_ROOT_VARIABLE, ""), file))
+        : fetchPatiently(
+            URI.create(requireNonNull(variables.get(RunnerProgram.BUNDLE_URL_VARIABLE))),
+            Network.of(variables));
   }
 
   private static void install(byte[] bundle, String sha256, Path target) throws IOException {

@@ -6,6 +6,7 @@ import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.transfer.FileStorage;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.PluginInfo;
+import dev.taorun.spi.Launch;
 import dev.taorun.spi.StorageBackend;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -85,7 +86,11 @@ public final class RunnerMain {
   }
 
   private static List<StorageBackend> backendsWith(List<Path> pluginFolders) {
-    List<StorageBackend> backends = new ArrayList<>(List.of(new FileStorage()));
+    List<StorageBackend> backends =
+        new ArrayList<>(
+            List.of(
+                new FileStorage(
+                    System.getenv().getOrDefault(Launch.Sidecar.FILE_ROOT_VARIABLE, ""))));
     ServiceLoader.load(StorageBackend.class).forEach(backends::add);
     PluginFolders plugins = PluginFolders.of(pluginFolders);
     if (!plugins.broken().isEmpty()) {

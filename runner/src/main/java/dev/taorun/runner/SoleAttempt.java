@@ -6,12 +6,14 @@ import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.transfer.Retry;
 import dev.taorun.model.LostAttempt;
 import dev.taorun.runner.attempts.Facts;
+import dev.taorun.spi.Launch;
+import java.util.List;
 import java.util.OptionalInt;
 
 /**
- * Tracks the attempts of a job without retries, whose ranks do not coordinate. Such a job can still
- * have a second attempt: its pods start anew after its Kubernetes Job was suspended, and it then
- * continues from its outputs.
+ * Tracks the attempts of a job whose ranks do not coordinate. Such a job can still have a second
+ * attempt, which continues from its outputs: its pods start anew after its Kubernetes Job was
+ * suspended, or Slurm has requeued it.
  */
 final class SoleAttempt implements Attempts {
   private final RankContext context;
@@ -63,13 +65,22 @@ final class SoleAttempt implements Attempts {
     int attempt =
         context
             .results()
-            .map(
-                results ->
-                    retry.call(
-                        () -> attemptAfterSuspensions(new StoredJob(context.stores(), results))))
+            .map(results -> retry.call(() -> attemptOf(new StoredJob(context.stores(), results))))
             .orElse(1);
     context.control().attempt(attempt);
     return attempt;
+  }
+
+  private int attemptOf(StoredJob job) {
+    String told = System.getenv(Launch.Sidecar.LOSSES_VARIABLE);
+    if (told == null) {
+      return attemptAfterSuspensions(job);
+    }
+    List<String> losses = told.lines().toList();
+    for (int i = losses.isEmpty() ? 0 : job.lostAttempts().size(); i < losses.size(); i++) {
+      job.record(new LostAttempt(i + 1, losses.get(i)));
+    }
+    return losses.size() + 1;
   }
 
   private int attemptAfterSuspensions(StoredJob job) {

@@ -72,6 +72,7 @@ public record Freezer(Jobs jobs, List<JobSpec> members, Function<JobSpec, Submit
   /** With the same key, it stores the group only once. */
   public Frozen create(
       Value.Mapping keys, Path base, String name, Optional<String> idempotencyKey) {
+    prepare();
     Place place = place();
     Optional<String> owner = jobs.scope().flatMap(Scope::owner);
     JobId id =
@@ -93,7 +94,7 @@ public record Freezer(Jobs jobs, List<JobSpec> members, Function<JobSpec, Submit
                 Instant.now().truncatedTo(ChronoUnit.SECONDS),
                 members.get(0).labels()));
     Sealer sealer = new Sealer();
-    FrozenFile file = freeze(keys, base, place.root(), sealer);
+    FrozenFile file = freeze(keys, base, group, sealer);
     Map<String, String> secrets = sealer.secretsIn(file);
     group.use(credentialsAnd(secrets));
     if (!group.createFile(file)
@@ -108,6 +109,7 @@ public record Freezer(Jobs jobs, List<JobSpec> members, Function<JobSpec, Submit
   }
 
   public Frozen replace(StoredGroup group, Value.Mapping keys, Path base) {
+    prepare();
     if (!place().equals(new Place(group.record().target(), group.root().asFolder()))) {
       throw new InvalidInputException(
           "",
@@ -115,7 +117,7 @@ public record Freezer(Jobs jobs, List<JobSpec> members, Function<JobSpec, Submit
               .formatted(group.record().id(), group.record().target(), group.root()));
     }
     Sealer sealer = new Sealer();
-    FrozenFile file = freeze(keys, base, group.root(), sealer);
+    FrozenFile file = freeze(keys, base, group, sealer);
     Map<String, String> secrets = sealer.secretsIn(file);
     group.use(credentialsAnd(secrets));
     group.replaceFile(file);
@@ -153,7 +155,7 @@ public record Freezer(Jobs jobs, List<JobSpec> members, Function<JobSpec, Submit
         .keep(record.id(), new GuessedSecrets(guessed, Optional.empty(), Optional.empty()));
   }
 
-  private FrozenFile freeze(Value.Mapping keys, Path base, Location root, Sealer sealer) {
+  private FrozenFile freeze(Value.Mapping keys, Path base, StoredGroup group, Sealer sealer) {
     Map<Path, String> tokens = new HashMap<>();
     Map<String, Value> specFiles = new LinkedHashMap<>();
     for (JobSpec job : members) {
@@ -163,7 +165,12 @@ public record Freezer(Jobs jobs, List<JobSpec> members, Function<JobSpec, Submit
           .ifPresent(
               path ->
                   tokens.computeIfAbsent(
-                      path, unused -> storeWorkdir(job, submitter.stores(), root)));
+                      path,
+                      unused ->
+                          storeWorkdir(
+                              job,
+                              submitter.stores().forJob(group.session(), group.record().id()),
+                              group.root())));
       job.specFile()
           .ifPresent(path -> tokens.computeIfAbsent(path, unused -> embed(path, specFiles)));
     }
@@ -199,6 +206,10 @@ public record Freezer(Jobs jobs, List<JobSpec> members, Function<JobSpec, Submit
     return FrozenFile.token("spec_file", name);
   }
 
+  private void prepare() {
+    members.forEach(job -> jobs.sessions().open(jobs.sessions().targetOf(job)).prepare(job));
+  }
+
   private Place place() {
     List<Place> places = members.stream().map(this::placeOf).distinct().toList();
     if (places.size() > 1) {
@@ -220,8 +231,7 @@ public record Freezer(Jobs jobs, List<JobSpec> members, Function<JobSpec, Submit
                     submitter
                         .settings()
                         .defaultResultsRoot(
-                            session.place(new JobId("group"), job).defaultResultsRoot(),
-                            submitter.stores()))
+                            session.place(new JobId("group"), job), submitter.stores()))
             .orElseThrow(
                 () ->
                     new InvalidInputException(

@@ -65,7 +65,7 @@ public final class StoredGroup {
   private static Optional<GroupRecord> inDefaultRoot(Jobs jobs, JobId id) {
     Stores stores = jobs.stores().forJob(Map::of);
     return jobs.settings()
-        .defaultResultsRoot(Optional.empty(), stores)
+        .defaultResultsRoot(stores)
         .filter(SpecTree::isUri)
         .map(root -> ResultsLayout.of(Location.parse(root), id).folder())
         .flatMap(folder -> describedIn(folder, id, jobs, stores));
@@ -160,7 +160,7 @@ public final class StoredGroup {
   }
 
   Stores stores() {
-    return jobs.stores().forJob(this::deposited);
+    return jobs.stores().forJob(this::deposited).forJob(session(), record.id());
   }
 
   public FrozenFile file() {

@@ -53,6 +53,11 @@ public record Draft(
     return platform.runsImages(job());
   }
 
+  /** Whether the runner cannot use the Java and the jars of this machine. */
+  boolean runnerIsElsewhere() {
+    return runsImages() || placement.bareRunnerScratch().isPresent();
+  }
+
   boolean isolatesRanks() {
     return platform.isolatesRanks(job());
   }

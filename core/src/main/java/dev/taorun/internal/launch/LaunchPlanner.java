@@ -181,7 +181,10 @@ public final class LaunchPlanner {
     return new PlannedLaunch.PlannedSidecar(
         runner.image(),
         new PlannedLaunch.PlannedProgram(program.command(), program.variables(), secret),
-        runner.sharedPaths());
+        runner.sharedPaths(),
+        runner.sources(),
+        runner.destinations(),
+        runner.outputPlaces());
   }
 
   private Optional<RunnerPlanner.Planned> runnerFor(

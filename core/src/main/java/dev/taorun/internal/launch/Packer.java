@@ -3,6 +3,7 @@ package dev.taorun.internal.launch;
 import dev.taorun.internal.bundle.Workdir;
 import dev.taorun.internal.loader.PluginLoader;
 import dev.taorun.internal.protocol.RunnerProgram;
+import dev.taorun.model.Location;
 import dev.taorun.spi.StorageBackend;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,6 +20,6 @@ public interface Packer {
   /** Packs an archive that the submit stores under the results root, and returns its SHA-256. */
   String pack(Workdir workdir);
 
-  /** As {@link #pack(Workdir)}, for the runner's jars. */
-  String pack(Runner runner);
+  /** As {@link #pack(Workdir)}, for the runner's jars, which go under this root. */
+  String pack(Runner runner, Location root);
 }

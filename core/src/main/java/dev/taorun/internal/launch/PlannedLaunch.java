@@ -22,7 +22,13 @@ record PlannedLaunch(
     int leastNodes,
     int restarts)
     implements Launch {
-  record PlannedSidecar(String image, Program program, List<SharedPath> sharedPaths)
+  record PlannedSidecar(
+      String image,
+      Program program,
+      List<SharedPath> sharedPaths,
+      List<Location> sources,
+      List<Location> destinations,
+      List<String> outputPlaces)
       implements Sidecar {}
 
   record PlannedProgram(

@@ -89,7 +89,7 @@ public record RunnerPlanner(
     boolean mustStore =
         group.isPresent()
             || !Set.of(RunnerDuty.INPUTS, RunnerDuty.RETRIES, RunnerDuty.LINK).containsAll(duties)
-            || (draft.runsImages() && !hasCustomImage);
+            || (draft.runsImages() && !hasCustomImage && draft.placement().ownFolder().isEmpty());
     Optional<Location> root =
         mustStore ? Optional.of(root().orElseThrow(this::noRoot)) : writableRoot();
     boolean onVolume = root.filter(draft::isOnVolume).isPresent();
@@ -126,13 +126,43 @@ public record RunnerPlanner(
             .flatMap(some -> some)
             .toList();
     Reach reach = reach(locations);
-    Launch.Program program =
+    RunnerProcess.Planned process =
         new RunnerProcess(draft, access, packer, hasCustomImage)
             .plan(
                 plan,
                 locations,
                 root.filter(unused -> !onVolume),
                 reach.ofRunner().and(linkSecretFor(plan)));
+    warnOfExpiry(process.program(), hasCustomImage);
+    return new Planned(
+        sidecarOf(process, plan, mounts), root, reach.ofCommand(), interval, group.isPresent());
+  }
+
+  private Launch.Sidecar sidecarOf(
+      RunnerProcess.Planned process, RunnerPlan plan, List<Launch.SharedPath> mounts) {
+    List<Location> sources =
+        Stream.of(
+                process.bundle().stream(),
+                plan.workdir().stream(),
+                plan.inputs().stream().map(RunnerPlan.Input::source),
+                plan.resumeFrom().stream())
+            .flatMap(some -> some)
+            .toList();
+    List<Location> destinations =
+        Stream.concat(
+                plan.results().stream(),
+                plan.outputs().stream().flatMap(output -> output.output().uri().stream()))
+            .toList();
+    return new PlannedLaunch.PlannedSidecar(
+        image(settings),
+        process.program(),
+        mounts,
+        sources,
+        destinations,
+        plan.outputs().stream().map(RunnerPlan.Upload::place).toList());
+  }
+
+  private void warnOfExpiry(Launch.Program program, boolean hasCustomImage) {
     if (program.secretVariables().containsKey(BUNDLE_URL_VARIABLE)
         && mayOutlastUrl(hasCustomImage)) {
       settings
@@ -141,12 +171,6 @@ public record RunnerPlanner(
               "Pods fetch the runner through a signed URL that expires in %d days at most, and no pod can start after that. If the job may wait or run for longer, set %s to an image that holds the runner."
                   .formatted(StoreAccess.URL_VALIDITY.toDays(), RunnerProgram.IMAGE_VARIABLE));
     }
-    return new Planned(
-        new PlannedLaunch.PlannedSidecar(image(settings), program, mounts),
-        root,
-        reach.ofCommand(),
-        interval,
-        group.isPresent());
   }
 
   /** Only the runners get the secret, so nothing that the command prints can give it away. */
@@ -158,7 +182,10 @@ public record RunnerPlanner(
   }
 
   private Reach reach(List<Location> locations) {
-    boolean remote = draft.isolatesRanks() || !draft.platform().clientSeesJobFolders();
+    boolean remote =
+        draft.runnerIsElsewhere()
+            || draft.isolatesRanks()
+            || !draft.platform().clientSeesJobFolders();
     Site site = new Site(remote, draft.placement().ownIdentity(), locations);
     Variables ofStores = access.stores().jobVariables().and(access.runnerVariables(site));
     Variables proxies = new RunnerNetwork(settings, remote).proxies();
@@ -237,12 +264,12 @@ public record RunnerPlanner(
   }
 
   private Optional<Location> root() {
-    Optional<Location> platformsOwn = draft.placement().defaultResultsRoot();
+
     try {
       return draft
           .job()
           .resultsRoot()
-          .or(() -> settings.defaultResultsRoot(platformsOwn, access.stores()))
+          .or(() -> settings.defaultResultsRoot(draft.placement(), access.stores()))
           .map(uri -> draft.requireReachable("results_root", access.stores().usable(uri)));
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException(Settings.RESULTS_ROOT, String.valueOf(e.getMessage()));

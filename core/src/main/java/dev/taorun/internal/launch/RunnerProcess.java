@@ -50,6 +50,13 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
           "-XX:-C1ProfileCheckcasts");
 
   /**
+   * A planned process.
+   *
+   * @param bundle where its jars are stored, if they are
+   */
+  record Planned(Launch.Program program, Optional<Location> bundle) {}
+
+  /**
    * Restricts the JVM's optimizing compiler, C2, to digests and ciphers, for which only C2 uses the
    * processor's special instructions. For all other code, C2 and the profiling that feeds it cost a
    * runner more than they save.
@@ -67,12 +74,10 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
    * Plans the process. {@code locations} are all that the runner will access, and {@code root} is a
    * results root in which the client can store the runner's jars.
    */
-  Launch.Program plan(
+  Planned plan(
       RunnerPlan plan, List<Location> locations, Optional<Location> root, Variables variables) {
     List<String> arguments =
-        List.of(
-            draft.ship("runner/plan.json", plan.encode(), false, false),
-            draft.placement().scratchDirectory());
+        List.of(draft.ship("runner/plan.json", plan.encode(), false, false), scratch());
 
     List<StorageBackend> backends =
         locations.stream()
@@ -82,9 +87,13 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
             .toList();
     Packer.Runner runner =
         packer.findRunner(backends, plan.inputs().stream().anyMatch(RunnerPlan.Input::unpack));
-    return draft.runsImages()
-        ? inContainer(runner, arguments, root, variables)
-        : onThisMachine(runner, arguments, variables);
+    return draft.runnerIsElsewhere()
+        ? elsewhere(runner, arguments, root, variables)
+        : new Planned(onThisMachine(runner, arguments, variables), Optional.empty());
+  }
+
+  private String scratch() {
+    return draft.placement().bareRunnerScratch().orElse(draft.placement().scratchDirectory());
   }
 
   private Launch.Program onThisMachine(
@@ -101,19 +110,26 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
     return new PlannedLaunch.PlannedProgram(command, variables.plain(), variables.secret());
   }
 
-  private Launch.Program inContainer(
+  private Planned elsewhere(
       Packer.Runner found, List<String> arguments, Optional<Location> root, Variables variables) {
     RunnerProgram runner = found.program();
     List<PluginLoader> plugins = found.plugins();
     Map<String, String> secret = new LinkedHashMap<>(variables.secret());
-    String digest = "none";
-    if (root.isPresent()) {
-      digest = packer.pack(found);
-      access
-          .temporaryUrl(ResultsLayout.blob(root.get(), digest))
+    Map<String, String> plain = new LinkedHashMap<>(variables.plain());
+    Optional<Location> ownFolder = draft.placement().ownFolder();
+    Optional<Location> home = ownFolder.or(() -> root);
+    String digest = home.map(folder -> packer.pack(found, folder)).orElse("none");
+    Optional<Location> bundle = home.map(folder -> ResultsLayout.blob(folder, digest));
+    if (ownFolder.isPresent()) {
+      plain.put(RunnerProgram.BUNDLE_FILE_VARIABLE, "/" + bundle.orElseThrow().path());
+    } else {
+      bundle
+          .flatMap(access::temporaryUrl)
           .ifPresent(url -> secret.put(RunnerProgram.BUNDLE_URL_VARIABLE, url));
     }
-    if (!hasCustomImage && !secret.containsKey(RunnerProgram.BUNDLE_URL_VARIABLE)) {
+    boolean fetchable =
+        ownFolder.isPresent() || secret.containsKey(RunnerProgram.BUNDLE_URL_VARIABLE);
+    if (!hasCustomImage && !fetchable) {
       throw new InvalidInputException(
           "results_root",
           "this store gives no URL from which a rank could fetch the runner; set "
@@ -121,11 +137,12 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
               + " to an image that holds it (see docs/runner.md)");
     }
     // A custom runner image may lack the plugins, so the bundle is used whenever it can be fetched.
-    boolean bundled = !plugins.isEmpty() && secret.containsKey(RunnerProgram.BUNDLE_URL_VARIABLE);
+    boolean bundled = !plugins.isEmpty() && fetchable;
     shipBootstrap(runner);
     String script =
         String.join(
             "\n",
+            "contained=" + (draft.placement().bareRunnerScratch().isPresent() ? "" : "1"),
             "options=(" + Bash.words(javaOptions()) + ")",
             "installed=" + Bash.quote(bundled ? "" : RunnerProgram.INSTALLED_JARS),
             "bootstrap=(-cp "
@@ -142,10 +159,10 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
     for (int i = 0; i < plugins.size(); i++) {
       command.add(
           bundled
-              ? String.join("/", draft.placement().scratchDirectory(), UNPACKED_PLUGINS + i)
+              ? String.join("/", scratch(), UNPACKED_PLUGINS + i)
               : RunnerProgram.INSTALLED_PLUGINS + "/" + plugins.get(i).folder().getFileName());
     }
-    return new PlannedLaunch.PlannedProgram(command, variables.plain(), secret);
+    return new Planned(new PlannedLaunch.PlannedProgram(command, plain, secret), bundle);
   }
 
   private void shipBootstrap(RunnerProgram runner) {

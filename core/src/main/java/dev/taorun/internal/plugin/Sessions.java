@@ -43,9 +43,10 @@ public final class Sessions implements AutoCloseable {
   }
 
   public Target targetOf(JobSpec job) {
+    String platform = job.platform().orElse(defaultTarget.platform());
     return new Target(
-        job.platform().orElse(defaultTarget.platform()),
-        defaultTarget.context(),
+        platform,
+        platforms.find(platform).flatMap(found -> found.contextOf(job)).or(defaultTarget::context),
         job.namespace().or(defaultTarget::namespace));
   }
 

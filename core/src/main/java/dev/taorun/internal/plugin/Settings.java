@@ -2,6 +2,7 @@ package dev.taorun.internal.plugin;
 
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.Location;
+import dev.taorun.spi.Placement;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -42,12 +43,26 @@ public record Settings(Map<String, String> environment, Path home, Consumer<Stri
   }
 
   /**
-   * Finds the results root for jobs that name none: {@code TAORUN_RESULTS_ROOT}, else the
-   * platform's own, else the one that a storage backend's settings imply.
+   * Finds the results root for jobs that name none, on any platform: {@code TAORUN_RESULTS_ROOT},
+   * else the one that a storage backend's settings imply.
    */
-  public Optional<String> defaultResultsRoot(Optional<Location> platformsOwn, Stores stores) {
+  public Optional<String> defaultResultsRoot(Stores stores) {
+    return variable(RESULTS_ROOT).or(() -> stores.defaultResultsRoot().map(Location::toString));
+  }
+
+  /**
+   * As {@link #defaultResultsRoot(Stores)}. A platform's own default comes before a backend's, and
+   * its own folder last.
+   */
+  public Optional<String> defaultResultsRoot(Placement placement, Stores stores) {
     return variable(RESULTS_ROOT)
-        .or(() -> platformsOwn.or(stores::defaultResultsRoot).map(Location::toString));
+        .or(
+            () ->
+                placement
+                    .defaultResultsRoot()
+                    .or(stores::defaultResultsRoot)
+                    .or(placement::ownFolder)
+                    .map(Location::toString));
   }
 
   @Override

@@ -28,6 +28,12 @@ public interface RunnerProgram {
   /** The secret variable that holds the URL of the runner's bundle. */
   String BUNDLE_URL_VARIABLE = "TAORUN_BUNDLE_URL";
 
+  /**
+   * The variable that holds the path of the bundle instead, where it lies in a folder of the
+   * platform's.
+   */
+  String BUNDLE_FILE_VARIABLE = "TAORUN_BUNDLE_FILE";
+
   /** Starts the name of each variable whose value the runner must mask in the stored log. */
   String MASKED_PREFIX = "TAORUN_MASKED_";
 

@@ -25,6 +25,7 @@ import dev.taorun.spi.Observation;
 import dev.taorun.spi.Placement;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.RankObservation;
+import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.Tunnel;
 import dev.taorun.spi.Watch;
 import java.time.Duration;
@@ -277,6 +278,16 @@ final class MirroredSession implements Platform.Session, Changes {
   @Override
   public Target target() {
     return platform.target();
+  }
+
+  @Override
+  public void prepare(JobSpec job) {
+    platform.prepare(job);
+  }
+
+  @Override
+  public Optional<StorageBackend.Store> files(JobId id) {
+    return platform.files(id);
   }
 
   @Override

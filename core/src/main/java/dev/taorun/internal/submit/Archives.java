@@ -20,13 +20,14 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 
 /** The archives of one submit. Closing this removes their temporary files. */
 final class Archives implements Packer, AutoCloseable {
   private final Path cache;
-  private final List<Archive> packed = new ArrayList<>();
+  private final Map<Location, Archive> bundlesByRoot = new HashMap<>();
   private final Map<Workdir, PackedArchive> ofWorkdirs = new HashMap<>();
 
   Archives(Path cache) {
@@ -70,26 +71,27 @@ final class Archives implements Packer, AutoCloseable {
 
   /** Packs the workdir, unless that was done. It is then stored with the other archives. */
   PackedArchive archiveOf(Workdir workdir) {
-    return ofWorkdirs.computeIfAbsent(workdir, unpacked -> keep(Archive.of(unpacked)));
+    return ofWorkdirs.computeIfAbsent(workdir, Archive::of);
   }
 
   @Override
-  public String pack(Runner runner) {
-    return keep(RunnerBundle.of(runner.jars(), runner.plugins(), cache.resolve("bundles")))
+  public String pack(Runner runner, Location root) {
+    return bundlesByRoot
+        .computeIfAbsent(
+            root,
+            unused -> RunnerBundle.of(runner.jars(), runner.plugins(), cache.resolve("bundles")))
         .sha256();
   }
 
-  void store(Stores stores, Location root) {
-    packed.forEach(archive -> archive.store(stores, root));
+  void store(Stores stores, Optional<Location> resultsRoot) {
+    resultsRoot.ifPresent(
+        root -> ofWorkdirs.values().forEach(archive -> archive.store(stores, root)));
+    bundlesByRoot.forEach((root, bundle) -> bundle.store(stores, root));
   }
 
   @Override
   public void close() {
-    packed.forEach(Archive::close);
-  }
-
-  private <A extends Archive> A keep(A archive) {
-    packed.add(archive);
-    return archive;
+    ofWorkdirs.values().forEach(Archive::close);
+    bundlesByRoot.values().forEach(Archive::close);
   }
 }

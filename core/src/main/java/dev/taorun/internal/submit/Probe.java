@@ -29,13 +29,13 @@ public record Probe(
   private static final Duration TICK = Duration.ofSeconds(1);
 
   /**
-   * Builds the test job, with the real job's placement and data, in an image that is quick to pull.
+   * Builds the test job, with the real job's placement and data, and if it needs an image, one that
+   * is quick to pull.
    */
-  static JobSpec standInFor(JobSpec job, String image) {
+  static JobSpec standInFor(JobSpec job, Platform platform, String image) {
     JobSpec.Builder probe =
         JobSpec.builder()
             .name("taorun-doctor")
-            .image(image)
             .command(":")
             .gpuCount(0)
             .launcher("none")
@@ -52,12 +52,12 @@ public record Probe(
     job.cpu().ifPresent(unused -> probe.cpu("100m"));
     job.memory().ifPresent(unused -> probe.memory("64Mi"));
     job.disk().ifPresent(unused -> probe.disk("256Mi"));
-    return probe.build();
+    return platform.runsImages(probe.build()) ? probe.image(image).build() : probe.build();
   }
 
   /** Runs it, removes it, and returns its last status. */
   public JobStatus run(Duration limit) {
-    planned.root().ifPresent(root -> archives.store(stores, root));
+    archives.store(stores, planned.root());
     session.plan(planned.launch()).submit();
     Deadline deadline = Deadline.after(limit);
     try (Watch watch = session.watch(planned.launch().id())) {

@@ -38,7 +38,7 @@ record Submission(
       keepLocally.run();
       // This write is also the proof that the results root is writable.
       records.forEach(stores::write);
-      planned.root().ifPresent(root -> archives.store(stores, root));
+      archives.store(stores, planned.root());
       started = session.plan(planned.launch()).submitUnless(this::isCanceled);
     } catch (TaorunException e) {
       throw undo(e, records.keySet());

@@ -67,6 +67,12 @@ public record Submitter(
   /** What a submit would create, in full and in short. */
   public record Preview(List<Value> resources, Value summary) {}
 
+  private enum Purpose {
+    DRY_RUN,
+    PROBE,
+    SUBMIT
+  }
+
   public List<Problem> problemsOf(JobSpec job) {
     return validator().problemsOf(job);
   }
@@ -102,17 +108,19 @@ public record Submitter(
     if (!RunnerDuty.movesData(job)) {
       return Optional.empty();
     }
-    JobSpec standIn = Probe.standInFor(job, RunnerPlanner.image(settings));
-    Draft draft = draft(new Order(standIn, standIn, Origin.LOCAL, Optional.empty()), true);
+    JobSpec standIn =
+        Probe.standInFor(
+            job, sessions.platformOf(sessions.targetOf(job)), RunnerPlanner.image(settings));
+    Draft draft = draft(new Order(standIn, standIn, Origin.LOCAL, Optional.empty()), Purpose.PROBE);
     Archives archives = new Archives(settings.cache());
     try {
       LaunchPlanner.Planned planned = plan(draft, true, archives);
       planned
           .launch()
           .resultsDir()
-          .ifPresent(new StoreLookups(stores, true, draft)::requireWritable);
+          .ifPresent(new StoreLookups(storesOf(draft), true, draft)::requireWritable);
       return Optional.of(
-          new Probe(planned, archives, session(job), draft.platform().advisor(), stores));
+          new Probe(planned, archives, session(job), draft.platform().advisor(), storesOf(draft)));
     } catch (RuntimeException e) {
       archives.close();
       throw e;
@@ -125,7 +133,7 @@ public record Submitter(
   }
 
   public Preview dryRun(Order order) {
-    Draft draft = draft(order, false);
+    Draft draft = draft(order, Purpose.DRY_RUN);
     try (Archives archives = new Archives(settings.cache())) {
       Launch launch = plan(draft, false, archives).launch();
       stampWorkdir(draft);
@@ -141,7 +149,7 @@ public record Submitter(
    */
   public JobId submit(Order order) {
     JobSpec job = order.job();
-    Draft draft = draft(order, false);
+    Draft draft = draft(order, Purpose.SUBMIT);
     try (Archives archives = new Archives(settings.cache())) {
       session(job).expectSubmit(draft.job());
       Pins pins = Pins.of(draft.resolved(), earlierOf(draft), stores, settings.notices());
@@ -164,7 +172,7 @@ public record Submitter(
               .withSubmitting(true);
       // The record is written first, so that no job can exist that this machine has no record of.
       if (enter(record, planned.launch())) {
-        new Submission(record, planned, session(job), stores, history, settings.notices())
+        new Submission(record, planned, session(job), storesOf(draft), history, settings.notices())
             .carryOut(
                 () -> {
                   history.keep(draft.id(), guessedSecretsOf(order, planned.launch()));
@@ -188,7 +196,7 @@ public record Submitter(
   }
 
   private Optional<EarlierJob> earlierOf(Draft draft) {
-    return EarlierJob.of(draft.submitted(), history, stores);
+    return EarlierJob.of(draft.submitted(), history, storesOf(draft));
   }
 
   /**
@@ -254,12 +262,15 @@ public record Submitter(
     return earlier;
   }
 
-  private Draft draft(Order order, boolean isProbe) {
+  private Draft draft(Order order, Purpose purpose) {
     JobSpec job = order.job();
     Origin origin = order.origin();
     refuse(problemsOf(job));
     ActionResolver.Resolved resolved = resolver.resolve(job);
     refuse(validator().allProblemsOf(resolved.job()));
+    if (purpose != Purpose.DRY_RUN) {
+      session(job).prepare(resolved.job());
+    }
     String name = job.name().or(job::action).orElse("job");
     JobId id =
         order
@@ -279,8 +290,8 @@ public record Submitter(
             .orElse(resolved),
         Workdir.scan(job, settings),
         sessions.platformOf(sessions.targetOf(job)),
-        session(job).place(id, job),
-        isProbe,
+        session(job).place(id, resolved.job()),
+        purpose == Purpose.PROBE,
         new ArrayList<>());
   }
 
@@ -302,10 +313,14 @@ public record Submitter(
     return new LaunchPlanner(
             draft,
             plugins.launchers().get(draft.job().launcher()),
-            new StoreLookups(stores, live, draft),
+            new StoreLookups(storesOf(draft), live, draft),
             packer,
             settings)
         .plan();
+  }
+
+  private Stores storesOf(Draft draft) {
+    return stores.forJob(session(draft.job()), draft.id());
   }
 
   private JobValidator validator() {

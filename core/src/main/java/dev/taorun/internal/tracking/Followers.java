@@ -105,7 +105,7 @@ final class Followers implements AutoCloseable {
           rank,
           query.withFollow(true),
           labelling(rank.name()),
-          () -> job.notice(LiveLog.rotated(rank)))) {
+          () -> job.noticeRotation(rank))) {
         notFound.add(rank.name());
       }
     } catch (RuntimeException e) {

@@ -1,13 +1,11 @@
 package dev.taorun.internal.tracking;
 
-import dev.taorun.spi.Deadline;
-import dev.taorun.internal.outcome.Ranks;
-
 import static java.util.Comparator.comparing;
 
 import dev.taorun.Deletion;
 import dev.taorun.InvalidInputException;
 import dev.taorun.internal.history.JobRecord;
+import dev.taorun.internal.outcome.Ranks;
 import dev.taorun.internal.results.StoredJob;
 import dev.taorun.internal.text.SpecTree;
 import dev.taorun.model.JobId;
@@ -15,6 +13,7 @@ import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
 import dev.taorun.model.Location;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Deadline;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.RankObservation;
 import dev.taorun.spi.StorageBackend;
@@ -36,13 +35,16 @@ public record JobRemoval(
     List<StoredObject> objects,
     List<Location> kept)
     implements Deletion {
-  private static final int PARALLEL_DELETES = 32; private static final Duration SIDECARS_END = Duration.ofSeconds(5); private static final Duration POLL = Duration.ofMillis(250);
+  private static final int PARALLEL_DELETES = 32;
+  private static final Duration SIDECARS_END = Duration.ofSeconds(5);
+  private static final Duration POLL = Duration.ofMillis(250);
 
   /** A job that the platform lacks may still be being submitted, but not for longer than this. */
   private static final Duration LONGEST_SUBMIT = Duration.ofMinutes(10);
 
   public static JobRemoval plan(TrackedJob job, boolean withResults) {
-    JobStatus status = new Tracker(job).refresh().status(); awaitSidecars(job, status);
+    JobStatus status = new Tracker(job).refresh().status();
+    awaitSidecars(job, status);
     if (isLive(job, status)) {
       String state =
           status.state().hasEnded()
@@ -87,19 +89,25 @@ public record JobRemoval(
     return !isLive(job, status) && status.finishedAt().filter(time::isBefore).isEmpty();
   }
 
-  /** A platform takes a moment to notice that all is over, and a caller who saw every rank end cannot know that. */
-private static void awaitSidecars(TrackedJob job, JobStatus status) {
-  if (status.state().hasEnded() && job.settledView().isEmpty()
-      && job.observe().stream().flatMap(seen -> seen.ranks().stream()).noneMatch(Ranks::isRunning)) {
-    Deadline deadline = Deadline.after(SIDECARS_END);
-    boolean patient = true;
-    while (patient && isLive(job, status)) {
-      patient = !deadline.hasPassed() && Deadline.sleep(POLL);
+  /**
+   * A platform takes a moment to notice that all is over, and a caller who saw every rank end
+   * cannot know that.
+   */
+  private static void awaitSidecars(TrackedJob job, JobStatus status) {
+    if (status.state().hasEnded()
+        && job.settledView().isEmpty()
+        && job.observe().stream()
+            .flatMap(seen -> seen.ranks().stream())
+            .noneMatch(Ranks::isRunning)) {
+      Deadline deadline = Deadline.after(SIDECARS_END);
+      boolean patient = true;
+      while (patient && isLive(job, status)) {
+        patient = !deadline.hasPassed() && Deadline.sleep(POLL);
+      }
     }
   }
-}
 
-private static boolean isLive(TrackedJob job, JobStatus status) {
+  private static boolean isLive(TrackedJob job, JobStatus status) {
     return switch (status.state()) {
       case PENDING, RUNNING -> true;
       case UNKNOWN ->

@@ -113,7 +113,7 @@ record JobResults(Supplier<Stores> stores, boolean seesJobFolders, Consumer<Stri
   }
 
   JobStatus withAttempts(JobStatus status, Observation job) {
-    return job.restartsTogether() ? withAttempts(status, true) : status;
+    return job.restartsTogether() || job.wasRequeued() ? withAttempts(status, true) : status;
   }
 
   /** Adds the attempts of a job that can be retried, or was. */

@@ -158,7 +158,7 @@ public record LogReader(TrackedJob job, LogQuery query, LogSink sink) {
             if (job.results().readLog(status, rank.rank(), false, query, sink)) {
               throw new CancellationException("the stored log has the start");
             }
-            job.notice(LiveLog.rotated(rank));
+            job.noticeRotation(rank);
           });
     } catch (CancellationException e) {
       return true;

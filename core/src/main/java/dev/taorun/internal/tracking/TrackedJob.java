@@ -19,6 +19,7 @@ import dev.taorun.model.JobState;
 import dev.taorun.model.Location;
 import dev.taorun.model.Target;
 import dev.taorun.model.Value;
+import dev.taorun.spi.Capability;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.RankObservation;
@@ -61,6 +62,13 @@ public final class TrackedJob {
     jobs.notices().accept(message);
   }
 
+  /** Where logs are durable, one that lacks the wrapper's first line has only failed before it. */
+  void noticeRotation(RankObservation rank) {
+    if (!platform().capabilities().contains(Capability.DURABLE_LOGS)) {
+      notice(LiveLog.rotated(rank));
+    }
+  }
+
   Platform platform() {
     return jobs.sessions().platformOf(target);
   }
@@ -82,7 +90,7 @@ public final class TrackedJob {
   }
 
   private Stores stores() {
-    return jobs.stores().forJob(() -> session().secrets(id).orElse(Map.of()));
+    return jobs.stores().forJob(() -> session().secrets(id).orElse(Map.of())).forJob(session(), id);
   }
 
   List<LogTail> savedTails() {
@@ -190,7 +198,7 @@ public final class TrackedJob {
   JobRecord recordFromResults() {
     // A remote caller gets nothing from there, since stored results do not prove who owns a job.
     return jobs.settings()
-        .defaultResultsRoot(Optional.empty(), stores())
+        .defaultResultsRoot(stores())
         .filter(unused -> jobs.scope().isEmpty())
         .filter(root -> root.contains("://"))
         .flatMap(root -> results().observe(ResultsLayout.of(Location.parse(root), id).folder()))

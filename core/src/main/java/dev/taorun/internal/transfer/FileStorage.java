@@ -39,6 +39,17 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
 
   private static final String DRAFT_PREFIX = ".taorun-draft-";
 
+  private final String root;
+
+  public FileStorage() {
+    this("");
+  }
+
+  /** Creates a store in which this folder stands for {@code file:///}. */
+  public FileStorage(String root) {
+    this.root = root;
+  }
+
   @Override
   public String id() {
     return SCHEME;
@@ -68,16 +79,16 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
 
   @Override
   public Stream<StoredObject> list(Location folder) {
-    Path root = pathOf(folder);
+    Path start = pathOf(folder);
     // The walk feeds the stream as it goes, so a huge folder is never held in memory.
-    return Stream.of(root)
+    return Stream.of(start)
         .filter(Files::isDirectory)
         .mapMulti((top, found) -> walk(folder, top, found));
   }
 
-  private static void walk(Location folder, Path root, Consumer<StoredObject> found) {
+  private static void walk(Location folder, Path start, Consumer<StoredObject> found) {
     try {
-      Path real = root.toRealPath();
+      Path real = start.toRealPath();
       Files.walkFileTree(
           real,
           new SimpleFileVisitor<>() {
@@ -156,7 +167,7 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
     boolean name(Path draft, Path file) throws IOException;
   }
 
-  private static boolean publish(Location location, Content content, Naming naming) {
+  private boolean publish(Location location, Content content, Naming naming) {
     Path file = pathOf(location);
     Path draft = file.resolveSibling(DRAFT_PREFIX + UUID.randomUUID());
     try {
@@ -211,8 +222,8 @@ public final class FileStorage implements StorageBackend, StorageBackend.Store {
         .build();
   }
 
-  private static Path pathOf(Location location) {
-    return FileNames.path("/" + location.path());
+  private Path pathOf(Location location) {
+    return FileNames.path(root + "/" + location.path());
   }
 
   private static StorageException failure(String verb, Location location, IOException cause) {

@@ -4,10 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.taorun.InvalidInputException;
 import dev.taorun.StorageException;
+import dev.taorun.model.JobId;
 import dev.taorun.model.Location;
 import dev.taorun.spi.Content;
 import dev.taorun.spi.IoErrors;
 import dev.taorun.spi.Network;
+import dev.taorun.spi.Platform;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StorageContext;
 import dev.taorun.spi.StoredObject;
@@ -33,7 +35,8 @@ public final class Stores implements AutoCloseable {
 
   private final List<StorageBackend> backends;
   private final StorageContext context;
-  private final Map<String, StorageBackend.Store> opened = new HashMap<>();
+  private final Map<String, StorageBackend.Store> opened;
+  private final Supplier<Optional<StorageBackend.Store>> farFiles;
 
   private record Context(
       Map<String, String> environment, Consumer<String> notices, boolean isForRemoteCaller)
@@ -57,8 +60,25 @@ public final class Stores implements AutoCloseable {
   }
 
   private Stores(Collection<StorageBackend> backends, StorageContext context) {
+    this(backends, context, new HashMap<>(), Optional::empty);
+  }
+
+  private Stores(
+      Collection<StorageBackend> backends,
+      StorageContext context,
+      Map<String, StorageBackend.Store> opened,
+      Supplier<Optional<StorageBackend.Store>> farFiles) {
     this.backends = List.copyOf(backends);
     this.context = context;
+    this.opened = opened;
+    this.farFiles = farFiles;
+  }
+
+  /**
+   * The same open stores, with {@code file://} meaning what it means for this job on its platform.
+   */
+  public Stores forJob(Platform.Session session, JobId id) {
+    return new Stores(backends, context, opened, () -> session.files(id));
   }
 
   public static Stores forRemoteCaller(
@@ -104,14 +124,18 @@ public final class Stores implements AutoCloseable {
     return location;
   }
 
-  public synchronized StorageBackend.Store of(Location location) {
+  public StorageBackend.Store of(Location location) {
     StorageBackend backend;
     try {
       backend = backendOf(location);
     } catch (IllegalArgumentException e) {
       throw StorageException.refused("Cannot reach " + location + ": " + e.getMessage(), e);
     }
-    return opened.computeIfAbsent(backend.id(), id -> backend.open(context));
+    Optional<StorageBackend.Store> far =
+        backend.id().equals(FileStorage.SCHEME) ? farFiles.get() : Optional.empty();
+    synchronized (opened) {
+      return far.orElseGet(() -> opened.computeIfAbsent(backend.id(), id -> backend.open(context)));
+    }
   }
 
   public Optional<Location> defaultResultsRoot() {
@@ -250,9 +274,11 @@ public final class Stores implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
-    opened.values().forEach(StorageBackend.Store::close);
-    opened.clear();
+  public void close() {
+    synchronized (opened) {
+      opened.values().forEach(StorageBackend.Store::close);
+      opened.clear();
+    }
   }
 
   private String schemes() {

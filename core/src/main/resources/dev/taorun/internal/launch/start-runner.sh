@@ -1,8 +1,8 @@
-# The first process of the runner's container. Its arguments are the runner's main class, the plan
-# and the scratch folder. RunnerProcess.java sets options, installed and bootstrap.
+# Starts the runner, usually as the first process of its container. Its arguments are the runner's main class, the plan
+# and the scratch folder. RunnerProcess.java sets contained, options, installed and bootstrap.
 
 # The job may run as any user, and must be able to change whatever the runner creates.
-umask 0
+[[ $contained ]] && umask 0
 mkdir -p "$3/control" "$3/work" "$3/runner"
 
 # The wrapper reads these files; see wrapper.sh. Exiting would only get this container restarted.
@@ -14,8 +14,11 @@ give_up() {
 }
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
-command -v "$java" >/dev/null || give_up "the runner's image has no java; check TAORUN_RUNNER_IMAGE" "$3"
+command -v "$java" >/dev/null || {
+  [[ $contained ]] || give_up "the node $HOSTNAME has no java for the runner" "$3"
+  give_up "the runner's image has no java; check TAORUN_RUNNER_IMAGE" "$3"
+}
 options+=("-Djava.io.tmpdir=$3/runner")
 [[ -d $installed ]] && exec "$java" "${options[@]}" -cp "$installed/*" "$@"
-[[ $TAORUN_BUNDLE_URL ]] || give_up "the image in TAORUN_RUNNER_IMAGE has no runner in $installed, and the job has no results root to fetch one from" "$3"
+[[ $TAORUN_BUNDLE_URL$TAORUN_BUNDLE_FILE ]] || give_up "the image in TAORUN_RUNNER_IMAGE has no runner in $installed, and the job has no results root to fetch one from" "$3"
 exec "$java" "${options[@]}" "${bootstrap[@]}" "$@"

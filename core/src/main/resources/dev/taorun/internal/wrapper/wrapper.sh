@@ -229,7 +229,10 @@ _taorun_run() {
 # The client leaves this line out, and knows by its absence that the log's start was rotated away.
 echo 'taorun: the log begins'
 
-export TAORUN_ATTEMPT=1
+# A platform that starts the whole job again gives a line for each earlier attempt.
+_taorun_line=${TAORUN_LOSSES//[!$'\n']/}
+export TAORUN_ATTEMPT=$((1 + ${#_taorun_line}))
+unset TAORUN_LOSSES
 _taorun_cause='' _taorun_group='' _taorun_running=''
 trap '_taorun_on_signal; _taorun_stop signal "the rank was told to stop, as by a cancel, an eviction or a failed peer"' TERM INT
 trap '_taorun_stop timeout "it ran past its timeout"' VTALRM

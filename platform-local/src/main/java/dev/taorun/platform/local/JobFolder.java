@@ -4,24 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
-import dev.taorun.model.Location;
+import dev.taorun.spi.JobDescription;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Observation;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.stream.Stream;
 
 /**
@@ -35,10 +29,9 @@ import java.util.stream.Stream;
  * </pre>
  */
 record JobFolder(JobId id, Path path) {
-  private static final int FORMAT_VERSION = 1;
+
   private static final String DESCRIPTION = "job.properties";
   private static final String CANCELED = "canceled";
-  private static final String LABEL_PREFIX = "label.";
 
   static List<JobId> idsIn(Path stateDirectory) throws IOException {
     if (!Files.isDirectory(stateDirectory)) {
@@ -80,21 +73,8 @@ record JobFolder(JobId id, Path path) {
   }
 
   void publish(Launch launch) throws IOException {
-    Properties description = new Properties();
-    description.setProperty("format_version", Integer.toString(FORMAT_VERSION));
-    description.setProperty("num_nodes", Integer.toString(launch.job().numNodes()));
-    description.setProperty("created_at", Instant.now().truncatedTo(ChronoUnit.SECONDS).toString());
-    launch
-        .job()
-        .labels()
-        .forEach((key, value) -> description.setProperty(LABEL_PREFIX + key, value));
-    launch
-        .resultsDir()
-        .ifPresent(folder -> description.setProperty("results_dir", folder.toString()));
-    Path draft = path.resolve(DESCRIPTION + ".tmp");
-    try (OutputStream output = Files.newOutputStream(draft)) {
-      description.store(output, null);
-    }
+    Path draft =
+        Files.writeString(path.resolve(DESCRIPTION + ".tmp"), JobDescription.write(launch, false));
     Files.move(draft, path.resolve(DESCRIPTION), StandardCopyOption.ATOMIC_MOVE);
   }
 
@@ -114,31 +94,17 @@ record JobFolder(JobId id, Path path) {
   }
 
   Optional<Observation> observe() throws IOException {
-    Properties description = new Properties();
-    try (InputStream input = Files.newInputStream(path.resolve(DESCRIPTION))) {
-      description.load(input);
+    Observation described;
+    try {
+      described = JobDescription.read(id, Files.readString(path.resolve(DESCRIPTION)));
     } catch (NoSuchFileException e) {
       return Optional.empty();
     }
-    if (!Integer.toString(FORMAT_VERSION).equals(description.getProperty("format_version"))) {
-      throw new IOException(path + " has a format that this taorun does not know; upgrade taorun");
-    }
-    int numNodes = Integer.parseInt(description.getProperty("num_nodes"));
-    Instant createdAt = Instant.parse(description.getProperty("created_at"));
-    Observation.Builder job = Observation.builder(id, numNodes, createdAt);
-    Optional.ofNullable(description.getProperty("results_dir"))
-        .map(Location::parse)
-        .ifPresent(job::resultsDir);
+    Observation.Builder job = described.toBuilder();
+    // The descriptions of release 0.1.0 do not say this.
     job.hasRunner(Files.exists(rank(0).path().resolve("runner-log")));
-    description.stringPropertyNames().stream()
-        .filter(name -> name.startsWith(LABEL_PREFIX))
-        .sorted()
-        .forEach(
-            name ->
-                job.labels(
-                    Map.of(name.substring(LABEL_PREFIX.length()), description.getProperty(name))));
-    for (int rank = 0; rank < numNodes; rank++) {
-      job.rank(rank(rank).observe(createdAt));
+    for (int rank = 0; rank < described.numNodes(); rank++) {
+      job.rank(rank(rank).observe(described.createdAt()));
     }
     // Read this after the ranks, so that a rank that a cancel ended is never mistaken for a
     // failure.

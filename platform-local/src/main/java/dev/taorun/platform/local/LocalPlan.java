@@ -5,8 +5,8 @@ import dev.taorun.model.Value;
 import dev.taorun.spi.IoErrors;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Platform;
+import dev.taorun.spi.Programs;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -16,8 +16,7 @@ record LocalPlan(Launch launch, JobFolder folder, Map<String, String> environmen
     implements Platform.Plan {
   @Override
   public List<Value> resources() {
-    Map<String, String> variables = new LinkedHashMap<>(launch.main().variables());
-    launch.main().secretVariables().keySet().forEach(name -> variables.put(name, "********"));
+
     return List.of(
         Value.emptyMapping()
             .with("kind", Value.of("LocalJob"))
@@ -32,7 +31,7 @@ record LocalPlan(Launch launch, JobFolder folder, Map<String, String> environmen
                     .runner()
                     .<Value>map(runner -> Value.ofTexts(runner.program().command()))
                     .orElse(Value.ofNull()))
-            .with("env", Value.ofTexts(variables))
+            .with("env", Programs.maskedVariables(launch.main()))
             .with("command", Value.ofTexts(launch.main().command())));
   }
 

@@ -12,8 +12,10 @@ import dev.taorun.model.RankProcess;
 import dev.taorun.model.StandardStreams;
 import dev.taorun.model.Target;
 import dev.taorun.spi.CheckRequest;
+import dev.taorun.spi.ChildProcess;
 import dev.taorun.spi.IoErrors;
 import dev.taorun.spi.Launch;
+import dev.taorun.spi.LogFile;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Placement;
 import dev.taorun.spi.Platform;
@@ -88,7 +90,9 @@ final class LocalSession implements Platform.Session {
 
   @Override
   public boolean logs(JobId id, RankObservation rank, LogQuery query, LogSink sink) {
-    return io(() -> new LogFile(folder(id).rank(rank.rank()), POLL_INTERVAL).read(query, sink));
+    RankFolder folder = folder(id).rank(rank.rank());
+    LogFile log = (offset, length) -> io(() -> folder.readLog(offset, length));
+    return log.send(rank.rank(), query, sink);
   }
 
   @Override
@@ -99,10 +103,11 @@ final class LocalSession implements Platform.Session {
   @Override
   public RankProcess exec(
       JobId id, RankObservation rank, List<String> command, StandardStreams streams) {
-    return io(
-        () ->
-            LocalProcess.start(
-                command, folder(id).rank(rank.rank()).work(), context.environment(), streams));
+    ProcessBuilder builder =
+        new ProcessBuilder(command).directory(folder(id).rank(rank.rank()).work().toFile());
+    builder.environment().clear();
+    builder.environment().putAll(context.environment());
+    return io(() -> ChildProcess.start(builder, streams));
   }
 
   @Override

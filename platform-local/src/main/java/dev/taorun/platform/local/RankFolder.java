@@ -4,8 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.taorun.model.JobId;
 import dev.taorun.model.Reason;
+import dev.taorun.spi.LogFile;
 import dev.taorun.spi.RankObservation;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -49,6 +54,17 @@ record RankFolder(JobId jobId, int rank, Path path) {
 
   boolean isRunning() throws IOException {
     return line("exit").isEmpty() && isSupervised();
+  }
+
+  Optional<LogFile.Piece> readLog(long offset, int length) throws IOException {
+    // Check this before reading, so that the final read includes the rank's last line.
+    boolean running = isRunning();
+    try (SeekableByteChannel file = Files.newByteChannel(log())) {
+      byte[] bytes = Channels.newInputStream(file.position(offset)).readNBytes(length);
+      return Optional.of(new LogFile.Piece(ByteBuffer.wrap(bytes), file.size(), running));
+    } catch (NoSuchFileException | ClosedByInterruptException e) {
+      return Optional.empty();
+    }
   }
 
   RankObservation observe(Instant startedAt) throws IOException {

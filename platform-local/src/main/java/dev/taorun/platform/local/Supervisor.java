@@ -1,15 +1,14 @@
 package dev.taorun.platform.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.taorun.spi.Bash;
 import dev.taorun.spi.Launch;
+import dev.taorun.spi.Programs;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Starts the detached processes of a job. See {@code supervisor.sh}. */
 final class Supervisor {
@@ -46,6 +45,7 @@ final class Supervisor {
     script.append("_taorun_grace=" + LocalPlatform.gracePeriod(launch.job()).toSeconds() + "\n");
     if (launch.runner().isPresent()) {
       script.append("_taorun_has_runner=1\n");
+      script.append(Programs.sidecarKeeper());
       script.append(function("_taorun_runner", launch.runner().get().program()));
     }
     for (int rank = 0; rank < launch.job().numNodes(); rank++) {
@@ -59,13 +59,6 @@ final class Supervisor {
 
   /** Writes a bash function that exports the program's variables and then execs the program. */
   private static String function(String name, Launch.Program program) {
-    String exports =
-        Stream.of(program.variables(), program.secretVariables())
-            .flatMap(variables -> variables.entrySet().stream())
-            .map(
-                variable ->
-                    "export " + Bash.quote(variable.getKey() + "=" + variable.getValue()) + "\n")
-            .collect(joining());
-    return name + "() {\n" + exports + "exec " + Bash.words(program.command()) + "\n}\n";
+    return name + "() {\n" + Programs.withSecrets(program) + "}\n";
   }
 }

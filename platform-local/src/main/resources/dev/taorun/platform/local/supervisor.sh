@@ -2,24 +2,6 @@
 # followed by the job's programs and calls of _taorun_start, so no secret is ever in a file or in an
 # argument. The client and the ranks talk through files alone: see JobFolder.java.
 
-# Usage: _taorun_keep_runner RANK_FOLDER
-# Starts the runner if the job has one and it is not running. It tries at most once every 2 s.
-_taorun_keep_runner() {
-  [[ $_taorun_has_runner ]] && ! kill -0 "$_taorun_sidecar" && ((SECONDS >= _taorun_next_try)) || return
-  _taorun_runner >>"$1/runner-log" 2>&1 &
-  _taorun_sidecar=$! _taorun_next_try=$((SECONDS + 2))
-}
-
-# Stops the runner as a kubelet would: with SIGTERM, and with SIGKILL after the grace period.
-_taorun_end_runner() {
-  kill -TERM "$_taorun_sidecar"
-  _taorun_deadline=$((SECONDS + _taorun_grace))
-  while kill -0 "$_taorun_sidecar"; do
-    ((SECONDS <= _taorun_deadline)) || kill -KILL "$_taorun_sidecar"
-    sleep 0.02
-  done
-}
-
 # Usage: _taorun_end_strays RANK_FOLDER
 # Ends the processes that left the rank's process group, as with setsid. They are known
 # by a variable that they have inherited. It looks again, since one may have forked meanwhile.
@@ -42,9 +24,12 @@ _taorun_supervise() {
   fi
   TAORUN_LOCAL_RANK_FOLDER=$1 _taorun_main >>"$1/log" 2>&1 &
   _taorun_rank=$!
+  if [[ $_taorun_has_runner ]]; then
+    _taorun_keep "$_taorun_grace" _taorun_runner >>"$1/runner-log" 2>&1 &
+    _taorun_keeper=$!
+  fi
   # The supervisor sends the signal, because only the parent knows that the pid was not reused.
   while kill -0 "$_taorun_rank"; do
-    _taorun_keep_runner "$1"
     if [[ -z $_taorun_signalled ]] && [[ -e $2/stop || ! -d $2 ]]; then
       _taorun_signalled=1
       : >"$1/stopped"
@@ -56,7 +41,7 @@ _taorun_supervise() {
   _taorun_code=$?
   _taorun_end_strays "$1"
   ((_taorun_code == 0)) || : >"$2/stop"
-  [[ $_taorun_sidecar ]] && _taorun_end_runner
+  [[ $_taorun_keeper ]] && kill -TERM "$_taorun_keeper" && wait "$_taorun_keeper"
   echo "$_taorun_code" >"$1/exit"
 }
 

@@ -27,9 +27,12 @@ public record Planner(Definition definition, long usualSeed) {
     return new Standing(
         JobState.PENDING,
         "The group was submitted",
-        definition.steps().stream().flatMap(step -> membersOf(step, members).stream())
-// A plain sweep has no step for which a member could stand until its first trial.
-.filter(member -> !member.name().isEmpty()).toList(), Optional.empty());
+        definition.steps().stream()
+            .flatMap(step -> membersOf(step, members).stream())
+            // A plain sweep has no step for which a member could stand until its first trial.
+            .filter(member -> !member.name().isEmpty())
+            .toList(),
+        Optional.empty());
   }
 
   public Standing next(List<Member> members) {

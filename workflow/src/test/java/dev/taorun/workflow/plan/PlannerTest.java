@@ -37,13 +37,14 @@ class PlannerTest {
     return planner("sweep: {%s, %s}".formatted(SWEEP, keys));
   }
 
-  @Test void aSweepHasNoMemberUntilItsFirstTrial() {
-  Planner planner = sweep("trials: 2");
-  assertThat(planner.start(List.of()).members()).isEmpty();
-  assertThat(planner.next(List.of()).members()).extracting(Member::name).contains("1");
-}
+  @Test
+  void aSweepHasNoMemberUntilItsFirstTrial() {
+    Planner planner = sweep("trials: 2");
+    assertThat(planner.start(List.of()).members()).isEmpty();
+    assertThat(planner.next(List.of()).members()).extracting(Member::name).contains("1");
+  }
 
-private static Sighting sighting(
+  private static Sighting sighting(
       Planner planner, Member member, JobState state, String metric, double... values) {
     List<MetricSeries.Point> points =
         IntStream.range(0, values.length)

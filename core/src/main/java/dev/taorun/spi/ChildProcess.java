@@ -1,36 +1,58 @@
-package dev.taorun.platform.local;
+package dev.taorun.spi;
 
 import dev.taorun.model.RankProcess;
 import dev.taorun.model.StandardStreams;
-import dev.taorun.spi.Parallel;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
- * A command that a user runs beside a local rank.
+ * A program on this machine through which a user's command runs in a rank: the command itself, or
+ * one that leads there, such as {@code ssh}.
  *
- * @param copiers the threads that pass its output on
+ * @since 0.2.0
  */
-record LocalProcess(Process process, List<Thread> copiers) implements RankProcess {
-  static LocalProcess start(
-      List<String> command, Path folder, Map<String, String> environment, StandardStreams streams)
-      throws IOException {
-    ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+public final class ChildProcess implements RankProcess {
+  private final Process process;
+  private final List<Thread> copiers;
+
+  private ChildProcess(Process process, List<Thread> copiers) {
+    this.process = process;
+    this.copiers = copiers;
+  }
+
+  /**
+   * Prepares a program that has exactly these variables, and is looked up on their {@code PATH}.
+   */
+  public static ProcessBuilder builder(List<String> command, Map<String, String> environment) {
+    // Java would search its own PATH. A Ctrl-C is taorun's to answer, and it may still need the
+    // program for that.
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            Stream.concat(
+                    Stream.of("/bin/sh", "-c", "trap '' INT; exec \"$@\"", "taorun"),
+                    command.stream())
+                .toList());
     builder.environment().clear();
     builder.environment().putAll(environment);
+    return builder;
+  }
+
+  /** Starts the program. If the streams have a terminal, it takes over this process's own. */
+  public static RankProcess start(ProcessBuilder builder, StandardStreams streams)
+      throws IOException {
     if (streams.terminal().isPresent()) {
-      return new LocalProcess(builder.inheritIO().start(), List.of());
+      return new ChildProcess(builder.inheritIO().start(), List.of());
     }
     Process process = builder.start();
     Parallel.daemon(
         "taorun-exec-in",
         () -> copy(streams.in(), process.getOutputStream(), process.getOutputStream()));
-    return new LocalProcess(
+    return new ChildProcess(
         process,
         List.of(
             Parallel.daemon(
