@@ -103,8 +103,7 @@ class DockerIT extends WithBucket {
         .doesNotContain("hush-hush-1234", "test-secret-key");
     for (String rank : List.of("0", "1")) {
       assertThat(
-              user.taorun(
-                      "exec",
+              user.packaged().taorun("exec",
                       id,
                       "--rank",
                       rank,

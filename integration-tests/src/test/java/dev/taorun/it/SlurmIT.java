@@ -89,8 +89,7 @@ class SlurmIT extends OnSlurm {
         .contains("folder 700");
     for (String rank : List.of("0", "1")) {
       assertThat(
-              user.taorun(
-                      "exec",
+              user.packaged().taorun("exec",
                       id,
                       "--rank",
                       rank,
