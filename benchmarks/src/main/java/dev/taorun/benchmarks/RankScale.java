@@ -58,7 +58,9 @@ record RankScale(Lab lab) {
             .mapToObj(
                 rank ->
                     pod.replace("completion-index\":\"0", "completion-index\":\"" + rank)
-                        .replaceAll("-0-(\\w{5})\"", "-" + rank + "-$1\""))
+                        .replaceAll("-0-(\\w{5})\"", "-" + rank + "-$1\"")
+                        // The wrappers of the other ranks let the culprit fail first.
+                        .replaceAll("(\"finishedAt\":\")\\d{4}", rank == CULPRIT ? "$12000" : "$0"))
             .collect(joining(",", "{\"items\":[", "]}"));
     String grown = job.replaceAll("\"(completions|parallelism)\":2", "\"$1\":" + ranks);
     // Without TCP_NODELAY, each small reply waits 40 ms for an acknowledgement.

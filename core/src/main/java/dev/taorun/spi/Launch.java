@@ -87,7 +87,9 @@ public interface Launch {
   /**
    * A process that runs beside each rank. It starts no later than the rank, is restarted if it
    * dies, gets SIGTERM once the rank has ended, and then has the grace period to finish. It sees
-   * the files, the scratch folder and the rank variable. Its exit code and its output are ignored.
+   * the files, the scratch folder and the rank variable. In the folder {@code control}, it leaves
+   * the file {@code progressed} once it has stored an output that the command wrote, and an empty
+   * file {@code done} once it has stored all. Its exit code and its output are ignored.
    */
   interface Sidecar {
     /** Where the ranks restart together, the platform sets this to the name of the rank's node. */
@@ -115,6 +117,20 @@ public interface Launch {
      * @since 0.2.0
      */
     String FILE_ROOT_VARIABLE = "TAORUN_FILE_ROOT";
+
+    /**
+     * A platform may set this to the memory that the runner has, which then sizes its heap by it.
+     *
+     * @since 0.2.0
+     */
+    String MEBIBYTES_VARIABLE = "TAORUN_RUNNER_MEBIBYTES";
+
+    /**
+     * A platform may set this to the number of cores that the runner can use.
+     *
+     * @since 0.2.0
+     */
+    String CORES_VARIABLE = "TAORUN_RUNNER_CORES";
 
     /**
      * The sidecar's image, which is ignored unless the platform {@link Platform#runsImages runs
@@ -145,15 +161,6 @@ public interface Launch {
      * @since 0.2.0
      */
     default List<Location> destinations() {
-      return List.of();
-    }
-
-    /**
-     * The paths of the job's outputs below the scratch folder.
-     *
-     * @since 0.2.0
-     */
-    default List<String> outputPlaces() {
       return List.of();
     }
   }

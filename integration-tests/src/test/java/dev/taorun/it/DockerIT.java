@@ -103,7 +103,9 @@ class DockerIT extends WithBucket {
         .doesNotContain("hush-hush-1234", "test-secret-key");
     for (String rank : List.of("0", "1")) {
       assertThat(
-              user.packaged().taorun("exec",
+              user.packaged()
+                  .taorun(
+                      "exec",
                       id,
                       "--rank",
                       rank,
@@ -185,6 +187,22 @@ class DockerIT extends WithBucket {
             + " true");
     assertThat(user.taorun("submit", job(both)).exits(3).err())
         .contains("Too few GPUs are free: job other has 1");
+  }
+
+  @Test
+  void anInputInsideAnOutputsFolderIsNotBroughtBack() {
+    Path spec = Path.of(user.write("exp/spec.yaml", "old"));
+    String id =
+        user.submit(
+            job(
+                "inputs: {/spec.yaml: 'file://%s'}\noutputs: [{path: /out/, uri: 'file://%s/'}]\ncommand: cp /spec.yaml /out/copy"
+                    .formatted(spec, spec.getParent())));
+    user.write("exp/spec.yaml", "edited");
+
+    user.taorun("wait", id).ok();
+
+    assertThat(spec).hasContent("edited");
+    assertThat(spec.resolveSibling("copy")).hasContent("old");
   }
 
   @Test

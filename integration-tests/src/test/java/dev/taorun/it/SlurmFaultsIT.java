@@ -63,6 +63,37 @@ class SlurmFaultsIT extends OnSlurm {
     assertContinued(id, "preempts");
   }
 
+  @Test
+  void aSlowSaveAtAPreemptionIsStored() {
+    String id =
+        user.submit(
+            slurmJob(
+                JAVA,
+                """
+        image: %s
+        gpu_count: 8
+        outputs: [/results/]
+        command: 'cat /results/* && exit; trap "seq 10 | while read; do sleep 1; echo; done; echo saved >/results/a.pth; exit" TERM; echo started; sleep 600 & wait'
+        """
+                    .formatted(base)));
+    user.awaitLog(id, "started");
+
+    onLoginNode("srun -p urgent -N2 --gres=gpu:8 true").ok();
+
+    user.taorun("wait", id, "--timeout", "1m").ok();
+    assertThat(user.taorun("logs", id).ok().lines()).contains("saved");
+  }
+
+  @Test
+  void aCancelEndsAJobThatHangsInItsSetup() {
+    String id = user.submit(slurmJob("setup: sleep 600, grace_period: 2s", "command: 'true'"));
+    user.awaitMessage(id, "running");
+
+    user.taorun("cancel", id).ok();
+
+    Patiently.until(() -> assertThat(onLoginNode("squeue -h -n " + id).ok().out()).isEmpty());
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"cn0", "cn1"})
   void aDeadNodeCostsARetry(String node) {

@@ -89,7 +89,9 @@ class SlurmIT extends OnSlurm {
         .contains("folder 700");
     for (String rank : List.of("0", "1")) {
       assertThat(
-              user.packaged().taorun("exec",
+              user.packaged()
+                  .taorun(
+                      "exec",
                       id,
                       "--rank",
                       rank,
@@ -197,6 +199,16 @@ class SlurmIT extends OnSlurm {
     assertThat(user.explain(missing).path("suggestion").asText()).contains("image's name");
     assertThat(user.taorun("wait", broken).exits(1).out()).contains("options.slurm.setup failed");
     assertThat(user.taorun("logs", broken).ok().out()).contains("module: command not found");
+  }
+
+  @Test
+  void aJobOfAnotherClusterInTheSameHomeIsLeftAlone() {
+    String id = user.submit(slurmJob("sbatch: [--hold]", "command: 'true'"));
+    onLoginNode("echo other >.taorun/jobs/" + id + "/cluster; scancel -n " + id).ok();
+
+    assertThat(user.elsewhere().taorun("list").ok().out()).doesNotContain(id);
+    assertThat(onLoginNode("cd .taorun/jobs/" + id + "; cat outcome; ls *.secrets").ok().lines())
+        .containsExactly("image.secrets", "main.secrets");
   }
 
   @Test

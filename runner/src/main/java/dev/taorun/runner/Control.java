@@ -262,6 +262,12 @@ record Control(Path root, int round) {
     tryToPublish("awaited", output.replace('\n', ' '));
   }
 
+  void noteProgress() {
+    if (!exists("progressed")) {
+      tryToPublish("progressed", "");
+    }
+  }
+
   void release() {
     tryToPublish("released", "");
   }

@@ -5,7 +5,11 @@ import dev.taorun.internal.protocol.Activity;
 import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.results.Recovery;
+import dev.taorun.internal.transfer.Fingerprints;
 import dev.taorun.model.Location;
+import dev.taorun.spi.Content;
+import dev.taorun.spi.StorageBackend;
+import dev.taorun.spi.StoredObject;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -29,6 +33,9 @@ record FileUploader(
     Writers.Knowledge writers,
     boolean holds,
     Runnable requireRight) {
+  /** A smaller file is uploaded sooner than its origin is compared. */
+  private static final long WORTH_COPYING_BYTES = 1 << 20;
+
   /** The result of trying to upload one file. */
   sealed interface Outcome {}
 
@@ -81,7 +88,7 @@ record FileUploader(
     if (holds && continued.isEmpty()) {
       replaced.ifPresent(shelf::hold);
     }
-    if (!write(key, file)) {
+    if (!copyFromOrigin(replaced, key, file) && !write(key, file)) {
       return new Changed();
     }
     Entry.File stored =
@@ -141,6 +148,41 @@ record FileUploader(
                     found.growth() != Entry.Growth.OPEN,
                     entry.orElseThrow().age() > 0)),
         appended);
+  }
+
+  /**
+   * Has the store copy a restored file that the command has not touched, and returns whether it
+   * did. The origin is compared once more, since its job's results may have been replaced or
+   * deleted.
+   */
+  private boolean copyFromOrigin(Optional<Entry> restored, Location key, Snapshot file) {
+    Optional<Location> origin =
+        restored
+            .filter(
+                entry ->
+                    entry.stamp() == file.stamp().digest() && file.size() >= WORTH_COPYING_BYTES)
+            .flatMap(Entry::file)
+            .flatMap(Entry.File::origin)
+            .filter(found -> found.scheme().equals(key.scheme()) && !found.equals(key));
+    try {
+      StorageBackend.Store store = context.stores().of(key);
+      Optional<StoredObject> same =
+          origin
+              .flatMap(store::stat)
+              .filter(
+                  object ->
+                      object.size() == file.size()
+                          && Fingerprints.of(Content.of(store, object)) == file.fingerprint());
+      same.ifPresent(
+          object -> {
+            requireRight.run();
+            store.copy(object, key);
+          });
+      return same.isPresent();
+    } catch (StorageException | UncheckedIOException e) {
+      // An upload needs neither the right to copy nor the origin.
+      return false;
+    }
   }
 
   private boolean write(Location location, Snapshot file) throws IOException {

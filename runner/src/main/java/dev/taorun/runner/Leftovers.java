@@ -1,6 +1,8 @@
 package dev.taorun.runner;
 
+import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.RunnerPlan;
+import dev.taorun.internal.results.Placed;
 import dev.taorun.internal.transfer.FileNames;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -9,18 +11,22 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Deletes what earlier attempts wrote or restored in the outputs, on a pod that continues into a
- * new attempt. The inputs and the workdir's files are kept, because they are not staged again.
+ * new attempt. The inputs and the workdir's files are kept, because they are not staged again. So
+ * is a file that the restore would only download again.
  */
 final class Leftovers {
   private final RankContext context;
   private final List<Path> inputs;
   private final Instant firstStart;
   private final Restored restoredFirst;
+  private final Map<String, Placed> toRestore;
 
-  Leftovers(RankContext context) {
+  Leftovers(RankContext context, Map<String, Placed> toRestore) {
+    this.toRestore = toRestore;
     this.context = context;
     this.inputs =
         context.plan().inputs().stream().map(input -> context.pathOf(input.place())).toList();
@@ -63,7 +69,8 @@ final class Leftovers {
               || restoredFirst.foreign().entries().containsKey(path);
       if (inputs.contains(file)
           || (Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS) && !deleteWithin(file, path))
-          || !leftOver) {
+          || !leftOver
+          || isAsRestored(file, path)) {
         return false;
       }
       Files.deleteIfExists(file);
@@ -71,6 +78,17 @@ final class Leftovers {
     } catch (IOException e) {
       return leave(path, e);
     }
+  }
+
+  /**
+   * Whether this is the very file that was stored, and untouched since. The download then finds it
+   * current.
+   */
+  private boolean isAsRestored(Path file, String path) throws IOException {
+    Placed placed = toRestore.get(path);
+    return placed != null
+        && placed.entry().file().filter(listed -> listed.growth() == Entry.Growth.NONE).isPresent()
+        && Stamp.of(file).filter(stamp -> stamp.digest() == placed.entry().stamp()).isPresent();
   }
 
   private boolean leave(String path, IOException failure) {

@@ -238,6 +238,9 @@ final class OutputUploader {
       if (outcome instanceof FileUploader.Stored stored) {
         Entry entry = stored.entry();
         ledger.put(entry);
+        if (entry.age() == 0 && !entry.isStump()) {
+          context.control().noteProgress();
+        }
         if (entry.isStump()) {
           unstored.add(path);
         }

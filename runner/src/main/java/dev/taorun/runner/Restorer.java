@@ -64,11 +64,11 @@ final class Restorer {
   }
 
   /**
-   * Restores the job's own outputs for a later attempt. It first deletes what the earlier attempt
-   * left on this disk, so that all ranks start from the same state.
+   * Restores the job's own outputs for a later attempt. It first deletes whatever else the earlier
+   * attempt left on this disk, so that all ranks start from the same state.
    */
   void restoreOwnJob() {
-    new Leftovers(context).delete();
+
     new AbandonedUploads(context).discardOwn();
     restore(context.results());
   }
@@ -88,6 +88,9 @@ final class Restorer {
             placed ->
                 placed.entry().body() instanceof Entry.Link link
                     && !SafeFolder.staysInside(placed.path(), link.target()));
+    if (own.isPresent()) {
+      new Leftovers(context, tree).delete();
+    }
     List<Placed> files =
         tree.values().stream().filter(placed -> placed.object().isPresent()).toList();
     long bytes = files.stream().mapToLong(file -> file.object().orElseThrow().size()).sum();

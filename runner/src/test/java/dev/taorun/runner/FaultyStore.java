@@ -145,6 +145,12 @@ final class FaultyStore implements StorageBackend, StorageBackend.Store {
   }
 
   @Override
+  public void copy(StoredObject source, Location target) {
+    receive("copy", target);
+    StorageBackend.Store.super.copy(source, target);
+  }
+
+  @Override
   public void delete(Location location) {
     receive("delete", location);
     objects.delete(location);

@@ -12,7 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -141,6 +143,47 @@ class RestorerTest {
     job.pass(ranks[0]);
 
     assertThat(job.restorable()).containsEntry("train.log", "step 1");
+  }
+
+  @Test
+  void aSurvivingNodeFetchesOnlyWhatDiffers() {
+    FakeRank rank = oneRankWith("same.pt", "changed.pt");
+    rank.write("changed.pt", "new");
+    job.store.takeRequests();
+
+    rank.restorer().restoreOwnJob();
+
+    assertThat(rank.files()).isEqualTo(Map.of("same.pt", "old", "changed.pt", "old"));
+    assertThat(job.store.takeRequests())
+        .filteredOn(request -> request.matches("read .*\\.pt"))
+        .containsExactly("read job/results/changed.pt");
+  }
+
+  @Test
+  void aResumedJobHasTheStoreCopyOnlyWhatIsStillTheSameThere() {
+    String large = "x".repeat(1 << 20);
+    FakeRank first = job.start(0);
+    List.of("same.pt", "replaced.pt", "rewritten.pt").forEach(name -> first.write(name, large));
+    job.pass(first);
+    FakeJob next = job.resumedAs("next");
+    FakeRank rank = next.start(0);
+    job.store.put("job/results/replaced.pt", large.replace('x', 'y'));
+    rank.write("rewritten.pt", large.replace('x', 'z'));
+
+    next.pass(rank);
+
+    assertThat(job.store.takeRequests())
+        .filteredOn(request -> request.startsWith("copy next/results"))
+        .containsExactly("copy next/results/same.pt");
+    assertThat(
+            Stream.of("same", "replaced", "rewritten")
+                .map(
+                    name ->
+                        job.store
+                            .text("next/results/" + name + ".pt")
+                            .orElseThrow()
+                            .substring(0, 1)))
+        .containsExactly("x", "x", "z");
   }
 
   @Test

@@ -183,8 +183,7 @@ public final class LaunchPlanner {
         new PlannedLaunch.PlannedProgram(program.command(), program.variables(), secret),
         runner.sharedPaths(),
         runner.sources(),
-        runner.destinations(),
-        runner.outputPlaces());
+        runner.destinations());
   }
 
   private Optional<RunnerPlanner.Planned> runnerFor(

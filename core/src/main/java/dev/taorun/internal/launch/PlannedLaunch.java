@@ -27,8 +27,7 @@ record PlannedLaunch(
       Program program,
       List<SharedPath> sharedPaths,
       List<Location> sources,
-      List<Location> destinations,
-      List<String> outputPlaces)
+      List<Location> destinations)
       implements Sidecar {}
 
   record PlannedProgram(

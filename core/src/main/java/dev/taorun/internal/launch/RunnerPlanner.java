@@ -154,12 +154,7 @@ public record RunnerPlanner(
                 plan.outputs().stream().flatMap(output -> output.output().uri().stream()))
             .toList();
     return new PlannedLaunch.PlannedSidecar(
-        image(settings),
-        process.program(),
-        mounts,
-        sources,
-        destinations,
-        plan.outputs().stream().map(RunnerPlan.Upload::place).toList());
+        image(settings), process.program(), mounts, sources, destinations);
   }
 
   private void warnOfExpiry(Launch.Program program, boolean hasCustomImage) {

@@ -1,6 +1,7 @@
 package dev.taorun.internal.outcome;
 
 import dev.taorun.model.FailureAnalysis;
+import dev.taorun.model.JobState;
 import dev.taorun.model.Reason;
 import dev.taorun.spi.Advisor;
 import dev.taorun.spi.Advisor.Advice;
@@ -20,10 +21,43 @@ public record Diagnosis(Advisor advisor) {
   /** Empty for a job that is healthy, complete or canceled. The tails are by rank. */
   public Optional<FailureAnalysis> of(Observation job, Map<Integer, List<String>> tails) {
     return switch (Statuses.of(job).state()) {
-      case ERROR -> Optional.of(analysis(job, ofFailure(job, tails)));
+      case ERROR ->
+          Optional.of(analysis(job, ofSample(job, tails).orElseGet(() -> ofFailure(job, tails))));
       case PENDING, RUNNING -> ofTrouble(job).map(finding -> analysis(job, finding));
       default -> Optional.empty();
     };
+  }
+
+  /** Whether the logs of the {@link LogSample} are enough, so that the others need not be read. */
+  public boolean isSettledBySample(Observation job, Map<Integer, List<String>> tails) {
+    return Statuses.of(job).state() != JobState.ERROR || ofSample(job, tails).isPresent();
+  }
+
+  /**
+   * The result is empty for a small job, and wherever a rank outside the sample may be the real
+   * cause, as in a hang.
+   */
+  private Optional<Finding> ofSample(Observation job, Map<Integer, List<String>> tails) {
+    List<RankObservation> sample = LogSample.of(job);
+    if (sample.size() == job.ranks().size() || Stall.in(job).isPresent()) {
+      return Optional.empty();
+    }
+    String remark =
+        " This is from the logs of %d of the %d ranks: those that failed first, and an even spread."
+            .formatted(sample.size(), job.ranks().size());
+    return Optional.of(ofFailure(job.withRanks(sample), tails))
+        .filter(
+            found ->
+                found.weight() == Finding.Weight.PLATFORM
+                    || found.weight() == Finding.Weight.HARDWARE
+                    || found.weight() == Finding.Weight.OWN_ERROR)
+        .map(
+            found ->
+                new Finding(
+                    found.weight(),
+                    new Advice(found.advice().errorClass(), found.advice().text() + remark),
+                    found.rank(),
+                    found.evidence()));
   }
 
   private Finding ofFailure(Observation job, Map<Integer, List<String>> tails) {

@@ -1,16 +1,20 @@
 package dev.taorun.internal.tracking;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.PlatformException;
 import dev.taorun.internal.history.LogTail;
+import dev.taorun.internal.outcome.Diagnosis;
 import dev.taorun.internal.outcome.LogEnd;
+import dev.taorun.internal.outcome.LogSample;
 import dev.taorun.internal.outcome.Ranks;
 import dev.taorun.internal.outcome.WrapperLines;
 import dev.taorun.internal.tao.TaoConventions;
 import dev.taorun.internal.text.Secrets;
 import dev.taorun.model.LogQuery;
 import dev.taorun.model.LogSink;
+import dev.taorun.spi.Advisor;
 import dev.taorun.spi.Observation;
 import dev.taorun.spi.Parallel;
 import dev.taorun.spi.Platform;
@@ -42,9 +46,27 @@ final class Evidence {
     this.job = job;
   }
 
-  /** Returns the unmasked tails of the logs that can still be read. */
+  /**
+   * Returns the unmasked tails of the logs that can still be read. Of a very large job it reads
+   * only a sample, unless that leaves the cause open.
+   */
   List<LogTail> tails() {
-    List<RankObservation> readable = job.ranks().stream().filter(Ranks::hasLog).toList();
+    List<RankObservation> sample = LogSample.of(job);
+    List<LogTail> first = tailsOf(sample);
+    if (sample.size() == job.ranks().size()
+        || new Diagnosis(Advisor.DEFAULT)
+            .isSettledBySample(job, first.stream().collect(toMap(LogTail::rank, LogTail::lines)))) {
+      return first;
+    }
+    Set<RankObservation> read = Set.copyOf(sample);
+    return Stream.concat(
+            first.stream(),
+            tailsOf(job.ranks().stream().filter(rank -> !read.contains(rank)).toList()).stream())
+        .toList();
+  }
+
+  private List<LogTail> tailsOf(List<RankObservation> ranks) {
+    List<RankObservation> readable = ranks.stream().filter(Ranks::hasLog).toList();
     return Parallel.map(readable, PARALLEL_READS, this::tailForDiagnosis).stream()
         .flatMap(Optional::stream)
         .toList();

@@ -101,6 +101,9 @@ public record Explainer(TrackedJob job) {
     job.savedTails().forEach(tail -> tails.put(tail.rank(), tail.lines()));
     List<RankObservation> unread =
         observation.ranks().stream().filter(rank -> !tails.containsKey(rank.rank())).toList();
+    if (job.diagnosis().isSettledBySample(observation, tails)) {
+      return tails;
+    }
     LogQuery query = LogQuery.all().withTail(LogEnd.MOST_LINES);
     Parallel.forEach(
         unread,

@@ -1,6 +1,9 @@
 package dev.taorun.internal.transfer;
 
+import dev.taorun.spi.Content;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.LinkOption;
@@ -27,6 +30,19 @@ public final class Fingerprints {
     int length = (int) Math.min(SAMPLE_BYTES, size);
     checksum.update(bytesAt(file, 0, length));
     checksum.update(bytesAt(file, size - length, length));
+    return checksum.getValue();
+  }
+
+  public static long of(Content content) {
+    CRC32C checksum = new CRC32C();
+    long length = Math.min(SAMPLE_BYTES, content.size());
+    for (long offset : new long[] {0, content.size() - length}) {
+      try (InputStream end = content.open(offset, length)) {
+        checksum.update(end.readAllBytes());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
     return checksum.getValue();
   }
 

@@ -19,6 +19,9 @@ command -v "$java" >/dev/null || {
   give_up "the runner's image has no java; check TAORUN_RUNNER_IMAGE" "$3"
 }
 options+=("-Djava.io.tmpdir=$3/runner")
+# Of two settings, Java takes the later. The rest of the memory is for threads and unwritten pages.
+((${TAORUN_RUNNER_MEBIBYTES:-0} > 512)) && options+=("-Xmx$((TAORUN_RUNNER_MEBIBYTES > 4096 ? 2560 : TAORUN_RUNNER_MEBIBYTES * 5 / 8))m")
+((${TAORUN_RUNNER_CORES:-0} > 2)) && options+=("-XX:ActiveProcessorCount=$((TAORUN_RUNNER_CORES > 8 ? 8 : TAORUN_RUNNER_CORES))")
 [[ -d $installed ]] && exec "$java" "${options[@]}" -cp "$installed/*" "$@"
 [[ $TAORUN_BUNDLE_URL$TAORUN_BUNDLE_FILE ]] || give_up "the image in TAORUN_RUNNER_IMAGE has no runner in $installed, and the job has no results root to fetch one from" "$3"
 exec "$java" "${options[@]}" "${bootstrap[@]}" "$@"

@@ -55,6 +55,8 @@ _taorun_note_census() {
 }
 
 _taorun_beat() {
+  # Slurm signals every process, and the runner would take the silence for the wrapper's death.
+  trap '' TERM INT
   _taorun_answer_censuses &
   while kill -0 $$; do
     echo "$SECONDS" >"$_taorun_control/wrapper-heartbeat"

@@ -67,6 +67,7 @@
 #     halt, crashed             Why the command must stop; the runner's own unexpected failure.
 #     awaited, released         An output is still being written after the command's end; none is.
 #     done                      The last upload is over. It is empty, or says why that failed.
+#     progressed                An output that the command wrote is stored. Only platforms read this.
 #     reserve                   Room on the disk, which the wrapper frees for its last files.
 #   Both rewrite wrapper-heartbeat or runner-heartbeat every second.
 #   With retries, each later start has a folder round-N of its own, and there are also:

@@ -198,6 +198,26 @@ class DiagnosisTest {
     assertThat(analyse(job(rank), "").errorClass()).isEqualTo(expected);
   }
 
+  @ParameterizedTest
+  @CsvSource({"0, true", "9, false"})
+  void aSampleOfAHugeJobCountsOnlyIfItHoldsTheCause(int culpritsEnd, boolean isSampled) {
+    Observation.Builder job =
+        job(
+            IntStream.range(0, 1000)
+                .mapToObj(rank -> failed(rank, rank == 301 ? culpritsEnd : 5))
+                .toArray(RankObservation.Builder[]::new));
+
+    FailureAnalysis analysis =
+        analyse(
+            job,
+            IntStream.range(0, 1000)
+                .mapToObj(rank -> rank == 301 ? "KeyError: 'label'" : VICTIM)
+                .toArray(String[]::new));
+
+    assertThat(analysis.rootCauseRank()).hasValue(301);
+    assertThat(analysis.suggestion().contains("of the 1000 ranks")).isEqualTo(isSampled);
+  }
+
   @Test
   void observationsWithTheSameFactsAreEqual() {
     assertThat(job(failed(0, 1)).build())

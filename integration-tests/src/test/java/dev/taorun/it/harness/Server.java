@@ -63,6 +63,10 @@ public final class Server implements AutoCloseable {
 
   @Override
   public void close() {
+    // A caller sees only a 500, so the reason would be lost with the server's log.
+    if (process.err().contains("Fault in")) {
+      System.err.println(process.err());
+    }
     process.close();
   }
 }

@@ -100,7 +100,7 @@ record Containers(Launch launch, DockerOptions options) {
                 ? List.of("--network=container:" + runnerName(rank))
                 : network(rank));
     flags.add("--shm-size=" + Quantities.bytes(job.shmSize().or(job::memory).orElse(USUAL_SHM)));
-    flags.add("--stop-timeout=" + options.gracePeriod().toSeconds());
+
     // Without the second flag, the rank could swap as much again.
     job.memory()
         .map(Quantities::bytes)
@@ -179,6 +179,7 @@ record Containers(Launch launch, DockerOptions options) {
                 "--label=" + Container.ROLE_LABEL + "=" + role,
                 "--env=" + RANK_VARIABLE + "=" + rank,
                 "--no-healthcheck",
+                "--stop-timeout=" + options.gracePeriod().toSeconds(),
                 mount("volume", volumeOf(launch.id()), JOB_FOLDER) + ",volume-label=" + ofJob,
                 mount("volume", scratchVolume(rank), SCRATCH) + ",volume-label=" + ofJob),
             flags,

@@ -10,6 +10,9 @@ import dev.taorun.spi.Launch;
 import dev.taorun.spi.Platform;
 import dev.taorun.spi.Programs;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -25,6 +28,8 @@ record DockerPlan(
     DockerSession session,
     Consumer<String> notices)
     implements Platform.Plan {
+  private static final Duration LONGEST_CREATION = Duration.ofMinutes(1);
+
   @Override
   public List<Value> resources() {
     Launch launch = containers.launch();
@@ -60,11 +65,8 @@ record DockerPlan(
   public boolean submitUnless(BooleanSupplier canceled) {
     Launch launch = containers.launch();
     List<Container> earlier = launch.isRepeatable() ? Container.of(docker, launch.id()) : List.of();
-    if (earlier.stream().anyMatch(Container::hasStarted)) {
+    if (isFinished(earlier)) {
       return true;
-    }
-    if (!earlier.isEmpty()) {
-      session.discard(launch.id());
     }
     Gpus gpus = new Gpus(docker, launch.id(), containers.options());
     List<String> chosen = gpus.choose();
@@ -95,6 +97,30 @@ record DockerPlan(
       }
       throw e;
     }
+  }
+
+  /**
+   * Finishes an earlier try that had begun to start the containers, and removes one that was cut
+   * off before that.
+   */
+  private boolean isFinished(List<Container> earlier) {
+    if (earlier.stream().anyMatch(Container::hasStarted)) {
+      earlier.stream()
+          .filter(container -> !container.hasStarted())
+          .sorted(Comparator.comparing(Container::isRank))
+          .forEach(container -> docker.run("start", container.id()));
+      return true;
+    }
+    if (earlier.stream()
+        .anyMatch(
+            container -> container.createdAt().plus(LONGEST_CREATION).isAfter(Instant.now()))) {
+      throw PlatformException.full(
+          "Another process may still be submitting this job. Try again in a minute.");
+    }
+    if (!earlier.isEmpty()) {
+      session.discard(containers.launch().id());
+    }
+    return false;
   }
 
   /**

@@ -255,7 +255,15 @@ final class DockerSession implements Platform.Session {
       return Optional.empty();
     }
     if (job.isOver()) {
-      luggage.bringHome(job.id(), job.door());
+      try {
+        luggage.bringHome(job.id(), job.door());
+      } catch (PlatformException e) {
+        context.notice(
+            "The results of "
+                + job.id()
+                + " stay on the daemon's machine for now. "
+                + e.getMessage());
+      }
       if (job.withRole(Container.rankRole(1)).isPresent()) {
         onEach(
             List.of("network", "rm"),

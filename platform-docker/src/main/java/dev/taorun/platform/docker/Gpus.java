@@ -1,12 +1,18 @@
 package dev.taorun.platform.docker;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.InvalidInputException;
 import dev.taorun.PlatformException;
 import dev.taorun.model.JobId;
-import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Shares out the daemon's GPUs. Docker does not: a count of 2 always means devices 0 and 1, whoever
@@ -19,7 +25,7 @@ record Gpus(Docker docker, JobId id, DockerOptions options) {
     if (needed == 0) {
       return List.of();
     }
-    List<String> all = options.gpus().orElseGet(this::ofMachine);
+    List<String> all = options.gpus().orElseGet(() -> List.copyOf(ofMachine().values()));
     if (all.size() < needed) {
       throw new InvalidInputException(
           "gpu_count",
@@ -31,11 +37,11 @@ record Gpus(Docker docker, JobId id, DockerOptions options) {
                       : "the daemon's machine has",
                   all.size()));
     }
-    List<Container> holders = holdersOf(all);
-    List<String> free =
-        all.stream()
-            .filter(gpu -> holders.stream().noneMatch(holder -> holder.gpus().contains(gpu)))
-            .toList();
+    List<Container> holders = holders();
+    UnaryOperator<String> index = indexesOf(holders, all);
+    Set<String> held =
+        holders.stream().flatMap(holder -> holder.gpus().stream()).map(index).collect(toSet());
+    List<String> free = all.stream().filter(gpu -> !held.contains(index.apply(gpu))).toList();
     if (free.size() < needed) {
       throw busy(holders);
     }
@@ -47,8 +53,12 @@ record Gpus(Docker docker, JobId id, DockerOptions options) {
    * at least one sees the other.
    */
   void requireStillFree(List<String> chosen) {
-    List<Container> holders = chosen.isEmpty() ? List.of() : holdersOf(chosen);
-    if (!holders.isEmpty()) {
+    List<Container> holders = chosen.isEmpty() ? List.of() : holders();
+    UnaryOperator<String> index = indexesOf(holders, chosen);
+    if (holders.stream()
+        .flatMap(holder -> holder.gpus().stream())
+        .map(index)
+        .anyMatch(chosen.stream().map(index).toList()::contains)) {
       throw busy(holders);
     }
   }
@@ -56,14 +66,28 @@ record Gpus(Docker docker, JobId id, DockerOptions options) {
   /**
    * A container of ours holds its devices from its creation, and anyone else's only while it runs.
    */
-  private List<Container> holdersOf(List<String> gpus) {
+  private List<Container> holders() {
     return Container.find(docker, "status=created", "status=running", "status=paused").stream()
         .filter(
             container ->
                 !container.job().equals(id.value())
                     && (container.hasStarted() || container.isRank()))
-        .filter(container -> !Collections.disjoint(container.gpus(), gpus))
+        .filter(container -> !container.gpus().isEmpty())
         .toList();
+  }
+
+  /** A device may also go by its UUID, or by either after the prefix of a CDI name. */
+  private UnaryOperator<String> indexesOf(List<Container> holders, List<String> own) {
+    boolean byUuid =
+        !holders.isEmpty()
+            && Stream.concat(
+                    own.stream(), holders.stream().flatMap(holder -> holder.gpus().stream()))
+                .anyMatch(gpu -> gpu.contains("GPU-"));
+    Map<String, String> indexes = byUuid ? ofMachine() : Map.of();
+    return gpu -> {
+      String name = gpu.replaceFirst(".*=", "");
+      return indexes.getOrDefault(name, name);
+    };
   }
 
   private static PlatformException busy(List<Container> holders) {
@@ -79,8 +103,11 @@ record Gpus(Docker docker, JobId id, DockerOptions options) {
             + ". Submit again when one has ended.");
   }
 
-  /** The API does not list them, but NVIDIA's runtime adds its tool to any image. */
-  private List<String> ofMachine() {
+  /**
+   * Returns the indexes by UUID. The API does not list them, but NVIDIA's runtime adds its tool to
+   * any image.
+   */
+  private Map<String, String> ofMachine() {
     return docker
         .run(
             "run",
@@ -90,10 +117,15 @@ record Gpus(Docker docker, JobId id, DockerOptions options) {
             "--entrypoint=nvidia-smi",
             "--",
             options.job().image().orElseThrow(),
-            "--query-gpu=index",
+            "--query-gpu=uuid,index",
             "--format=csv,noheader")
         .lines()
-        .map(String::strip)
-        .toList();
+        .map(line -> line.split(", "))
+        .collect(
+            toMap(
+                fields -> fields[0],
+                fields -> fields[1].strip(),
+                (one, same) -> one,
+                LinkedHashMap::new));
   }
 }

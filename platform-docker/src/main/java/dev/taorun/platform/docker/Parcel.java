@@ -9,6 +9,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,6 +26,11 @@ import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 final class Parcel {
   /** The rank may run as any user. On the daemon's machine, only root can reach a volume. */
   private static final int OPEN = 0777;
+
+  /**
+   * The time of all that is sent, by which a file that the job has not written is left where it is.
+   */
+  private static final FileTime SENT = FileTime.from(Instant.parse("2000-01-01T00:00:00Z"));
 
   private static final int READABLE = 0644;
   private static final int EXECUTABLE = 0755;
@@ -60,7 +67,7 @@ final class Parcel {
         });
   }
 
-  /** Reads the plain files at a path, also from a container that has stopped. */
+  /** Reads the plain files that were written at a path, also from a container that has stopped. */
   static void receive(Docker docker, String container, String path, Receiver receiver) {
     docker.run(
         List.of("cp", container + ":" + path, "-"),
@@ -70,7 +77,10 @@ final class Parcel {
           for (TarArchiveEntry entry = tar.getNextEntry();
               entry != null;
               entry = tar.getNextEntry()) {
-            if (entry.isFile() && !entry.isSymbolicLink() && !entry.isLink()) {
+            if (entry.isFile()
+                && !entry.isSymbolicLink()
+                && !entry.isLink()
+                && !entry.getLastModifiedTime().equals(SENT)) {
               receiver.take(entry.getName().replaceFirst("^[^/]*/?", ""), tar);
             }
           }
@@ -122,6 +132,7 @@ final class Parcel {
     folder(path.replaceFirst("/[^/]+/?$", ""));
     TarArchiveEntry entry = new TarArchiveEntry(path.substring(1));
     entry.setMode(mode);
+    entry.setLastModifiedTime(SENT);
     entry.setSize(size);
     tar.putArchiveEntry(entry);
     content.transferTo(tar);

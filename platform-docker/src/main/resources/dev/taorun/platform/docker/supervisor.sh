@@ -13,21 +13,21 @@ _taorun_own=$_taorun_state/$JOB_COMPLETION_INDEX
 exec {_taorun_nothing}<> <(:)
 _taorun_pause() { read -rt "$1" -u "$_taorun_nothing" || :; }
 
-# RANK: whether its container was killed, and so could not say that it has ended. One that has not
-# started yet gets longer.
+# RANK LOOKS: whether its container was killed, and so could not say that it has ended. It counts looks
+# and not seconds, since the whole machine may have slept. One that has not started yet gets longer.
 _taorun_is_dead() {
   _taorun_beat=
   [[ -e $_taorun_state/$1.exit ]] && return 1
   read -r _taorun_beat <"$_taorun_state/$1.beat"
-  if [[ $_taorun_beat && $_taorun_beat != "${_taorun_beats[$1]}" ]]; then _taorun_beats[$1]=$_taorun_beat _taorun_heard[$1]=$SECONDS; fi
-  ((SECONDS - ${_taorun_heard[$1]:-300} > 20))
+  [[ $_taorun_beat == "${_taorun_beats[$1]}" ]] || _taorun_beats[$1]=$_taorun_beat _taorun_looks[$1]=0
+  ((++_taorun_looks[$1] > $2 * (${#_taorun_beat} ? 1 : 15)))
 } 2>/dev/null
 
 _taorun_watch_peers() {
   while _taorun_pause 0.2; do
     echo "$SECONDS" 1<>"$_taorun_own.beat"
     for ((_taorun_peer = 0; _taorun_peer < _taorun_nodes; _taorun_peer++)); do
-      _taorun_is_dead $_taorun_peer && : >"$_taorun_state/stop"
+      _taorun_is_dead $_taorun_peer 100 && : >"$_taorun_state/stop"
     done
     [[ -e $_taorun_state/stop && ! -e $_taorun_own.stopped ]] && kill -TERM $$
   done
@@ -52,9 +52,9 @@ _taorun_rank() {
 _taorun_runner() {
   _taorun_keep "$_taorun_grace" _taorun_program &
   _taorun_keeper=$!
-  until [[ -e $_taorun_own.exit ]] || _taorun_is_dead "$JOB_COMPLETION_INDEX"; do _taorun_pause 0.05; done
+  until [[ -e $_taorun_own.exit ]] || _taorun_is_dead "$JOB_COMPLETION_INDEX" 400; do _taorun_pause 0.05; done
   kill -TERM "$_taorun_keeper"
   wait "$_taorun_keeper"
-  [[ -e /taorun/scratch/control/done && ! -s /taorun/scratch/control/done ]] && rm -rf /taorun/scratch/*
+  [[ -e $_taorun_own.exit && -e /taorun/scratch/control/done && ! -s /taorun/scratch/control/done ]] && rm -rf /taorun/scratch/*
   exit 0
 }

@@ -56,12 +56,29 @@ class PodRulesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"'', ", "cpu: 100m, 500m", "cpu: 7, 500m", "cpu: 8, 1500m"})
+  @CsvSource({
+    "'', ",
+    "cpu: 100m, 500m",
+    "cpu: 7, 500m",
+    "cpu: 8, 1500m",
+    "cpu: 64, 4500m",
+    "cpu: 200, 7500m"
+  })
   void theRunnersRequestsEqualItsLimits(String keys, String cpu) {
     V1ResourceRequirements runner = runnerResources(keys, "");
 
     assertThat(runner.getRequests()).isEqualTo(runner.getLimits()).containsKey("memory");
     assertThat(runner.getLimits().get("cpu")).isEqualTo(cpu == null ? null : new Quantity(cpu));
+  }
+
+  @Test
+  void theRunnersMemoryGrowsWithTheJobsUnlessItIsSetOrTheNodesAreNotChecked() {
+    assertThat(runnerResources("memory: 256Gi", "").getLimits())
+        .containsEntry("memory", new Quantity("2Gi"));
+    assertThat(runnerResources("memory: 256Gi", ", check_capacity: false").getLimits())
+        .containsEntry("memory", new Quantity("512Mi"));
+    assertThat(runnerResources("memory: 256Gi", ", runner: {cpu: 4, memory: 1Gi}").getRequests())
+        .isEqualTo(Map.of("cpu", new Quantity("4"), "memory", new Quantity("1Gi")));
   }
 
   @Test

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * @param run is 0 until the job has first had nodes
  * @param restarts how often Slurm had requeued the job when that run began
  * @param loss how that run was lost, if it was and has said so
- * @param converting whether the job waits for its image
+ * @param converter the name of the job that converts the image, while this one waits for it
  */
 record FolderState(
     JobId id,
@@ -28,7 +28,7 @@ record FolderState(
     int restarts,
     Optional<String> loss,
     List<Rank> ranks,
-    boolean converting) {
+    Optional<String> converter) {
   /** How the job has ended. */
   record Outcome(Instant time, Reason reason) {}
 
@@ -92,7 +92,7 @@ record FolderState(
         run.map(words -> Integer.parseInt(words[1])).orElse(0),
         firstLine.apply("loss").map(words -> words[2]),
         texts.apply("rank").stream().map(text -> new Rank(wholeLines(text).toList())).toList(),
-        !texts.apply("converting").isEmpty());
+        firstLine.apply("converting").map(words -> words[0]));
   }
 
   /** A last line with no newline is still being written. */

@@ -40,11 +40,15 @@ record JobFolders(Shell shell) {
     return FolderState.parseAll(run("set -- " + folders + "\n" + READ).text());
   }
 
-  /** Records the end of a job whose own script had no chance to, while Slurm still remembers it. */
+  /**
+   * Records the end of a job whose own script had no chance to. A job of another cluster that
+   * shares the home folder is left alone.
+   */
   void conclude(JobId id, Reason end) {
     run(
-        "source %s/common.sh && _taorun_conclude %s"
-            .formatted(pathOf(id), Bash.words(List.of(end.code(), end.message()))));
+        "cd %s && [[ $(<cluster) == \"$(%s)\" ]] || exit 0\nsource common.sh && _taorun_conclude %s"
+            .formatted(
+                pathOf(id), Site.CLUSTER_NAME, Bash.words(List.of(end.code(), end.message()))));
   }
 
   /** Running ranks stop by the mark, since scancel would give them only the site's 30 s. */
@@ -54,6 +58,8 @@ record JobFolders(Shell shell) {
         cd %s 2>/dev/null && [[ ! -s outcome ]] || exit 0
         date +%%s >>canceled || exit
         for state in PENDING SUSPENDED; do scancel -u "$(id -un)" -n %s -t $state || exit; done
+        # A conversion that has begun is of use to the next job. One that cannot begin would block it.
+        read -r _ converter _ 2>/dev/null <converted && scancel -t PENDING "$converter" 2>/dev/null
         [[ -e submitted ]] || rm -rf files templates ./*.secrets"""
             .formatted(pathOf(id), id));
   }

@@ -50,6 +50,7 @@ record Scripts(Launch launch, Layout layout, Map<String, String> environment) {
                 JobFile.of("canceled", ""),
                 JobFile.of("outcome", ""),
                 JobFile.of("run", ""),
+                JobFile.of("cluster", layout.site().cluster() + "\n"),
                 JobFile.of(
                     "common.sh", settings() + Programs.sidecarKeeper() + resource("common.sh"))));
     Stream.of("batch.sh", "rank.sh", "enter.sh", "convert.sh")
@@ -127,9 +128,6 @@ record Scripts(Launch launch, Layout layout, Map<String, String> environment) {
         + array(
             "_taorun_files",
             shared.stream().filter(path -> !path.folder()).map(Launch.SharedPath::place))
-        + array(
-            "_taorun_outputs",
-            launch.runner().stream().flatMap(runner -> runner.outputPlaces().stream()))
         + array(
             "_taorun_templates",
             launch.files().stream().filter(this::namesNodes).map(Launch.ShippedFile::path))

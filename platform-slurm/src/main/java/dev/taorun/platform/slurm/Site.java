@@ -19,9 +19,14 @@ import java.util.stream.Stream;
  *
  * @param runtime the one that the cluster has, if any
  */
-record Site(String home, Optional<ContainerRuntime> runtime, List<Partition> partitions) {
+record Site(
+    String home, String cluster, Optional<ContainerRuntime> runtime, List<Partition> partitions) {
   /** What a dry run assumes. */
-  static final Site UNKNOWN = new Site("/~", Optional.of(ContainerRuntime.APPTAINER), List.of());
+  static final Site UNKNOWN =
+      new Site("/~", "", Optional.of(ContainerRuntime.APPTAINER), List.of());
+
+  /** Bash that prints the cluster's name. */
+  static final String CLUSTER_NAME = "echo $(scontrol show config | sed -n 's/^ClusterName *=//p')";
 
   private static final int NO_SLURM = 100;
   private static final String SURVEY =
@@ -29,8 +34,9 @@ record Site(String home, Optional<ContainerRuntime> runtime, List<Partition> par
       command -v sbatch >/dev/null || exit %d
       echo "$HOME"
       if srun --help | grep -q -e --container-image; then echo pyxis; elif command -v apptainer >/dev/null; then echo apptainer; else echo none; fi
+      %s
       scontrol show partition --all --oneliner"""
-          .formatted(NO_SLURM);
+          .formatted(NO_SLURM, CLUSTER_NAME);
 
   /** A partition's limits. */
   record Partition(
@@ -76,6 +82,7 @@ record Site(String home, Optional<ContainerRuntime> runtime, List<Partition> par
     List<String> lines = SlurmQueue.answered(reply).text().lines().toList();
     return new Site(
         lines.get(0),
+        lines.get(2),
         Optional.of(ContainerRuntime.named(lines.get(1)))
             .filter(found -> found != ContainerRuntime.NONE),
         lines.stream()

@@ -54,6 +54,11 @@ final class SlurmQueue {
     return Optional.ofNullable(byName.get(id.value()));
   }
 
+  /** As last seen. Of several jobs with this name, it is the one that the others wait for. */
+  synchronized Optional<Entry> peek(String name) {
+    return Optional.ofNullable(byName.get(name));
+  }
+
   /** For a job that was just changed. */
   synchronized void expire() {
     expiry = Deadline.after(Duration.ZERO);
@@ -93,7 +98,12 @@ final class SlurmQueue {
                             Integer.parseInt(words[2]),
                             words[3],
                             words[5].strip()),
-                    (one, other) -> Reasons.hasEnded(one.state()) ? other : one));
+                    (one, other) ->
+                        Reasons.hasEnded(one.state())
+                                || (one.reason().equals("Dependency")
+                                    && !Reasons.hasEnded(other.state()))
+                            ? other
+                            : one));
     expiry = Deadline.after(life);
     life = Collections.min(List.of(life.multipliedBy(3).dividedBy(2), LONGEST_LIFE));
   }

@@ -168,11 +168,12 @@ final class SlurmSession implements Platform.Session {
 
   private Optional<Observation> observe(FolderState folder) {
     if (folder.outcome().isPresent()) {
-      return Optional.of(new Snapshot(folder, Optional.empty()).observation());
+      return Optional.of(Snapshot.ofEnded(folder).observation());
     }
     Optional<SlurmQueue.Entry> queued = queue.find(folder.id());
     if (queued.filter(entry -> !Reasons.hasEnded(entry.state())).isPresent()) {
-      return Optional.of(new Snapshot(folder, queued).observation());
+      return Optional.of(
+          new Snapshot(folder, queued, folder.converter().flatMap(queue::peek)).observation());
     }
     // If the job has recorded its own end meanwhile, that line comes first.
     String code =
@@ -199,6 +200,7 @@ final class SlurmSession implements Platform.Session {
                 .orElse("")));
     return folders
         .read(folder.id())
-        .map(ended -> new Snapshot(ended, Optional.empty()).observation());
+        .filter(now -> now.outcome().isPresent())
+        .map(ended -> Snapshot.ofEnded(ended).observation());
   }
 }

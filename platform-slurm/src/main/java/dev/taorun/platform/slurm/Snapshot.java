@@ -16,9 +16,15 @@ import java.util.stream.IntStream;
  * Turns a job's folder and its line in the queue into an observation. It does no I/O.
  *
  * @param queued is empty if the folder has the outcome
+ * @param converter the job that converts its image
  */
-record Snapshot(FolderState folder, Optional<SlurmQueue.Entry> queued) {
+record Snapshot(
+    FolderState folder, Optional<SlurmQueue.Entry> queued, Optional<SlurmQueue.Entry> converter) {
   private static final Set<String> TOLD_BY_RANKS = Set.of("Complete", "Failed");
+
+  static Snapshot ofEnded(FolderState folder) {
+    return new Snapshot(folder, Optional.empty(), Optional.empty());
+  }
 
   /** A rank's name has its run, because core follows each log under a name of its own. */
   static int runOf(RankObservation rank) {
@@ -66,11 +72,22 @@ record Snapshot(FolderState folder, Optional<SlurmQueue.Entry> queued) {
   }
 
   private Optional<Reason> waitingFor() {
-    if (folder.converting()) {
-      return Optional.of(
-          new Reason(
-              "Pulling",
-              "a job with no GPU converts the image first, which is done once for each image"));
+    if (folder.converter().isPresent()) {
+      String first = "a job with no GPU converts the image first";
+      return converter
+          .map(Reasons::ofWait)
+          .filter(wait -> Reasons.moveAt(wait.code()) != Reasons.Move.NOBODYS)
+          .map(
+              stuck ->
+                  new Reason(
+                      stuck.code(),
+                      first
+                          + ", and that one is stuck, which the option image_partition may mend: "
+                          + stuck.message()))
+          .or(
+              () ->
+                  Optional.of(
+                      new Reason("Pulling", first + ", which is done once for each image")));
     }
     String before =
         isBackInQueue()

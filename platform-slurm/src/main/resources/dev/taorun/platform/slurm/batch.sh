@@ -1,12 +1,19 @@
 # The batch script. Slurm runs it from the top after every requeue. It starts rank.sh on each node,
 # and then decides whether the job has ended or goes back into the queue.
 
-# CODE [MESSAGE]. A scratch folder stays if its last upload failed, since it has the only copy.
-finish() {
-  _taorun_conclude "$1" "$2"
+# A scratch folder stays if its last upload did not finish, since it has the only copy. It may be
+# large, so it goes once a later run has stored something.
+free_scratch() {
   for control in "$run"/rank-*/control; do
+    [[ -e $control/progressed ]] && for ((count = 1; count < number; count++)); do rm -rf "run-$count"/rank-*; done
     [[ -e $control/done && ! -s $control/done ]] && rm -rf "${control%/*}"
   done
+}
+
+# CODE [MESSAGE]
+finish() {
+  _taorun_conclude "$1" "$2"
+  free_scratch
   [[ $1 == Complete ]]
   exit
 }
@@ -18,19 +25,10 @@ silent_nodes() {
   for state in "$run"/*.state; do grep -Eq '^(exit|signalled)' "$state" || sed -n 's/^started [0-9]* //p' "$state"; done
 }
 
-has_new_output() {
-  for scratch in "$run"/rank-*; do
-    for place in "${_taorun_outputs[@]}"; do
-      [[ $(find "$scratch/$place" -type f -newer "$scratch/control/running" -print -quit 2>/dev/null) ]] && return 0
-    done
-  done
-  return 1
-}
-
 # KIND MESSAGE: records how this run was lost, and ends the job if that was once too often.
 lose() {
   local progress=0 dead=0 fruitless=0 kind message count
-  has_new_output && progress=1
+  for control in "$run"/rank-*/control; do [[ -e $control/progressed ]] && progress=1; done
   [[ -s $run/loss ]] || echo "$1 $progress $2" >"$run/loss"
   losses=
   for ((count = 1; count <= number; count++)); do
@@ -39,7 +37,7 @@ lose() {
     [[ $kind == node ]] && ((dead++))
   done
   ((dead <= _taorun_retries)) || finish NodeLost "$message, and the job has no retry left"
-  ((fruitless < 3)) || finish NoProgress "3 attempts in a row wrote no new output. In the last, $message"
+  ((fruitless < 3)) || finish NoProgress "3 attempts in a row stored no new output. In the last, $message"
   ((number <= 100)) || finish RequeuesUsedUp "the job was requeued 100 times. In the last attempt, $message"
 }
 
@@ -78,6 +76,13 @@ watch_clock() {
   done
 }
 
+# A rank may hang in the user's setup, or before its step has started.
+enforce_cancel() {
+  until read -r _ <canceled; do sleep 5; done
+  sleep $((_taorun_grace + 10))
+  kill -USR1 $$
+}
+
 # TEMPLATE TARGET: puts the nodes' names in place of their marks.
 render() {
   cp -p "$1" "$2" && awk -v "mark=$_taorun_mark" 'NR == FNR { node[NR - 1] = $0; next } {
@@ -96,7 +101,7 @@ close_last_run() {
   else
     lose preemption 'Slurm requeued it, as when another job preempts it'
   fi
-  rm -rf "$run"/rank-*
+  free_scratch
 }
 
 begin_run() {
@@ -118,7 +123,7 @@ judge_run() {
     requeue preemption 'Slurm stopped it, as when another job preempts it'
   fi
   [[ $(head -1 "$run/stop") == time ]] && requeue time 'it reached its time limit'
-  for rank in $(sed -En 's/^srun: error: .*: task ([0-9]+): Out Of Memory$/\1/p' "$run/srun.log"); do
+  sed -En 's/^srun: error: .*: task ([0-9]+): Out Of Memory$/\1/p' "$run/srun.log" | while read -r rank; do
     echo oom >>"$run/$rank.state"
   done
   grep -q ^oom "$run"/*.state && finish Failed
@@ -143,6 +148,7 @@ run=$_taorun_job/run-$number
 begin_run 2>begin.log || finish StepFailed "$(<begin.log)"
 
 watch_clock &
+enforce_cancel &
 srun "--nodes=$_taorun_nodes" "--ntasks=$_taorun_nodes" --ntasks-per-node=1 "${_taorun_step[@]}" --kill-on-bad-exit=0 --wait=0 \
   /bin/bash rank.sh "$number" >"$run/srun.log" 2>&1 &
 step=$!

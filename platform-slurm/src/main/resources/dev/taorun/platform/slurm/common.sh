@@ -5,6 +5,8 @@
 # for are created empty in advance, since NFS may remember for a minute that a file was missing.
 #   job.properties      The job's description.
 #   submitted           Slurm has accepted the job. Until then, it does not exist for the client.
+#   cluster             The cluster's name, since several may share one home folder.
+#   converted           "JOB_NAME SLURM_ID IMAGE", if a job was submitted to convert the image.
 #   *.sh, *.secrets     The scripts, and the variables that must be in none of them.
 #   files, templates    What was shipped; those of the files that name the ranks' nodes.
 #   canceled            "TIME" once the job is canceled.

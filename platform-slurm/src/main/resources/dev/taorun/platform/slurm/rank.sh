@@ -13,6 +13,7 @@ _taorun_await_stop() {
 }
 
 # EXIT_CODE. The runner makes its last upload before the rank counts as ended.
+# shellcheck disable=SC2317 # A trap calls it.
 _taorun_end() {
   set +eu
   exec 2>/dev/null

@@ -20,6 +20,6 @@ for folder; do
   done
   # A rank that a cancel has ended must never look like a failure.
   show canceled canceled
-  read -r image <"$folder/converted" && [[ ! -e $image ]] && show converting converted
+  read -r _ _ image <"$folder/converted" && [[ ! -e $image ]] && show converting converted
 done 2>/dev/null
 exit 0

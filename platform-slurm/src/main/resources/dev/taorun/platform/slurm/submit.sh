@@ -18,7 +18,7 @@ hand_over() {
   if [[ $image && ! -e $image ]]; then
     converter=$(sbatch --parsable "${conversion[@]}" convert.sh) || return
     flags+=("--dependency=afterok:${converter%%;*}" --kill-on-invalid-dep=yes)
-    echo "$image" >converted
+    echo "${conversion[0]#*=} ${converter%%;*} $image" >converted
   fi
   sbatch --parsable "${flags[@]}" batch.sh >/dev/null
 }

@@ -39,7 +39,7 @@ import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
  */
 record Checksums(S3Client client, StoredObject object, Content copy) {
   private static final Pattern MD5_TAG = Pattern.compile("\"?(\\p{XDigit}{32})(?:-(\\d{1,5}))?\"?");
-  private static final int THREADS = Math.min(4, Runtime.getRuntime().availableProcessors() + 1);
+  private static final int THREADS = Math.min(8, Runtime.getRuntime().availableProcessors() + 1);
   private static final int BUFFER_BYTES = 128 << 10;
 
   /**

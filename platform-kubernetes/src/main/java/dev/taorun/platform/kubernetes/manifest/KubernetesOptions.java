@@ -84,8 +84,15 @@ public record KubernetesOptions(JobSpec job) {
           "The resource that gpu_count counts, such as a MIG slice. Default nvidia.com/gpu",
           Block::deviceResource);
 
+  private static final Option<RunnerSize> RUNNER =
+      Option.of(
+          "runner",
+          "The runner's size, such as {cpu: 4, memory: 1Gi}. Default: it grows with the job's",
+          RunnerSize::parse);
+
   public static final List<Option<?>> ALL =
       List.of(
+          RUNNER,
           AVOID_NODES,
           GPU_RESOURCE,
           GRACE_PERIOD,
@@ -110,6 +117,10 @@ public record KubernetesOptions(JobSpec job) {
    */
   public boolean checksCapacity() {
     return CHECK_CAPACITY.read(job, PLATFORM_ID).orElse(true) && queue().isEmpty();
+  }
+
+  RunnerSize runnerSize() {
+    return RUNNER.read(job, PLATFORM_ID).orElse(RunnerSize.UNSET);
   }
 
   Optional<String> serviceAccount() {

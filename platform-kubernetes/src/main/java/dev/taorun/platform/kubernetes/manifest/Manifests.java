@@ -15,6 +15,7 @@ import io.kubernetes.client.openapi.models.V1JobSpec;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
 import io.kubernetes.client.openapi.models.V1OwnerReference;
 import io.kubernetes.client.openapi.models.V1PodSpec;
+import io.kubernetes.client.openapi.models.V1PodTemplateSpec;
 import io.kubernetes.client.openapi.models.V1Service;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,7 +79,9 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
             // No podFailurePolicy: with one, a pod on a dead node is never replaced.
             .backoffLimit(launch.restarts() * spec.numNodes())
             .ttlSecondsAfterFinished((int) Math.min(Integer.MAX_VALUE, options.ttl().toSeconds()))
-            .template(new PodControls(options, launch.id()).applyTo(PodTemplate.of(launch)));
+
+            // The runner grows only where the submit will see that the nodes have room for it.
+            .template(template(launch, spec.gpuCount() > 0 && options.checksCapacity()));
     if (spec.numNodes() > 1) {
       jobSpec.completionMode("Indexed").parallelism(spec.numNodes()).completions(spec.numNodes());
     }
@@ -94,6 +97,15 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
       manifests.hold();
     }
     return manifests;
+  }
+
+  /**
+   * Builds the pod template, with a runner that has grown with the job or with one of the least
+   * size.
+   */
+  public static V1PodTemplateSpec template(Launch launch, boolean grownRunner) {
+    return new PodControls(new KubernetesOptions(launch.job()), launch.id(), grownRunner)
+        .applyTo(PodTemplate.of(launch, grownRunner));
   }
 
   /** Suspends the Job, so that it starts no pod until its submit releases it. */

@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Applies {@code options.kubernetes} to the pod. An option that is not set changes nothing. */
-record PodControls(KubernetesOptions options, JobId id) {
+record PodControls(KubernetesOptions options, JobId id, boolean grownRunner) {
   private static final long DEAD_NODE_SECONDS = 20;
 
   V1PodTemplateSpec applyTo(V1PodTemplateSpec template) {
@@ -66,7 +66,8 @@ record PodControls(KubernetesOptions options, JobId id) {
             main -> {
               new Gpus(options).revealIfAllocated(main);
               Containers.named(Marks.RUNNER_CONTAINER, pod.getInitContainers())
-                  .ifPresent(runner -> RunnerContainer.reserveCpu(runner, main));
+                  .ifPresent(
+                      runner -> RunnerContainer.reserveCpu(runner, main, options, grownRunner));
             });
   }
 

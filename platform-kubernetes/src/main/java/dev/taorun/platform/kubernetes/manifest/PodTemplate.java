@@ -29,18 +29,18 @@ final class PodTemplate {
   private final Optional<V1Container> runner;
   private final V1ResourceRequirements resources = new V1ResourceRequirements();
 
-  private PodTemplate(Launch launch) {
+  private PodTemplate(Launch launch, boolean grownRunner) {
     this.launch = launch;
     this.job = launch.job();
     this.main =
         Containers.running(Marks.MAIN_CONTAINER, launch.main(), launch.id(), "")
             .image(job.image().orElseThrow())
             .resources(resources);
-    this.runner = launch.runner().map(sidecar -> RunnerContainer.of(sidecar, launch));
+    this.runner = launch.runner().map(sidecar -> RunnerContainer.of(sidecar, launch, grownRunner));
   }
 
-  static V1PodTemplateSpec of(Launch launch) {
-    PodTemplate template = new PodTemplate(launch);
+  static V1PodTemplateSpec of(Launch launch, boolean grownRunner) {
+    PodTemplate template = new PodTemplate(launch, grownRunner);
     template.lifecycle();
     template.network();
     template.scheduling();

@@ -11,9 +11,11 @@ import io.kubernetes.client.openapi.models.V1ExecAction;
 import io.kubernetes.client.openapi.models.V1Lifecycle;
 import io.kubernetes.client.openapi.models.V1LifecycleHandler;
 import io.kubernetes.client.openapi.models.V1ObjectFieldSelector;
+import io.kubernetes.client.openapi.models.V1ResourceFieldSelector;
 import io.kubernetes.client.openapi.models.V1ResourceRequirements;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -21,15 +23,10 @@ import java.util.Objects;
  * job's container, so it can upload after an out-of-memory kill.
  */
 final class RunnerContainer {
-  private static final int CORES_OF_LARGE_JOB = 8;
-
-  // Neither share is a whole number, for which the kubelet's static policy would set cores aside.
-  private static final Quantity SMALL_SHARE = new Quantity("500m");
-  private static final Quantity LARGE_SHARE = new Quantity("1500m");
 
   private RunnerContainer() {}
 
-  static V1Container of(Launch.Sidecar sidecar, Launch launch) {
+  static V1Container of(Launch.Sidecar sidecar, Launch launch, boolean grown) {
     V1ExecAction prepare =
         new V1ExecAction().command(List.of("/bin/bash", "-c", preparation(sidecar)));
     V1Container runner =
@@ -40,7 +37,9 @@ final class RunnerContainer {
                 ShippedFiles.RUNNER_KEY_PREFIX)
             .image(sidecar.image())
             .restartPolicy("Always")
-            .resources(resources(launch.job()))
+            .resources(resources(launch.job(), grown))
+            .addEnvItem(ofLimit(Launch.Sidecar.MEBIBYTES_VARIABLE, "memory", "1Mi"))
+            .addEnvItem(ofLimit(Launch.Sidecar.CORES_VARIABLE, "cpu", "1"))
             .lifecycle(new V1Lifecycle().postStart(new V1LifecycleHandler().exec(prepare)));
     return launch.restartsTogether()
         ? runner
@@ -50,22 +49,36 @@ final class RunnerContainer {
   }
 
   /**
-   * Declares the runner's processor in the way that the job's container declares its own, so that a
-   * namespace's rules treat both alike. If the job asks for none, neither does the runner, and a
-   * LimitRange's defaults apply to both. Otherwise request and limit are equal, which meets any
-   * {@code maxLimitRequestRatio} and keeps a Guaranteed pod Guaranteed. An amount that a patch gave
-   * the runner is left alone.
+   * Declares the runner's processor after any patch, which may have changed the job's. An amount
+   * that the patch gave the runner is left alone.
    */
-  static void reserveCpu(V1Container runner, V1Container main) {
-    Quantity ofJob = Containers.resourcesOf(main).get("cpu");
-    if (ofJob == null || Containers.resourcesOf(runner).containsKey("cpu")) {
-      return;
+  static void reserveCpu(
+      V1Container runner, V1Container main, KubernetesOptions options, boolean grown) {
+    if (!Containers.resourcesOf(runner).containsKey("cpu")) {
+      options
+          .runnerSize()
+          .or(RunnerSize.beside(Containers.resourcesOf(main), grown))
+          .cpu()
+          .ifPresent(
+              share ->
+                  runner.resources(
+                      Objects.requireNonNullElseGet(
+                              runner.getResources(), V1ResourceRequirements::new)
+                          .putRequestsItem("cpu", share)
+                          .putLimitsItem("cpu", share)));
     }
-    Quantity share = ofJob.getNumber().intValue() < CORES_OF_LARGE_JOB ? SMALL_SHARE : LARGE_SHARE;
-    runner.resources(
-        Objects.requireNonNullElseGet(runner.getResources(), V1ResourceRequirements::new)
-            .putRequestsItem("cpu", share)
-            .putLimitsItem("cpu", share));
+  }
+
+  /** The kubelet gives the limit that is in force, or what the node has if there is none. */
+  private static V1EnvVar ofLimit(String name, String resource, String unit) {
+    return new V1EnvVar()
+        .name(name)
+        .valueFrom(
+            new V1EnvVarSource()
+                .resourceFieldRef(
+                    new V1ResourceFieldSelector()
+                        .resource("limits." + resource)
+                        .divisor(new Quantity(unit))));
   }
 
   private static V1EnvVar ofPod(String name, String field) {
@@ -75,11 +88,19 @@ final class RunnerContainer {
   }
 
   /** A quota refuses a pod if any of its containers leaves out a resource that the quota counts. */
-  private static V1ResourceRequirements resources(JobSpec job) {
+  private static V1ResourceRequirements resources(JobSpec job, boolean grown) {
+    Map<String, Quantity> ofJob =
+        job.memory().map(size -> Map.of("memory", new Quantity(size))).orElse(Map.of());
+    Quantity memory =
+        new KubernetesOptions(job)
+            .runnerSize()
+            .or(RunnerSize.beside(ofJob, grown))
+            .memory()
+            .orElseThrow();
     V1ResourceRequirements resources =
         new V1ResourceRequirements()
-            .putRequestsItem("memory", new Quantity("512Mi"))
-            .putLimitsItem("memory", new Quantity("512Mi"));
+            .putRequestsItem("memory", memory)
+            .putLimitsItem("memory", memory);
     // A pod's disk limit is the sum of its containers' limits. If only the runner had one, it would
     // limit the whole pod.
     job.disk()

@@ -9,9 +9,11 @@ import dev.taorun.platform.kubernetes.json.KubeJson;
 import dev.taorun.platform.kubernetes.manifest.KubernetesOptions;
 import dev.taorun.platform.kubernetes.manifest.Marks;
 import io.kubernetes.client.custom.Quantity;
+import io.kubernetes.client.openapi.models.V1Container;
 import io.kubernetes.client.openapi.models.V1Node;
 import io.kubernetes.client.openapi.models.V1NodeSpec;
 import io.kubernetes.client.openapi.models.V1NodeStatus;
+import io.kubernetes.client.openapi.models.V1PodSpec;
 import io.kubernetes.client.openapi.models.V1Taint;
 import io.kubernetes.client.openapi.models.V1Toleration;
 import java.util.List;
@@ -33,6 +35,9 @@ public record Capacity(List<V1Node> nodes) {
 
   private static final String OVERRIDE =
       "For a pool that scales from zero, set options.kubernetes.check_capacity: false.";
+
+  /** The share of a node that is taken to be left by its DaemonSets. */
+  private static final double FREE_SHARE = 0.95;
 
   public int totalGpus(String resource) {
     return nodes.stream().mapToInt(node -> gpusOf(node, resource)).sum();
@@ -90,6 +95,70 @@ public record Capacity(List<V1Node> nodes) {
                 sizes.isEmpty() ? "none" : sizes,
                 excluded.isEmpty() ? "" : " Other GPU nodes: " + excluded + ".",
                 OVERRIDE));
+  }
+
+  /** Whether the nodes hold as many ranks with the first pod as with the second, and any at all. */
+  public boolean holdsAsMany(JobSpec job, V1PodSpec larger, V1PodSpec smaller) {
+    long room = room(job, containersOf(larger), FREE_SHARE);
+    return room > 0 && room == room(job, containersOf(smaller), FREE_SHARE);
+  }
+
+  /** Says so if the job would fit, were it not for its runner. */
+  public Optional<String> shortfallOfRunner(JobSpec job, V1PodSpec pod) {
+    int needed = new KubernetesOptions(job).leastNodes();
+    return room(job, containersOf(pod), 1) < needed && room(job, pod.getContainers(), 1) >= needed
+        ? Optional.of(
+            "The nodes have room for the job's cpu and memory, but not for its runner beside them. Ask for a little less of them, or set options.kubernetes.runner. "
+                + OVERRIDE)
+        : Optional.empty();
+  }
+
+  private static List<V1Container> containersOf(V1PodSpec pod) {
+    return Stream.concat(
+            pod.getContainers().stream(),
+            KubeJson.list(pod.getInitContainers()).stream()
+                .filter(container -> "Always".equals(container.getRestartPolicy())))
+        .toList();
+  }
+
+  /**
+   * How many pods of these containers the usable nodes hold in this share of their processors and
+   * memory.
+   */
+  private long room(JobSpec job, List<V1Container> containers, double share) {
+    String gpus = new KubernetesOptions(job).gpuResource();
+    return nodes.stream()
+        .filter(node -> exclusion(node, job).isEmpty())
+        .mapToLong(
+            node -> {
+              long pods = gpusOf(node, gpus) / job.gpuCount();
+              for (String resource : List.of("cpu", "memory")) {
+                double asked =
+                    containers.stream()
+                        .mapToDouble(container -> requestOf(container, resource))
+                        .sum();
+                Quantity there = allocatable(node).get(resource);
+                pods =
+                    there == null || asked == 0
+                        ? pods
+                        : Math.min(pods, (long) (there.getNumber().doubleValue() * share / asked));
+              }
+              return pods;
+            })
+        .sum();
+  }
+
+  /** A container with only a limit requests that much. */
+  private static double requestOf(V1Container container, String resource) {
+    return Stream.ofNullable(container.getResources())
+        .flatMap(
+            resources ->
+                Stream.of(
+                    KubeJson.map(resources.getRequests()), KubeJson.map(resources.getLimits())))
+        .flatMap(amounts -> Stream.ofNullable(amounts.get(resource)))
+        .mapToDouble(amount -> amount.getNumber().doubleValue())
+        .findFirst()
+        .orElse(0);
   }
 
   private static Optional<String> exclusion(V1Node node, JobSpec job) {

@@ -25,6 +25,7 @@ import io.kubernetes.client.openapi.apis.CoreV1Api;
 import io.kubernetes.client.openapi.models.V1ConfigMap;
 import io.kubernetes.client.openapi.models.V1Job;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import io.kubernetes.client.openapi.models.V1PodTemplateSpec;
 import io.kubernetes.client.openapi.models.V1Secret;
 import io.kubernetes.client.openapi.models.V1Service;
 import java.util.List;
@@ -45,6 +46,7 @@ public final class KubernetesPlan implements Platform.Plan {
   private static final int CONFLICT = 409;
 
   private final Manifests manifests;
+  private final Launch launch;
   private final JobSpec job;
   private final Optional<Origin.Request> request;
   private final boolean repeatable;
@@ -59,6 +61,7 @@ public final class KubernetesPlan implements Platform.Plan {
       ClusterFacts facts,
       Consumer<String> notices) {
     this.facts = facts;
+    this.launch = launch;
     this.job = launch.job();
     this.request = launch.origin().request();
     this.repeatable = launch.isRepeatable();
@@ -149,6 +152,26 @@ public final class KubernetesPlan implements Platform.Plan {
     }
     new Prerequisites(client, notices).enforce(job);
     CapacityGuard.enforce(job, facts, notices);
+    if (manifests.hasSidecar() && CapacityGuard.appliesTo(job)) {
+      fitRunner();
+    }
+  }
+
+  /** A grown runner must not cost the job a place, so it shrinks wherever it might. */
+  private void fitRunner() {
+    V1PodTemplateSpec least = Manifests.template(launch, false);
+    Optional<Capacity> nodes = facts.capacity();
+    if (nodes
+        .filter(known -> known.holdsAsMany(job, manifests.pod(), requireNonNull(least.getSpec())))
+        .isEmpty()) {
+      requireNonNull(manifests.job().getSpec()).template(least);
+    }
+    nodes
+        .flatMap(known -> known.shortfallOfRunner(job, manifests.pod()))
+        .ifPresent(
+            why -> {
+              throw PlatformException.refused(why);
+            });
   }
 
   private void adaptAvoidance(KubeClient client) {
