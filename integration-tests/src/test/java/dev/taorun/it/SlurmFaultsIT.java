@@ -128,7 +128,8 @@ class SlurmFaultsIT extends OnSlurm {
     String id =
         user.submit(slurmJob("", "command: 'for i in $(seq 30); do echo line $i; sleep 1; done'"));
     try (Child follower = user.start("logs", "-f", id)) {
-      Patiently.until(() -> assertThat(follower.out()).contains("line 2"));
+      // Slurm takes up to 5 s to save a new job, and would forget it.
+      Patiently.until(() -> assertThat(follower.out()).contains("line 8"));
 
       User other = user.elsewhere();
       whileDown(
