@@ -9,7 +9,8 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.time.Instant;
-import java.util.Enumeration;
+import java.util.AbstractList;
+import java.util.Collections;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -55,24 +56,21 @@ record ShellStore(Shell shell, String root) implements StorageBackend.Store {
 
   @Override
   public InputStream read(StoredObject object, long offset, long length) {
-    // The first piece is read at once, so that a change shows as this call's failure.
-    InputStream first = piece(object, offset, length);
+    // Each piece is read when its turn comes.
     return new SequenceInputStream(
-        new Enumeration<InputStream>() {
-          private long done;
+        Collections.enumeration(
+            new AbstractList<InputStream>() {
+              @Override
+              public int size() {
+                return (int) ((length + PIECE_BYTES - 1) / PIECE_BYTES);
+              }
 
-          @Override
-          public boolean hasMoreElements() {
-            return done < length;
-          }
-
-          @Override
-          public InputStream nextElement() {
-            InputStream next = done == 0 ? first : piece(object, offset + done, length - done);
-            done += PIECE_BYTES;
-            return next;
-          }
-        });
+              @Override
+              public InputStream get(int index) {
+                long done = (long) index * PIECE_BYTES;
+                return piece(object, offset + done, length - done);
+              }
+            }));
   }
 
   private InputStream piece(StoredObject object, long offset, long length) {

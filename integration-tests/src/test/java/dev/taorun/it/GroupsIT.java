@@ -59,8 +59,8 @@ class GroupsIT extends WithServer {
                   + sweepOver(
                       "0.5, 0.25, 0.75",
                       "until [ -e /tmp/go -o $LOSS = 0.75 ]; do sleep 0.2; done"));
-      sweep = first.as("ada").with("Idempotency-Key", "once").submit(body);
-      assertThat(first.as("ada").with("Idempotency-Key", "once").submit(body)).isEqualTo(sweep);
+      sweep = first.as("ada").with("Idempotency-Key", namespace).submit(body);
+      assertThat(first.as("ada").with("Idempotency-Key", namespace).submit(body)).isEqualTo(sweep);
       first.as("bob").get(sweep).is(404);
       Patiently.until(
           () ->

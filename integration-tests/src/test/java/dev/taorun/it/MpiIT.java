@@ -200,7 +200,7 @@ class MpiIT extends WithBucket {
         num_nodes: 2
         launcher: mpi
         workdir: code
-        env_vars: {DS_ACCELERATOR: cpu, TORCHDYNAMO_DISABLE: "1"}
+        env_vars: {TORCHDYNAMO_DISABLE: "1"}
         command: deepspeed --launcher %s --hostfile $TAORUN_HOSTFILE --master_addr $MASTER_ADDR reduce.py
         """
                 .formatted(cluster.image(Image.DEEPSPEED), launcher));

@@ -238,11 +238,11 @@ final class OutputUploader {
       if (outcome instanceof FileUploader.Stored stored) {
         Entry entry = stored.entry();
         ledger.put(entry);
-        if (entry.age() == 0 && !entry.isStump()) {
-          context.control().noteProgress();
-        }
+
         if (entry.isStump()) {
           unstored.add(path);
+        } else if (entry.age() == 0) {
+          context.control().noteProgress();
         }
         boolean isLog = OutputPaths.isLog(path) || (entry.isGrowing() && !entry.wasOpen());
         if (!isLog && (entry.wasOpen() || entry.changedAt() > time)) {
