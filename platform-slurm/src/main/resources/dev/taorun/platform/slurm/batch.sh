@@ -14,8 +14,10 @@ free_scratch() {
 finish() {
   _taorun_conclude "$1" "$2"
   free_scratch
-  [[ $1 == Complete ]]
-  exit
+  [[ $1 == Complete ]] && exit 0
+  # Slurm may just have requeued the job for a node that it has lost.
+  scancel -t PENDING "$SLURM_JOB_ID" 2>/dev/null
+  exit 1
 }
 
 is_complete() { (($(cat "$run"/*.state 2>/dev/null | grep -c '^exit [0-9]* 0$') == _taorun_nodes)); }
@@ -41,10 +43,16 @@ lose() {
   ((number <= 100)) || finish RequeuesUsedUp "the job was requeued 100 times. In the last attempt, $message"
 }
 
+# If Slurm has requeued or canceled the job already, a requeue would fail, or bring it back to life.
+leave_if_slurm_has_decided() {
+  [[ $(squeue -h -j "$SLURM_JOB_ID" -o %T) =~ ^(RUNNING)?$ ]] || exit 143
+}
+
 # KIND MESSAGE
 requeue() {
   lose "$@"
   for pause in 1 2 4 0; do
+    leave_if_slurm_has_decided
     # Slurm then ends this script. If it ended first, Slurm could take the job for finished.
     why=$(scontrol requeue "$SLURM_JOB_ID" 2>&1) && { sleep 60; exit 1; }
     sleep $pause
@@ -117,9 +125,8 @@ judge_run() {
   is_complete && finish Complete
   [[ -s canceled ]] && finish Canceled
   if [[ $signalled ]] || grep -q ^signalled "$run"/*.state; then
-    # A preemption with a grace time signals only the ranks. In any other case Slurm has decided
-    # already, and a requeue would bring a canceled job back.
-    [[ $(squeue -h -j "$SLURM_JOB_ID" -o %T) == RUNNING ]] || exit 143
+    leave_if_slurm_has_decided
+    # A preemption with a grace time signals only the ranks.
     requeue preemption 'Slurm stopped it, as when another job preempts it'
   fi
   [[ $(head -1 "$run/stop") == time ]] && requeue time 'it reached its time limit'
