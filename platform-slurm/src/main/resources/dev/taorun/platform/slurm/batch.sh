@@ -124,19 +124,20 @@ begin_run() {
 judge_run() {
   is_complete && finish Complete
   [[ -s canceled ]] && finish Canceled
+  sed -En 's/^srun: error: .*: task ([0-9]+): Out Of Memory$/\1/p' "$run/srun.log" | while read -r rank; do
+    echo oom >>"$run/$rank.state"
+  done
+  grep -q ^oom "$run"/*.state && finish Failed
+  # Ranks that are too slow for the time limit have not ended yet, and are not lost.
+  [[ $(head -1 "$run/stop") == time && ! $signalled ]] && requeue time 'it reached its time limit'
+  # Once srun has lost one node, it kills the ranks on the others, and this node is alive.
+  nodes=$(silent_nodes | grep -Fvx "$SLURMD_NODENAME" | paste -sd,)
+  [[ $nodes ]] && requeue node "its node $nodes was lost"
   if [[ $signalled ]] || grep -q ^signalled "$run"/*.state; then
     leave_if_slurm_has_decided
     # A preemption with a grace time signals only the ranks.
     requeue preemption 'Slurm stopped it, as when another job preempts it'
   fi
-  [[ $(head -1 "$run/stop") == time ]] && requeue time 'it reached its time limit'
-  sed -En 's/^srun: error: .*: task ([0-9]+): Out Of Memory$/\1/p' "$run/srun.log" | while read -r rank; do
-    echo oom >>"$run/$rank.state"
-  done
-  grep -q ^oom "$run"/*.state && finish Failed
-  # Once srun has lost one node, it kills the ranks on the others, and this node is alive.
-  nodes=$(silent_nodes | grep -Fvx "$SLURMD_NODENAME" | paste -sd,)
-  [[ $nodes ]] && requeue node "its node $nodes was lost"
   grep -q 'Task launch for .* failed on node' "$run/srun.log" && requeue launch 'one of its nodes did not answer'
   grep -q ^exit "$run"/*.state && finish Failed
   finish StepFailed "$(tail -3 "$run/srun.log")"
