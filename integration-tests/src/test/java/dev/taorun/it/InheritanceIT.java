@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Job files that lie over others, and over {@code defaults.yaml}. */
-class InheritanceTest {
+class InheritanceIT {
   private User user;
 
   @BeforeEach
