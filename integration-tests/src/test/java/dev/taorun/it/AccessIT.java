@@ -22,11 +22,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AccessIT extends OnCluster {
+  @Tag("slow")
   @Test
   void worksInsideAPodWithOnlyTheDocumentedRole() throws IOException {
     Matcher role =

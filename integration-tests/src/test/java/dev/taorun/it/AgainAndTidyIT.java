@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Showing, repeating, picking from and deleting jobs that have ended. */
@@ -40,6 +41,7 @@ class AgainAndTidyIT extends WithBucket {
     }
   }
 
+  @Tag("slow")
   @Test
   void aRerunHasTheCodeThatTheJobRanOnAnyMachineAndRefusesOnceItIsGone() {
     user = user.with("MY_TOKEN", "very-secret-value");

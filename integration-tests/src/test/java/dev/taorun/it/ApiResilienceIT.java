@@ -92,6 +92,7 @@ class ApiResilienceIT extends WithServer {
     }
   }
 
+  @Tag("slow")
   @Test
   void aKilledServerHasEveryJobThatItAcknowledgedAndFinishesTheRest() throws InterruptedException {
     Map<Integer, String> acknowledged = new ConcurrentHashMap<>();
@@ -255,6 +256,7 @@ class ApiResilienceIT extends WithServer {
     }
   }
 
+  @Tag("slow")
   @Test
   void itServesFromTheModulePath() {
     List<String> command =

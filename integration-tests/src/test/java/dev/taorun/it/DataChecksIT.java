@@ -14,6 +14,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Tests the checks that run before anything is created, and the sources of S3 credentials. */
@@ -152,6 +153,7 @@ class DataChecksIT extends WithBucket {
     assertThat(run.lines()).doesNotContain("ran");
   }
 
+  @Tag("slow")
   @Test
   void anImageThatHoldsTheRunnerNeedsNoResultsRoot() {
     assumeScriptCluster();

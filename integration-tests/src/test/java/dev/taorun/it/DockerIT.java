@@ -139,6 +139,7 @@ class DockerIT extends WithBucket {
     assertThat(user.explain(id).path("suggestion").asText()).contains("32Mi", "Raise 'memory'");
   }
 
+  @Tag("slow")
   @Test
   void aCanceledJobSavesAndIsResumed() {
     String id =
@@ -195,7 +196,7 @@ class DockerIT extends WithBucket {
     String id =
         user.submit(
             job(
-                "inputs: {/spec.yaml: 'file://%s'}\noutputs: [{path: /out/, uri: 'file://%s/'}]\ncommand: cp /spec.yaml /out/copy"
+                "inputs: {/spec.yaml: 'file://%s'}\noutputs: {/out/: 'file://%s/'}\ncommand: cp /spec.yaml /out/copy"
                     .formatted(spec, spec.getParent())));
     user.write("exp/spec.yaml", "edited");
 

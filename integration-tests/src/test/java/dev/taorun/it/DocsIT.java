@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -104,6 +105,7 @@ class DocsIT extends WithBucket {
     assertThat(get(result(resumed, "results/both"))).isEqualTo("abab");
   }
 
+  @Tag("slow")
   @Test
   void aDayGoesAsTheGuideSays() throws IOException {
     int port;

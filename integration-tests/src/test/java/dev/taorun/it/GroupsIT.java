@@ -49,6 +49,7 @@ class GroupsIT extends WithServer {
     }
   }
 
+  @Tag("slow")
   @Test
   void aServerDrivesASweepAcrossItsRestartAndShowsItOnThePage() {
     String sweep;

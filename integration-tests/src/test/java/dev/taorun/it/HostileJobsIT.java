@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Sends job files that are small, but costly or malformed, to a server with the deployed heap. */
@@ -36,6 +37,7 @@ class HostileJobsIT extends WithServer {
             .start("serve", "--port", "0"));
   }
 
+  @Tag("slow")
   @Test
   void eachLimitIsNamedAndNoMixOfRequestsEndsTheServer() throws IOException {
     String aliases = "[&s " + "a".repeat(20_000) + ", *s".repeat(15_000) + "]";

@@ -128,6 +128,7 @@ class InputsIT extends WithBucket {
     assertThat(get(uri("chosen/private/file"))).isEqualTo("mine\n");
   }
 
+  @Tag("slow")
   @Test
   void aLargeWorkdirIsStoredOnceAndASmallOneNeedsNoStore() throws IOException {
     user = user.packaged();

@@ -10,6 +10,7 @@ import dev.taorun.it.harness.Run;
 import dev.taorun.it.harness.User;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -49,6 +50,7 @@ class LocalGroupsIT {
     assertThat(user.taorun("list", "-o", "json").ok().json()).hasSize(1);
   }
 
+  @Tag("slow")
   @Test
   void thePipelineExampleRunsUnderADetachedDriver() {
     String id = user.packaged().submit(Product.example("pipeline.yaml"));

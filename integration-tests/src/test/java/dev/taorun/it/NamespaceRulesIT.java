@@ -94,6 +94,7 @@ class NamespaceRulesIT extends WithBucket {
         .contains("Rank 1 exited with code 7");
   }
 
+  @Tag("slow")
   @Test
   void aCancelRemovesEverything() {
     String id = user.submit(job(SHORT_GRACE + "num_nodes: 2\ncommand: echo training; sleep 600"));

@@ -7,6 +7,7 @@ import dev.taorun.it.harness.Product;
 import dev.taorun.it.harness.WithBucket;
 import dev.taorun.spi.Bash;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
  * platform.
  */
 class PythonIT extends WithBucket {
+  @Tag("slow")
   @Test
   void aScriptForNvidiasSdkRunsWithOnlyItsImportsChanged() {
     String script =

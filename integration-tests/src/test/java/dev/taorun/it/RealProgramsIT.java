@@ -110,6 +110,7 @@ class RealProgramsIT extends WithBucket {
     assertThat(user.taorun("logs", id).ok().out()).contains("[rank 0] met in attempt 2");
   }
 
+  @Tag("slow")
   @Test
   void aProgressBarIsSeenLiveAndStoredUnchangedButForASecret() {
     user = user.with("MY_TOKEN", "very-secret-value");

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,6 +43,7 @@ class ReleasedApiIT {
         .isEmpty();
   }
 
+  @Tag("slow")
   @Test
   void aRemovedMethodIsABreakAndAnAddedOrInternalOneIsNone() throws IOException {
     Path repository = Product.repositoryIn(folder.resolve("repository"));

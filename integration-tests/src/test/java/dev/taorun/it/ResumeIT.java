@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 class ResumeIT extends WithServer {
   private static final String WORKDIR_NOTICE = "The workdir has changed since job ";
 
+  @Tag("slow")
   @Test
   void guessedSecretsComeBackAndAreNeitherShownNorUploaded() throws IOException {
     user = user.with("DECLARED", "declared-value");

@@ -81,6 +81,7 @@ class RetriesIT extends WithBucket {
         .isEmpty();
   }
 
+  @Tag("slow")
   @Test
   void aProgramErrorRunsOnceAndItsJobIsStopped() {
     String id =

@@ -26,6 +26,7 @@ class RootCauseIT extends OnCluster {
       dist.all_reduce(torch.ones(1))
       """;
 
+  @Tag("slow")
   @ParameterizedTest(name = "with a runner: {0}")
   @ValueSource(booleans = {false, true})
   void theCulpritIsNamedThoughItExitsLast(boolean withRunner) {

@@ -61,6 +61,7 @@ class StallsIT extends WithBucket {
         .ok();
   }
 
+  @Tag("slow")
   @Test
   void aStallUsesARetryAndTheLastOneEndsTheJob() {
     String id =

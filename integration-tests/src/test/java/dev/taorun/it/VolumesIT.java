@@ -92,6 +92,7 @@ class VolumesIT extends WithBucket {
         .containsExactly("cat cat cat dog .taorun/job.json read-only");
   }
 
+  @Tag("slow")
   @Test
   void aSecondJobTakesItsInputsFromTheCacheUntilTheyChange() {
     put(uri("set/a.txt"), "cat");
