@@ -40,13 +40,17 @@ public final class Parallel {
             .toList();
     worker.run();
     joinAll(helpers);
-    if (failure.get() instanceof RuntimeException exception) {
+    rethrow(failure.get());
+    return IntStream.range(0, items.size()).mapToObj(results::get).toList();
+  }
+
+  static void rethrow(@Nullable Throwable failure) {
+    if (failure instanceof RuntimeException exception) {
       throw exception;
     }
-    if (failure.get() instanceof Error error) {
+    if (failure instanceof Error error) {
       throw error;
     }
-    return IntStream.range(0, items.size()).mapToObj(results::get).toList();
   }
 
   /** As {@link #map}, for calls with no result. */

@@ -111,6 +111,15 @@ public interface StorageBackend extends Plugin {
       return true;
     }
 
+    /**
+     * Begins to check a download of the object. The result is empty if only {@link #matches} can.
+     *
+     * @since 0.2.0
+     */
+    default Optional<RunningCheck> runningCheck(StoredObject object) {
+      return Optional.empty();
+    }
+
     /** Replaces the object atomically: if anything fails, the object is unchanged. */
     default void write(Location location, Content content) {
       throw StorageException.refused(

@@ -8,6 +8,7 @@ import dev.taorun.it.harness.User;
 import dev.taorun.it.harness.WithBucket;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -44,6 +45,16 @@ class CheckpointsIT extends WithBucket {
     assertThat(user.elsewhere().status(id).toString()).contains("\"Error\"", message);
   }
 
+  @Test
+  void aFinishedCheckpointDoesNotWaitForTheNextPass() {
+    String id = submit("sync_interval: 24h", SAVE + "sleep 600");
+
+    Patiently.until(
+        () -> assertThat(sizes(result(id, "results/"))).containsOnlyKeys("epoch_1.pth"));
+    assertThat(user.state(id)).isEqualTo("Running");
+  }
+
+  @Tag("slow")
   @Test
   void aCheckpointSurvivesTheFailureOfAnotherRank() {
     String id =

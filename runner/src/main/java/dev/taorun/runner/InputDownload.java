@@ -1,6 +1,7 @@
 package dev.taorun.runner;
 
 import dev.taorun.internal.protocol.Activity;
+import dev.taorun.internal.transfer.Arrival;
 import dev.taorun.internal.transfer.Downloader;
 import dev.taorun.internal.transfer.Retry;
 import dev.taorun.internal.transfer.SafeFolder;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.function.Consumer;
 
 /**
  * Downloads the files of a tree in batches, so that memory does not grow with their number, and
@@ -21,15 +23,17 @@ final class InputDownload {
   private final RankContext context;
   private final Retry retry;
   private final InputTree tree;
+  private final Consumer<Arrival> onArrival;
   private final LongSummaryStatistics all = new LongSummaryStatistics();
   private final LongSummaryStatistics done = new LongSummaryStatistics();
   private final List<InputTree.Node> batch = new ArrayList<>();
   private Deadline nextProgress = Deadline.after(PROGRESS_INTERVAL);
 
-  InputDownload(RankContext context, Retry retry, InputTree tree) {
+  InputDownload(RankContext context, Retry retry, InputTree tree, Consumer<Arrival> onArrival) {
     this.context = context;
     this.retry = retry;
     this.tree = tree;
+    this.onArrival = onArrival;
   }
 
   /** Returns the sizes of the files. */
@@ -70,7 +74,10 @@ final class InputDownload {
   }
 
   private void download(List<Downloader.Item> items) {
-    new Downloader(context.stores(), retry, items, this::report).inLittleMemory().run();
+    new Downloader(context.stores(), retry, items, this::report)
+        .inLittleMemory()
+        .telling(onArrival)
+        .run();
   }
 
   private synchronized void report(TransferProgress ofBatch) {

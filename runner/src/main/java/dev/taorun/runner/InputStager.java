@@ -6,6 +6,7 @@ import dev.taorun.StorageException;
 import dev.taorun.internal.protocol.RunnerPlan;
 import dev.taorun.internal.protocol.Tarballs;
 import dev.taorun.internal.protocol.WorkdirArchive;
+import dev.taorun.internal.transfer.Arrival;
 import dev.taorun.internal.transfer.Digests;
 import dev.taorun.internal.transfer.Downloader;
 import dev.taorun.internal.transfer.Retry;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Puts the workdir and the inputs in place, and makes the output folders. */
@@ -64,27 +66,48 @@ final class InputStager {
     // Outer inputs come first, so that an input which is placed inside another one wins.
     List<RunnerPlan.Input> inputs =
         plan.inputs().stream().sorted(comparing(RunnerPlan.Input::place)).toList();
-    List<String> archives =
-        new ArrayList<>(
-            fetch(inputs.stream().filter(input -> input.selection().isEmpty()).toList()));
-    // Inputs with a selection are fetched second, because the annotation file that selects their
-    // files is one of the other inputs.
-    archives.addAll(fetch(inputs.stream().filter(input -> input.selection().isPresent()).toList()));
-    for (String archive : archives) {
-      Optional<RunnerPlan.Input> owner =
-          inputs.stream()
-              .filter(RunnerPlan.Input::unpack)
-              .filter(input -> (archive + "/").startsWith(input.place() + "/"))
-              .findFirst();
-      if (owner.isPresent()) {
-        Unpacker.unpackIfArchive(context, archive, owner.get());
+    try (Extractions extractions = new Extractions(context)) {
+      Consumer<Arrival> extractEarly =
+          file -> {
+            String place = file.item().name();
+            if (unpackingInput(inputs, place)
+                .filter(input -> Unpacker.isDue(context, place, input))
+                .isPresent()) {
+              extractions.begin(file);
+            }
+          };
+      List<String> archives =
+          new ArrayList<>(
+              fetch(
+                  inputs.stream().filter(input -> input.selection().isEmpty()).toList(),
+                  extractEarly));
+      // Inputs with a selection are fetched second, because the annotation file that selects their
+      // files is one of the other inputs.
+      archives.addAll(
+          fetch(
+              inputs.stream().filter(input -> input.selection().isPresent()).toList(),
+              extractEarly));
+      for (String archive : archives) {
+        Optional<RunnerPlan.Input> owner = unpackingInput(inputs, archive);
+        if (owner.isPresent()) {
+          Unpacker.unpackIfArchive(context, extractions, archive, owner.get());
+        }
       }
     }
     context.say("inputs are ready: " + InputLister.summary(fetched));
   }
 
+  private static Optional<RunnerPlan.Input> unpackingInput(
+      List<RunnerPlan.Input> inputs, String place) {
+    return inputs.stream()
+        .filter(RunnerPlan.Input::unpack)
+        .filter(input -> (place + "/").startsWith(input.place() + "/"))
+        .findFirst();
+  }
+
   /** Downloads the inputs, and returns the places of the tar archives among their files. */
-  private List<String> fetch(List<RunnerPlan.Input> inputs) throws IOException {
+  private List<String> fetch(List<RunnerPlan.Input> inputs, Consumer<Arrival> onArrival)
+      throws IOException {
     Path listings = Files.createDirectories(context.pathOf("runner/listings"));
     List<InputTree.Source> sources =
         Parallel.map(
@@ -96,7 +119,7 @@ final class InputStager {
                     lister.list(inputs.get(index), listings.resolve(index.toString()))));
     InputTree tree = new InputTree(sources, context::say);
     inputs.stream().filter(RunnerPlan.Input::folder).forEach(input -> createFolder(input.place()));
-    fetched.combine(new InputDownload(context, retry, tree).run(filesAtOnce));
+    fetched.combine(new InputDownload(context, retry, tree, onArrival).run(filesAtOnce));
     tree.forEachFolder(this::createFolder);
     List<String> archives = new ArrayList<>();
     if (context.plan().inputs().stream().anyMatch(RunnerPlan.Input::unpack)) {

@@ -3,6 +3,7 @@ package dev.taorun.runner;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.TaorunException;
@@ -101,6 +102,19 @@ final class OutputUploader {
    */
   Report upload(UploadPolicy.Phase phase, long time, Retry retry) {
     return new Pass(begin(retry), phase, time, retry).run();
+  }
+
+  /**
+   * Scans the outputs for checkpoint files that have changed since they were stored or restored.
+   */
+  Map<String, Stamp> unstoredCheckpoints() {
+    return ledger.stream()
+        .flatMap(
+            known ->
+                OutputScan.of(context).files().entrySet().stream()
+                    .filter(file -> !known.isUnchanged(file.getKey(), file.getValue().stamp())))
+        .filter(file -> OutputPaths.isCheckpoint(file.getKey()))
+        .collect(toMap(Map.Entry::getKey, file -> file.getValue().stamp()));
   }
 
   private final class Pass {

@@ -52,6 +52,10 @@ final class ResultsUploader {
     }
   }
 
+  Map<String, Stamp> unstoredCheckpoints() {
+    return outputs.unstoredCheckpoints();
+  }
+
   /** Makes one pass while the command runs. Whatever fails is tried again in the next pass. */
   void uploadChanges(long time) {
     Optional<String> lostOutputs =

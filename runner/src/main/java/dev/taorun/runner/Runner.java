@@ -11,6 +11,7 @@ import dev.taorun.spi.Parallel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
@@ -112,16 +113,22 @@ final class Runner {
   }
 
   /**
-   * Passes happen at whole multiples of the interval, so that all ranks scan at the same moments.
+   * Passes happen at whole multiples of the interval, so that all ranks scan at the same moments. A
+   * finished save gets a pass between two of them, but only one, so that the interval still limits
+   * how much a job that saves all the time uploads.
    */
   private void uploadUntilExit() {
     long interval = context.plan().syncInterval().toMillis();
     long nextPass = restarted ? clock.now() : nextMultiple(interval);
     boolean started = false;
     boolean stopSeen = false;
-    while (control.exit().isEmpty()
-        && !(terminated.getAsBoolean() && control.wrapperIsSilentFor(SILENCE_AFTER_SIGTERM))
-        && Deadline.sleep(POLL)) {
+    boolean mayPassEarly = true;
+    SaveWatch saves =
+        new SaveWatch(
+            Ticker.SYSTEM,
+            () -> uploader.map(ResultsUploader::unstoredCheckpoints).orElse(Map.of()),
+            watchers.writers());
+    while (!wrapperIsDone() && Deadline.sleep(POLL)) {
       if (!started && control.isReady()) {
         started = true;
         readClock();
@@ -139,8 +146,18 @@ final class Runner {
         uploaderFor(attempts.current()).ifPresent(results -> results.uploadChanges(time));
         readClock();
         nextPass = nextMultiple(interval);
+        mayPassEarly = true;
+      } else if (mayPassEarly && saves.seesFinishedSave()) {
+        long time = Math.min(nextPass, clock.now() - SETTLING.toMillis());
+        uploaderFor(attempts.current()).ifPresent(results -> results.uploadChanges(time));
+        mayPassEarly = false;
       }
     }
+  }
+
+  private boolean wrapperIsDone() {
+    return control.exit().isPresent()
+        || (terminated.getAsBoolean() && control.wrapperIsSilentFor(SILENCE_AFTER_SIGTERM));
   }
 
   private long nextMultiple(long interval) {

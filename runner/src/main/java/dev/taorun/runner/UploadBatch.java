@@ -6,7 +6,7 @@ import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.transfer.Retry;
-import dev.taorun.spi.Parallel;
+import dev.taorun.spi.Lanes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * but an unreachable store ends the pass.
  */
 final class UploadBatch implements AutoCloseable {
-  private static final int THREADS = 16;
+
   private static final int MAX_PINNED = 256;
 
   /**
@@ -61,7 +61,11 @@ final class UploadBatch implements AutoCloseable {
   /** Uploads the files, and returns the outcome for each path. */
   Map<String, FileUploader.Outcome> upload(List<String> paths, FileUploader uploader) {
     Map<String, FileUploader.Outcome> byPath = new HashMap<>();
-    Parallel.map(paths, THREADS, path -> Map.entry(path, outcomeOf(path, uploader)))
+    new Lanes()
+        .map(
+            paths,
+            path -> fileAt(path).stamp().size(),
+            path -> Map.entry(path, outcomeOf(path, uploader)))
         .forEach(file -> byPath.put(file.getKey(), file.getValue()));
     return byPath;
   }

@@ -56,6 +56,10 @@ final class Writers {
     return census;
   }
 
+  synchronized boolean wasLastSeenOpen(Stamp file) {
+    return last.isOpen(file.identity());
+  }
+
   /** Takes a census, and combines it with what is known of earlier writers and of signals. */
   synchronized Knowledge look() {
     Optional<Census> open = takeCensus();

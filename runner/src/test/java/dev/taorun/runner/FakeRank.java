@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /**
@@ -80,6 +81,18 @@ final class FakeRank {
                 restarted,
                 () -> lease.run()));
     uploader.get().begin(Retry.NEVER);
+  }
+
+  /** Returns a look for a finished save, which is taken a second after the last. */
+  BooleanSupplier watchSaves() {
+    FakeClock clock = new FakeClock();
+    Writers writers = new Writers(context, this::census);
+    SaveWatch watch = new SaveWatch(clock, uploader.orElseThrow()::unstoredCheckpoints, writers);
+    return () -> {
+      clock.advance(1);
+      writers.takeCensus();
+      return watch.seesFinishedSave();
+    };
   }
 
   private Optional<String> census() {

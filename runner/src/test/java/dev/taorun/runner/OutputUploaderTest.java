@@ -12,6 +12,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,6 +55,24 @@ class OutputUploaderTest {
 
     assertThat(job.store.takeRequests()).isEmpty();
     assertThat(job.restorable()).isEqualTo(Map.of("last.pt", "old", "logs/train.log", "old"));
+  }
+
+  @Test
+  void aSaveIsFinishedOnceItsFilesAreClosedAndAtRest() {
+    FakeRank rank = stored("epoch_0.pt");
+    BooleanSupplier finished = rank.watchSaves();
+    Supplier<List<Boolean>> threeLooks =
+        () -> Stream.generate(finished::getAsBoolean).limit(3).toList();
+
+    rank.write("train.log", "no checkpoint");
+    assertThat(threeLooks.get()).containsOnly(false);
+
+    rank.write("step_1/model.pt", "whole");
+    rank.beginWriting("step_1/optimizer.pt", "wh");
+    assertThat(threeLooks.get()).containsOnly(false);
+
+    rank.write("step_1/optimizer.pt", "whole");
+    assertThat(threeLooks.get()).containsExactly(false, true, false);
   }
 
   @Test

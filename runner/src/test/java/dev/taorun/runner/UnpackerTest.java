@@ -64,12 +64,23 @@ class UnpackerTest {
             ActionPlan.NONE,
             Optional.empty(),
             OptionalInt.empty());
-    Unpacker.unpackIfArchive(
+    RankContext context =
         new RankContext(
-            plan, 0, scratch, new Stores(List.of(), Map.of(), notice -> {}), new Control(scratch)),
-        place,
-        new RunnerPlan.Input(
-            "/data", place, Location.parse("file:///set"), inFolder, false, how, Optional.empty()));
+            plan, 0, scratch, new Stores(List.of(), Map.of(), notice -> {}), new Control(scratch));
+    try (Extractions extractions = new Extractions(context)) {
+      Unpacker.unpackIfArchive(
+          context,
+          extractions,
+          place,
+          new RunnerPlan.Input(
+              "/data",
+              place,
+              Location.parse("file:///set"),
+              inFolder,
+              false,
+              how,
+              Optional.empty()));
+    }
   }
 
   @Test

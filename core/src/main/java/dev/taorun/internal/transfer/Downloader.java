@@ -1,11 +1,11 @@
 package dev.taorun.internal.transfer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.taorun.StorageException;
 import dev.taorun.model.TransferProgress;
 import dev.taorun.spi.IoErrors;
+import dev.taorun.spi.Lanes;
 import dev.taorun.spi.Parallel;
+import dev.taorun.spi.RunningCheck;
 import dev.taorun.spi.StoredObject;
 import java.io.EOFException;
 import java.io.IOException;
@@ -15,17 +15,14 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /**
  * Downloads objects in parallel, and large ones in several ranges. A file gets its final name only
@@ -33,8 +30,12 @@ import java.util.stream.Stream;
  * run recognizes it and skips it.
  */
 public final class Downloader {
-  private static final int THREADS = 16;
+  private static final int PARALLEL_LOOKUPS = 16;
   private static final long RANGE_BYTES = 32 << 20;
+
+  /** A check that needs longer ranges would cost more in parallelism than it saves in reading. */
+  private static final long LONGEST_RANGE_BYTES = 128 << 20;
+
   private static final int BUFFER_BYTES = 128 << 10;
 
   private final Stores stores;
@@ -45,6 +46,7 @@ public final class Downloader {
   private final List<Item> items;
   private final long totalBytes;
   private boolean flushing;
+  private Consumer<Arrival> onArrival = arrival -> {};
 
   /**
    * One file to fetch.
@@ -67,10 +69,13 @@ public final class Downloader {
     }
   }
 
-  /** A file that is being downloaded. */
-  private record Transfer(Item item, Path target, Path draft, AtomicLong rangesLeft) {}
-
-  private record Range(Transfer transfer, long offset, long length) {}
+  /**
+   * A part of a file that one request fetches.
+   *
+   * @param check is asked for when the range's turn comes, because that may cost a request
+   */
+  private record Range(
+      Arrival file, long offset, long length, Supplier<Optional<RunningCheck>> check) {}
 
   /** Prepares a download. {@code onProgress} is called from many threads. */
   public Downloader(
@@ -91,16 +96,25 @@ public final class Downloader {
     return this;
   }
 
+  /** Tells the listener of each file whose download begins. It is called from many threads. */
+  public Downloader telling(Consumer<Arrival> listener) {
+    onArrival = listener;
+    return this;
+  }
+
   /** Downloads the files, and returns how many were skipped because they were already there. */
   public int run() {
     Clashes.requireDistinctNames(items);
-    List<Transfer> transfers = items.stream().flatMap(item -> plan(item).stream()).toList();
+    List<Arrival> files = items.stream().flatMap(item -> plan(item).stream()).toList();
     advance(0, 0);
     try {
-      Parallel.forEach(
-          transfers.stream().flatMap(Downloader::ranges).toList(), THREADS, this::fetch);
+      List<Range> ranges =
+          Parallel.map(files, PARALLEL_LOOKUPS, this::rangesOf).stream()
+              .flatMap(List::stream)
+              .toList();
+      new Lanes().map(ranges, Range::length, this::fetch);
     } catch (RuntimeException e) {
-      transfers.forEach(transfer -> discard(transfer, e));
+      files.forEach(file -> abandon(file, e));
       throw e;
     }
     try {
@@ -108,10 +122,10 @@ public final class Downloader {
     } catch (IOException e) {
       throw StorageException.refused("Cannot check the files: " + IoErrors.describe(e), e);
     }
-    return items.size() - transfers.size();
+    return items.size() - files.size();
   }
 
-  private Optional<Transfer> plan(Item item) {
+  private Optional<Arrival> plan(Item item) {
     try {
       Path target = item.folder().prepare(item.name());
       if (isCurrent(target, item)) {
@@ -119,12 +133,7 @@ public final class Downloader {
         bytesDone.addAndGet(item.object().size());
         return Optional.empty();
       }
-      Path draft =
-          item.inPlace()
-              ? target
-              : target.resolveSibling(
-                  ".taorun-draft-" + UUID.nameUUIDFromBytes(item.name().getBytes(UTF_8)));
-      return Optional.of(new Transfer(item, target, draft, new AtomicLong(rangeCount(item))));
+      return Optional.of(new Arrival(item, target));
     } catch (IOException e) {
       throw cannotSave(item, e);
     }
@@ -141,46 +150,67 @@ public final class Downloader {
             || item.fingerprint().get() == Fingerprints.of(file, size));
   }
 
-  private static long rangeCount(Item item) {
-    return Math.max(1, (item.object().size() + RANGE_BYTES - 1) / RANGE_BYTES);
+  private List<Range> rangesOf(Arrival file) {
+    StoredObject object = file.item().object();
+    long size = object.size();
+    if (size <= RANGE_BYTES) {
+      return List.of(new Range(file, 0, size, () -> checkOf(object)));
+    }
+    Optional<RunningCheck> check =
+        checkOf(object).filter(found -> found.alignment() <= LONGEST_RANGE_BYTES);
+    long alignment = check.map(RunningCheck::alignment).orElse(1L);
+    long length = Math.max(1, RANGE_BYTES / alignment) * alignment;
+    return LongStream.iterate(0, offset -> offset < size, offset -> offset + length)
+        .mapToObj(offset -> new Range(file, offset, Math.min(length, size - offset), () -> check))
+        .toList();
   }
 
-  private static Stream<Range> ranges(Transfer transfer) {
-    long size = transfer.item().object().size();
-    return LongStream.range(0, rangeCount(transfer.item()))
-        .map(index -> index * RANGE_BYTES)
-        .mapToObj(offset -> new Range(transfer, offset, Math.min(RANGE_BYTES, size - offset)));
+  private Optional<RunningCheck> checkOf(StoredObject object) {
+    return retry.call(() -> stores.of(object.location()).runningCheck(object));
   }
 
-  private void fetch(Range range) {
-    Transfer transfer = range.transfer();
+  /** Returns whether this range completed its file. */
+  private boolean fetch(Range range) {
+    Arrival arrival = range.file();
+    Optional<RunningCheck> check = range.check().get();
+    RunningCheck.Range digest =
+        check.map(found -> found.rangeAt(range.offset())).orElse((bytes, count) -> {});
     try {
       try (FileChannel file =
           FileChannel.open(
-              transfer.draft(),
+              arrival.draft(),
               StandardOpenOption.CREATE,
               StandardOpenOption.READ,
               StandardOpenOption.WRITE,
               LinkOption.NOFOLLOW_LINKS)) {
+        if (range.offset() == 0) {
+          onArrival.accept(arrival);
+        }
         AtomicLong copied = new AtomicLong();
-        retry.run(() -> copy(range, file, copied));
-        if (flushing && range.length() == RANGE_BYTES) {
+        retry.run(() -> copy(range, file, digest, copied));
+        if (flushing && range.length() > RANGE_BYTES / 2) {
           file.force(false);
         }
-        if (transfer.rangesLeft().decrementAndGet() > 0) {
-          return;
+        if (!arrival.add(range.offset(), range.length())) {
+          return false;
         }
-        verify(transfer.item().object(), file);
+        // An interrupted run may have left a longer draft.
+        file.truncate(arrival.item().object().size());
+        if (check.filter(RunningCheck::confirms).isEmpty()) {
+          verify(arrival.item().object(), file);
+        }
       }
-      publish(transfer);
+      arrival.publish();
     } catch (IOException e) {
-      throw cannotSave(transfer.item(), e);
+      throw cannotSave(arrival.item(), e);
     }
+    advance(1, 0);
+    return true;
   }
 
   /** Copies a range, continuing from where an earlier try broke off. */
-  private void copy(Range range, FileChannel file, AtomicLong done) {
-    StoredObject object = range.transfer().item().object();
+  private void copy(Range range, FileChannel file, RunningCheck.Range digest, AtomicLong done) {
+    StoredObject object = range.file().item().object();
     byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, range.length())];
     long copied = done.get();
     try (InputStream input =
@@ -194,10 +224,8 @@ public final class Downloader {
           throw new EOFException("it ended early");
         }
         write(
-            range.transfer().item(),
-            file,
-            ByteBuffer.wrap(buffer, 0, count),
-            range.offset() + copied);
+            range.file().item(), file, ByteBuffer.wrap(buffer, 0, count), range.offset() + copied);
+        digest.update(buffer, count);
         copied = done.addAndGet(count);
         advance(0, count);
       }
@@ -218,9 +246,7 @@ public final class Downloader {
     }
   }
 
-  private void verify(StoredObject object, FileChannel file) throws IOException {
-    // An interrupted run may have left a longer draft.
-    file.truncate(object.size());
+  private void verify(StoredObject object, FileChannel file) {
     if (!retry.call(
         () ->
             stores
@@ -234,22 +260,9 @@ public final class Downloader {
     }
   }
 
-  private void publish(Transfer transfer) throws IOException {
-    Optional<Instant> modified = transfer.item().modifiedAt();
-    if (modified.isPresent()) {
-      Files.setLastModifiedTime(transfer.draft(), FileTime.from(modified.get()));
-    }
-    if (!transfer.item().inPlace()) {
-      Files.move(transfer.draft(), transfer.target(), StandardCopyOption.ATOMIC_MOVE);
-    }
-    advance(1, 0);
-  }
-
-  private static void discard(Transfer transfer, RuntimeException failure) {
+  private static void abandon(Arrival file, RuntimeException failure) {
     try {
-      if (!transfer.item().inPlace()) {
-        Files.deleteIfExists(transfer.draft());
-      }
+      file.abandon();
     } catch (IOException e) {
       failure.addSuppressed(e);
     }

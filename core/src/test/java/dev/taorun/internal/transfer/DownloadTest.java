@@ -11,13 +11,18 @@ import dev.taorun.internal.results.StoredLog;
 import dev.taorun.model.DownloadQuery;
 import dev.taorun.model.Location;
 import dev.taorun.model.Result;
+import dev.taorun.spi.RunningCheck;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -120,6 +125,50 @@ class DownloadTest {
     download();
 
     assertThat(folder().resolve("big")).hasBinaryContent(content);
+  }
+
+  @Test
+  void aRunningCheckSeesEachByteOnceInAlignedRangesAndSavesReadingTheFileAgain() {
+    byte[] content = new byte[70 << 20];
+    new Random(2).nextBytes(content);
+    store.objects.put("job/big", content);
+    store.readsToBreak.set(2);
+    store.checksumsMatch = false;
+    Map<Long, ByteBuffer> unseen = new ConcurrentHashMap<>();
+    store.runningCheck =
+        Optional.of(
+            new RunningCheck() {
+              @Override
+              public long alignment() {
+                return 50 << 20;
+              }
+
+              @Override
+              public Range rangeAt(long offset) {
+                ByteBuffer expected =
+                    ByteBuffer.wrap(
+                        content,
+                        (int) offset,
+                        (int) Math.min(alignment(), content.length - offset));
+                unseen.put(offset, expected);
+                return (bytes, count) -> {
+                  assertThat(
+                          ByteBuffer.wrap(bytes, 0, count).mismatch(expected.slice().limit(count)))
+                      .isNegative();
+                  expected.position(expected.position() + count);
+                };
+              }
+
+              @Override
+              public boolean confirms() {
+                return unseen.values().stream().noneMatch(ByteBuffer::hasRemaining);
+              }
+            });
+
+    download();
+
+    assertThat(unseen).containsOnlyKeys(0L, 50L << 20);
+    assertThat(folder().resolve("big")).hasSize(content.length);
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.taorun.internal.transfer;
 
 import dev.taorun.model.Location;
 import dev.taorun.spi.Content;
+import dev.taorun.spi.RunningCheck;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StorageContext;
 import dev.taorun.spi.StoredObject;
@@ -23,6 +24,7 @@ final class MemoryStore implements StorageBackend, StorageBackend.Store {
   final Map<String, byte[]> objects = new TreeMap<>();
   final AtomicInteger readsToBreak = new AtomicInteger();
   boolean checksumsMatch = true;
+  Optional<RunningCheck> runningCheck = Optional.empty();
 
   Stores asStores() {
     return new Stores(List.of(this), Map.of(), notice -> {});
@@ -69,5 +71,10 @@ final class MemoryStore implements StorageBackend, StorageBackend.Store {
   @Override
   public boolean matches(StoredObject object, Content copy) {
     return checksumsMatch;
+  }
+
+  @Override
+  public Optional<RunningCheck> runningCheck(StoredObject object) {
+    return runningCheck;
   }
 }

@@ -3,6 +3,7 @@ package dev.taorun.storage.s3;
 import static dev.taorun.storage.s3.S3Settings.CA_BUNDLE;
 
 import dev.taorun.spi.Authorities;
+import dev.taorun.spi.Lanes;
 import dev.taorun.spi.Network;
 import dev.taorun.spi.Proxies;
 import java.io.IOException;
@@ -17,7 +18,12 @@ import software.amazon.awssdk.http.apache5.ProxyConfiguration;
 
 /** Sets up the SDK's HTTP client with the caller's proxy and certificate authorities. */
 record AwsHttp(S3Settings settings, AwsProfile profile, Network network) {
-  private static final int MAX_CONNECTIONS = 96;
+  /**
+   * Whole files, uploaded parts and copied parts each have lanes, and small requests must not wait
+   * for them.
+   */
+  private static final int MAX_CONNECTIONS = 3 * Lanes.MOST + 32;
+
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
   private static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(30);
 

@@ -5,6 +5,7 @@ import dev.taorun.model.Location;
 import dev.taorun.spi.Content;
 import dev.taorun.spi.IoErrors;
 import dev.taorun.spi.Parallel;
+import dev.taorun.spi.RunningCheck;
 import dev.taorun.spi.StoredObject;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,8 +20,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
 import software.amazon.awssdk.checksums.SdkChecksum;
@@ -37,10 +38,11 @@ import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
  * known. Unless the object is encrypted, the ETag is the MD5 of the content, or the MD5 of its
  * parts' MD5s.
  */
-record Checksums(S3Client client, StoredObject object, Content copy) {
+record Checksums(S3Client client, StoredObject object) {
   private static final Pattern MD5_TAG = Pattern.compile("\"?(\\p{XDigit}{32})(?:-(\\d{1,5}))?\"?");
   private static final int THREADS = Math.min(8, Runtime.getRuntime().availableProcessors() + 1);
   private static final int BUFFER_BYTES = 128 << 10;
+  private static final long BYTES_PER_THREAD = 64 << 20;
 
   /**
    * The metadata key of a large object's CRC32C, which is ten times as quick to check as its ETag.
@@ -50,45 +52,75 @@ record Checksums(S3Client client, StoredObject object, Content copy) {
   /** For a smaller object, the request for the metadata would cost more time than it saves. */
   private static final long OWN_CRC_FROM = 2 << 20;
 
+  /**
+   * S3 wants the metadata before the content, so this costs an upload one more read of the file.
+   */
   static Map<String, String> metadataFor(Content content) {
     return content.size() < OWN_CRC_FROM ? Map.of() : Map.of(OWN_CRC, crcOf(content));
   }
 
   private static String crcOf(Content content) {
-    CRC32C checksum = new CRC32C();
-    byte[] buffer = new byte[BUFFER_BYTES];
-    try (InputStream input = content.open(0, content.size())) {
-      for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
-        checksum.update(buffer, 0, count);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return Long.toHexString(checksum.getValue());
+    CrcCheck crc = new CrcCheck(content.size(), "");
+    Parallel.forEach(
+        LongStream.iterate(0, start -> start < content.size(), start -> start + BYTES_PER_THREAD)
+            .boxed()
+            .toList(),
+        THREADS,
+        start -> {
+          try {
+            feed(
+                content,
+                start,
+                Math.min(BYTES_PER_THREAD, content.size() - start),
+                crc.rangeAt(start));
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+    return crc.value();
   }
 
-  boolean match() {
+  /** Returns the quickest check that the object allows. */
+  Optional<RunningCheck> running() {
+    if (object.size() >= OWN_CRC_FROM) {
+      HeadObjectResponse head = head(null);
+      String stated = head.metadata().get(OWN_CRC);
+      if (stated != null) {
+        return Optional.of(new CrcCheck(object.size(), stated));
+      }
+      if (encryptionHidesMd5(head)) {
+        return Optional.empty();
+      }
+    }
     Matcher tag = MD5_TAG.matcher(object.version().orElse(""));
-    boolean couldBeMd5 = tag.matches();
+    if (!tag.matches()) {
+      return Optional.empty();
+    }
+    boolean inParts = tag.group(2) != null;
+    return Optional.of(
+        new TagCheck(
+            HexFormat.of().parseHex(tag.group(1)),
+            inParts ? sizeOfPart(1) : object.size(),
+            inParts));
+  }
+
+  boolean match(Content copy) {
+    HeadObjectResponse head = head(null);
     // A mismatch proves nothing here, because a tool that rewrites an object may keep its old
     // metadata.
-    if (object.size() >= OWN_CRC_FROM
-        && Optional.ofNullable(head(null).metadata().get(OWN_CRC))
-            .filter(stated -> stated.equals(crcOf(copy)))
-            .isPresent()) {
+    if (Optional.ofNullable(head.metadata().get(OWN_CRC))
+        .filter(stated -> stated.equals(crcOf(copy)))
+        .isPresent()) {
       return true;
     }
-    if (couldBeMd5 && matchesTag(HexFormat.of().parseHex(tag.group(1)), tag.group(2))) {
+    Matcher tag = MD5_TAG.matcher(object.version().orElse(""));
+    boolean couldBeMd5 = tag.matches() && !encryptionHidesMd5(head);
+    if (couldBeMd5 && matchesTag(copy, HexFormat.of().parseHex(tag.group(1)), tag.group(2))) {
       return true;
     }
-    HeadObjectResponse head = head(null);
     // If there is no other checksum, reject the copy only if the ETag should have been its MD5.
-    return matchesFullChecksum(head)
-        .orElseGet(
-            () ->
-                !couldBeMd5
-                    || encryptionHidesMd5(head)
-                    || (tag.group(2) != null && !tellsPartSizes()));
+    return matchesFullChecksum(copy, head)
+        .orElseGet(() -> !couldBeMd5 || (tag.group(2) != null && !tellsPartSizes()));
   }
 
   private static boolean encryptionHidesMd5(HeadObjectResponse head) {
@@ -97,22 +129,23 @@ record Checksums(S3Client client, StoredObject object, Content copy) {
             && head.serverSideEncryption() != ServerSideEncryption.AES256);
   }
 
-  private boolean matchesTag(byte[] expected, @Nullable String partCount) {
+  private boolean matchesTag(Content copy, byte[] expected, @Nullable String partCount) {
     if (partCount == null) {
-      return Arrays.equals(expected, digest(DefaultChecksumAlgorithm.MD5, 0, copy.size()));
+      return Arrays.equals(expected, digest(copy, DefaultChecksumAlgorithm.MD5, 0, copy.size()));
     }
     int parts = Integer.parseInt(partCount);
     // Nearly every writer uses parts of equal size, so try the first part's size before asking for
     // the size of each.
-    return Arrays.equals(expected, digestOfParts(Collections.nCopies(parts, sizeOfPart(1))))
+    return Arrays.equals(expected, digestOfParts(copy, Collections.nCopies(parts, sizeOfPart(1))))
         || Arrays.equals(
             expected,
             digestOfParts(
+                copy,
                 Parallel.map(
                     IntStream.rangeClosed(1, parts).boxed().toList(), THREADS, this::sizeOfPart)));
   }
 
-  private Optional<Boolean> matchesFullChecksum(HeadObjectResponse head) {
+  private Optional<Boolean> matchesFullChecksum(Content copy, HeadObjectResponse head) {
     return Stream.of(
             new Stated(DefaultChecksumAlgorithm.CRC32, head.checksumCRC32()),
             new Stated(DefaultChecksumAlgorithm.CRC32C, head.checksumCRC32C()),
@@ -127,7 +160,7 @@ record Checksums(S3Client client, StoredObject object, Content copy) {
         .map(
             stated ->
                 Base64.getEncoder()
-                    .encodeToString(digest(stated.algorithm(), 0, copy.size()))
+                    .encodeToString(digest(copy, stated.algorithm(), 0, copy.size()))
                     .equals(stated.value()));
   }
 
@@ -154,7 +187,7 @@ record Checksums(S3Client client, StoredObject object, Content copy) {
                 .checksumMode(part == null ? ChecksumMode.ENABLED : null));
   }
 
-  private byte[] digestOfParts(List<Long> sizes) {
+  private byte[] digestOfParts(Content copy, List<Long> sizes) {
     long[] starts = new long[sizes.size() + 1];
     for (int part = 0; part < sizes.size(); part++) {
       starts[part + 1] = Math.min(copy.size(), starts[part] + sizes.get(part));
@@ -164,22 +197,33 @@ record Checksums(S3Client client, StoredObject object, Content copy) {
             IntStream.range(0, sizes.size()).boxed().toList(),
             THREADS,
             part ->
-                digest(DefaultChecksumAlgorithm.MD5, starts[part], starts[part + 1] - starts[part]))
+                digest(
+                    copy,
+                    DefaultChecksumAlgorithm.MD5,
+                    starts[part],
+                    starts[part + 1] - starts[part]))
         .forEach(all::update);
     return all.getChecksumBytes();
   }
 
-  private byte[] digest(ChecksumAlgorithm algorithm, long offset, long length) {
+  private byte[] digest(Content copy, ChecksumAlgorithm algorithm, long offset, long length) {
     SdkChecksum checksum = SdkChecksum.forAlgorithm(algorithm);
-    byte[] buffer = new byte[(int) Math.max(1, Math.min(BUFFER_BYTES, length))];
-    try (InputStream input = copy.open(offset, length)) {
-      for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
-        checksum.update(buffer, 0, count);
-      }
+    try {
+      feed(copy, offset, length, (bytes, count) -> checksum.update(bytes, 0, count));
     } catch (IOException e) {
       throw StorageException.refused(
           "Cannot check the copy of " + object + ": " + IoErrors.describe(e), e);
     }
     return checksum.getChecksumBytes();
+  }
+
+  private static void feed(Content content, long offset, long length, RunningCheck.Range receiver)
+      throws IOException {
+    byte[] buffer = new byte[(int) Math.max(1, Math.min(BUFFER_BYTES, length))];
+    try (InputStream input = content.open(offset, length)) {
+      for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
+        receiver.update(buffer, count);
+      }
+    }
   }
 }

@@ -1,7 +1,7 @@
 package dev.taorun.storage.s3;
 
 import dev.taorun.model.Location;
-import dev.taorun.spi.Parallel;
+import dev.taorun.spi.Lanes;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -18,7 +18,6 @@ record Multipart(
     Map<String, String> metadata,
     @Nullable ChecksumAlgorithm algorithm) {
   private static final int MAX_PARTS = 10_000;
-  private static final int PARALLEL_PARTS = 5;
 
   /** Writes one part, which is a range of the object. */
   interface PartWriter {
@@ -26,7 +25,7 @@ record Multipart(
   }
 
   /** Returns the new object's ETag. */
-  String write(long size, long leastPartBytes, PartWriter writer) {
+  String write(Lanes lanes, long size, long leastPartBytes, PartWriter writer) {
     String id =
         client
             .createMultipartUpload(
@@ -40,9 +39,9 @@ record Multipart(
     try {
       long partBytes = Math.max(leastPartBytes, (size + MAX_PARTS - 1) / MAX_PARTS);
       List<CompletedPart> parts =
-          Parallel.map(
+          lanes.map(
               IntStream.rangeClosed(1, (int) ((size + partBytes - 1) / partBytes)).boxed().toList(),
-              PARALLEL_PARTS,
+              number -> Math.min(partBytes, size - (number - 1) * partBytes),
               number -> {
                 long offset = (number - 1) * partBytes;
                 return writer.write(id, number, offset, Math.min(partBytes, size - offset));

@@ -1,6 +1,7 @@
 package dev.taorun.storage.s3;
 
 import dev.taorun.model.Location;
+import dev.taorun.spi.Lanes;
 import dev.taorun.spi.StoredObject;
 import java.util.Map;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -14,7 +15,7 @@ record S3Copy(S3Client client, StoredObject source, Location target) {
   private static final long PART_BYTES = 128 << 20;
 
   /** Returns the new object's ETag. */
-  String run() {
+  String run(Lanes lanes) {
     Location from = source.location();
     if (source.size() <= PART_BYTES) {
       return client
@@ -32,7 +33,7 @@ record S3Copy(S3Client client, StoredObject source, Location target) {
     Map<String, String> metadata =
         client.headObject(request -> request.bucket(from.authority()).key(from.path())).metadata();
     return new Multipart(client, target, metadata, null)
-        .write(source.size(), PART_BYTES, this::copyPart);
+        .write(lanes, source.size(), PART_BYTES, this::copyPart);
   }
 
   private CompletedPart copyPart(String id, int number, long offset, long length) {

@@ -2,9 +2,11 @@ package dev.taorun.storage.s3;
 
 import dev.taorun.model.Location;
 import dev.taorun.spi.Content;
+import dev.taorun.spi.Lanes;
 import dev.taorun.spi.Network;
 import dev.taorun.spi.Proxies;
 import dev.taorun.spi.RunnerSite;
+import dev.taorun.spi.RunningCheck;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StoredObject;
 import dev.taorun.spi.Variables;
@@ -34,6 +36,10 @@ final class S3Store implements StorageBackend.Store {
   private final S3Endpoint endpoint;
   private final AwsHttp http;
   private final S3Clients clients;
+  private final Lanes uploadedParts = new Lanes();
+
+  /** A copied part does not cross this machine's link, so its speed says nothing about uploads. */
+  private final Lanes copiedParts = new Lanes();
 
   S3Store(S3Settings settings) {
     AwsProfile profile = AwsProfile.of(settings);
@@ -156,7 +162,17 @@ final class S3Store implements StorageBackend.Store {
         || S3Failures.translating(
             "check",
             object.location(),
-            () -> new Checksums(clients.of(object.location()), object, copy).match());
+            () -> new Checksums(clients.of(object.location()), object).match(copy));
+  }
+
+  @Override
+  public Optional<RunningCheck> runningCheck(StoredObject object) {
+    return settings.verifiesChecksums()
+        ? S3Failures.translating(
+            "read",
+            object.location(),
+            () -> new Checksums(clients.of(object.location()), object).running())
+        : Optional.empty();
   }
 
   @Override
@@ -164,7 +180,9 @@ final class S3Store implements StorageBackend.Store {
     S3Failures.translating(
         "write",
         location,
-        () -> new S3Upload(clients.of(location), location, content, endpoint.isAmazon()).run());
+        () ->
+            new S3Upload(clients.of(location), location, content, endpoint.isAmazon())
+                .run(uploadedParts));
   }
 
   @Override
@@ -193,7 +211,9 @@ final class S3Store implements StorageBackend.Store {
     S3Failures.translating(
         "copy",
         source.location(),
-        () -> new S3Copy(clients.forCopy(source.location(), target), source, target).run());
+        () ->
+            new S3Copy(clients.forCopy(source.location(), target), source, target)
+                .run(copiedParts));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.taorun.storage.s3;
 
 import dev.taorun.model.Location;
 import dev.taorun.spi.Content;
+import dev.taorun.spi.Lanes;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,7 +24,7 @@ record S3Upload(S3Client client, Location location, Content content, boolean wit
   private static final long PART_BYTES = 32 << 20;
 
   /** Returns the new object's ETag. */
-  String run() {
+  String run(Lanes lanes) {
     Map<String, String> metadata = Checksums.metadataFor(content);
     if (content.size() <= PART_BYTES) {
       return client
@@ -34,7 +35,7 @@ record S3Upload(S3Client client, Location location, Content content, boolean wit
           .eTag();
     }
     return new Multipart(client, location, metadata, algorithm())
-        .write(content.size(), PART_BYTES, this::uploadPart);
+        .write(lanes, content.size(), PART_BYTES, this::uploadPart);
   }
 
   void runIfAbsent() {

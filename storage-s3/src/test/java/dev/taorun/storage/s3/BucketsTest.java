@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.taorun.model.Location;
+import dev.taorun.spi.Lanes;
 import dev.taorun.spi.StorageBackend;
 import dev.taorun.spi.StoredObject;
 import dev.taorun.storage.s3.StandIn.Reply;
@@ -146,13 +147,15 @@ class BucketsTest {
 
     try (S3Client client = clientOfStandIn()) {
       Multipart upload = new Multipart(client, SET.resolve("big"), Map.of(), null);
+      Thread caller = Thread.currentThread();
       assertThatThrownBy(
               () ->
                   upload.write(
+                      new Lanes(),
                       1,
                       1,
                       (id, number, offset, length) -> {
-                        Thread.currentThread().interrupt();
+                        caller.interrupt();
                         throw new CancellationException();
                       }))
           .isInstanceOf(CancellationException.class);

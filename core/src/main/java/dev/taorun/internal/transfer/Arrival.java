@@ -1,0 +1,133 @@
+package dev.taorun.internal.transfer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/** A file that is being downloaded, and that can be read from its start meanwhile. */
+public final class Arrival {
+  private final Downloader.Item item;
+  private final Path draft;
+  private final Path target;
+
+  /** The ends of the ranges that lie beyond a gap, by their starts. */
+  private final Map<Long, Long> ahead = new HashMap<>();
+
+  private long withoutGap;
+  private boolean published;
+  private boolean abandoned;
+
+  Arrival(Downloader.Item item, Path target) {
+    this.item = item;
+    this.target = target;
+    this.draft =
+        item.inPlace()
+            ? target
+            : target.resolveSibling(
+                ".taorun-draft-" + UUID.nameUUIDFromBytes(item.name().getBytes(UTF_8)));
+  }
+
+  public Downloader.Item item() {
+    return item;
+  }
+
+  Path draft() {
+    return draft;
+  }
+
+  /** Records a range that has been written, and returns whether the file is whole now. */
+  synchronized boolean add(long offset, long length) {
+    ahead.put(offset, offset + length);
+    for (Long end = ahead.remove(withoutGap); end != null; end = ahead.remove(withoutGap)) {
+      withoutGap = end;
+    }
+    notifyAll();
+    return withoutGap == item.object().size();
+  }
+
+  /** Gives the file its modification time and its final name. */
+  synchronized void publish() throws IOException {
+    Optional<Instant> modified = item.modifiedAt();
+    if (modified.isPresent()) {
+      Files.setLastModifiedTime(draft, FileTime.from(modified.get()));
+    }
+    if (!item.inPlace()) {
+      Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+    }
+    published = true;
+  }
+
+  synchronized void abandon() throws IOException {
+    abandoned = true;
+    notifyAll();
+    if (!item.inPlace()) {
+      Files.deleteIfExists(draft);
+    }
+  }
+
+  /**
+   * Opens a stream that waits for bytes that have not arrived, and fails if the download does. Its
+   * bytes are checked only once the download has succeeded.
+   */
+  public synchronized InputStream open() throws IOException {
+    awaitByteAt(0);
+    return new FilterInputStream(Files.newInputStream(published ? target : draft)) {
+      private long position;
+
+      @Override
+      public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+      }
+
+      @Override
+      public int read(byte[] buffer, int at, int wanted) throws IOException {
+        long arrived = awaitByteAt(position);
+        int count = arrived == 0 ? -1 : in.read(buffer, at, (int) Math.min(wanted, arrived));
+        position += Math.max(0, count);
+        return count;
+      }
+
+      @Override
+      public long skip(long wanted) throws IOException {
+        long count = in.skip(Math.min(wanted, awaitByteAt(position)));
+        position += count;
+        return count;
+      }
+
+      /** Counts the bytes to come too, because gzip takes a 0 for the end of the file. */
+      @Override
+      public int available() {
+        return (int) Math.min(Integer.MAX_VALUE, item.object().size() - position);
+      }
+    };
+  }
+
+  /** Returns how many bytes from this position on are there, which is 0 only at the end. */
+  private synchronized long awaitByteAt(long position) throws IOException {
+    try {
+      while (!abandoned && withoutGap <= position && position < item.object().size()) {
+        wait();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    }
+    if (abandoned) {
+      throw new IOException("its download failed");
+    }
+    return withoutGap - position;
+  }
+}
