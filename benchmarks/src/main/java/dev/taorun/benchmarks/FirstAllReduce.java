@@ -52,8 +52,8 @@ for name, of_mpi in ('RANK', 'OMPI_COMM_WORLD_RANK'), ('WORLD_SIZE', 'OMPI_COMM_
       }
     }
     lab.report(
-        "ours / the best of a hand-written Job: %.2f = %s / %s",
-        Comparison.median(ours) / Collections.min(theirs),
+        "ours / a hand-written Job: %.2f = %s / %s",
+        Comparison.median(ours) / Comparison.median(theirs),
         Comparison.describe(ours),
         Comparison.describe(theirs));
     lab.report("from the release of a late rank 0: %s", Comparison.describe(late));

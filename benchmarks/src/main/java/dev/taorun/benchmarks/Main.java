@@ -27,6 +27,23 @@ public final class Main {
     all.put("data", lab -> new Commands(lab).smallData());
     all.put("large", lab -> new Transfers(lab, 1, "1G").run());
     all.put("small", lab -> new Transfers(lab, 10_000, "32K").run());
+    all.put(
+        "pod-large",
+        lab ->
+            new PodTransfers(
+                    lab, 1, 4L << 30, List.of("cp -c 8 -p 50", "cp -c 16 -p 32", "cp -c 32 -p 16"))
+                .run());
+    all.put(
+        "pod-small",
+        lab ->
+            new PodTransfers(
+                    lab,
+                    20_000,
+                    100 << 10,
+                    List.of("--numworkers 32 cp", "--numworkers 64 cp", "--numworkers 256 cp"))
+                .run());
+    all.put("eviction", lab -> new Training(lab).afterEviction());
+    all.put("beside", lab -> new Training(lab).besideUploads());
     all.put("logs", lab -> new Commands(lab).logs());
     all.put("sweep", lab -> new ManySubmits(lab).run());
     all.put("tpe", lab -> new SearchQuality(lab).run());

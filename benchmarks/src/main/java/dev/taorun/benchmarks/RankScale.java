@@ -41,14 +41,15 @@ record RankScale(Lab lab) {
                 "\"state\":{\"terminated\":{\"exitCode\":1,\"finishedAt\":$2,$1")
             .replace("\"Running\"", "\"Failed\"");
 
+    Cost status = costOf("status " + id, job, pod, RANKS * 10, RANKS * 10 + " ranks are running");
+    Cost analysis = costOf("explain " + id, job, failed, RANKS * 10, "KeyError");
     lab.report(
         "status: %s",
-        costOf("status " + id, job, pod, RANKS * 10, RANKS * 10 + " ranks are running")
-            .growthFrom(costOf("status " + id, job, pod, RANKS, RANKS + " ranks are running")));
+        status.growthFrom(costOf("status " + id, job, pod, RANKS, RANKS + " ranks are running")));
     lab.report(
         "analysis: %s",
-        costOf("explain " + id, job, failed, RANKS * 10, "KeyError")
-            .growthFrom(costOf("explain " + id, job, failed, RANKS, "KeyError")));
+        analysis.growthFrom(costOf("explain " + id, job, failed, RANKS, "KeyError")));
+    lab.report("explain / status: %.2f", analysis.seconds() / status.seconds());
   }
 
   private Cost costOf(String command, String job, String pod, int ranks, String expected)
