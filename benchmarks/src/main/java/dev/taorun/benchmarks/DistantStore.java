@@ -15,6 +15,8 @@ final class DistantStore implements AutoCloseable {
     this.lab = lab;
     String host = URI.create(System.getenv("S3_ENDPOINT_URL")).getHost();
     lab.environment().put("AWS_CA_BUNDLE", lab.sh("\"$CLUSTER\" start tls"));
+    // This machine's own authorities would be shipped to the runner, and the peer has none.
+    lab.environment().remove("SSL_CERT_FILE");
     lab.environment().put("S3_ENDPOINT_URL", "https://" + host + ":" + RELAY_PORT);
     // Pods can reach the control plane's network, but not this machine's own.
     this.relay =

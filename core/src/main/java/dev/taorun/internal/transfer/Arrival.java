@@ -6,6 +6,8 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -21,6 +23,7 @@ public final class Arrival {
   private final Downloader.Item item;
   private final Path draft;
   private final Path target;
+  private final Object writing = new Object();
 
   /** The ends of the ranges that lie beyond a gap, by their starts. */
   private final Map<Long, Long> ahead = new HashMap<>();
@@ -45,6 +48,18 @@ public final class Arrival {
 
   Path draft() {
     return draft;
+  }
+
+  /**
+   * Writes to the draft, one thread at a time. Linux allows no more than that anyway, and its own
+   * lock makes the waiting threads spin, which tripled a download's processor time.
+   */
+  void write(FileChannel file, ByteBuffer bytes, long position) throws IOException {
+    synchronized (writing) {
+      while (bytes.hasRemaining()) {
+        file.write(bytes, position + bytes.position());
+      }
+    }
   }
 
   /** Records a range that has been written, and returns whether the file is whole now. */

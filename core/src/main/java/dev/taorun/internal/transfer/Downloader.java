@@ -223,8 +223,7 @@ public final class Downloader {
         if (count == 0) {
           throw new EOFException("it ended early");
         }
-        write(
-            range.file().item(), file, ByteBuffer.wrap(buffer, 0, count), range.offset() + copied);
+        write(range.file(), file, ByteBuffer.wrap(buffer, 0, count), range.offset() + copied);
         digest.update(buffer, count);
         copied = done.addAndGet(count);
         advance(0, count);
@@ -236,13 +235,11 @@ public final class Downloader {
   }
 
   /** A full disk is not an outage of the store, so this failure is not retried. */
-  private static void write(Item item, FileChannel file, ByteBuffer bytes, long position) {
+  private static void write(Arrival arrival, FileChannel file, ByteBuffer bytes, long position) {
     try {
-      while (bytes.hasRemaining()) {
-        file.write(bytes, position + bytes.position());
-      }
+      arrival.write(file, bytes, position);
     } catch (IOException e) {
-      throw cannotSave(item, e);
+      throw cannotSave(arrival.item(), e);
     }
   }
 
