@@ -22,6 +22,10 @@
       <outputDirectory>lib</outputDirectory>
     </file>
     <file>
+      <source>../core/src/main/resources/dev/taorun/internal/launch/compilers.json</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
       <source>src/dist/THIRD-PARTY.md</source>
     </file>
     <file>

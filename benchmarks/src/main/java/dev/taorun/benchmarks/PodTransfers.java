@@ -115,7 +115,7 @@ record PodTransfers(Lab lab, int files, long bytesEach, List<String> peerSetting
             + "\n"
             + """
         echo created $EPOCHREALTIME
-        kubectl wait --for jsonpath='{.status.conditions[0].status}=True' --timeout 20m job/$id >&2
+        kubectl wait --for condition=complete --timeout 10m job/$id >&2
         kubectl logs --all-containers --timestamps job/$id | tee /dev/stderr
         "$CLUSTER" tls-s3 du "$TAORUN_RESULTS_ROOT/$id/results/*" | grep -F '%d bytes in %d objects' >&2
         kubectl delete --cascade=foreground job/$id >&2

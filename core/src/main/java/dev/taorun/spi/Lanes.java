@@ -105,6 +105,8 @@ public final class Lanes {
   private static Thread daemon(Runnable work) {
     Thread thread = new Thread(work, "taorun-lane");
     thread.setDaemon(true);
+    // Busy lanes would otherwise starve the JIT compiler, and so keep running interpreted code.
+    thread.setPriority(Thread.MIN_PRIORITY);
     return thread;
   }
 

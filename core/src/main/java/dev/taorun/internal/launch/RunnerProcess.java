@@ -43,6 +43,9 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
           "-Dslf4j.internal.verbosity=ERROR",
           "-XX:+IgnoreUnrecognizedVMOptions",
           "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:CompileCommand=quiet",
+          // A cipher is called only once for each 16 KiB, and is slow until C2 compiles its caller.
+          "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.*::*,0.05",
           "-XX:-C1ProfileCalls",
           "-XX:-C1ProfileVirtualCalls",
           "-XX:-C1ProfileInlinedCalls",

@@ -19,6 +19,9 @@ command -v "$java" >/dev/null || {
   give_up "the runner's image has no java; check TAORUN_RUNNER_IMAGE" "$3"
 }
 options+=("-Djava.io.tmpdir=$3/runner")
+# Linux ignores the low priority of the transfers' threads without these. Outside a container of its own, it would make
+# them yield to the training too.
+[[ $contained ]] && options+=(-XX:ThreadPriorityPolicy=1 -XX:JavaPriority1_To_OSPriority=10 -XX:-PrintWarnings)
 # Of two settings, Java takes the later. The rest of the memory is for threads and unwritten pages.
 ((${TAORUN_RUNNER_MEBIBYTES:-0} > 512)) && options+=("-Xmx$((TAORUN_RUNNER_MEBIBYTES > 4096 ? 2560 : TAORUN_RUNNER_MEBIBYTES * 5 / 8))m")
 ((${TAORUN_RUNNER_CORES:-0} > 2)) && options+=("-XX:ActiveProcessorCount=$((TAORUN_RUNNER_CORES > 8 ? 8 : TAORUN_RUNNER_CORES))")
