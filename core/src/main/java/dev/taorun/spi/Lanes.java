@@ -102,6 +102,7 @@ public final class Lanes {
     }
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it.
   private static Thread daemon(Runnable work) {
     Thread thread = new Thread(work, "taorun-lane");
     thread.setDaemon(true);
