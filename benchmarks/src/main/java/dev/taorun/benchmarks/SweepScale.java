@@ -32,15 +32,17 @@ sweep: {method: random, metric: {name: loss, goal: min}, parameters: {env_vars.X
     List<Double> gaps =
         lab.sh(
 """
-kubectl get pods -w --no-headers -o 'custom-columns=:.metadata.name,:.status.phase' > >(while read -r line; do echo "$EPOCHREALTIME $line"; done >pods) &
+kubectl get pods -w --no-headers -o 'custom-columns=:.metadata.name,:.status.containerStatuses[0].state.terminated.exitCode' > >(while read -r line; do echo "$EPOCHREALTIME $line"; done >pods) &
 taorun run sweep.yaml --set sweep.trials=%d --set sweep.parallel=1 >/dev/null 2>&1; kill $!
-awk '!seen[$2]++ && ended {print $1 - ended} $3 == "Succeeded" && !over[$2]++ {ended = $1}' pods"""
+awk '!($2 in turn) {turn[$2] = ++count; created[count] = $1} $3 == "0" && !over[$2]++ {ended[turn[$2]] = $1}
+                  END {for (n = 1; n < count; n++) print created[n + 1] - ended[n]}' pods"""
                     .formatted(TRIALS))
             .lines()
             .map(Double::valueOf)
             .toList();
     lab.report(
-        "from a trial's pod's end to the next one's creation: %s", Comparison.describe(gaps));
+        "from the end of a trial's container to the next pod's creation: %s",
+        Comparison.describe(gaps));
   }
 
   /**

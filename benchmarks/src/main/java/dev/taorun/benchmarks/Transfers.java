@@ -52,7 +52,9 @@ record Transfers(Lab lab, int files, String size) {
   }
 
   private double download(String script) {
-    lab.sh("rm -rf copy; sync");
+    // A virtual machine may hand freed memory back after 2 s, and gets it again only slowly. The
+    // pause gives both tools the same kind of memory to write to.
+    lab.sh("rm -rf copy; sync; sleep 5");
     double seconds = lab.seconds(script);
     lab.sh("diff -r data copy/out");
     return seconds;

@@ -191,7 +191,8 @@ class MpiIT extends WithBucket {
         deepspeed.init_distributed("gloo")
         total = torch.ones(1)
         torch.distributed.all_reduce(total)
-        print("total", int(total), "on node", os.environ["TAORUN_RANK"])
+        # One string, since the pieces of two unbuffered prints would mix.
+        print(f"total {int(total)} on node {os.environ['TAORUN_RANK']}")
         """);
     String job =
         job(

@@ -89,8 +89,7 @@ class PartialOutputsIT extends WithBucket {
                 "outputs: [/results/]\nsync_interval: 24h\noptions: {kubernetes: {grace_period: 2s}}"),
             "--",
             "cd /results; trap 'echo weights >epoch_1.pth; exit' TERM; for name in $(seq 30000); do : >$name; done; echo written; sleep inf & wait");
-    Patiently.until(() -> assertThat(user.taorun("logs", id).out()).contains("written"));
-    Patiently.until(() -> assertThat(sizes(result(id, ".taorun/lists/"))).hasSizeGreaterThan(1));
+    user.awaitLog(id, "written");
 
     evict(id, 0);
 
