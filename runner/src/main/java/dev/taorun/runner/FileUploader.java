@@ -108,6 +108,14 @@ record FileUploader(
             .orElseGet(() -> ledger.entryOf(path, stored, file.stamp())));
   }
 
+  /**
+   * Whether the command has ended during this pass. The files that are left then wait for the last
+   * pass, which must get to the final checkpoint before the grace period runs out.
+   */
+  boolean isSuperseded() {
+    return phase == UploadPolicy.Phase.RUNNING && context.control().exit().isPresent();
+  }
+
   static String newVersion() {
     return HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
   }

@@ -78,7 +78,7 @@ final class UploadBatch implements AutoCloseable {
   private FileUploader.Outcome outcomeOf(String path, FileUploader uploader) {
     int tries = uploader.phase() == UploadPolicy.Phase.RUNNING ? 2 : LAST_TRIES;
     try {
-      while (outage == null && tries-- > 0) {
+      while (outage == null && !uploader.isSuperseded() && tries-- > 0) {
         FileUploader.Outcome outcome = retry.call(() -> tryOnce(path, uploader));
         if (!(outcome instanceof FileUploader.Changed)) {
           return outcome;
