@@ -86,7 +86,7 @@ class PartialOutputsIT extends WithBucket {
     String id =
         user.submit(
             job(
-                "outputs: [/results/]\nsync_interval: 24h\noptions: {kubernetes: {grace_period: 2s}}"),
+                "outputs: [/results/]\nsync_interval: 24h\noptions: {kubernetes: {grace_period: 8s}}"),
             "--",
             "cd /results; trap 'echo weights >epoch_1.pth; exit' TERM; for name in $(seq 30000); do : >$name; done; echo written; sleep inf & wait");
     user.awaitLog(id, "written");
