@@ -50,6 +50,7 @@ class RetriesIT extends WithBucket {
     user.awaitLog(id, "[rank 0] training", "[rank 1] training");
     assertThat(user.status(id).path("attempt").asInt()).isEqualTo(1);
     try (Child follower = user.start("logs", "-f", id)) {
+      Patiently.until(() -> assertThat(follower.out()).contains("[rank 0] training"));
       evict(id, 0);
       user.awaitLog(id, "[rank 0] found 1 noted", "[rank 1] found 1 noted");
       assertThat(user.taorun("logs", id).ok().out())
