@@ -6,6 +6,8 @@ module dev.taorun.core {
   requires static transitive org.jspecify;
   requires com.fasterxml.jackson.core;
   requires org.yaml.snakeyaml;
+  // This exported module has the option that opens a file with O_DIRECT.
+  requires jdk.unsupported;
 
   exports dev.taorun;
   exports dev.taorun.model;

@@ -7,6 +7,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -70,6 +71,17 @@ public final class Lanes {
       throw new CancellationException("the transfer was interrupted");
     }
     return IntStream.range(0, items.size()).mapToObj(results::get).toList();
+  }
+
+  /** As {@link #map}, for calls with no result. */
+  public <T> void forEach(List<T> items, ToLongFunction<T> bytes, Consumer<T> call) {
+    map(
+        items,
+        bytes,
+        item -> {
+          call.accept(item);
+          return true;
+        });
   }
 
   private synchronized Lane enter(long bytes) throws InterruptedException {

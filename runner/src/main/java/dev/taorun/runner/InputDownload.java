@@ -75,7 +75,7 @@ final class InputDownload {
 
   private void download(List<Downloader.Item> items) {
     new Downloader(context.stores(), retry, items, this::report)
-        .inLittleMemory()
+        .inMemoryOf(RankContext.memoryBytes())
         .telling(onArrival)
         .run();
   }

@@ -67,15 +67,7 @@ final class InputStager {
     List<RunnerPlan.Input> inputs =
         plan.inputs().stream().sorted(comparing(RunnerPlan.Input::place)).toList();
     try (Extractions extractions = new Extractions(context)) {
-      Consumer<Arrival> extractEarly =
-          file -> {
-            String place = file.item().name();
-            if (unpackingInput(inputs, place)
-                .filter(input -> Unpacker.isDue(context, place, input))
-                .isPresent()) {
-              extractions.begin(file);
-            }
-          };
+      Consumer<Arrival> extractEarly = file -> extractIfDue(file, inputs, extractions);
       List<String> archives =
           new ArrayList<>(
               fetch(
@@ -95,6 +87,15 @@ final class InputStager {
       }
     }
     context.say("inputs are ready: " + InputLister.summary(fetched));
+  }
+
+  private void extractIfDue(Arrival file, List<RunnerPlan.Input> inputs, Extractions extractions) {
+    String place = file.item().name();
+    if (unpackingInput(inputs, place)
+        .filter(input -> Unpacker.isDue(context, place, input))
+        .isPresent()) {
+      extractions.begin(file);
+    }
   }
 
   private static Optional<RunnerPlan.Input> unpackingInput(
@@ -144,7 +145,9 @@ final class InputStager {
   private void unpackWorkdir(Location archive) throws IOException {
     Downloader.Item item =
         new Downloader.Item(lister.stat(archive), scratch, "runner/workdir.zip", false);
-    new Downloader(context.stores(), retry, List.of(item), progress -> {}).inLittleMemory().run();
+    new Downloader(context.stores(), retry, List.of(item), progress -> {})
+        .inMemoryOf(RankContext.memoryBytes())
+        .run();
     Path zip = context.pathOf(item.name());
     if (!archive.path().endsWith("/" + Digests.sha256(zip) + ".zip")) {
       throw StorageException.refused(

@@ -7,6 +7,7 @@ import dev.taorun.internal.transfer.FileNames;
 import dev.taorun.internal.transfer.Retry;
 import dev.taorun.internal.transfer.Stores;
 import dev.taorun.model.Durations;
+import dev.taorun.spi.Launch;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -54,6 +55,15 @@ record RankContext(
 
   boolean hasOutputs() {
     return !plan.outputs().isEmpty();
+  }
+
+  /**
+   * The memory limit of the runner's container, or the largest number if the platform tells none.
+   */
+  static long memoryBytes() {
+    return Optional.ofNullable(System.getenv(Launch.Sidecar.MEBIBYTES_VARIABLE))
+        .map(mebibytes -> Long.parseLong(mebibytes) << 20)
+        .orElse(Long.MAX_VALUE);
   }
 
   /** Adds a line to the job's log. */

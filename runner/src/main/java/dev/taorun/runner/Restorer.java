@@ -122,7 +122,7 @@ final class Restorer {
             part.stream().map(placed -> placed.at(placeOf(placed.path()).orElseThrow())).toList(),
             context::say);
     new Downloader(context.stores(), retry, writer.downloads(this::isMounted), progress -> {})
-        .inLittleMemory()
+        .inMemoryOf(RankContext.memoryBytes())
         .run();
     writer.finish();
   }

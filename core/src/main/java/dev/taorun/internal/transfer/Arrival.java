@@ -31,6 +31,7 @@ public final class Arrival {
   private long withoutGap;
   private boolean published;
   private boolean abandoned;
+  private boolean hasReader;
 
   Arrival(Downloader.Item item, Path target) {
     this.item = item;
@@ -84,6 +85,10 @@ public final class Arrival {
     published = true;
   }
 
+  synchronized boolean hasReader() {
+    return hasReader;
+  }
+
   synchronized void abandon() throws IOException {
     abandoned = true;
     notifyAll();
@@ -97,6 +102,7 @@ public final class Arrival {
    * bytes are checked only once the download has succeeded.
    */
   public synchronized InputStream open() throws IOException {
+    hasReader = true;
     awaitByteAt(0);
     return new FilterInputStream(Files.newInputStream(published ? target : draft)) {
       private long position;

@@ -19,6 +19,8 @@ import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -45,7 +47,9 @@ public final class Downloader {
   private final AtomicLong bytesDone = new AtomicLong();
   private final List<Item> items;
   private final long totalBytes;
-  private boolean flushing;
+  private final Queue<ByteBuffer> spareChunks = new ConcurrentLinkedQueue<>();
+  private long flushingFrom = Long.MAX_VALUE;
+  private long memoryBytes = Long.MAX_VALUE;
   private Consumer<Arrival> onArrival = arrival -> {};
 
   /**
@@ -88,11 +92,13 @@ public final class Downloader {
   }
 
   /**
-   * Makes the download flush large files to disk as they arrive, because unwritten pages count
-   * against a container's memory limit.
+   * Suits the download to a container with this much memory. Large files are flushed to disk as
+   * they arrive, because unwritten pages count against the limit. Those that are larger than the
+   * memory are not cached at all.
    */
-  public Downloader inLittleMemory() {
-    flushing = true;
+  public Downloader inMemoryOf(long bytes) {
+    flushingFrom = RANGE_BYTES / 2;
+    memoryBytes = bytes;
     return this;
   }
 
@@ -112,7 +118,7 @@ public final class Downloader {
           Parallel.map(files, PARALLEL_LOOKUPS, this::rangesOf).stream()
               .flatMap(List::stream)
               .toList();
-      new Lanes().map(ranges, Range::length, this::fetch);
+      new Lanes().forEach(ranges, Range::length, this::fetch);
     } catch (RuntimeException e) {
       files.forEach(file -> abandon(file, e));
       throw e;
@@ -169,8 +175,7 @@ public final class Downloader {
     return retry.call(() -> stores.of(object.location()).runningCheck(object));
   }
 
-  /** Returns whether this range completed its file. */
-  private boolean fetch(Range range) {
+  private void fetch(Range range) {
     Arrival arrival = range.file();
     Optional<RunningCheck> check = range.check().get();
     RunningCheck.Range digest =
@@ -186,13 +191,13 @@ public final class Downloader {
         if (range.offset() == 0) {
           onArrival.accept(arrival);
         }
-        AtomicLong copied = new AtomicLong();
-        retry.run(() -> copy(range, file, digest, copied));
-        if (flushing && range.length() > RANGE_BYTES / 2) {
-          file.force(false);
+        try (RangeWriter writer = writerOf(range, file)) {
+          AtomicLong copied = new AtomicLong();
+          retry.run(() -> copy(range, writer, digest, copied));
+          writer.finish();
         }
         if (!arrival.add(range.offset(), range.length())) {
-          return false;
+          return;
         }
         // An interrupted run may have left a longer draft.
         file.truncate(arrival.item().object().size());
@@ -205,11 +210,19 @@ public final class Downloader {
       throw cannotSave(arrival.item(), e);
     }
     advance(1, 0);
-    return true;
+  }
+
+  /** A file that is read while it arrives is best read from the page cache. */
+  private RangeWriter writerOf(Range range, FileChannel file) {
+    Arrival arrival = range.file();
+    CachedWriter cached = new CachedWriter(arrival, file, range.offset(), flushingFrom);
+    return arrival.item().object().size() > memoryBytes && !arrival.hasReader()
+        ? new DirectWriter(arrival.draft(), cached, spareChunks)
+        : cached;
   }
 
   /** Copies a range, continuing from where an earlier try broke off. */
-  private void copy(Range range, FileChannel file, RunningCheck.Range digest, AtomicLong done) {
+  private void copy(Range range, RangeWriter writer, RunningCheck.Range digest, AtomicLong done) {
     StoredObject object = range.file().item().object();
     byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, range.length())];
     long copied = done.get();
@@ -223,7 +236,7 @@ public final class Downloader {
         if (count == 0) {
           throw new EOFException("it ended early");
         }
-        write(range.file(), file, ByteBuffer.wrap(buffer, 0, count), range.offset() + copied);
+        write(range.file(), writer, buffer, count);
         digest.update(buffer, count);
         copied = done.addAndGet(count);
         advance(0, count);
@@ -235,9 +248,9 @@ public final class Downloader {
   }
 
   /** A full disk is not an outage of the store, so this failure is not retried. */
-  private static void write(Arrival arrival, FileChannel file, ByteBuffer bytes, long position) {
+  private static void write(Arrival arrival, RangeWriter writer, byte[] bytes, int count) {
     try {
-      arrival.write(file, bytes, position);
+      writer.write(bytes, count);
     } catch (IOException e) {
       throw cannotSave(arrival.item(), e);
     }
