@@ -10,15 +10,11 @@ import dev.taorun.spi.StoredObject;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -39,7 +35,6 @@ import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
  * parts' MD5s.
  */
 record Checksums(S3Client client, StoredObject object) {
-  private static final Pattern MD5_TAG = Pattern.compile("\"?(\\p{XDigit}{32})(?:-(\\d{1,5}))?\"?");
   private static final int THREADS = Math.min(8, Runtime.getRuntime().availableProcessors() + 1);
   private static final int BUFFER_BYTES = 128 << 10;
   private static final long BYTES_PER_THREAD = 64 << 20;
@@ -92,16 +87,8 @@ record Checksums(S3Client client, StoredObject object) {
         return Optional.empty();
       }
     }
-    Matcher tag = MD5_TAG.matcher(object.version().orElse(""));
-    if (!tag.matches()) {
-      return Optional.empty();
-    }
-    boolean inParts = tag.group(2) != null;
-    return Optional.of(
-        new TagCheck(
-            HexFormat.of().parseHex(tag.group(1)),
-            inParts ? sizeOfPart(1) : object.size(),
-            inParts));
+    return Md5Tag.of(object)
+        .map(tag -> new TagCheck(tag, tag.isOfParts() ? sizeOfPart(1) : object.size()));
   }
 
   boolean match(Content copy) {
@@ -113,14 +100,13 @@ record Checksums(S3Client client, StoredObject object) {
         .isPresent()) {
       return true;
     }
-    Matcher tag = MD5_TAG.matcher(object.version().orElse(""));
-    boolean couldBeMd5 = tag.matches() && !encryptionHidesMd5(head);
-    if (couldBeMd5 && matchesTag(copy, HexFormat.of().parseHex(tag.group(1)), tag.group(2))) {
+    Optional<Md5Tag> tag = Md5Tag.of(object).filter(unused -> !encryptionHidesMd5(head));
+    if (tag.filter(found -> matchesTag(copy, found)).isPresent()) {
       return true;
     }
     // If there is no other checksum, reject the copy only if the ETag should have been its MD5.
     return matchesFullChecksum(copy, head)
-        .orElseGet(() -> !couldBeMd5 || (tag.group(2) != null && !tellsPartSizes()));
+        .orElseGet(() -> tag.isEmpty() || (tag.get().isOfParts() && !tellsPartSizes()));
   }
 
   private static boolean encryptionHidesMd5(HeadObjectResponse head) {
@@ -129,20 +115,19 @@ record Checksums(S3Client client, StoredObject object) {
             && head.serverSideEncryption() != ServerSideEncryption.AES256);
   }
 
-  private boolean matchesTag(Content copy, byte[] expected, @Nullable String partCount) {
-    if (partCount == null) {
-      return Arrays.equals(expected, digest(copy, DefaultChecksumAlgorithm.MD5, 0, copy.size()));
-    }
-    int parts = Integer.parseInt(partCount);
+  private boolean matchesTag(Content copy, Md5Tag tag) {
     // Nearly every writer uses parts of equal size, so try the first part's size before asking for
     // the size of each.
-    return Arrays.equals(expected, digestOfParts(copy, Collections.nCopies(parts, sizeOfPart(1))))
-        || Arrays.equals(
-            expected,
-            digestOfParts(
-                copy,
-                Parallel.map(
-                    IntStream.rangeClosed(1, parts).boxed().toList(), THREADS, this::sizeOfPart)));
+    return tag.isOfParts()
+        ? tag.matches(digestsOfParts(copy, Collections.nCopies(tag.parts(), sizeOfPart(1))))
+            || tag.matches(
+                digestsOfParts(
+                    copy,
+                    Parallel.map(
+                        IntStream.rangeClosed(1, tag.parts()).boxed().toList(),
+                        THREADS,
+                        this::sizeOfPart)))
+        : tag.matches(digestsOfParts(copy, List.of(copy.size())));
   }
 
   private Optional<Boolean> matchesFullChecksum(Content copy, HeadObjectResponse head) {
@@ -187,23 +172,17 @@ record Checksums(S3Client client, StoredObject object) {
                 .checksumMode(part == null ? ChecksumMode.ENABLED : null));
   }
 
-  private byte[] digestOfParts(Content copy, List<Long> sizes) {
+  private List<byte[]> digestsOfParts(Content copy, List<Long> sizes) {
     long[] starts = new long[sizes.size() + 1];
     for (int part = 0; part < sizes.size(); part++) {
       starts[part + 1] = Math.min(copy.size(), starts[part] + sizes.get(part));
     }
-    SdkChecksum all = SdkChecksum.forAlgorithm(DefaultChecksumAlgorithm.MD5);
-    Parallel.map(
-            IntStream.range(0, sizes.size()).boxed().toList(),
-            THREADS,
-            part ->
-                digest(
-                    copy,
-                    DefaultChecksumAlgorithm.MD5,
-                    starts[part],
-                    starts[part + 1] - starts[part]))
-        .forEach(all::update);
-    return all.getChecksumBytes();
+    return Parallel.map(
+        IntStream.range(0, sizes.size()).boxed().toList(),
+        THREADS,
+        part ->
+            digest(
+                copy, DefaultChecksumAlgorithm.MD5, starts[part], starts[part + 1] - starts[part]));
   }
 
   private byte[] digest(Content copy, ChecksumAlgorithm algorithm, long offset, long length) {

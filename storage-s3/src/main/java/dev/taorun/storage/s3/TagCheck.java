@@ -1,26 +1,21 @@
 package dev.taorun.storage.s3;
 
 import dev.taorun.spi.RunningCheck;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
-import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
 import software.amazon.awssdk.checksums.SdkChecksum;
 
-/**
- * Computes the ETag of an object that was uploaded at once, or in parts of equal size. That is the
- * MD5 of the content, or the MD5 of its parts' MD5s.
- */
+/** Computes the ETag of an object that was uploaded at once, or in parts of equal size. */
 final class TagCheck implements RunningCheck {
-  private final byte[] expected;
+  private final Md5Tag expected;
   private final long partBytes;
-  private final boolean inParts;
   private final Map<Long, SdkChecksum> parts = new ConcurrentSkipListMap<>();
 
-  TagCheck(byte[] expected, long partBytes, boolean inParts) {
+  TagCheck(Md5Tag expected, long partBytes) {
     this.expected = expected;
     this.partBytes = Math.max(1, partBytes);
-    this.inParts = inParts;
+    // An empty object has one part too.
+    parts.put(0L, Md5Tag.newDigest());
   }
 
   @Override
@@ -47,19 +42,10 @@ final class TagCheck implements RunningCheck {
 
   @Override
   public boolean confirms() {
-    if (!inParts) {
-      return Arrays.equals(expected, part(0).getChecksumBytes());
-    }
-    SdkChecksum all = md5();
-    parts.values().forEach(part -> all.update(part.getChecksumBytes()));
-    return Arrays.equals(expected, all.getChecksumBytes());
+    return expected.matches(parts.values().stream().map(SdkChecksum::getChecksumBytes).toList());
   }
 
   private SdkChecksum part(long index) {
-    return parts.computeIfAbsent(index, unused -> md5());
-  }
-
-  private static SdkChecksum md5() {
-    return SdkChecksum.forAlgorithm(DefaultChecksumAlgorithm.MD5);
+    return parts.computeIfAbsent(index, unused -> Md5Tag.newDigest());
   }
 }

@@ -8,6 +8,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -61,8 +62,13 @@ class RunningChecksTest {
       for (Supplier<RunningCheck> check :
           List.<Supplier<RunningCheck>>of(
               () -> new CrcCheck(content.length, Long.toHexString(crc.getValue())),
-              () -> new TagCheck(whole, content.length, false),
-              () -> new TagCheck(ofParts, partBytes, true))) {
+              () -> new TagCheck(new Md5Tag(HexFormat.of().formatHex(whole), 0), content.length),
+              () ->
+                  new TagCheck(
+                      new Md5Tag(
+                          HexFormat.of().formatHex(ofParts),
+                          Math.floorDiv(content.length - 1, partBytes) + 1),
+                      partBytes))) {
         assertThat(confirms(check.get(), content, random)).isTrue();
         assertThat(confirms(check.get(), damaged, random)).isFalse();
       }
