@@ -43,6 +43,7 @@ final class HttpClients {
             // calls.
             .protocols(List.of(Protocol.HTTP_1_1))
             .connectionPool(new ConnectionPool(IDLE_CONNECTIONS, 1, TimeUnit.MINUTES))
+            .socketFactory(new PromptSockets())
             .followRedirects(false)
             .connectTimeout(CONNECT_TIMEOUT)
             .readTimeout(READ_TIMEOUT)

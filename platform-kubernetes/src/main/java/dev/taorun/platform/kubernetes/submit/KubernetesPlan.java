@@ -18,7 +18,6 @@ import dev.taorun.platform.kubernetes.manifest.NodeAvoidance;
 import dev.taorun.platform.kubernetes.manifest.PodGroup;
 import dev.taorun.spi.Launch;
 import dev.taorun.spi.Origin;
-import dev.taorun.spi.Parallel;
 import dev.taorun.spi.Platform;
 import io.kubernetes.client.common.KubernetesObject;
 import io.kubernetes.client.openapi.apis.CoreV1Api;
@@ -104,10 +103,8 @@ public final class KubernetesPlan implements Platform.Plan {
     }
     try {
       manifests.adopt(requireNonNull(created.getMetadata().getUid()));
-      Parallel.forEach(
-          manifests.dependents(),
-          manifests.dependents().size(),
-          dependent -> create(client, dependent));
+      // These go one by one, because a second connection costs more than a second request.
+      manifests.dependents().forEach(dependent -> create(client, dependent));
       request.ifPresent(own -> requireClaim(client, own));
       return !canceled.getAsBoolean()
           && isWanted(client.patchJob(manifests.id(), hold.release(created)));
