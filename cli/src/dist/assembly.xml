@@ -26,6 +26,10 @@
       <outputDirectory>lib</outputDirectory>
     </file>
     <file>
+      <source>../core/src/main/resources/dev/taorun/internal/launch/transfer.options</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
       <source>src/dist/THIRD-PARTY.md</source>
     </file>
     <file>

@@ -125,10 +125,10 @@ record Cli(Terminal terminal, Map<String, String> environment) {
         });
     parser.getCommandSpec().version("taorun " + version());
     return parser
-        .registerConverter(JobId.class, converter(JobId::new))
-        .registerConverter(Duration.class, converter(Durations::parse))
-        .registerConverter(JobState.class, converter(Cli::state))
-        .registerConverter(Version.class, converter(Version::parse))
+        .registerConverter(JobId.class, new Converter<>(JobId::new))
+        .registerConverter(Duration.class, new Converter<>(Durations::parse))
+        .registerConverter(JobState.class, new Converter<>(Cli::state))
+        .registerConverter(Version.class, new Converter<>(Version::parse))
         .setExpandAtFiles(false)
         .setOverwrittenOptionsAllowed(true)
         .setCaseInsensitiveEnumValuesAllowed(true)
@@ -165,14 +165,18 @@ record Cli(Terminal terminal, Map<String, String> environment) {
                     "must be one of " + Arrays.toString(JobState.values())));
   }
 
-  private static <T> CommandLine.ITypeConverter<T> converter(Function<String, T> parser) {
-    return text -> {
+  /**
+   * This is no lambda, because one would keep all of picocli's converters out of the class archive.
+   */
+  private record Converter<T>(Function<String, T> parser) implements CommandLine.ITypeConverter<T> {
+    @Override
+    public T convert(String text) {
       try {
         return parser.apply(text);
       } catch (IllegalArgumentException e) {
         throw new CommandLine.TypeConversionException(e.getMessage());
       }
-    };
+    }
   }
 
   private static String version() {

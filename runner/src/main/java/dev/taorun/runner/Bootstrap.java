@@ -95,9 +95,8 @@ public final class Bootstrap {
   }
 
   private static void install(byte[] bundle, String sha256, Path target) throws IOException {
-    Path draft =
-        Files.createTempDirectory(
-            Files.createDirectories(requireNonNull(target.getParent())), "lib");
+    // What an earlier try left in the draft is part of the same bundle.
+    Path draft = Files.createDirectories(Path.of(target + ".draft"));
     if (!HexFormat.of().formatHex(digestOf(bundle)).equals(sha256)) {
       throw new IOException(
           "its SHA-256 is not the one that was submitted; delete .taorun/blobs/"
@@ -108,7 +107,7 @@ public final class Bootstrap {
       for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
         Path file = draft.resolve(entry.getName());
         Files.createDirectories(requireNonNull(file.getParent()));
-        Files.copy(zip, file);
+        Files.copy(zip, file, StandardCopyOption.REPLACE_EXISTING);
       }
     }
     Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);

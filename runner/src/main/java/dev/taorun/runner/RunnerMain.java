@@ -31,6 +31,7 @@ public final class RunnerMain {
    * job needs.
    */
   public static void main(String[] args) throws InterruptedException {
+    ClassPreloader.start();
     Path scratch = Path.of(args[1]).toAbsolutePath().normalize();
     Control first = new Control(scratch.resolve("control"));
     CountDownLatch finished = new CountDownLatch(1);

@@ -1,5 +1,6 @@
 package dev.taorun.internal.launch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -40,17 +41,7 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
           "-Djava.net.preferIPv6Addresses=system",
           "-Xmx320m",
           "-XX:+ExitOnOutOfMemoryError",
-          "-Dslf4j.internal.verbosity=ERROR",
-          "-XX:+IgnoreUnrecognizedVMOptions",
-          "-XX:+UnlockDiagnosticVMOptions",
-          "-XX:CompileCommand=quiet",
-          // A cipher is called only once for each 16 KiB, and is slow until C2 compiles its caller.
-          "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.*::*,0.05",
-          "-XX:-C1ProfileCalls",
-          "-XX:-C1ProfileVirtualCalls",
-          "-XX:-C1ProfileInlinedCalls",
-          "-XX:-C1ProfileBranches",
-          "-XX:-C1ProfileCheckcasts");
+          "-Dslf4j.internal.verbosity=ERROR");
 
   /**
    * A planned process.
@@ -68,8 +59,15 @@ record RunnerProcess(Draft draft, StoreAccess access, Packer packer, boolean has
     String directives =
         draft.ship(
             "runner/compilers.json", resource(RunnerProcess.class, "compilers.json"), false, false);
-    return Stream.concat(
-            JAVA_OPTIONS.stream(), Stream.of("-XX:CompilerDirectivesFile=" + directives))
+    Stream<String> forTransfers =
+        new String(resource(RunnerProcess.class, "transfer.options"), UTF_8)
+            .lines()
+            .filter(line -> line.startsWith("-"));
+    return Stream.of(
+            JAVA_OPTIONS.stream(),
+            forTransfers,
+            Stream.of("-XX:CompilerDirectivesFile=" + directives))
+        .flatMap(options -> options)
         .toList();
   }
 

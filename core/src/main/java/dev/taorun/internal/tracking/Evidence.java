@@ -58,10 +58,11 @@ final class Evidence {
             .isSettledBySample(job, first.stream().collect(toMap(LogTail::rank, LogTail::lines)))) {
       return first;
     }
-    Set<RankObservation> read = Set.copyOf(sample);
+    Set<Integer> read = sample.stream().map(RankObservation::rank).collect(toSet());
     return Stream.concat(
             first.stream(),
-            tailsOf(job.ranks().stream().filter(rank -> !read.contains(rank)).toList()).stream())
+            tailsOf(job.ranks().stream().filter(rank -> !read.contains(rank.rank())).toList())
+                .stream())
         .toList();
   }
 
@@ -104,14 +105,17 @@ final class Evidence {
    * rank's log is read.
    */
   Observation withActivities() {
-    Set<RankObservation> asked =
+    Set<Integer> asked =
         job.ranks().stream()
             .filter(rank -> Ranks.hasLog(rank) && Ranks.isRunning(rank))
             .limit(job.hasRunner() ? MAX_RANKS_ASKED_FOR_PROGRESS : 1)
+            .map(RankObservation::rank)
             .collect(toSet());
     return job.withRanks(
         Parallel.map(
-            job.ranks(), PARALLEL_READS, rank -> asked.contains(rank) ? withActivity(rank) : rank));
+            job.ranks(),
+            PARALLEL_READS,
+            rank -> asked.contains(rank.rank()) ? withActivity(rank) : rank));
   }
 
   private RankObservation withActivity(RankObservation rank) {
