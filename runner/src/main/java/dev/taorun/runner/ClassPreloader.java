@@ -34,9 +34,10 @@ final class ClassPreloader {
    * Asking for its fields has the class verified too. It is not initialized, so none of its code
    * runs.
    */
+  @SuppressWarnings("ReturnValueIgnored")
   private static void load(String name) {
     try {
-      var unused = Class.forName(name, false, ClassPreloader.class.getClassLoader()).getFields();
+      Class.forName(name, false, ClassPreloader.class.getClassLoader()).getFields();
     } catch (ClassNotFoundException | LinkageError e) {
       // This job uses another store, or this Java has other classes.
       return;

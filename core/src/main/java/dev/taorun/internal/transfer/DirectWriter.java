@@ -68,7 +68,9 @@ final class DirectWriter implements RangeWriter {
       if (!refused) {
         cached.skip(channel().write(chunk, cached.position()));
       }
-    } catch (IOException | UnsupportedOperationException e) {
+    } catch (IOException | UnsupportedOperationException | NoClassDefFoundError e) {
+      // A Java that was cut down with jlink may lack the option.
+
       refused = true;
     }
     cached.write(chunk);
