@@ -6,6 +6,7 @@ import dev.taorun.it.harness.LocalOutputs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Random;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
@@ -93,6 +94,35 @@ class TornFilesIT extends LocalOutputs {
                 + " & passes 1; kill -KILL $!; sleep 1; kill -KILL $(jobs -p); exit 1");
 
     user.taorun("wait", id).exits(1);
+
+    assertStayedWhole(id, "old");
+  }
+
+  /** A census calls {@code stat} once it has found the open files, so this one dies in between. */
+  @Test
+  void aWriterThatIsKilledDuringACensusReplacesNothing() throws IOException {
+    Path stat = Files.createDirectory(user.home().resolve("killer")).resolve("stat");
+    Files.writeString(
+        stat,
+        """
+        #!/bin/bash
+        if [[ -s ~/doomed && $* == *"/proc/$(<~/doomed)/"* ]]; then
+          [[ -e ~/seen ]] && kill -KILL "$(<~/doomed)" && sleep 0.2
+          : >~/seen
+        fi
+        PATH=${PATH#*:} exec stat "$@"
+        """);
+    Files.setPosixFilePermissions(stat, PosixFilePermissions.fromString("rwx------"));
+    String id =
+        submit(
+            "env_vars: {PATH: '" + stat.getParent() + ":/usr/bin:/bin'}",
+            """
+            cp ~/old last; stored last
+            { head -c 50000 ~/new; echo $BASHPID >~/doomed; exec sleep 600; } 1<>last &
+            wait $!; sleep 1; exit 1
+            """);
+
+    user.taorun("wait", id, "--timeout", "2m").exits(1);
 
     assertStayedWhole(id, "old");
   }

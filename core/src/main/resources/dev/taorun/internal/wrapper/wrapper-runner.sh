@@ -16,17 +16,21 @@ _taorun_tee() {
 # Prints the files that processes have open for writing, and then the processes; see Census.java.
 # Those that were there before the command are left out, since a workstation has many.
 _taorun_census() {
-  _taorun_open=() _taorun_living=()
+  _taorun_open=() _taorun_seen=() _taorun_living=()
   for _taorun_process in /proc/[0-9]*; do
     [[ $_taorun_strangers == *" $_taorun_process "* ]] && continue
     for _taorun_file in "$_taorun_process"/fd/*; do
       [[ -f $_taorun_file ]] && { read -r _ && read -r _ _taorun_flags; } <"$_taorun_process/fdinfo/${_taorun_file##*/}" &&
         [[ $_taorun_flags == *[12] && ! $_taorun_file -ef $_taorun_control/log ]] && _taorun_open+=("$_taorun_file")
     done
-    # A process that has died has no descriptors, even before its parent has noticed.
-    [[ -h $_taorun_file ]] && _taorun_living+=("$_taorun_process/")
+    _taorun_seen+=("$_taorun_process")
   done
   ((${#_taorun_open[@]} == 0)) || stat -L -c '%n %d:%i' "${_taorun_open[@]}"
+  # This comes last, or a writer that died meanwhile would seem to live and to have closed its file.
+  # A dying process loses its program before its descriptors, and before its parent has noticed.
+  for _taorun_process in "${_taorun_seen[@]}"; do
+    [[ -e $_taorun_process/exe ]] && _taorun_living+=("$_taorun_process/")
+  done
   echo "${_taorun_living[*]}"
 }
 
