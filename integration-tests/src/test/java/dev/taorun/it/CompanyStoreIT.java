@@ -19,6 +19,7 @@ import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -60,6 +61,7 @@ class CompanyStoreIT extends OnCluster {
     }
   }
 
+  @Tag("slow")
   @Test
   void aTwoNodeJobReadsWritesAndRetriesThroughTheProxy() throws IOException {
     // The file is large enough to be uploaded in parts and downloaded in ranges. It is not named

@@ -17,9 +17,11 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class DeployIT extends WithServer {
+  @Tag("slow")
   @Test
   void theServerRunsAsAPodWithItsOwnAccountAndRunsAJob() throws IOException {
     assumeScriptCluster();

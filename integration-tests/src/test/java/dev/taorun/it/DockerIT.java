@@ -126,6 +126,7 @@ class DockerIT extends WithBucket {
     assertThat(docker("ps -a") + docker("volume ls")).doesNotContain(id);
   }
 
+  @Tag("slow")
   @Test
   void aRankOverItsMemoryIsDiagnosedAndItsPeerStopsWithNoClient() {
     String id =

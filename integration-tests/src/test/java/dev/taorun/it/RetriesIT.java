@@ -44,6 +44,7 @@ class RetriesIT extends WithBucket {
     kubectl("wait", "job/" + id, "--for", "condition=" + condition, "--timeout", "5m").ok();
   }
 
+  @Tag("slow")
   @Test
   void allRanksStartAgainFromTheOutputsAfterEachEviction() {
     String id = counter(3, "num_nodes: 2\nretries: 2\n");

@@ -9,11 +9,13 @@ import dev.taorun.it.harness.TestCluster;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TrainingIT extends OnCluster {
+  @Tag("slow")
   @Test
   void fourProcessesOnTwoNodesEndWithTheSameWeights() {
     Run run =
