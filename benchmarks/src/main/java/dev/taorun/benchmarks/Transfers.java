@@ -5,7 +5,15 @@ package dev.taorun.benchmarks;
  * upload is that of a local job, timed from the end of the command to the end of the job.
  */
 record Transfers(Lab lab, int files, String size) {
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 5;
+
+  /**
+   * A virtual machine may hand memory back to its host 2 s after it was freed. Getting it again is
+   * slow, and more so for a tool that writes larger blocks. So both tools start with memory that
+   * was just used.
+   */
+  private static final String WARM_MEMORY =
+      "sync; dd if=/dev/zero of=warm bs=1M count=2048 status=none; rm warm";
 
   void run() {
     lab.sh(
@@ -47,14 +55,12 @@ record Transfers(Lab lab, int files, String size) {
   }
 
   private double afterClearing(String script) {
-    lab.sh("\"$CLUSTER\" s3 rm \"$TAORUN_RESULTS_ROOT/*\" >/dev/null || :; sync");
+    lab.sh("\"$CLUSTER\" s3 rm \"$TAORUN_RESULTS_ROOT/*\" >/dev/null || :; " + WARM_MEMORY);
     return lab.seconds(script);
   }
 
   private double download(String script) {
-    // A virtual machine may hand freed memory back after 2 s, and gets it again only slowly. The
-    // pause gives both tools the same kind of memory to write to.
-    lab.sh("rm -rf copy; sync; sleep 5");
+    lab.sh("rm -rf copy; " + WARM_MEMORY);
     double seconds = lab.seconds(script);
     lab.sh("diff -r data copy/out");
     return seconds;
