@@ -57,6 +57,16 @@ public final class Ranks {
     return inOrderOfBlame(job).stream().filter(Ranks::hasFailed).findFirst();
   }
 
+  /**
+   * Whether only ranks that were told to stop have failed so far, while another still runs. Nodes
+   * report at different times, so the failure that caused the stop can be the last to show.
+   */
+  public static boolean awaitsCulprit(Observation job) {
+    return job.verdict().isEmpty()
+        && firstFailed(job).filter(rank -> !failedByItself(rank)).isPresent()
+        && job.ranks().stream().anyMatch(rank -> isRunning(rank) && hasLog(rank));
+  }
+
   /** Such as {@code Rank 2} or {@code Ranks 0-3, 7}, for sorted ranks. */
   public static String name(List<Integer> ranks) {
     List<String> runs = new ArrayList<>();

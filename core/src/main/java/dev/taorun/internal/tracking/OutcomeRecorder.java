@@ -3,6 +3,7 @@ package dev.taorun.internal.tracking;
 import dev.taorun.internal.history.JobRecord;
 import dev.taorun.internal.history.JobRecord.Outcome;
 import dev.taorun.internal.history.LogTail;
+import dev.taorun.internal.outcome.Ranks;
 import dev.taorun.internal.outcome.Replicas;
 import dev.taorun.internal.outcome.Statuses;
 import dev.taorun.model.JobState;
@@ -56,7 +57,14 @@ record OutcomeRecorder(TrackedJob job) {
 
   /** Whether the job has ended, and the platform will not notice that by itself. */
   static boolean mustStop(Observation seen) {
-    return seen.needsStop() && seen.verdict().isEmpty() && Statuses.of(seen).state().hasEnded();
+    return seen.needsStop() && mayStop(seen);
+  }
+
+  /** A stop removes the ranks that still run, and with them their exit codes and logs. */
+  private static boolean mayStop(Observation seen) {
+    return seen.verdict().isEmpty()
+        && Statuses.of(seen).state().hasEnded()
+        && !Ranks.awaitsCulprit(seen);
   }
 
   /** Frees the nodes of a job that the platform takes for running. Returns false if that failed. */
@@ -73,9 +81,7 @@ record OutcomeRecorder(TrackedJob job) {
 
   /** Without this, the platform would replace the ranks of a failed job until its own limit. */
   void stopReplacements(Observation seen) {
-    if (seen.restartsTogether()
-        && seen.verdict().isEmpty()
-        && Statuses.of(seen).state() == JobState.ERROR) {
+    if (seen.restartsTogether() && mayStop(seen) && Statuses.of(seen).state() == JobState.ERROR) {
       job.succeeds(() -> job.session().stopReplacing(job.id()));
     }
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.taorun.PlatformException;
 import dev.taorun.WaitTimeoutException;
+import dev.taorun.internal.outcome.Ranks;
 import dev.taorun.model.Durations;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
@@ -91,7 +92,7 @@ public final class Waiter {
 
   /** Ranks that are being stopped may still be writing checkpoints, which a caller will want. */
   private boolean isOver(Observation observation, JobState state) {
-    if (!state.hasEnded()) {
+    if (!state.hasEnded() || Ranks.awaitsCulprit(observation)) {
       return false;
     }
     if (reaction == null) {

@@ -27,10 +27,14 @@ class StatusesTest {
     return running(rank).exitCode(code).finishedAt(START.plusSeconds(second)).active(false);
   }
 
-  private static JobStatus statusOf(int nodes, RankObservation.Builder... ranks) {
+  private static Observation jobOf(int nodes, RankObservation.Builder... ranks) {
     Observation.Builder job = Observation.builder(new JobId("job"), nodes, START);
     Stream.of(ranks).map(RankObservation.Builder::build).forEach(job::rank);
-    return Statuses.of(job.build());
+    return job.build();
+  }
+
+  private static JobStatus statusOf(int nodes, RankObservation.Builder... ranks) {
+    return Statuses.of(jobOf(nodes, ranks));
   }
 
   @Test
@@ -60,6 +64,18 @@ class StatusesTest {
         .contains(START.plusSeconds(7));
     assertThat(statusOf(1, exited(0, 0, 1).failure(new Reason("Evicted", ""))).state())
         .isEqualTo(JobState.ERROR);
+  }
+
+  @Test
+  void aCulpritIsAwaitedOnlyWhileItsEndCanStillShow() {
+    RankObservation.Builder halted = exited(0, 143, 1).stopRequested(true);
+    Reason silent = new Reason("NodeNotReady", "");
+
+    assertThat(Ranks.awaitsCulprit(jobOf(2, halted, running(1)))).isTrue();
+    assertThat(Ranks.awaitsCulprit(jobOf(3, halted, exited(1, 7, 2), running(2)))).isFalse();
+    assertThat(Ranks.awaitsCulprit(jobOf(2, halted, running(1).lostContact(silent)))).isFalse();
+    assertThat(Ranks.awaitsCulprit(jobOf(2, halted, waiting(1)))).isFalse();
+    assertThat(Ranks.awaitsCulprit(jobOf(2, exited(0, 0, 1), running(1)))).isFalse();
   }
 
   @Test
