@@ -62,8 +62,13 @@ public final class Bootstrap {
       }
     } catch (IOException | IllegalStateException | InvalidInputException e) {
       System.err.println(e.getMessage());
-      Files.writeString(
-          scratch.resolve("control/failed"), "the runner could not be fetched: " + e.getMessage());
+      // The wrapper reads this file as soon as it exists.
+      Files.move(
+          Files.writeString(
+              scratch.resolve("control/failed.draft"),
+              "the runner could not be fetched: " + e.getMessage()),
+          scratch.resolve("control/failed"),
+          StandardCopyOption.ATOMIC_MOVE);
       Files.writeString(scratch.resolve("control/done"), "");
       // Exiting would only get this container restarted.
       Thread.sleep(Long.MAX_VALUE);

@@ -5,9 +5,10 @@
 [[ $contained ]] && umask 0
 mkdir -p "$3/control" "$3/work" "$3/runner"
 
-# The wrapper reads these files; see wrapper.sh. Exiting would only get this container restarted.
+# The wrapper reads these files as soon as they exist; see wrapper.sh. Exiting would only get this container restarted.
 give_up() {
-  echo "$1" | tee "$2/control/failed"
+  echo "$1" | tee "$2/control/failed.draft"
+  mv "$2/control/failed.draft" "$2/control/failed"
   : >"$2/control/done"
   trap exit TERM
   while :; do sleep 1; done
