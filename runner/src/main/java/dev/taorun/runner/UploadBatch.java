@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,16 +57,27 @@ final class UploadBatch implements AutoCloseable {
     }
   }
 
-  /** Uploads the files, and returns the outcome for each path. */
+  /**
+   * Uploads the files, and returns the outcome for each path. Once the pass is superseded or the
+   * store is unreachable, the remaining files count as changed, and are not looked at.
+   */
   Map<String, FileUploader.Outcome> upload(List<String> paths, FileUploader uploader) {
-    Map<String, FileUploader.Outcome> byPath = new HashMap<>();
-    new Lanes()
-        .map(
-            paths,
-            path -> fileAt(path).stamp().size(),
-            path -> Map.entry(path, outcomeOf(path, uploader)))
-        .forEach(file -> byPath.put(file.getKey(), file.getValue()));
+    Map<String, FileUploader.Outcome> byPath = new ConcurrentHashMap<>();
+    try {
+      new Lanes()
+          .forEach(
+              paths,
+              path -> fileAt(path).stamp().size(),
+              path -> byPath.put(path, outcomeOf(path, uploader)));
+    } catch (PassIsOver e) {
+      paths.forEach(path -> byPath.putIfAbsent(path, new FileUploader.Changed()));
+    }
     return byPath;
+  }
+
+  /** Keeps the lanes from starting further files, of which there may be a million. */
+  private static final class PassIsOver extends RuntimeException {
+    private static final long serialVersionUID = 1;
   }
 
   /** The failure that ended the pass, if one did. */
@@ -78,7 +88,10 @@ final class UploadBatch implements AutoCloseable {
   private FileUploader.Outcome outcomeOf(String path, FileUploader uploader) {
     int tries = uploader.phase() == UploadPolicy.Phase.RUNNING ? 2 : LAST_TRIES;
     try {
-      while (outage == null && !uploader.isSuperseded() && tries-- > 0) {
+      while (tries-- > 0) {
+        if (outage != null || uploader.isSuperseded()) {
+          throw new PassIsOver();
+        }
         FileUploader.Outcome outcome = retry.call(() -> tryOnce(path, uploader));
         if (!(outcome instanceof FileUploader.Changed)) {
           return outcome;
