@@ -15,10 +15,12 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -109,38 +111,50 @@ public final class History {
 
   /** Returns false, and writes nothing, if the id is taken. */
   public boolean create(JobRecord record) {
-    Path file = fileOf(records, record.id());
+    return replaceIf(() -> !knows(record.id()), record);
+  }
+
+  /**
+   * Changes the stored record, or the given one if none is stored, and returns the result.
+   *
+   * @param change is applied again if another writer was quicker, so it must have no side effects
+   */
+  public JobRecord update(JobRecord ifAbsent, UnaryOperator<JobRecord> change) {
+    Path file = fileOf(records, ifAbsent.id());
+    while (true) {
+      Optional<byte[]> content = contentOf(file);
+      Optional<JobRecord> stored =
+          content.map(bytes -> decode(file, bytes, RecordFormat::decodeRecord));
+      JobRecord changed = change.apply(stored.orElse(ifAbsent));
+      if (stored.equals(Optional.of(changed))
+          || replaceIf(
+              () -> Arrays.equals(contentOf(file).orElse(null), content.orElse(null)), changed)) {
+        return changed;
+      }
+    }
+  }
+
+  /**
+   * The lock covers only the check and the rename, so that writers do not wait for each other's
+   * disk writes.
+   */
+  private boolean replaceIf(BooleanSupplier isAsExpected, JobRecord record) {
     try {
-      // The lock covers only the rename, so that submits do not wait for each other's disk writes.
       return AtomicFiles.write(
           records,
           Records.encode(RecordFormat.encode(record)),
           draft ->
               locked(
                   () -> {
-                    if (Files.exists(file)) {
+                    if (!isAsExpected.getAsBoolean()) {
                       return false;
                     }
-                    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+                    Files.move(draft, fileOf(records, record.id()), StandardCopyOption.ATOMIC_MOVE);
                     return true;
                   }));
     } catch (IOException e) {
       throw unusable(e);
     }
-  }
-
-  /** Changes the stored record, or the given one if none is stored, and returns the result. */
-  public JobRecord update(JobRecord ifAbsent, UnaryOperator<JobRecord> change) {
-    return locked(
-        () -> {
-          Optional<JobRecord> stored = find(ifAbsent.id());
-          JobRecord changed = change.apply(stored.orElse(ifAbsent));
-          if (!stored.equals(Optional.of(changed))) {
-            AtomicFiles.write(
-                fileOf(records, changed.id()), Records.encode(RecordFormat.encode(changed)));
-          }
-          return changed;
-        });
   }
 
   /**
@@ -258,9 +272,16 @@ public final class History {
   }
 
   static <T> Optional<T> read(Path file, Function<Fields, T> decoder) {
+    return contentOf(file).map(content -> decode(file, content, decoder));
+  }
+
+  private static <T> T decode(Path file, byte[] content, Function<Fields, T> decoder) {
+    return Records.decode(content, file.toString(), RecordFormat.VERSION, decoder);
+  }
+
+  private static Optional<byte[]> contentOf(Path file) {
     try {
-      return Optional.of(
-          Records.decode(Files.readAllBytes(file), file.toString(), RecordFormat.VERSION, decoder));
+      return Optional.of(Files.readAllBytes(file));
     } catch (IOException e) {
       if (e instanceof NoSuchFileException || !Files.exists(file)) {
         return Optional.empty();

@@ -3,8 +3,11 @@ package dev.taorun.internal.history;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.taorun.model.FailureAnalysis;
+import dev.taorun.model.FailureAnalysis.ErrorClass;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
+import dev.taorun.model.JobStatus;
 import dev.taorun.model.Replica;
 import dev.taorun.model.Target;
 import dev.taorun.spi.Parallel;
@@ -20,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 class HistoryTest {
@@ -100,6 +104,22 @@ class HistoryTest {
 
     assertThat(created).containsOnlyOnce(true);
     assertThat(history().find(ID).orElseThrow().numNodes()).isEqualTo(17);
+  }
+
+  @Test
+  @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aRecordWithAnAnalysisCanBeUpdated() {
+    JobRecord.Outcome failed =
+        new JobRecord.Outcome(
+            JobStatus.builder(ID, JobState.ERROR, "failed").build(),
+            List.of(),
+            Optional.of(FailureAnalysis.builder(ErrorClass.ERR_PROGRAM, "Read the log").build()),
+            false);
+    history().create(aRecord(ID).withOutcome(failed));
+
+    history().update(aRecord(ID), stored -> stored.withCancelRequested(true));
+
+    assertThat(history().find(ID).orElseThrow().cancelRequested()).isTrue();
   }
 
   @Test
