@@ -1,5 +1,6 @@
 package dev.taorun.spi;
 
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutorService;
@@ -39,18 +40,31 @@ public final class Lanes {
    */
   public <T, R> List<R> map(List<T> items, ToLongFunction<T> bytes, Function<T, R> call) {
     AtomicReferenceArray<R> results = new AtomicReferenceArray<>(items.size());
+    List<Integer> indexes = IntStream.range(0, items.size()).boxed().toList();
+    forEach(
+        indexes,
+        index -> bytes.applyAsLong(items.get(index)),
+        index -> results.set(index, call.apply(items.get(index))));
+    return indexes.stream().map(results::get).toList();
+  }
+
+  /**
+   * As {@link #map}, for calls with no result. An item is taken only when the one before it has got
+   * a lane, so a lazy source can end the work early.
+   */
+  public <T> void forEach(Iterable<T> items, ToLongFunction<T> bytes, Consumer<T> call) {
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     ExecutorService threads = Executors.newCachedThreadPool(Lanes::daemon);
-    int started = 0;
+    boolean cutShort = false;
     try {
-      while (started < items.size() && failure.get() == null) {
-        int index = started;
-        Lane lane = enter(bytes.applyAsLong(items.get(index)));
+      for (Iterator<T> rest = items.iterator(); failure.get() == null && rest.hasNext(); ) {
+        T item = rest.next();
+        Lane lane = enter(bytes.applyAsLong(item));
         threads.execute(
             () -> {
               try {
                 if (failure.get() == null) {
-                  results.set(index, call.apply(items.get(index)));
+                  call.accept(item);
                   lane.record();
                 }
               } catch (RuntimeException | Error e) {
@@ -59,29 +73,17 @@ public final class Lanes {
                 leave();
               }
             });
-        started++;
       }
     } catch (InterruptedException e) {
+      cutShort = true;
       Thread.currentThread().interrupt();
     } finally {
       awaitEnd(threads);
     }
     Parallel.rethrow(failure.get());
-    if (started < items.size()) {
+    if (cutShort) {
       throw new CancellationException("the transfer was interrupted");
     }
-    return IntStream.range(0, items.size()).mapToObj(results::get).toList();
-  }
-
-  /** As {@link #map}, for calls with no result. */
-  public <T> void forEach(List<T> items, ToLongFunction<T> bytes, Consumer<T> call) {
-    map(
-        items,
-        bytes,
-        item -> {
-          call.accept(item);
-          return true;
-        });
   }
 
   private synchronized Lane enter(long bytes) throws InterruptedException {

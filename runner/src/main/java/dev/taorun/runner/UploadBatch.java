@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,21 +64,18 @@ final class UploadBatch implements AutoCloseable {
    */
   Map<String, FileUploader.Outcome> upload(List<String> paths, FileUploader uploader) {
     Map<String, FileUploader.Outcome> byPath = new ConcurrentHashMap<>();
-    try {
-      new Lanes()
-          .forEach(
-              paths,
-              path -> fileAt(path).stamp().size(),
-              path -> byPath.put(path, outcomeOf(path, uploader)));
-    } catch (PassIsOver e) {
-      paths.forEach(path -> byPath.putIfAbsent(path, new FileUploader.Changed()));
-    }
+    Stream<String> due = paths.stream().takeWhile(path -> !isOver(uploader));
+    new Lanes()
+        .forEach(
+            due::iterator,
+            path -> fileAt(path).stamp().size(),
+            path -> byPath.put(path, outcomeOf(path, uploader)));
+    paths.forEach(path -> byPath.putIfAbsent(path, new FileUploader.Changed()));
     return byPath;
   }
 
-  /** Keeps the lanes from starting further files, of which there may be a million. */
-  private static final class PassIsOver extends RuntimeException {
-    private static final long serialVersionUID = 1;
+  private boolean isOver(FileUploader uploader) {
+    return outage != null || uploader.isSuperseded();
   }
 
   /** The failure that ended the pass, if one did. */
@@ -88,10 +86,7 @@ final class UploadBatch implements AutoCloseable {
   private FileUploader.Outcome outcomeOf(String path, FileUploader uploader) {
     int tries = uploader.phase() == UploadPolicy.Phase.RUNNING ? 2 : LAST_TRIES;
     try {
-      while (tries-- > 0) {
-        if (outage != null || uploader.isSuperseded()) {
-          throw new PassIsOver();
-        }
+      while (tries-- > 0 && !isOver(uploader)) {
         FileUploader.Outcome outcome = retry.call(() -> tryOnce(path, uploader));
         if (!(outcome instanceof FileUploader.Changed)) {
           return outcome;
