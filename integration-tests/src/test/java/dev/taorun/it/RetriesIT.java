@@ -144,14 +144,14 @@ class RetriesIT extends WithBucket {
                 "--set",
                 "retries=0",
                 "--set",
-                "command=echo ${TOKEN%-value} $TORCH_ELASTIC_SHUTDOWN_TIMEOUT $(readlink /results/latest) $(cat /results/latest /tmp/note.txt)")
+                "command=echo $(tr - _ <<<$TOKEN) $TORCH_ELASTIC_SHUTDOWN_TIMEOUT $(readlink /results/latest) $(cat /results/latest /tmp/note.txt)")
             .ok()
             .out()
             .strip();
     user.taorun("wait", resumed).ok();
     assertThat(user.taorun("logs", resumed).ok().commandLines())
         .hasSize(nodes)
-        .allMatch(line -> line.endsWith("second 150 starts start start noted"));
+        .allMatch(line -> line.endsWith("second_value 150 starts start start noted"));
     assertThat(download(resumed).resolve("results/latest"))
         .isSymbolicLink()
         .hasContent("start\nstart");

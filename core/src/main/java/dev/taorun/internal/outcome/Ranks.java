@@ -64,7 +64,12 @@ public final class Ranks {
   public static boolean awaitsCulprit(Observation job) {
     return job.verdict().isEmpty()
         && firstFailed(job).filter(rank -> !failedByItself(rank)).isPresent()
-        && job.ranks().stream().anyMatch(rank -> isRunning(rank) && hasLog(rank));
+        && job.ranks().stream().anyMatch(Ranks::isKnownToRun);
+  }
+
+  /** Whether it runs on a node that still reports. */
+  public static boolean isKnownToRun(RankObservation rank) {
+    return isRunning(rank) && hasLog(rank);
   }
 
   /** Such as {@code Rank 2} or {@code Ranks 0-3, 7}, for sorted ranks. */

@@ -107,7 +107,7 @@ public final class Statuses {
   private static boolean isCompleteWithoutSome(Observation job) {
     return job.isElastic()
         && job.ranks().stream().anyMatch(Ranks::hasSucceeded)
-        && job.ranks().stream().noneMatch(rank -> Ranks.isRunning(rank) && Ranks.hasLog(rank));
+        && job.ranks().stream().noneMatch(Ranks::isKnownToRun);
   }
 
   private static String message(Observation job, JobState state) {

@@ -107,7 +107,7 @@ final class Evidence {
   Observation withActivities() {
     Set<Integer> asked =
         job.ranks().stream()
-            .filter(rank -> Ranks.hasLog(rank) && Ranks.isRunning(rank))
+            .filter(Ranks::isKnownToRun)
             .limit(job.hasRunner() ? MAX_RANKS_ASKED_FOR_PROGRESS : 1)
             .map(RankObservation::rank)
             .collect(toSet());

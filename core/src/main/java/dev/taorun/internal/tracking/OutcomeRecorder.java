@@ -57,14 +57,12 @@ record OutcomeRecorder(TrackedJob job) {
 
   /** Whether the job has ended, and the platform will not notice that by itself. */
   static boolean mustStop(Observation seen) {
-    return seen.needsStop() && mayStop(seen);
+    return seen.needsStop() && mayStop(seen) && Statuses.of(seen).state().hasEnded();
   }
 
   /** A stop removes the ranks that still run, and with them their exit codes and logs. */
   private static boolean mayStop(Observation seen) {
-    return seen.verdict().isEmpty()
-        && Statuses.of(seen).state().hasEnded()
-        && !Ranks.awaitsCulprit(seen);
+    return seen.verdict().isEmpty() && !Ranks.awaitsCulprit(seen);
   }
 
   /** Frees the nodes of a job that the platform takes for running. Returns false if that failed. */

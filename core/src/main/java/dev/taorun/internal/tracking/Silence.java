@@ -32,7 +32,7 @@ record Silence(Platform.Session session, Observation job, Instant now) {
     }
     List<RankObservation> running =
         job.ranks().stream()
-            .filter(rank -> Ranks.hasLog(rank) && Ranks.isRunning(rank))
+            .filter(Ranks::isKnownToRun)
             .sorted(comparing(RankObservation::rank))
             .toList();
     List<RankObservation> asked =
