@@ -83,6 +83,19 @@ class RetriesIT extends WithBucket {
         .isEmpty();
   }
 
+  /** With one count for the whole Job, Kubernetes would wait 320 s after the sixth failed pod. */
+  @Tag("slow")
+  @Test
+  void losingManyPodsAtOnceDelaysTheirReplacementsNoMoreThanLosingOne() {
+    String id = counter(2, "num_nodes: 6\nretries: 1\n");
+    user.awaitLog(id, "[rank 0] training", "[rank 5] training");
+
+    kubectl("delete", "pods", "-l", "job-name=" + id, "--wait=false").ok();
+
+    awaitCondition(id, "Complete");
+    assertThat(user.taorun("logs", id).ok().out()).contains("[rank 5] found 1", "attempt=2");
+  }
+
   @Tag("slow")
   @Test
   void aProgramErrorRunsOnceAndItsJobIsStopped() {

@@ -84,6 +84,11 @@ public record Manifests(JobId id, V1Job job, List<KubernetesObject> dependents) 
             .template(template(launch, spec.gpuCount() > 0 && options.checksCapacity()));
     if (spec.numNodes() > 1) {
       jobSpec.completionMode("Indexed").parallelism(spec.numNodes()).completions(spec.numNodes());
+      if (launch.restarts() > 0) {
+        // Kubernetes doubles its wait before a replacement with each failed pod of the Job, unless
+        // there is a limit per index. This one never ends a Job sooner than the overall limit.
+        jobSpec.backoffLimitPerIndex(jobSpec.getBackoffLimit());
+      }
     }
 
     V1Job job =
