@@ -281,6 +281,13 @@ record Control(Path root, int round) {
     return new Restored(inventory("restored-own"), inventory("restored-foreign"));
   }
 
+  /** What the latest restore on this disk gave to the rank, in this round or an earlier one. */
+  Restored lastRestored() {
+    return isFirstRound() || modifiedAt("restored-foreign").isPresent()
+        ? restored()
+        : new Control(root, round - 1).lastRestored();
+  }
+
   private Inventory inventory(String name) {
     byte[] lines = bytesOf(name);
     return lines.length == 0 ? Inventory.empty() : Inventory.decode(lines, name);

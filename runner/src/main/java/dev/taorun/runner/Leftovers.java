@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Deletes what earlier attempts wrote or restored in the outputs, on a pod that continues into a
@@ -23,6 +25,7 @@ final class Leftovers {
   private final List<Path> inputs;
   private final Instant firstStart;
   private final Restored restoredFirst;
+  private final Restored restoredLast;
   private final Map<String, Placed> toRestore;
 
   Leftovers(RankContext context, Map<String, Placed> toRestore) {
@@ -33,6 +36,7 @@ final class Leftovers {
     Control first = new Control(context.control().root());
     this.firstStart = first.readySince().orElse(Instant.MAX);
     this.restoredFirst = first.restored();
+    this.restoredLast = context.control().lastRestored();
   }
 
   void delete() {
@@ -65,8 +69,7 @@ final class Leftovers {
     try {
       boolean leftOver =
           Stamp.of(file).filter(stamp -> !stamp.changedAt().isBefore(firstStart)).isPresent()
-              || restoredFirst.own().entries().containsKey(path)
-              || restoredFirst.foreign().entries().containsKey(path);
+              || restoredFirst.at(path).isPresent();
       if (inputs.contains(file)
           || (Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS) && !deleteWithin(file, path))
           || !leftOver
@@ -81,14 +84,26 @@ final class Leftovers {
   }
 
   /**
-   * Whether this is the very file that was stored, and untouched since. The download then finds it
-   * current.
+   * Whether this file is the one to restore, because this rank stored it or got it in a restore,
+   * and has not touched it since. The download then finds it current.
    */
   private boolean isAsRestored(Path file, String path) throws IOException {
     Placed placed = toRestore.get(path);
-    return placed != null
-        && placed.entry().file().filter(listed -> listed.growth() == Entry.Growth.NONE).isPresent()
-        && Stamp.of(file).filter(stamp -> stamp.digest() == placed.entry().stamp()).isPresent();
+    if (placed == null || placed.entry().file().isEmpty() || placed.entry().isGrowing()) {
+      return false;
+    }
+    Optional<Long> stamp = Stamp.of(file).map(Stamp::digest);
+    return Stream.concat(Stream.of(placed.entry()), restoredLast.at(path).stream())
+        .filter(held -> isSameFile(held, placed.entry()))
+        .anyMatch(held -> stamp.equals(Optional.of(held.stamp())));
+  }
+
+  private static boolean isSameFile(Entry held, Entry wanted) {
+    return held.body() instanceof Entry.File one
+        && wanted.body() instanceof Entry.File other
+        && one.version().equals(other.version())
+        && one.size() == other.size()
+        && one.executable() == other.executable();
   }
 
   private boolean leave(String path, IOException failure) {

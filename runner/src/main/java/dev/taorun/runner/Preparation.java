@@ -28,7 +28,11 @@ record Preparation(RankContext context, Attempts attempts, Runnable beforeStart)
         storeRecords();
         new InputStager(context).stage();
         if (!context.plan().isElastic()) {
-          new Restorer(context).restoreEarlierJobs();
+          Restorer restorer = new Restorer(context);
+          restorer.restoreEarlierJobs();
+          if (context.plan().group().isPresent()) {
+            restorer.prefetch();
+          }
         }
       }
       int attempt = attempts.join();

@@ -1,5 +1,6 @@
 package dev.taorun.runner;
 
+import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.Activity;
 import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.Inventory;
@@ -30,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** Gives a rank what the outputs held at one moment, in an earlier job or an earlier attempt. */
 final class Restorer {
@@ -58,9 +60,34 @@ final class Restorer {
   }
 
   private boolean hasRunBefore() {
-    ResultsLayout own = context.results().orElseThrow();
-    return new StoredLists(context.stores(), own).ofRank(context.rank()).findAny().isPresent()
-        && !new StoredJob(context.stores(), own).lostAttempts().isEmpty();
+    return hasListed()
+        && !new StoredJob(context.stores(), context.results().orElseThrow())
+            .lostAttempts()
+            .isEmpty();
+  }
+
+  private boolean hasListed() {
+    return new StoredLists(context.stores(), context.results().orElseThrow())
+        .ofRank(context.rank())
+        .findAny()
+        .isPresent();
+  }
+
+  /**
+   * On a pod that replaces a lost one, downloads what {@link #restoreOwnJob} will probably need. A
+   * failure only leaves the work to that method.
+   */
+  void prefetch() {
+    try {
+      if (context.hasOutputs() && hasListed()) {
+        Recovery soFar = recover(context.results().orElseThrow(), Retry.NEVER);
+        List<Placed> files = filesIn(treeOver(Optional.of(soFar), Retry.NEVER));
+        announce(files);
+        inParts(movable(files), new Prefetch(context)::download);
+      }
+    } catch (TaorunException e) {
+      System.err.println(Failures.describe(e));
+    }
   }
 
   /**
@@ -80,29 +107,15 @@ final class Restorer {
     Retry retry = context.patiently();
     Optional<Recovery> ownJob = own.map(layout -> recover(layout, retry));
     Map<String, Placed> tree = treeOver(ownJob, retry);
-    tree.keySet().removeIf(path -> placeOf(path).isEmpty());
-    // A link is checked against its path within the outputs. A check against the scratch folder
-    // would let it point to the other things in there, such as the control files.
-    tree.values()
-        .removeIf(
-            placed ->
-                placed.entry().body() instanceof Entry.Link link
-                    && !SafeFolder.staysInside(placed.path(), link.target()));
     if (own.isPresent()) {
       new Leftovers(context, tree).delete();
     }
-    List<Placed> files =
-        tree.values().stream().filter(placed -> placed.object().isPresent()).toList();
-    long bytes = files.stream().mapToLong(file -> file.object().orElseThrow().size()).sum();
-    TransferProgress all = new TransferProgress(files.size(), files.size(), bytes, bytes);
-    if (!files.isEmpty()) {
-      context.say(Activity.RESTORING.opening() + all);
-    }
-    for (int from = 0; from < files.size(); from += FILES_AT_ONCE) {
-      write(files.subList(from, Math.min(files.size(), from + FILES_AT_ONCE)), retry);
-    }
-    write(tree.values().stream().filter(placed -> placed.object().isEmpty()).toList(), retry);
+    List<Placed> files = filesIn(tree);
+    announce(files);
     try {
+      new Prefetch(context).handOver(movable(files));
+      inParts(files, part -> write(part, retry));
+      write(tree.values().stream().filter(placed -> placed.object().isEmpty()).toList(), retry);
       context
           .control()
           .restored(account(tree, ownJob.map(Recovery::ownRest).orElseGet(TreeMap::new)));
@@ -112,14 +125,44 @@ final class Restorer {
     context.say(
         files.isEmpty()
             ? "no outputs had been stored whole, so there is nothing to restore"
-            : "outputs are restored: " + all);
+            : "outputs are restored: " + totalOf(files));
+  }
+
+  private static List<Placed> filesIn(Map<String, Placed> tree) {
+    return tree.values().stream().filter(placed -> placed.object().isPresent()).toList();
+  }
+
+  private void announce(List<Placed> files) {
+    if (!files.isEmpty()) {
+      context.say(Activity.RESTORING.opening() + totalOf(files));
+    }
+  }
+
+  private static TransferProgress totalOf(List<Placed> files) {
+    long bytes = files.stream().mapToLong(file -> file.object().orElseThrow().size()).sum();
+    return new TransferProgress(files.size(), files.size(), bytes, bytes);
+  }
+
+  private static void inParts(List<Placed> files, Consumer<List<Placed>> action) {
+    for (int from = 0; from < files.size(); from += FILES_AT_ONCE) {
+      action.accept(files.subList(from, Math.min(files.size(), from + FILES_AT_ONCE)));
+    }
+  }
+
+  /** The files at their places, except for mount points, which a rename cannot replace. */
+  private List<Placed> movable(List<Placed> files) {
+    return files.stream().map(this::atItsPlace).filter(file -> !isMounted(file.path())).toList();
+  }
+
+  private Placed atItsPlace(Placed placed) {
+    return placed.at(placeOf(placed.path()).orElseThrow());
   }
 
   private void write(List<Placed> part, Retry retry) {
     TreeWriter writer =
         TreeWriter.of(
             new SafeFolder(context.scratch()),
-            part.stream().map(placed -> placed.at(placeOf(placed.path()).orElseThrow())).toList(),
+            part.stream().map(this::atItsPlace).toList(),
             context::say);
     new Downloader(context.stores(), retry, writer.downloads(this::isMounted), progress -> {})
         .inMemoryOf(RankContext.memoryBytes())
@@ -143,6 +186,14 @@ final class Restorer {
         layUnder(tree, accounted, recover(new ResultsLayout(folder), retry));
       }
     }
+    tree.keySet().removeIf(path -> placeOf(path).isEmpty());
+    // A link is checked against its path within the outputs. A check against the scratch folder
+    // would let it point to the other things in there, such as the control files.
+    tree.values()
+        .removeIf(
+            placed ->
+                placed.entry().body() instanceof Entry.Link link
+                    && !SafeFolder.staysInside(placed.path(), link.target()));
     return tree;
   }
 

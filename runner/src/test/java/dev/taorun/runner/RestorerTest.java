@@ -154,9 +154,64 @@ class RestorerTest {
     rank.restorer().restoreOwnJob();
 
     assertThat(rank.files()).isEqualTo(Map.of("same.pt", "old", "changed.pt", "old"));
-    assertThat(job.store.takeRequests())
-        .filteredOn(request -> request.matches("read .*\\.pt"))
-        .containsExactly("read job/results/changed.pt");
+    assertThat(checkpointsRead()).containsExactly("changed.pt");
+  }
+
+  @Test
+  void aSurvivingNodeKeepsWhatAnEarlierRestoreGaveItUnlessEitherCopyHasChanged() {
+    job.ranks(2);
+    FakeRank[] first = {job.start(0), job.start(1)};
+    List.of("same.pt", "replaced.pt", "touched.pt").forEach(name -> first[0].write(name, "old"));
+    job.pass(first);
+    FakeRank[] second = {job.replace(0).begin(2), job.replace(1).begin(2)};
+    second[0].write("replaced.pt", "new");
+    job.pass(second);
+    second[1].write("touched.pt", "own");
+    job.store.takeRequests();
+
+    second[1].restorer().restoreOwnJob();
+
+    assertThat(second[1].files())
+        .isEqualTo(Map.of("same.pt", "old", "replaced.pt", "new", "touched.pt", "old"));
+    assertThat(checkpointsRead()).containsExactlyInAnyOrder("replaced.pt", "touched.pt");
+  }
+
+  @Test
+  void aReplacementUsesWhatItPrefetchedUnlessTheLostAttemptChangedItSince() {
+    FakeRank lost = oneRankWith("same.pt", "replaced.pt", "deleted.pt");
+    FakeRank replacement = new FakeRank(job, job.newNode(0));
+    replacement.restorer().prefetch();
+    assertThat(replacement.files()).isEmpty();
+    lost.write("replaced.pt", "new");
+    lost.delete("deleted.pt");
+    lost.lastPass(UploadPolicy.Phase.STOPPED);
+    job.store.takeRequests();
+
+    replacement.restorer().restoreOwnJob();
+
+    assertThat(replacement.files()).isEqualTo(Map.of("same.pt", "old", "replaced.pt", "new"));
+    assertThat(checkpointsRead()).containsExactly("replaced.pt");
+    assertThat(replacement.context.pathOf("runner")).isEmptyDirectory();
+  }
+
+  @Test
+  void aFailedPrefetchLeavesTheWorkToTheRestore() {
+    oneRankWith("last.pt");
+    FakeRank replacement = new FakeRank(job, job.newNode(0));
+    job.store.refuse("read .*last.pt");
+    replacement.restorer().prefetch();
+    job.store.heal();
+
+    replacement.restorer().restoreOwnJob();
+
+    assertThat(replacement.files()).isEqualTo(Map.of("last.pt", "old"));
+  }
+
+  private List<String> checkpointsRead() {
+    return job.store.takeRequests().stream()
+        .filter(request -> request.matches("read .*\\.pt"))
+        .map(request -> request.replace("read job/results/", ""))
+        .toList();
   }
 
   @Test
