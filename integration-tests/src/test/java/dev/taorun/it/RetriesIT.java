@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.taorun.it.harness.Child;
 import dev.taorun.it.harness.Patiently;
 import dev.taorun.it.harness.WithBucket;
+import java.time.Instant;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,6 +95,41 @@ class RetriesIT extends WithBucket {
 
     awaitCondition(id, "Complete");
     assertThat(user.taorun("logs", id).ok().out()).contains("[rank 5] found 1", "attempt=2");
+  }
+
+  /** A slow init container delays the job's own container, as the pull of a large image does. */
+  @Tag("slow")
+  @Test
+  void aReplacementFetchesTheOutputsBeforeItsContainerStarts() {
+    String slowStart =
+        "{spec: {initContainers: [{name: slow, 'image': images.test/base:1, command: [sleep, '15']}]}}";
+    String id = counter(2, "retries: 1\noptions: {kubernetes: {pod_patch: " + slowStart + "}}");
+
+    user.awaitLog(id, "training");
+    Patiently.until(() -> assertThat(sizes(result(id, "results/"))).isNotEmpty());
+    evict(id, 0);
+    awaitCondition(id, "Complete");
+
+    String pod = pod(id, 0);
+    String fetching =
+        kubectl("logs", pod, "-c", "taorun-runner", "--timestamps")
+            .ok()
+            .out()
+            .lines()
+            .filter(line -> line.contains("restoring the outputs"))
+            .findFirst()
+            .orElseThrow();
+    String started =
+        kubectl(
+                "get",
+                "pod",
+                pod,
+                "-o",
+                "jsonpath={.status.containerStatuses[0].state.terminated.startedAt}")
+            .ok()
+            .out();
+    assertThat(Instant.parse(fetching.split(" ", 2)[0])).isBefore(Instant.parse(started));
+    assertThat(user.taorun("logs", id).ok().out()).contains("found 1 noted");
   }
 
   @Tag("slow")
