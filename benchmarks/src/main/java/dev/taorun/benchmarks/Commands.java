@@ -24,8 +24,10 @@ record Commands(Lab lab) {
     lab.dropKeys();
     new Comparison(lab, "run of true / kubectl create and wait", 15)
         .of(
-            "taorun run --gpus 0" + IMAGE + " -- true",
-            "kubectl wait --for condition=complete \"$(kubectl create -o name -f \"$BENCHMARKS/peers/true.yaml\")\"");
+            () -> afterQuiet("taorun run --gpus 0" + IMAGE + " -- true"),
+            () ->
+                afterQuiet(
+                    "kubectl wait --for condition=complete \"$(kubectl create -o name -f \"$BENCHMARKS/peers/true.yaml\")\""));
   }
 
   void smallData() {
@@ -40,6 +42,7 @@ record Commands(Lab lab) {
 
   private double afterQuiet(String script) {
     lab.sh("while kubectl get pods | grep -E 'Running|NotReady'; do sleep 0.3; done; sleep 1");
+    lab.shiftPhase();
     return lab.seconds(script);
   }
 

@@ -97,6 +97,7 @@ for name, of_mpi in ('RANK', 'OMPI_COMM_WORLD_RANK'), ('WORLD_SIZE', 'OMPI_COMM_
    * compared with the times in the pods' logs, because the pods share this machine's clock.
    */
   private double timeOf(String submission) {
+    lab.shiftPhase();
     return Double.parseDouble(
         lab.sh(
             submission

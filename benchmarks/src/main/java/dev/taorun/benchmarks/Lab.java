@@ -2,6 +2,7 @@ package dev.taorun.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.taorun.spi.Deadline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -21,10 +22,14 @@ final class Lab implements AutoCloseable {
 
   private static final Duration PATIENCE = Duration.ofMinutes(30);
 
+  private static final double GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+
   private final String name;
   private final String namespace;
   private final Path folder;
   private final Map<String, String> environment = new HashMap<>(System.getenv());
+
+  private int pauses;
 
   Lab(String name) throws IOException {
     this.name = name;
@@ -90,6 +95,15 @@ final class Lab implements AutoCloseable {
     long start = System.nanoTime();
     sh(script);
     return (System.nanoTime() - start) / 1e9;
+  }
+
+  /**
+   * Pauses for a part of a second, and these parts spread evenly over the calls. The kubelet checks
+   * its pods once a second, and the last job's end was seen at such a check. So every round would
+   * otherwise meet the same phase of that beat, lucky or not.
+   */
+  void shiftPhase() {
+    Deadline.sleep(Duration.ofMillis((long) (1000 * (++pauses * GOLDEN_RATIO % 1))));
   }
 
   /** Keeps Jobs from starting pods, which would take CPU time from the command being measured. */

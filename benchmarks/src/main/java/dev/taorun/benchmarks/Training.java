@@ -29,7 +29,7 @@ record Training(Lab lab) {
         kubectl create configmap code --from-file "$BENCHMARKS/jobs/steps.py"
         head -c 1G /dev/urandom | "$CLUSTER" s3 pipe "$TAORUN_RESULTS_ROOT/peer.pt"
         """);
-    new Comparison(lab, "eviction to the next step / a hand-written Job and s5cmd", 3)
+    new Comparison(lab, "eviction to the next step / a hand-written Job and s5cmd", 7)
         .of(this::ourRecovery, () -> peersRecovery() + peersFetch());
   }
 
