@@ -283,9 +283,13 @@ record Control(Path root, int round) {
 
   /** What the latest restore on this disk gave to the rank, in this round or an earlier one. */
   Restored lastRestored() {
-    return isFirstRound() || modifiedAt("restored-foreign").isPresent()
+    return isFirstRound() || hasRestored()
         ? restored()
         : new Control(root, round - 1).lastRestored();
+  }
+
+  boolean hasRestored() {
+    return modifiedAt("restored-foreign").isPresent();
   }
 
   private Inventory inventory(String name) {

@@ -79,7 +79,8 @@ final class Restorer {
    */
   void prefetch() {
     try {
-      if (context.hasOutputs() && hasListed()) {
+      // After another restore, the disk might not have room for both.
+      if (context.hasOutputs() && !context.control().hasRestored() && hasListed()) {
         Recovery soFar = recover(context.results().orElseThrow(), Retry.NEVER);
         List<Placed> files = filesIn(treeOver(Optional.of(soFar), Retry.NEVER));
         announce(files);

@@ -195,6 +195,21 @@ class RestorerTest {
   }
 
   @Test
+  void aNodeThatHoldsAnEarlierJobsOutputsPrefetchesNoSecondCopy() {
+    oneRankWith("last.pt");
+    FakeJob resumed = job.resumedAs("second");
+    resumed.pass(resumed.start(0));
+    FakeRank replacement = new FakeRank(resumed, resumed.newNode(0));
+    replacement.restorer().restoreEarlierJobs();
+    job.store.takeRequests();
+
+    replacement.restorer().prefetch();
+
+    assertThat(replacement.files()).containsOnlyKeys("last.pt");
+    assertThat(checkpointsRead()).isEmpty();
+  }
+
+  @Test
   void aFailedPrefetchLeavesTheWorkToTheRestore() {
     oneRankWith("last.pt");
     FakeRank replacement = new FakeRank(job, job.newNode(0));
