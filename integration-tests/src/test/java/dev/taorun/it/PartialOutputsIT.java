@@ -80,15 +80,19 @@ class PartialOutputsIT extends WithBucket {
     assertThat(sizes(result(id, "model"))).contains(entry(".bin.partial", 40_000L));
   }
 
+  /**
+   * The sparse file cannot be uploaded in any grace period. The pass that SIGTERM starts is busy
+   * with it when the checkpoint is saved.
+   */
   @Tag("slow")
   @Test
   void aLastUploadThatIsCutOffIsCalledIncompleteAndItsCheckpointComesBack() {
     String id =
         user.submit(
             job(
-                "outputs: [/results/]\nsync_interval: 24h\noptions: {kubernetes: {grace_period: 8s}}"),
+                "outputs: [/results/]\nsync_interval: 24h\noptions: {kubernetes: {grace_period: 40s}}"),
             "--",
-            "cd /results; trap 'echo weights >epoch_1.pth; exit' TERM; for name in $(seq 30000); do : >$name; done; echo written; sleep inf & wait");
+            "cd /results; trap 'sleep 5; echo weights >epoch_1.pth; exit' TERM; mkdir dumps; truncate -s 2000000000000 dumps/huge; echo written; sleep inf & wait");
     user.awaitLog(id, "written");
 
     evict(id, 0);

@@ -32,6 +32,7 @@ record FileUploader(
     UploadPolicy.Phase phase,
     Writers.Knowledge writers,
     boolean holds,
+    Handover handover,
     Runnable requireRight) {
   /** A smaller file is uploaded sooner than its origin is compared. */
   private static final long WORTH_COPYING_BYTES = 1 << 20;
@@ -47,7 +48,10 @@ record FileUploader(
    */
   record Doubted() implements Outcome {}
 
-  /** The file changed during the upload, so nothing was stored. */
+  /**
+   * The file changed during the upload, or the upload gave way to the last pass, so nothing was
+   * stored.
+   */
   record Changed() implements Outcome {}
 
   record Vanished() implements Outcome {}
@@ -71,7 +75,7 @@ record FileUploader(
     if (action == UploadPolicy.Action.STORE_AS_PARTIAL) {
       Location aside =
           new Location(key.scheme(), key.authority(), key.path() + Recovery.PARTIAL_SUFFIX);
-      if (!write(aside, file)) {
+      if (!write(path, aside, file)) {
         return new Changed();
       }
       context.say(Activity.SETTING_ASIDE.opening(path) + aside);
@@ -88,7 +92,7 @@ record FileUploader(
     if (holds && continued.isEmpty()) {
       replaced.ifPresent(shelf::hold);
     }
-    if (!copyFromOrigin(replaced, key, file) && !write(key, file)) {
+    if (!copyFromOrigin(replaced, key, file) && !write(path, key, file)) {
       return new Changed();
     }
     Entry.File stored =
@@ -106,14 +110,6 @@ record FileUploader(
             .filter(entry -> entry.stamp() == file.stamp().digest() && entry.age() > 0)
             .map(entry -> entry.with(stored))
             .orElseGet(() -> ledger.entryOf(path, stored, file.stamp())));
-  }
-
-  /**
-   * Whether the command has ended during this pass. The files that are left then wait for the last
-   * pass, which must get to the final checkpoint before the grace period runs out.
-   */
-  boolean isSuperseded() {
-    return phase == UploadPolicy.Phase.RUNNING && context.control().exit().isPresent();
   }
 
   static String newVersion() {
@@ -193,12 +189,19 @@ record FileUploader(
     }
   }
 
-  private boolean write(Location location, Snapshot file) throws IOException {
+  private boolean write(String path, Location location, Snapshot file) throws IOException {
+    Runnable check =
+        () -> {
+          requireRight.run();
+          if (handover.cutsOff(path, file.size())) {
+            throw new UncheckedIOException(new IOException("it gave way to a checkpoint"));
+          }
+        };
     try {
-      context.stores().of(location).write(location, file.checkedBy(requireRight));
+      context.stores().of(location).write(location, file.checkedBy(check));
       return true;
     } catch (StorageException | UncheckedIOException e) {
-      if (file.hasChanged()) {
+      if (file.hasChanged() || handover.cutsOff(path, file.size())) {
         return false;
       }
       throw e;

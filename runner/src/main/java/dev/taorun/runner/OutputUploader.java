@@ -204,7 +204,14 @@ final class OutputUploader {
                   && changed.stream().skip(1).anyMatch(path -> !OutputPaths.isLog(path)));
       FileUploader uploader =
           new FileUploader(
-              context, ledger, shelf, phase, watchers.writers().look(), holds, requireRight);
+              context,
+              ledger,
+              shelf,
+              phase,
+              watchers.writers().look(),
+              holds,
+              new Handover(context, phase, scan),
+              requireRight);
       Set<String> later = time == Timeline.END ? apartFromSaves(changed) : Set.of();
       batch
           .upload(changed.stream().filter(not(later::contains)).toList(), uploader)

@@ -75,7 +75,7 @@ final class UploadBatch implements AutoCloseable {
   }
 
   private boolean isOver(FileUploader uploader) {
-    return outage != null || uploader.isSuperseded();
+    return outage != null || uploader.handover().isDue();
   }
 
   /** The failure that ended the pass, if one did. */

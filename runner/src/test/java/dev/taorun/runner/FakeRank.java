@@ -60,6 +60,12 @@ final class FakeRank {
     return this;
   }
 
+  /** Ends the command, after leaving an empty control file of this name. */
+  void exit(String mark) {
+    onDisk(() -> Files.writeString(context.control().root().resolve(mark), ""));
+    onDisk(() -> Files.writeString(context.control().root().resolve("exit"), "0 none 0\n"));
+  }
+
   /** Replaces the runner's process in the first attempt. The disk stays as it is. */
   void restartRunner() {
     startRunner(1, true);

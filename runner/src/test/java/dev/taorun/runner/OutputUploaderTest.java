@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -55,6 +56,32 @@ class OutputUploaderTest {
 
     assertThat(job.store.takeRequests()).isEmpty();
     assertThat(job.restorable()).isEqualTo(Map.of("last.pt", "old", "logs/train.log", "old"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "dump.tar, stopping, final.pt, false",
+    "dump.tar, stopping, notes.json, true",
+    "dump.tar, ended, final.pt, true",
+    "earlier.pt, stopping, final.pt, true"
+  })
+  void aLargeUploadGivesWayOnlyToTheCheckpointOfAStoppedCommand(
+      String large, String mark, String lastFile, boolean finished) {
+    FakeRank rank = job.start(0);
+    rank.write(large, "x".repeat(8 << 20));
+    job.store.before(
+        "write .*" + large,
+        () -> {
+          rank.write(lastFile, "new");
+          rank.exit(mark);
+        });
+
+    job.pass(rank);
+
+    assertThat(job.store.text("job/results/" + large).isPresent()).isEqualTo(finished);
+    job.store.heal();
+    assertThat(rank.lastPass(UploadPolicy.Phase.STOPPED).leftOut()).isEmpty();
+    assertThat(job.restorable()).containsOnlyKeys(large, lastFile);
   }
 
   @Test
