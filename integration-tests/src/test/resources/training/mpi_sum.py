@@ -13,10 +13,10 @@ checkpoint = Path(f"/results/rank-{world.rank}.pth")
 
 
 def save(*_: object) -> None:
-    for _second in range(5):
-        with checkpoint.open("a") as file:
-            file.write("x")
-        time.sleep(1)
+    with checkpoint.open("w") as file:
+        for _second in range(5):
+            print("x", end="", file=file, flush=True)
+            time.sleep(1)
     print(f"process {world.rank} saved")
     sys.exit(0)
 

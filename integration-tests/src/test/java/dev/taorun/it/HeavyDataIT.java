@@ -50,8 +50,10 @@ class HeavyDataIT extends WithBucket {
     user.taorun("wait", writer).ok();
     String big = result(writer, "results/big.bin");
     try {
-      String reader =
-          user.submit(job("inputs: {/data/big.bin: '" + big + "'}"), "--", "md5sum </data/big.bin");
+      // With so little processor, the download lasts long enough to report its progress.
+      String keys =
+          "options: {kubernetes: {runner: {cpu: 300m}}}\ninputs: {/data/big.bin: '" + big + "'}";
+      String reader = user.submit(job(keys), "--", "md5sum </data/big.bin");
       user.taorun("wait", reader).ok();
 
       assertThat(sizes(big).get("")).isGreaterThan(4L << 30);
