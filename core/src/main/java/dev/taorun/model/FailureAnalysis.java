@@ -2,7 +2,9 @@ package dev.taorun.model;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Why a job failed, or why it is stuck. Its texts may quote the job's output, so treat them as
@@ -70,6 +72,21 @@ public final class FailureAnalysis {
     ERR_PROGRAM,
     /** The fault is in a node, the network or the cluster. */
     ERR_INFRA
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof FailureAnalysis that
+        && errorClass == that.errorClass
+        && suggestion.equals(that.suggestion)
+        && events.equals(that.events)
+        && rootCauseRank.equals(that.rootCauseRank)
+        && evidence.equals(that.evidence);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(errorClass, suggestion, events, rootCauseRank, evidence);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.taorun.model;
 
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** One line that a rank printed, without its newline. Carriage returns and escapes are kept. */
 public final class LogLine {
   private final int rank;
@@ -20,6 +23,16 @@ public final class LogLine {
 
   public String text() {
     return text;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LogLine that && rank == that.rank && text.equals(that.text);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(rank, text);
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +43,7 @@ public final class Lanes {
     AtomicReferenceArray<R> results = new AtomicReferenceArray<>(items.size());
     List<Integer> indexes = IntStream.range(0, items.size()).boxed().toList();
     forEach(
-        indexes,
+        indexes.stream(),
         index -> bytes.applyAsLong(items.get(index)),
         index -> results.set(index, call.apply(items.get(index))));
     return indexes.stream().map(results::get).toList();
@@ -50,9 +51,9 @@ public final class Lanes {
 
   /**
    * As {@link #map}, for calls with no result. An item is taken only when the one before it has got
-   * a lane, so a lazy source can end the work early.
+   * a lane, so a lazy stream can end the work early.
    */
-  public <T> void forEach(Iterable<T> items, ToLongFunction<T> bytes, Consumer<T> call) {
+  public <T> void forEach(Stream<T> items, ToLongFunction<T> bytes, Consumer<T> call) {
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     ExecutorService threads = Executors.newCachedThreadPool(Lanes::daemon);
     boolean cutShort = false;

@@ -80,6 +80,15 @@ class PartialOutputsIT extends WithBucket {
     assertThat(sizes(result(id, "model"))).contains(entry(".bin.partial", 40_000L));
   }
 
+  /** The grace period is too short for the other files. */
+  @Tag("slow")
+  @Test
+  void aCheckpointSavedOnSigtermGoesAheadOfManySmallFiles() {
+    assertCheckpointSurvivesCutOff(
+        "8s",
+        "trap 'echo weights >epoch_1.pth; exit' TERM; for name in $(seq 30000); do : >$name; done");
+  }
+
   /**
    * The sparse file cannot be uploaded in any grace period. The pass that SIGTERM starts is busy
    * with it when the checkpoint is saved.
@@ -87,12 +96,19 @@ class PartialOutputsIT extends WithBucket {
   @Tag("slow")
   @Test
   void aLastUploadThatIsCutOffIsCalledIncompleteAndItsCheckpointComesBack() {
+    assertCheckpointSurvivesCutOff(
+        "40s",
+        "trap 'sleep 5; echo weights >epoch_1.pth; exit' TERM; mkdir dumps; truncate -s 2000000000000 dumps/huge");
+  }
+
+  private void assertCheckpointSurvivesCutOff(String gracePeriod, String setUp) {
+    String keys =
+        "outputs: [/results/]\nsync_interval: 24h\noptions: {kubernetes: {grace_period: %s}}";
     String id =
         user.submit(
-            job(
-                "outputs: [/results/]\nsync_interval: 24h\noptions: {kubernetes: {grace_period: 40s}}"),
+            job(keys.formatted(gracePeriod)),
             "--",
-            "cd /results; trap 'sleep 5; echo weights >epoch_1.pth; exit' TERM; mkdir dumps; truncate -s 2000000000000 dumps/huge; echo written; sleep inf & wait");
+            "cd /results; " + setUp + "; echo written; sleep inf & wait");
     user.awaitLog(id, "written");
 
     evict(id, 0);

@@ -281,15 +281,13 @@ record Control(Path root, int round) {
     return new Restored(inventory("restored-own"), inventory("restored-foreign"));
   }
 
-  /** What the latest restore on this disk gave to the rank, in this round or an earlier one. */
-  Restored lastRestored() {
-    return isFirstRound() || hasRestored()
-        ? restored()
-        : new Control(root, round - 1).lastRestored();
+  /** The latest round, up to this one, that restored outputs on this disk, or else the first. */
+  Control lastRestoring() {
+    return isFirstRound() || hasRestored() ? this : new Control(root, round - 1).lastRestoring();
   }
 
   boolean hasRestored() {
-    return modifiedAt("restored-foreign").isPresent();
+    return exists("restored-foreign");
   }
 
   private Inventory inventory(String name) {

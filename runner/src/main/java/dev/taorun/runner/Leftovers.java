@@ -36,7 +36,8 @@ final class Leftovers {
     Control first = new Control(context.control().root());
     this.firstStart = first.readySince().orElse(Instant.MAX);
     this.restoredFirst = first.restored();
-    this.restoredLast = context.control().lastRestored();
+    Control last = context.control().lastRestoring();
+    this.restoredLast = last.isFirstRound() ? restoredFirst : last.restored();
   }
 
   void delete() {

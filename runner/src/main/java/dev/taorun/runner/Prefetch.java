@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Holds the files that a replacement pod downloads before its restore may begin, such as while its
@@ -29,11 +30,11 @@ final class Prefetch {
     this.folder = context.pathOf("runner/prefetched");
   }
 
-  /** Each file's path is its place in the scratch folder, here and in {@link #handOver}. */
-  void download(List<Placed> files) {
+  /** Each file's path is its place in the scratch folder, here and in {@link #moveIntoPlace}. */
+  void download(Stream<Placed> files) {
     SafeFolder target = new SafeFolder(folder);
     List<Downloader.Item> items =
-        files.stream()
+        files
             .filter(file -> objectOf(file).version().isPresent())
             .map(
                 file ->
@@ -54,12 +55,12 @@ final class Prefetch {
    * Moves those of the files that are here to their places, where a download finds them current,
    * and deletes the rest.
    */
-  void handOver(List<Placed> files) throws IOException {
+  void moveIntoPlace(Stream<Placed> files) throws IOException {
     if (!Files.isDirectory(folder)) {
       return;
     }
     SafeFolder scratch = new SafeFolder(context.scratch());
-    for (Placed file : files) {
+    for (Placed file : files.toList()) {
       Path fetched = folder.resolve(nameOf(file));
       if (Files.exists(fetched)) {
         Files.move(fetched, scratch.prepare(file.path()), StandardCopyOption.REPLACE_EXISTING);

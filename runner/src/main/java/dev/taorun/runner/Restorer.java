@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Gives a rank what the outputs held at one moment, in an earlier job or an earlier attempt. */
 final class Restorer {
@@ -84,7 +85,7 @@ final class Restorer {
         Recovery soFar = recover(context.results().orElseThrow(), Retry.NEVER);
         List<Placed> files = filesIn(treeOver(Optional.of(soFar), Retry.NEVER));
         announce(files);
-        inParts(movable(files), new Prefetch(context)::download);
+        inParts(files, part -> new Prefetch(context).download(movable(part)));
       }
     } catch (TaorunException e) {
       System.err.println(Failures.describe(e));
@@ -114,7 +115,7 @@ final class Restorer {
     List<Placed> files = filesIn(tree);
     announce(files);
     try {
-      new Prefetch(context).handOver(movable(files));
+      new Prefetch(context).moveIntoPlace(movable(files));
       inParts(files, part -> write(part, retry));
       write(tree.values().stream().filter(placed -> placed.object().isEmpty()).toList(), retry);
       context
@@ -151,8 +152,8 @@ final class Restorer {
   }
 
   /** The files at their places, except for mount points, which a rename cannot replace. */
-  private List<Placed> movable(List<Placed> files) {
-    return files.stream().map(this::atItsPlace).filter(file -> !isMounted(file.path())).toList();
+  private Stream<Placed> movable(List<Placed> files) {
+    return files.stream().map(this::atItsPlace).filter(file -> !isMounted(file.path()));
   }
 
   private Placed atItsPlace(Placed placed) {

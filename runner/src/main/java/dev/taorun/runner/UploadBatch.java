@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,10 +63,10 @@ final class UploadBatch implements AutoCloseable {
    */
   Map<String, FileUploader.Outcome> upload(List<String> paths, FileUploader uploader) {
     Map<String, FileUploader.Outcome> byPath = new ConcurrentHashMap<>();
-    Stream<String> due = paths.stream().takeWhile(path -> !isOver(uploader));
+
     new Lanes()
         .forEach(
-            due::iterator,
+            paths.stream().takeWhile(path -> !isOver(uploader)),
             path -> fileAt(path).stamp().size(),
             path -> byPath.put(path, outcomeOf(path, uploader)));
     paths.forEach(path -> byPath.putIfAbsent(path, new FileUploader.Changed()));

@@ -118,7 +118,7 @@ public final class Downloader {
           Parallel.map(files, PARALLEL_LOOKUPS, this::rangesOf).stream()
               .flatMap(List::stream)
               .toList();
-      new Lanes().forEach(ranges, Range::length, this::fetch);
+      new Lanes().forEach(ranges.stream(), Range::length, this::fetch);
     } catch (RuntimeException e) {
       files.forEach(file -> abandon(file, e));
       throw e;

@@ -8,6 +8,7 @@ import dev.taorun.model.FailureAnalysis.ErrorClass;
 import dev.taorun.model.JobId;
 import dev.taorun.model.JobState;
 import dev.taorun.model.JobStatus;
+import dev.taorun.model.LogLine;
 import dev.taorun.model.Replica;
 import dev.taorun.model.Target;
 import dev.taorun.spi.Parallel;
@@ -109,17 +110,34 @@ class HistoryTest {
   @Test
   @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void aRecordWithAnAnalysisCanBeUpdated() {
-    JobRecord.Outcome failed =
-        new JobRecord.Outcome(
-            JobStatus.builder(ID, JobState.ERROR, "failed").build(),
-            List.of(),
-            Optional.of(FailureAnalysis.builder(ErrorClass.ERR_PROGRAM, "Read the log").build()),
-            false);
-    history().create(aRecord(ID).withOutcome(failed));
+    history().create(aRecord(ID).withOutcome(analyzedFailure()));
 
     history().update(aRecord(ID), stored -> stored.withCancelRequested(true));
 
     assertThat(history().find(ID).orElseThrow().cancelRequested()).isTrue();
+  }
+
+  @Test
+  void anOutcomeThatIsFoundAgainIsNotWrittenAgain() throws IOException {
+    history().create(aRecord(ID).withOutcome(analyzedFailure()));
+    Path file = home.resolve("history/" + ID + ".json");
+    Files.setLastModifiedTime(file, FileTime.fromMillis(0));
+
+    history().update(aRecord(ID), stored -> stored.withOutcome(analyzedFailure()));
+
+    assertThat(Files.getLastModifiedTime(file)).isEqualTo(FileTime.fromMillis(0));
+  }
+
+  private static JobRecord.Outcome analyzedFailure() {
+    FailureAnalysis analysis =
+        FailureAnalysis.builder(ErrorClass.ERR_PROGRAM, "Read the log")
+            .evidence(LogLine.of(0, "KeyError: 'lr'"))
+            .build();
+    return new JobRecord.Outcome(
+        JobStatus.builder(ID, JobState.ERROR, "failed").build(),
+        List.of(),
+        Optional.of(analysis),
+        false);
   }
 
   @Test
