@@ -13,9 +13,12 @@ import java.util.List;
  */
 record FirstAllReduce(Lab lab) {
   private static final int STARTS = 20;
+
+  /** Each line is one write, because mpirun merges the ranks' output and would mix its pieces. */
   private static final String SCRIPT =
-      "import time, torch, torch.distributed as d; d.init_process_group('gloo');"
-          + " d.all_reduce(torch.ones(1)); print('reduced', time.time(), flush=True); d.destroy_process_group()";
+      "import os, time, torch, torch.distributed as d; d.init_process_group('gloo'); d.all_reduce(torch.ones(1));"
+          + " os.write(1, ('reduced %f' % time.time() + os.linesep).encode()); d.destroy_process_group()";
+
   private static final String RANKS_FROM_MPI =
 """
 import os
@@ -104,7 +107,7 @@ for name, of_mpi in ('RANK', 'OMPI_COMM_WORLD_RANK'), ('WORLD_SIZE', 'OMPI_COMM_
                 + "\n"
                 + """
         kubectl wait --for condition=complete --timeout 2m job/$id >&2
-        kubectl logs --tail -1 -l job-name=$id | awk -v start=$start '/^reduced/ && $2 > last {last = $2} END {if (last) print last - start}'"""));
+        kubectl logs --tail -1 -l job-name=$id | grep -oE 'reduced [0-9.]+$' | sort | awk -v start=$start 'END {if (NR == 2) print $2 - start}' | grep ."""));
   }
 
   private static long over(double limit, List<Double> seconds) {

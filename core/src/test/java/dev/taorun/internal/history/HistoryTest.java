@@ -134,7 +134,7 @@ class HistoryTest {
             .evidence(LogLine.of(0, "KeyError: 'lr'"))
             .build();
     return new JobRecord.Outcome(
-        JobStatus.builder(ID, JobState.ERROR, "failed").build(),
+        JobStatus.builder(ID, JobState.ERROR, "failed").nodes(1).build(),
         List.of(),
         Optional.of(analysis),
         false);
