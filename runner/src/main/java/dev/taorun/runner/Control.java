@@ -22,6 +22,7 @@ import java.util.OptionalInt;
 import java.util.concurrent.CancellationException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * The runner's side of its communication with the wrapper. The wrapper is a bash script, so the two
@@ -38,6 +39,10 @@ import java.util.regex.Pattern;
 record Control(Path root, int round) {
   private static final Duration HEARTBEAT = Duration.ofSeconds(1);
   private static final Duration CENSUS_PATIENCE = Duration.ofSeconds(3);
+
+  /** Once the runner has got SIGTERM, a wrapper that is silent for this long is dead. */
+  private static final Duration SILENCE_AFTER_SIGTERM = Duration.ofSeconds(3);
+
   private static final Duration CENSUS_POLL = Duration.ofMillis(5);
   private static final int RESERVE_BYTES = 256 << 10;
   private static final Pattern EXIT = Pattern.compile("(\\d+) (\\w+) (\\d+)\n");
@@ -281,6 +286,14 @@ record Control(Path root, int round) {
     return new Restored(inventory("restored-own"), inventory("restored-foreign"));
   }
 
+  /** The first round, up to this one, whose command was allowed to start. */
+  Optional<Control> firstReady() {
+    return IntStream.rangeClosed(0, round)
+        .mapToObj(number -> new Control(root, number))
+        .filter(Control::isReady)
+        .findFirst();
+  }
+
   /** The latest round, up to this one, that restored outputs on this disk, or else the first. */
   Control lastRestoring() {
     return isFirstRound() || hasRestored() ? this : new Control(root, round - 1).lastRestoring();
@@ -317,6 +330,14 @@ record Control(Path root, int round) {
 
   Optional<Instant> startedAt() {
     return modifiedAt("started");
+  }
+
+  /**
+   * Whether the wrapper has reported its exit or has died, given whether the runner has got
+   * SIGTERM.
+   */
+  boolean wrapperIsDone(boolean terminated) {
+    return exit().isPresent() || (terminated && wrapperIsSilentFor(SILENCE_AFTER_SIGTERM));
   }
 
   /** Whether the wrapper has sent no heartbeat for this long, or never started. */

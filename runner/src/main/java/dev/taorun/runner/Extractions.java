@@ -3,6 +3,7 @@ package dev.taorun.runner;
 import dev.taorun.internal.protocol.Activity;
 import dev.taorun.internal.transfer.Arrival;
 import dev.taorun.internal.transfer.SafeFolder;
+import dev.taorun.internal.transfer.Trees;
 import dev.taorun.spi.IoErrors;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,6 +17,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Extracts archives into folders of their own, while they are still being downloaded if it is told
@@ -23,12 +25,16 @@ import java.util.concurrent.Future;
  */
 final class Extractions implements AutoCloseable {
   private final RankContext context;
+  private final Path drafts;
   private final Map<String, Future<Path>> begun = new ConcurrentHashMap<>();
   private final ExecutorService threads =
       Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
 
-  Extractions(RankContext context) {
+  /** Deletes what a runner had extracted before it was restarted. */
+  Extractions(RankContext context) throws IOException {
     this.context = context;
+    this.drafts = context.pathOf("runner/unpacking");
+    Trees.delete(drafts);
   }
 
   void begin(Arrival archive) {
@@ -64,14 +70,22 @@ final class Extractions implements AutoCloseable {
 
   private Path extract(InputStream archive) throws IOException {
     try (archive) {
-      Path draft = Files.createDirectories(context.pathOf("runner/unpacking-" + UUID.randomUUID()));
+      Path draft = Files.createDirectories(drafts.resolve(UUID.randomUUID().toString()));
       TarReader.extract(archive, new SafeFolder(draft));
       return draft;
     }
   }
 
+  /** Deletes the content that was not moved out. */
   @Override
-  public void close() {
+  public void close() throws IOException {
     threads.shutdownNow();
+    try {
+      threads.awaitTermination(1, TimeUnit.DAYS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+    Trees.delete(drafts);
   }
 }

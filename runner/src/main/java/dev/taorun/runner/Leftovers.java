@@ -33,11 +33,11 @@ final class Leftovers {
     this.context = context;
     this.inputs =
         context.plan().inputs().stream().map(input -> context.pathOf(input.place())).toList();
-    Control first = new Control(context.control().root());
+    Control last = context.control().lastRestoring();
+    Control first = context.control().firstReady().orElse(last);
     this.firstStart = first.readySince().orElse(Instant.MAX);
     this.restoredFirst = first.restored();
-    Control last = context.control().lastRestoring();
-    this.restoredLast = last.isFirstRound() ? restoredFirst : last.restored();
+    this.restoredLast = last.equals(first) ? restoredFirst : last.restored();
   }
 
   void delete() {

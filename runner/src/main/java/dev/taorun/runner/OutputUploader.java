@@ -4,7 +4,6 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.TaorunException;
 import dev.taorun.internal.protocol.Entry;
@@ -24,6 +23,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -33,8 +34,6 @@ import java.util.stream.Stream;
  * store.
  */
 final class OutputUploader {
-  private static final int URGENT_FILES = 200;
-  private static final long SMALL_BYTES = 1 << 20;
 
   private final RankContext context;
   private final Watchers watchers;
@@ -43,9 +42,16 @@ final class OutputUploader {
   private final Runnable requireRight;
   private Optional<Ledger> ledger = Optional.empty();
 
-  /** The objects that follow the job's disk and the store's clock between two passes. */
+  /**
+   * The objects that follow the job's disk, the store's clock and the runner's SIGTERM between two
+   * passes.
+   */
   record Watchers(
-      StoreClock clock, Writers writers, PendingFiles pending, Supplier<List<Removal>> removals) {}
+      StoreClock clock,
+      Writers writers,
+      PendingFiles pending,
+      Supplier<List<Removal>> removals,
+      BooleanSupplier terminated) {}
 
   /**
    * What a pass found.
@@ -101,7 +107,17 @@ final class OutputUploader {
    *     Timeline#END} for the last pass
    */
   Report upload(UploadPolicy.Phase phase, long time, Retry retry) {
-    return new Pass(begin(retry), phase, time, retry).run();
+    return new Pass(begin(retry), phase, time, retry).run(changed -> true);
+  }
+
+  /**
+   * Makes a pass between two regular ones, because a save looks finished. The command may only be
+   * pausing between two of its files, and a restore must not give that half. So unless the save is
+   * known to be whole, the next regular pass lists it.
+   */
+  void uploadEarly(long time) {
+    new Pass(begin(Retry.NEVER), UploadPolicy.Phase.RUNNING, time, Retry.NEVER)
+        .run(ChangedFiles::isWholeSave);
   }
 
   /**
@@ -136,7 +152,7 @@ final class OutputUploader {
       this.retry = retry;
     }
 
-    Report run() {
+    Report run(Predicate<ChangedFiles> mayList) {
       // The newest files go first, because the latest checkpoint matters most if time runs out.
       List<String> newestFirst =
           scan.files().keySet().stream()
@@ -148,18 +164,22 @@ final class OutputUploader {
                   newestFirst.stream().filter(OutputPaths::isCheckpoint),
                   newestFirst.stream().filter(path -> !OutputPaths.isCheckpoint(path)))
               .toList();
+      ChangedFiles files = new ChangedFiles(changed, scan, ledger);
+      boolean listed = mayList.test(files);
       Optional<TaorunException> outage;
       try (UploadBatch batch = new UploadBatch(scan, changed, retry)) {
         vacateKeys();
         if (!changed.isEmpty()) {
-          uploadAll(changed, batch);
+          uploadAll(files, batch, listed);
         }
         outage = batch.outage();
       }
       if (outage.isPresent()) {
         throw outage.get();
       }
-      list(time, watchers.pending().after(pending, unstored::contains));
+      if (listed) {
+        list(time, watchers.pending().after(pending, unstored::contains));
+      }
       if (phase != UploadPolicy.Phase.RUNNING) {
         sumUp();
       }
@@ -193,11 +213,14 @@ final class OutputUploader {
       }
     }
 
-    private void uploadAll(List<String> changed, UploadBatch batch) {
+    private void uploadAll(ChangedFiles files, UploadBatch batch, boolean listed) {
+      List<String> changed = files.paths();
       // A single rank needs copies of the old objects only for a save of several files. If the
-      // ledger has unlisted changes, a failed pass may have stored the first files of such a save.
+      // ledger has unlisted changes, an early or a failed pass may have stored the first files of
+      // such a save.
       boolean holds =
-          context.outputRules().together()
+          !listed
+              || context.outputRules().together()
               || lists.isUnsettled()
               || ledger.hasChanged()
               || (OutputPaths.isCheckpoint(changed.get(0))
@@ -210,9 +233,9 @@ final class OutputUploader {
               phase,
               watchers.writers().look(),
               holds,
-              new Handover(context, phase, scan),
+              new Handover(context, phase, files, watchers.terminated()),
               requireRight);
-      Set<String> later = time == Timeline.END ? apartFromSaves(changed) : Set.of();
+      Set<String> later = time == Timeline.END ? files.apartFromSaves() : Set.of();
       batch
           .upload(changed.stream().filter(not(later::contains)).toList(), uploader)
           .forEach(this::note);
@@ -222,37 +245,6 @@ final class OutputUploader {
             .upload(changed.stream().filter(later::contains).toList(), uploader)
             .forEach(this::note);
       }
-    }
-
-    /**
-     * Returns the files that the last pass uploads only after it has listed the checkpoints, in
-     * case time runs out. A large or overwritten file beside a checkpoint does not wait, because it
-     * may be part of the save. Neither do the newest small files, because one of them may name the
-     * checkpoint.
-     */
-    private Set<String> apartFromSaves(List<String> changed) {
-      Set<String> saves =
-          changed.stream()
-              .filter(OutputPaths::isCheckpoint)
-              .map(OutputPaths::folderOf)
-              .collect(toSet());
-      List<String> others = changed.stream().filter(not(OutputPaths::isCheckpoint)).toList();
-      Set<String> later = new HashSet<>();
-      for (int index = 0; index < others.size() && !saves.isEmpty(); index++) {
-        String path = others.get(index);
-        boolean large = stampOf(path).size() > SMALL_BYTES;
-        boolean beside = saves.contains(OutputPaths.folderOf(path));
-        boolean urgent =
-            (index < URGENT_FILES && !large)
-                || (beside
-                    && (large
-                        || ledger.own(path).isPresent()
-                        || OutputPaths.saveFolderOf(path).isPresent()));
-        if (!urgent) {
-          later.add(path);
-        }
-      }
-      return later;
     }
 
     private void note(String path, FileUploader.Outcome outcome) {

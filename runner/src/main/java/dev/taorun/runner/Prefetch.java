@@ -5,9 +5,9 @@ import dev.taorun.internal.transfer.Digests;
 import dev.taorun.internal.transfer.Downloader;
 import dev.taorun.internal.transfer.Retry;
 import dev.taorun.internal.transfer.SafeFolder;
+import dev.taorun.internal.transfer.Trees;
 import dev.taorun.spi.StoredObject;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -66,12 +66,7 @@ final class Prefetch {
         Files.move(fetched, scratch.prepare(file.path()), StandardCopyOption.REPLACE_EXISTING);
       }
     }
-    try (DirectoryStream<Path> outdated = Files.newDirectoryStream(folder)) {
-      for (Path file : outdated) {
-        Files.delete(file);
-      }
-    }
-    Files.delete(folder);
+    Trees.delete(folder);
   }
 
   private static String nameOf(Placed file) {

@@ -69,6 +69,14 @@ final class ResultsUploader {
     failing = failure.isPresent();
   }
 
+  /**
+   * Makes an early pass, for a save that looks finished. The next regular pass reports any failure
+   * that lasts.
+   */
+  void uploadSave(long time) {
+    attempt(() -> outputs.uploadEarly(time)).ifPresent(System.err::println);
+  }
+
   /** Makes the last upload, and returns why it failed, if it did. */
   Optional<String> uploadAll(UploadPolicy.Phase phase, Optional<Control.Exit> exit) {
     Instant finishedAt = Instant.now().truncatedTo(ChronoUnit.SECONDS);

@@ -24,9 +24,6 @@ import java.util.function.BooleanSupplier;
 final class Runner {
   private static final Duration POLL = Duration.ofMillis(20);
 
-  /** After SIGTERM, a wrapper that is silent for this long is dead. */
-  private static final Duration SILENCE_AFTER_SIGTERM = Duration.ofSeconds(3);
-
   /**
    * A pass scans the disk this long after its moment, so that it sees a save which began just then.
    */
@@ -67,7 +64,8 @@ final class Runner {
             clock,
             new Writers(context, control::census),
             new PendingFiles(control::say),
-            folders::removals);
+            folders::removals,
+            terminated);
   }
 
   /** Returns whether the wrapper starts again, for a new attempt. */
@@ -128,7 +126,7 @@ final class Runner {
             Ticker.SYSTEM,
             () -> uploader.map(ResultsUploader::unstoredCheckpoints).orElse(Map.of()),
             watchers.writers());
-    while (!wrapperIsDone() && Deadline.sleep(POLL)) {
+    while (!control.wrapperIsDone(terminated.getAsBoolean()) && Deadline.sleep(POLL)) {
       if (!started && control.isReady()) {
         started = true;
         readClock();
@@ -149,15 +147,10 @@ final class Runner {
         mayPassEarly = true;
       } else if (mayPassEarly && saves.seesFinishedSave()) {
         long time = Math.min(nextPass, clock.now() - SETTLING.toMillis());
-        uploaderFor(attempts.current()).ifPresent(results -> results.uploadChanges(time));
+        uploaderFor(attempts.current()).ifPresent(results -> results.uploadSave(time));
         mayPassEarly = false;
       }
     }
-  }
-
-  private boolean wrapperIsDone() {
-    return control.exit().isPresent()
-        || (terminated.getAsBoolean() && control.wrapperIsSilentFor(SILENCE_AFTER_SIGTERM));
   }
 
   private long nextMultiple(long interval) {

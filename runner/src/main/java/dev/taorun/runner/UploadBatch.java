@@ -58,23 +58,24 @@ final class UploadBatch implements AutoCloseable {
   }
 
   /**
-   * Uploads the files, and returns the outcome for each path. Once the pass is superseded or the
-   * store is unreachable, the remaining files count as changed, and are not looked at.
+   * Uploads the files, and returns the outcome for each path. A file that gives way to the last
+   * pass counts as changed, and is not looked at. So do all that remain once the store is
+   * unreachable.
    */
   Map<String, FileUploader.Outcome> upload(List<String> paths, FileUploader uploader) {
     Map<String, FileUploader.Outcome> byPath = new ConcurrentHashMap<>();
 
     new Lanes()
         .forEach(
-            paths.stream().takeWhile(path -> !isOver(uploader)),
+            paths.stream().filter(path -> isDue(path, uploader)),
             path -> fileAt(path).stamp().size(),
             path -> byPath.put(path, outcomeOf(path, uploader)));
     paths.forEach(path -> byPath.putIfAbsent(path, new FileUploader.Changed()));
     return byPath;
   }
 
-  private boolean isOver(FileUploader uploader) {
-    return outage != null || uploader.handover().isDue();
+  private boolean isDue(String path, FileUploader uploader) {
+    return outage == null && !uploader.handover().defers(path);
   }
 
   /** The failure that ended the pass, if one did. */
@@ -85,7 +86,7 @@ final class UploadBatch implements AutoCloseable {
   private FileUploader.Outcome outcomeOf(String path, FileUploader uploader) {
     int tries = uploader.phase() == UploadPolicy.Phase.RUNNING ? 2 : LAST_TRIES;
     try {
-      while (tries-- > 0 && !isOver(uploader)) {
+      while (tries-- > 0 && isDue(path, uploader)) {
         FileUploader.Outcome outcome = retry.call(() -> tryOnce(path, uploader));
         if (!(outcome instanceof FileUploader.Changed)) {
           return outcome;

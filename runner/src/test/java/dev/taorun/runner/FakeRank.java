@@ -32,6 +32,7 @@ final class FakeRank {
   private final Set<String> openFiles = new HashSet<>();
   private final List<Removal> removals = new ArrayList<>();
   private Optional<OutputUploader> uploader = Optional.empty();
+  private volatile boolean terminated;
   private Runnable lease = () -> {};
   private Instant lastWrite = Instant.now().minusSeconds(60);
 
@@ -54,7 +55,7 @@ final class FakeRank {
     onDisk(
         () ->
             Files.setLastModifiedTime(
-                Files.writeString(context.control().root().resolve("ready"), "0"),
+                Files.writeString(context.control().log().resolveSibling("ready"), "0"),
                 FileTime.from(lastWrite)));
     startRunner(attempt, false);
     return this;
@@ -64,6 +65,23 @@ final class FakeRank {
   void exit(String mark) {
     onDisk(() -> Files.writeString(context.control().root().resolve(mark), ""));
     onDisk(() -> Files.writeString(context.control().root().resolve("exit"), "0 none 0\n"));
+  }
+
+  /** The job's container dies without a word, and the runner gets SIGTERM. */
+  void dieSilently() {
+    terminated = true;
+  }
+
+  /** The same pod, once its wrapper has started again. */
+  FakeRank inNextRound() {
+    return new FakeRank(
+        job,
+        new RankContext(
+            context.plan(),
+            context.rank(),
+            context.scratch(),
+            context.stores(),
+            context.control().createNext()));
   }
 
   /** Replaces the runner's process in the first attempt. The disk stays as it is. */
@@ -77,7 +95,8 @@ final class FakeRank {
             job.storeClock,
             new Writers(context, this::census),
             new PendingFiles(context::say),
-            () -> removals);
+            () -> removals,
+            () -> terminated);
     uploader =
         Optional.of(
             new OutputUploader(
@@ -114,6 +133,10 @@ final class FakeRank {
 
   OutputUploader.Report upload(UploadPolicy.Phase phase, long time) {
     return uploader.orElseThrow().upload(phase, time, Retry.NEVER);
+  }
+
+  void earlyPass() {
+    uploader.orElseThrow().uploadEarly(job.nextMoment());
   }
 
   OutputUploader.Report lastPass(UploadPolicy.Phase phase) {

@@ -12,14 +12,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -56,50 +52,6 @@ class OutputUploaderTest {
 
     assertThat(job.store.takeRequests()).isEmpty();
     assertThat(job.restorable()).isEqualTo(Map.of("last.pt", "old", "logs/train.log", "old"));
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "dump.tar, stopping, final.pt, false",
-    "dump.tar, stopping, notes.json, true",
-    "dump.tar, ended, final.pt, true",
-    "earlier.pt, stopping, final.pt, true"
-  })
-  void aLargeUploadGivesWayOnlyToTheCheckpointOfAStoppedCommand(
-      String large, String mark, String lastFile, boolean finished) {
-    FakeRank rank = job.start(0);
-    rank.write(large, "x".repeat(8 << 20));
-    job.store.before(
-        "write .*" + large,
-        () -> {
-          rank.write(lastFile, "new");
-          rank.exit(mark);
-        });
-
-    job.pass(rank);
-
-    assertThat(job.store.text("job/results/" + large).isPresent()).isEqualTo(finished);
-    job.store.heal();
-    assertThat(rank.lastPass(UploadPolicy.Phase.STOPPED).leftOut()).isEmpty();
-    assertThat(job.restorable()).containsOnlyKeys(large, lastFile);
-  }
-
-  @Test
-  void aSaveIsFinishedOnceItsFilesAreClosedAndAtRest() {
-    FakeRank rank = stored("epoch_0.pt");
-    BooleanSupplier finished = rank.watchSaves();
-    Supplier<List<Boolean>> threeLooks =
-        () -> Stream.generate(finished::getAsBoolean).limit(3).toList();
-
-    rank.write("train.log", "no checkpoint");
-    assertThat(threeLooks.get()).containsOnly(false);
-
-    rank.write("step_1/model.pt", "whole");
-    rank.beginWriting("step_1/optimizer.pt", "wh");
-    assertThat(threeLooks.get()).containsOnly(false);
-
-    rank.write("step_1/optimizer.pt", "whole");
-    assertThat(threeLooks.get()).containsExactly(false, true, false);
   }
 
   @Test

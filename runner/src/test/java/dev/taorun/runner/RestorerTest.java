@@ -271,6 +271,19 @@ class RestorerTest {
   }
 
   @Test
+  void aPodWhoseFirstAttemptNeverBeganStillDropsWhatALaterOneLeft() {
+    oneRankWith("step_1/model.pt");
+    FakeRank second = new FakeRank(job, job.newNode(0)).inNextRound();
+    second.restorer().restoreOwnJob();
+    second.begin(3).beginWriting("step_2/model.pt", "torn");
+    FakeRank third = second.inNextRound();
+
+    third.restorer().restoreOwnJob();
+
+    assertThat(third.files()).isEqualTo(Map.of("step_1/model.pt", "old"));
+  }
+
+  @Test
   void restoredFilesAreNotUploadedAgainAndSurviveASecondLoss() {
     twoRanksAtStepOne();
     FakeRank[] next = {job.replace(0).begin(2), job.replace(1).begin(2)};

@@ -108,6 +108,15 @@ class UnpackerTest {
   }
 
   @Test
+  void nothingRemainsOfThisOrAnEarlierRunnersUnpacking() throws IOException {
+    Files.createDirectories(scratch.resolve("runner/unpacking/before-a-restart/scene"));
+
+    unpack("set/a");
+
+    assertThat(scratch.resolve("runner")).isEmptyDirectory();
+  }
+
+  @Test
   void anyOtherLayoutIsKept() throws IOException {
     unpack("set/a", "b");
 

@@ -9,6 +9,7 @@ import dev.taorun.internal.text.Fields;
 import dev.taorun.internal.text.Records;
 import dev.taorun.internal.transfer.Digests;
 import dev.taorun.internal.transfer.SafeFolder;
+import dev.taorun.internal.transfer.Trees;
 import dev.taorun.model.JobId;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,7 +17,6 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -119,7 +119,7 @@ public final class KeptCode {
         WorkdirArchive.unpack(archive(sha256), new SafeFolder(draft));
         Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
       } catch (IOException e) {
-        deleteTree(draft);
+        Trees.delete(draft);
         // Another rerun may have unpacked it meanwhile.
         if (!Files.isDirectory(target)) {
           throw e;
@@ -137,10 +137,10 @@ public final class KeptCode {
       Files.delete(specFile.get());
     }
     Files.deleteIfExists(referenceOf(id));
-    deleteTree(specFilesOf(id));
+    Trees.delete(specFilesOf(id));
     if (sha256.isPresent() && !isNeeded(sha256.get())) {
       Files.deleteIfExists(archive(sha256.get()));
-      deleteTree(folder.resolve(sha256.get()));
+      Trees.delete(folder.resolve(sha256.get()));
     }
   }
 
@@ -150,16 +150,6 @@ public final class KeptCode {
           .filter(file -> file.toString().endsWith(".ref"))
           .anyMatch(
               file -> read(file).flatMap(Reference::archive).filter(sha256::equals).isPresent());
-    }
-  }
-
-  private static void deleteTree(Path top) throws IOException {
-    if (Files.exists(top)) {
-      try (Stream<Path> tree = Files.walk(top)) {
-        for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(entry);
-        }
-      }
     }
   }
 

@@ -1,7 +1,5 @@
 package dev.taorun.internal.transfer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,44 +8,34 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.FileTime;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
-import java.util.UUID;
 
 /** A file that is being downloaded, and that can be read from its start meanwhile. */
 public final class Arrival {
   private final Downloader.Item item;
-  private final Path draft;
-  private final Path target;
+  private final DraftFile draft;
   private final Object writing = new Object();
 
   /** The ends of the ranges that lie beyond a gap, by their starts. */
   private final Map<Long, Long> ahead = new HashMap<>();
 
   private long withoutGap;
-  private boolean published;
+  private Path readable;
   private boolean abandoned;
   private boolean hasReader;
 
   Arrival(Downloader.Item item, Path target) {
     this.item = item;
-    this.target = target;
-    this.draft =
-        item.inPlace()
-            ? target
-            : target.resolveSibling(
-                ".taorun-draft-" + UUID.nameUUIDFromBytes(item.name().getBytes(UTF_8)));
+    this.draft = new DraftFile(item, target);
+    this.readable = draft.path();
   }
 
   public Downloader.Item item() {
     return item;
   }
 
-  Path draft() {
+  DraftFile draft() {
     return draft;
   }
 
@@ -73,16 +61,8 @@ public final class Arrival {
     return withoutGap == item.object().size();
   }
 
-  /** Gives the file its modification time and its final name. */
   synchronized void publish() throws IOException {
-    Optional<Instant> modified = item.modifiedAt();
-    if (modified.isPresent()) {
-      Files.setLastModifiedTime(draft, FileTime.from(modified.get()));
-    }
-    if (!item.inPlace()) {
-      Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-    }
-    published = true;
+    readable = draft.publish();
   }
 
   synchronized boolean hasReader() {
@@ -92,9 +72,7 @@ public final class Arrival {
   synchronized void abandon() throws IOException {
     abandoned = true;
     notifyAll();
-    if (!item.inPlace()) {
-      Files.deleteIfExists(draft);
-    }
+    draft.discard();
   }
 
   /**
@@ -104,7 +82,7 @@ public final class Arrival {
   public synchronized InputStream open() throws IOException {
     hasReader = true;
     awaitByteAt(0);
-    return new FilterInputStream(Files.newInputStream(published ? target : draft)) {
+    return new FilterInputStream(Files.newInputStream(readable)) {
       private long position;
 
       @Override

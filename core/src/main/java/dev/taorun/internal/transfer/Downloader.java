@@ -15,7 +15,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -181,29 +180,21 @@ public final class Downloader {
     RunningCheck.Range digest =
         check.map(found -> found.rangeAt(range.offset())).orElse((bytes, count) -> {});
     try {
-      try (FileChannel file =
-          FileChannel.open(
-              arrival.draft(),
-              StandardOpenOption.CREATE,
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE,
-              LinkOption.NOFOLLOW_LINKS)) {
-        if (range.offset() == 0) {
-          onArrival.accept(arrival);
-        }
-        try (RangeWriter writer = writerOf(range, file)) {
-          AtomicLong copied = new AtomicLong();
-          retry.run(() -> copy(range, writer, digest, copied));
-          writer.finish();
-        }
-        if (!arrival.add(range.offset(), range.length())) {
-          return;
-        }
-        // An interrupted run may have left a longer draft.
-        file.truncate(arrival.item().object().size());
-        if (check.filter(RunningCheck::confirms).isEmpty()) {
-          verify(arrival.item().object(), file);
-        }
+      FileChannel file = arrival.draft().channel();
+      if (range.offset() == 0) {
+        onArrival.accept(arrival);
+      }
+      try (RangeWriter writer = writerOf(range, file)) {
+        AtomicLong copied = new AtomicLong();
+        retry.run(() -> copy(range, writer, digest, copied));
+        writer.finish();
+      }
+      if (!arrival.add(range.offset(), range.length())) {
+        return;
+      }
+
+      if (check.filter(RunningCheck::confirms).isEmpty()) {
+        verify(arrival.item().object(), file);
       }
       arrival.publish();
     } catch (IOException e) {
@@ -217,7 +208,7 @@ public final class Downloader {
     Arrival arrival = range.file();
     CachedWriter cached = new CachedWriter(arrival, file, range.offset(), flushingFrom);
     return arrival.item().object().size() > memoryBytes && !arrival.hasReader()
-        ? new DirectWriter(arrival.draft(), cached, spareChunks)
+        ? new DirectWriter(arrival.draft().path(), cached, spareChunks)
         : cached;
   }
 

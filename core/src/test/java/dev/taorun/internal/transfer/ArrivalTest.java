@@ -1,5 +1,6 @@
 package dev.taorun.internal.transfer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,7 +8,6 @@ import dev.taorun.spi.Parallel;
 import dev.taorun.spi.StoredObject;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeEach;
@@ -27,9 +27,13 @@ class ArrivalTest {
         new Arrival(
             new Downloader.Item(object, new SafeFolder(folder), "file", false),
             folder.resolve("file"));
-    Files.writeString(arrival.draft(), "abc???ghi, and more from an earlier run");
+    write("abc???ghi");
     arrival.add(6, 3);
     arrival.add(0, 3);
+  }
+
+  private void write(String text) throws IOException {
+    arrival.write(arrival.draft().channel(), UTF_8.encode(text), 0);
   }
 
   @Test
@@ -38,7 +42,7 @@ class ArrivalTest {
       assertThat(input.read(new byte[9])).isEqualTo(3);
       assertThat(input.available()).isEqualTo(6);
 
-      Files.writeString(arrival.draft(), "abcdefghi, and more from an earlier run");
+      write("abcdefghi");
       assertThat(arrival.add(3, 3)).isTrue();
       arrival.publish();
 

@@ -1,6 +1,7 @@
 package dev.taorun.internal.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
 import dev.taorun.spi.Parallel;
@@ -90,6 +91,35 @@ class LargeDownloadTest {
     downloader().inMemoryOf(1).telling(begun::complete).run();
 
     assertThat(Arrays.mismatch(reading.get(), CONTENT)).isEqualTo(-1);
+  }
+
+  @Test
+  void aSecondDownloadToTheSamePlaceFailsTheFirstAndLeavesAWholeFile() throws IOException {
+    store.runningCheck = Optional.of(alignedTo(1));
+    Downloader second = downloader();
+    Downloader first = downloader().telling(arrival -> second.run());
+
+    assertThatThrownBy(first::run)
+        .hasMessageContaining("let only one download write to the folder");
+
+    assertThat(folder.toFile().list()).containsExactly("file");
+    assertThat(Arrays.mismatch(Files.readAllBytes(folder.resolve("file")), CONTENT)).isEqualTo(-1);
+  }
+
+  @Test
+  void theDraftOfAKilledDownloadIsReplaced() throws IOException {
+    Downloader.Item item =
+        new Downloader.Item(
+            StoredObject.builder(MemoryStore.ROOT.resolve("file"), 1).build(),
+            new SafeFolder(folder),
+            "file",
+            false);
+    Files.write(new DraftFile(item, folder.resolve("file")).path(), new byte[CONTENT.length + 1]);
+
+    downloader().run();
+
+    assertThat(folder.toFile().list()).containsExactly("file");
+    assertThat(Arrays.mismatch(Files.readAllBytes(folder.resolve("file")), CONTENT)).isEqualTo(-1);
   }
 
   private static RunningCheck alignedTo(long alignment) {
