@@ -2,41 +2,69 @@ package dev.taorun.runner;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.OutputPaths;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/**
- * Judges which of the files that a pass must upload belong to a save. It does no I/O.
- *
- * @param paths the checkpoints first, and the newest first within each kind
- * @param ledger what was stored before the pass
- */
-record ChangedFiles(List<String> paths, OutputScan scan, Ledger ledger) {
+/** Judges which of the files that a pass must upload belong to a save. It does no I/O. */
+final class ChangedFiles {
   private static final int URGENT_FILES = 200;
   private static final long SMALL_BYTES = 1 << 20;
-  private static final Pattern NUMBER = Pattern.compile("\\d+");
+
+  private final List<String> paths;
+  private final OutputScan scan;
+  private final Ledger ledger;
+  private final Set<String> saves;
 
   /**
-   * Returns the checkpoints, and the files beside them that may be part of the same save. Those are
-   * large, overwritten, or in a folder that is named after a save.
+   * Judges the files before any of them is uploaded.
+   *
+   * @param paths the checkpoints first, and the newest first within each kind
+   */
+  ChangedFiles(List<String> paths, OutputScan scan, Ledger ledger) {
+    this.paths = paths;
+    this.scan = scan;
+    this.ledger = ledger;
+    this.saves = paths.isEmpty() ? Set.of() : findSaves();
+  }
+
+  List<String> paths() {
+    return paths;
+  }
+
+  OutputScan scan() {
+    return scan;
+  }
+
+  /**
+   * Returns the checkpoints, the other files of their saves, and the overwritten files beside them.
    */
   Set<String> ofSaves() {
-    Set<String> folders = checkpoints().stream().map(OutputPaths::folderOf).collect(toSet());
+    return saves;
+  }
+
+  private Set<String> findSaves() {
+    Set<String> folders =
+        paths.stream()
+            .filter(OutputPaths::isCheckpoint)
+            .map(OutputPaths::folderOf)
+            .collect(toSet());
+    Set<String> saveFolders = saveFoldersOf(scan.files().keySet());
     return paths.stream()
-        .filter(path -> folders.contains(OutputPaths.folderOf(path)))
         .filter(
             path ->
-                OutputPaths.isCheckpoint(path)
-                    || isLarge(path)
-                    || ledger.own(path).isPresent()
-                    || OutputPaths.saveFolderOf(path).isPresent())
+                isIn(saveFolders, path)
+                    || (folders.contains(OutputPaths.folderOf(path))
+                        && (OutputPaths.isCheckpoint(path)
+                            || isLarge(path)
+                            || ledger.own(path).isPresent())))
         .collect(toSet());
   }
 
@@ -45,7 +73,7 @@ record ChangedFiles(List<String> paths, OutputScan scan, Ledger ledger) {
    * runs out. The newest small files do not wait, because one of them may name the checkpoint.
    */
   Set<String> apartFromSaves() {
-    Set<String> saves = ofSaves();
+
     List<String> others = paths.stream().filter(not(OutputPaths::isCheckpoint)).toList();
     return IntStream.range(0, saves.isEmpty() ? 0 : others.size())
         .filter(index -> index >= URGENT_FILES || isLarge(others.get(index)))
@@ -54,45 +82,61 @@ record ChangedFiles(List<String> paths, OutputScan scan, Ledger ledger) {
         .collect(toSet());
   }
 
-  /**
-   * Whether one checkpoint has changed, and the earlier ones show that the job saves one file at a
-   * time. It then either overwrites its only checkpoint, or adds to a series such as {@code
-   * epoch_1.pt} and {@code epoch_2.pt}. Names that repeat their first number, such as {@code
-   * step5_shard0.pt} and {@code step5_shard1.pt}, are no such series.
-   */
+  /** Whether the earlier saves show that the changed files include all of a new one. */
   boolean isWholeSave() {
-    List<String> saved = checkpoints();
-    if (saved.size() != 1 || OutputPaths.saveFolderOf(saved.get(0)).isPresent()) {
-      return false;
+    Map<String, Long> sizes = new HashMap<>();
+    for (Entry entry : ledger.inventory().entries().values()) {
+      entry.file().ifPresent(file -> sizes.put(entry.path(), file.size()));
     }
-    String path = saved.get(0);
-    List<String> earlier =
-        ledger.inventory().entries().values().stream()
-            .filter(entry -> entry.file().isPresent())
-            .map(Entry::path)
+    SavePattern pattern = new SavePattern(trainingStateAmong(sizes));
+    return pattern.isCompletedBy(
+        trainingStateAmong(paths.stream().collect(toMap(path -> path, this::sizeOf))));
+  }
+
+  /**
+   * Returns the checkpoints, all else in a save's folder, and the dumps and large files beside a
+   * checkpoint, but no logs.
+   */
+  private static Set<String> trainingStateAmong(Map<String, Long> sizes) {
+    Set<String> folders =
+        sizes.keySet().stream()
             .filter(OutputPaths::isCheckpoint)
-            .toList();
-    if (earlier.isEmpty() || earlier.contains(path)) {
-      return earlier.size() == 1;
-    }
-    return earlier.stream().map(OutputPaths::shapeOf).allMatch(OutputPaths.shapeOf(path)::equals)
-        && earlier.stream().map(ChangedFiles::firstNumberOf).distinct().count() == earlier.size();
+            .map(OutputPaths::folderOf)
+            .collect(toSet());
+    Set<String> saveFolders = saveFoldersOf(sizes.keySet());
+    return sizes.entrySet().stream()
+        .filter(
+            file ->
+                isIn(saveFolders, file.getKey())
+                    || (folders.contains(OutputPaths.folderOf(file.getKey()))
+                        && (OutputPaths.isCheckpoint(file.getKey())
+                            || OutputPaths.isDump(file.getKey())
+                            || file.getValue() > SMALL_BYTES)))
+        .map(Map.Entry::getKey)
+        .filter(not(OutputPaths::isLog))
+        .collect(toSet());
   }
 
-  private static String firstNumberOf(String path) {
-    return NUMBER
-        .matcher(OutputPaths.nameOf(path))
-        .results()
-        .map(MatchResult::group)
-        .findFirst()
-        .orElse("");
+  /**
+   * A folder such as {@code epoch_3} is a save's only if it holds a checkpoint. It might hold a
+   * million images instead.
+   */
+  private static Set<String> saveFoldersOf(Set<String> files) {
+    return files.stream()
+        .filter(OutputPaths::isCheckpoint)
+        .flatMap(path -> OutputPaths.saveFolderOf(path).stream())
+        .collect(toSet());
   }
 
-  private List<String> checkpoints() {
-    return paths.stream().filter(OutputPaths::isCheckpoint).toList();
+  private static boolean isIn(Set<String> saveFolders, String path) {
+    return OutputPaths.upFrom(path).anyMatch(saveFolders::contains);
   }
 
   private boolean isLarge(String path) {
-    return requireNonNull(scan.files().get(path)).stamp().size() > SMALL_BYTES;
+    return sizeOf(path) > SMALL_BYTES;
+  }
+
+  private long sizeOf(String path) {
+    return requireNonNull(scan.files().get(path)).stamp().size();
   }
 }

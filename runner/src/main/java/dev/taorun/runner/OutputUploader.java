@@ -164,10 +164,11 @@ final class OutputUploader {
                   newestFirst.stream().filter(OutputPaths::isCheckpoint),
                   newestFirst.stream().filter(path -> !OutputPaths.isCheckpoint(path)))
               .toList();
+      awaitStumps();
       ChangedFiles files = new ChangedFiles(changed, scan, ledger);
       boolean listed = mayList.test(files);
       Optional<TaorunException> outage;
-      try (UploadBatch batch = new UploadBatch(scan, changed, retry)) {
+      try (UploadBatch batch = new UploadBatch(files, retry)) {
         vacateKeys();
         if (!changed.isEmpty()) {
           uploadAll(files, batch, listed);
@@ -188,8 +189,9 @@ final class OutputUploader {
 
     /**
      * Besides changed files, two kinds need an upload. One is a restored file that is not under its
-     * own key yet. The other, in the last pass, is a file that was open when it was stored, because
-     * a write through a memory map need not change a file's times.
+     * own key yet. The other is a file that was open when it was stored. A stump is stored again
+     * once it is closed, so that a restore can use it. Any other such file is stored again in the
+     * last pass, because a write through a memory map need not change a file's times.
      */
     private boolean needsUpload(String path) {
       return !ledger.isUnchanged(path, stampOf(path))
@@ -198,11 +200,31 @@ final class OutputUploader {
               .filter(entry -> entry.state() == Entry.State.PRESENT)
               .filter(
                   entry ->
-                      entry.file().flatMap(Entry.File::origin).isPresent()
-                          || (entry.age() == 0
-                              && entry.wasOpen()
-                              && phase != UploadPolicy.Phase.RUNNING))
+                      entry.file().flatMap(Entry.File::origin).isPresent() || isDueAgain(entry))
               .isPresent();
+    }
+
+    private boolean isDueAgain(Entry entry) {
+      return entry.age() == 0
+          && entry.wasOpen()
+          && (phase != UploadPolicy.Phase.RUNNING
+              || (entry.isStump() && !watchers.writers().wasLastSeenOpen(stampOf(entry.path()))));
+    }
+
+    /** A stump whose writer has stalled is not uploaded again, but its save is still under way. */
+    private void awaitStumps() {
+      scan.files().keySet().stream()
+          .filter(path -> isStump(path) && !needsUpload(path))
+          .forEach(this::await);
+    }
+
+    private boolean isStump(String path) {
+      return ledger.own(path).filter(Entry::isStump).isPresent();
+    }
+
+    private void await(String path) {
+      unstored.add(path);
+      pending.add(new Sighting.Mark(path, watchers.clock().of(stampOf(path).changedAt())));
     }
 
     private void vacateKeys() {
@@ -249,18 +271,7 @@ final class OutputUploader {
 
     private void note(String path, FileUploader.Outcome outcome) {
       if (outcome instanceof FileUploader.Stored stored) {
-        Entry entry = stored.entry();
-        ledger.put(entry);
-
-        if (entry.isStump()) {
-          unstored.add(path);
-        } else if (entry.age() == 0) {
-          context.control().noteProgress();
-        }
-        boolean isLog = OutputPaths.isLog(path) || (entry.isGrowing() && !entry.wasOpen());
-        if (!isLog && (entry.wasOpen() || entry.changedAt() > time)) {
-          pending.add(new Sighting.Mark(path, entry.changedAt()));
-        }
+        noteStored(stored.entry());
         return;
       }
       if (outcome instanceof FileUploader.Failed failed) {
@@ -268,11 +279,27 @@ final class OutputUploader {
       } else if (outcome instanceof FileUploader.Changed && phase != UploadPolicy.Phase.RUNNING) {
         leftOut.put(path, "some process keeps changing it");
       }
-      // A restored file that has not changed is not pending, because the store still has it where
-      // the restore found it.
-      if (!(outcome instanceof FileUploader.Vanished) && !ledger.isUnchanged(path, stampOf(path))) {
+      // A file that has vanished from a save's folder leaves that save incomplete. A restored file
+      // that has not changed is not
+      // pending, because the store still has it where the restore found it.
+      if (outcome instanceof FileUploader.Vanished
+          ? OutputPaths.saveFolderOf(path).isPresent()
+          : !ledger.isUnchanged(path, stampOf(path)) || isStump(path)) {
+        await(path);
+      }
+    }
+
+    private void noteStored(Entry entry) {
+      String path = entry.path();
+      ledger.put(entry);
+      if (entry.isStump()) {
         unstored.add(path);
-        pending.add(new Sighting.Mark(path, watchers.clock().of(stampOf(path).changedAt())));
+      } else if (entry.age() == 0) {
+        context.control().noteProgress();
+      }
+      boolean isLog = OutputPaths.isLog(path) || (entry.isGrowing() && !entry.wasOpen());
+      if (!isLog && (entry.wasOpen() || entry.changedAt() > time)) {
+        pending.add(new Sighting.Mark(path, entry.changedAt()));
       }
     }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.taorun.StorageException;
 import dev.taorun.TaorunException;
-import dev.taorun.internal.protocol.OutputPaths;
 import dev.taorun.internal.transfer.Retry;
 import dev.taorun.spi.Lanes;
 import java.io.IOException;
@@ -35,17 +34,20 @@ final class UploadBatch implements AutoCloseable {
   private final Retry retry;
 
   /**
-   * Checkpoints are opened when the pass begins, because the job may delete an old one before its
-   * turn comes.
+   * The files of saves are opened when the pass begins, because the job may delete an old one
+   * before its turn comes.
    */
   private final Map<String, Snapshot> pinned = new ConcurrentHashMap<>();
 
   private volatile @Nullable TaorunException outage;
 
-  UploadBatch(OutputScan scan, List<String> paths, Retry retry) {
-    this.scan = scan;
+  UploadBatch(ChangedFiles changed, Retry retry) {
+    this.scan = changed.scan();
     this.retry = retry;
-    paths.stream().filter(OutputPaths::isCheckpoint).limit(MAX_PINNED).forEach(this::pin);
+    changed.paths().stream()
+        .filter(changed.ofSaves()::contains)
+        .limit(MAX_PINNED)
+        .forEach(this::pin);
   }
 
   private void pin(String path) {

@@ -33,6 +33,7 @@ final class FakeRank {
   private final List<Removal> removals = new ArrayList<>();
   private Optional<OutputUploader> uploader = Optional.empty();
   private volatile boolean terminated;
+  private Optional<Writers> writers = Optional.empty();
   private Runnable lease = () -> {};
   private Instant lastWrite = Instant.now().minusSeconds(60);
 
@@ -90,10 +91,11 @@ final class FakeRank {
   }
 
   private void startRunner(int attempt, boolean restarted) {
+    writers = Optional.of(new Writers(context, this::census));
     OutputUploader.Watchers watchers =
         new OutputUploader.Watchers(
             job.storeClock,
-            new Writers(context, this::census),
+            writers.get(),
             new PendingFiles(context::say),
             () -> removals,
             () -> terminated);
@@ -162,6 +164,12 @@ final class FakeRank {
   void beginWriting(String name, String text) {
     write(name, text);
     openFiles.add(identityOf(path(name)));
+  }
+
+  /** Closes the file without a write, and lets the runner's watch of the writers see that. */
+  void close(String name) {
+    openFiles.remove(identityOf(path(name)));
+    writers.orElseThrow().takeCensus();
   }
 
   void link(String name, String target) {

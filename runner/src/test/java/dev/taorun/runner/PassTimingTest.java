@@ -57,6 +57,12 @@ class PassTimingTest {
     "train.log, model.pt",
     "model.pt optimizer.pt, model.pt",
     "shard0.pt shard1.pt, shard0.pt",
+    "ckpt0/model.pt ckpt0/optimizer.pt ckpt1/model.pt ckpt1/optimizer.pt, ckpt0/model.pt",
+    "model.safetensors optimizer.bin, model.safetensors",
+    "rank0_step100.pt rank1_step100.pt, rank0_step200.pt",
+    "100/shard0.pt 100/shard1.pt, 200/shard0.pt",
+    "step_1/shard0.pt step_1/shard1.pt, step_2/shard0.pt",
+    "step_1/model.pt step_1/state/trainer.json, step_2/model.pt",
     "model_1.pt optimizer_1.pt, model_2.pt",
     "step1_shard0.pt step1_shard1.pt, step2_shard0.pt",
     "step_1/model.pt step_1/optimizer.bin, step_2/model.pt"
@@ -96,17 +102,18 @@ class PassTimingTest {
 
   @ParameterizedTest
   @CsvSource({
-    "last.pt, last.pt",
+    "last.pt notes.json, last.pt",
+    "model.pt optimizer.bin, model.pt optimizer.bin",
+    "step_1/shard0.pt step_1/shard1.pt step_1/state.json, step_2/shard0.pt step_2/shard1.pt step_2/state.json",
     "epoch_1.pt, epoch_2.pt",
     "model_epoch_001_step_200.pth model_epoch_002_step_400.pth, model_epoch_003_step_600.pth"
   })
-  void theSaveOfAJobThatSavesOneFileCanBeRestoredAtOnce(String before, String saved) {
+  void aSaveWithAllTheFilesOfTheEarlierOnesCanBeRestoredAtOnce(String before, String saved) {
     store(before);
-    rank.write(saved, "new");
+    Stream.of(saved.split(" ")).forEach(name -> rank.write(name, "new"));
 
     rank.earlyPass();
 
-    assertThat(job.store.takeRequests()).noneMatch(request -> request.startsWith("copy"));
     assertThat(job.restorable()).isEqualTo(rank.files());
   }
 
@@ -117,7 +124,9 @@ class PassTimingTest {
     "dump.tar, stopping, notes.json, true",
     "dump.tar, ended, final.pt, true",
     "earlier.pt, stopping, final.pt, true",
-    "step_2/optimizer.bin, stopping, final.pt, true"
+    "step_2/optimizer.bin, stopping, final.pt, true",
+    "step_2/optim/state.bin, stopping, final.pt, true",
+    "epoch_2/samples.tar, stopping, final.pt, false"
   })
   void aLargeUploadGivesWayOnlyToTheCheckpointOfAStoppedCommand(
       String large, String ending, String lastFile, boolean finished) {
@@ -142,12 +151,65 @@ class PassTimingTest {
     assertThat(job.restorable()).containsOnlyKeys("step_2/model.pt", large, lastFile);
   }
 
+  @Test
+  void aSaveStaysIncompleteWhileADumpOfItIsOpenAndNotAfter() {
+    store("step_1/model.pt step_1/optimizer.bin");
+    Map<String, String> earlier = job.restorable();
+    rank.write("step_2/model.pt", "new");
+    rank.beginWriting("step_2/optimizer.bin", "new");
+    rank.earlyPass();
+    job.store.takeRequests();
+
+    job.pass(rank);
+
+    assertThat(job.store.takeRequests())
+        .noneMatch(request -> request.startsWith("write job/results/"));
+    assertThat(job.restorable()).isEqualTo(earlier);
+
+    rank.close("step_2/optimizer.bin");
+    job.pass(rank);
+
+    assertThat(job.restorable()).isEqualTo(rank.files());
+  }
+
+  @Test
+  void aKillWhileADumpIsOpenGivesTheSaveBefore() {
+    store("step_1/model.pt step_1/optimizer.bin");
+    Map<String, String> earlier = job.restorable();
+    rank.write("step_2/model.pt", "new");
+    rank.beginWriting("step_2/optimizer.bin", "n");
+    rank.earlyPass();
+
+    rank.lastPass(UploadPolicy.Phase.KILLED);
+
+    assertThat(job.restorable()).isEqualTo(earlier);
+  }
+
+  /** The save has more files than a pass holds open. */
+  @Test
+  void aSaveThatLosesFilesDuringItsUploadIsNotRestored() {
+    store("step_1/shard0.pt");
+    List<String> shards =
+        IntStream.range(0, 300).mapToObj(n -> "step_2/shard" + n + ".pt").toList();
+    shards.forEach(shard -> rank.write(shard, "whole"));
+    job.store.before(
+        "write .*step_2/.*", () -> shards.forEach(shard -> rank.path(shard).toFile().delete()));
+
+    job.pass(rank);
+
+    assertThat(job.restorable()).containsOnlyKeys("step_1/shard0.pt");
+  }
+
   /** The save has more shards than a pass has lanes, so some still wait when the command ends. */
   @Test
   void aPassFinishesASaveThatTheCommandDeletedJustBeforeItDied() {
     store("step_1/shard0.pt");
     rank.delete("step_1");
-    List<String> shards = IntStream.range(0, 40).mapToObj(n -> "step_2/shard" + n + ".pt").toList();
+    List<String> shards =
+        Stream.concat(
+                Stream.of("step_2/optimizer.bin"),
+                IntStream.range(0, 40).mapToObj(n -> "step_2/shard" + n + ".pt"))
+            .toList();
     shards.forEach(shard -> rank.write(shard, "whole"));
     AtomicBoolean first = new AtomicBoolean(true);
     job.store.before(
