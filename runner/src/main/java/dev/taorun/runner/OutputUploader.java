@@ -280,8 +280,8 @@ final class OutputUploader {
         leftOut.put(path, "some process keeps changing it");
       }
       // A file that has vanished from a save's folder leaves that save incomplete. A restored file
-      // that has not changed is not
-      // pending, because the store still has it where the restore found it.
+      // that has not changed is not pending, because the store still has it where the restore
+      // found it.
       if (outcome instanceof FileUploader.Vanished
           ? OutputPaths.saveFolderOf(path).isPresent()
           : !ledger.isUnchanged(path, stampOf(path)) || isStump(path)) {
