@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.taorun.it.harness.Child;
 import dev.taorun.it.harness.Patiently;
 import dev.taorun.it.harness.WithBucket;
-import java.time.Instant;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -97,39 +96,56 @@ class RetriesIT extends WithBucket {
     assertThat(user.taorun("logs", id).ok().out()).contains("[rank 5] found 1", "attempt=2");
   }
 
-  /** A slow init container delays the job's own container, as the pull of a large image does. */
+  /**
+   * An init container holds the replacement's own container back, as the pull of a large image
+   * does.
+   */
   @Tag("slow")
   @Test
   void aReplacementFetchesTheOutputsBeforeItsContainerStarts() {
-    String slowStart =
-        "{spec: {initContainers: [{name: slow, 'image': images.test/base:1, command: [sleep, '15']}]}}";
-    String id = counter(2, "retries: 1\noptions: {kubernetes: {pod_patch: " + slowStart + "}}");
-
+    String keys =
+        """
+        retries: 1
+        options:
+          kubernetes:
+            pod_patch:
+              spec:
+                initContainers:
+                  - {name: gate, image: images.test/base:1, command: [sh, -c, 'until [ -e /tmp/go ]; do sleep 0.2; done']}
+        """;
+    String id = counter(2, keys);
+    String first = pod(id, 0);
+    openGateOf(first);
     user.awaitLog(id, "training");
     Patiently.until(() -> assertThat(sizes(result(id, "results/"))).isNotEmpty());
-    evict(id, 0);
-    awaitCondition(id, "Complete");
 
-    String pod = pod(id, 0);
-    String fetching =
-        kubectl("logs", pod, "-c", "taorun-runner", "--timestamps")
-            .ok()
-            .out()
-            .lines()
-            .filter(line -> line.contains("restoring the outputs"))
-            .findFirst()
-            .orElseThrow();
-    String started =
-        kubectl(
-                "get",
-                "pod",
-                pod,
-                "-o",
-                "jsonpath={.status.containerStatuses[0].state.terminated.startedAt}")
-            .ok()
-            .out();
-    assertThat(Instant.parse(fetching.split(" ", 2)[0])).isBefore(Instant.parse(started));
+    evict(id, 0);
+
+    Patiently.until(() -> assertThat(pod(id, 0)).isNotEqualTo(first));
+    String replacement = pod(id, 0);
+    Patiently.until(
+        () ->
+            assertThat(kubectl("logs", replacement, "-c", "taorun-runner").out())
+                .contains("restoring the outputs"));
+    openGateOf(replacement);
+    awaitCondition(id, "Complete");
     assertThat(user.taorun("logs", id).ok().out()).contains("found 1 noted");
+  }
+
+  private void openGateOf(String pod) {
+    // The delay lets this command return before its container ends.
+    Patiently.until(
+        () ->
+            kubectl(
+                    "exec",
+                    pod,
+                    "-c",
+                    "gate",
+                    "--",
+                    "sh",
+                    "-c",
+                    "(sleep 1; touch /tmp/go) >/dev/null 2>&1 &")
+                .ok());
   }
 
   @Tag("slow")

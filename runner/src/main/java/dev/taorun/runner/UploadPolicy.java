@@ -58,7 +58,15 @@ final class UploadPolicy {
      * killed.
      */
     VANISHED,
+    /**
+     * The wrapper takes censuses, but was too slow to answer this time, as on an overloaded node.
+     */
+    UNANSWERED,
     UNKNOWN;
+
+    boolean isUnseen() {
+      return this == UNANSWERED || this == UNKNOWN;
+    }
 
     boolean leftItOpen() {
       return this == OPEN || this == INTERRUPTED;
@@ -143,6 +151,7 @@ final class UploadPolicy {
       case SUCCEEDED -> false;
       case RUNNING ->
           file.writer() == Writer.VANISHED
+              || file.writer() == Writer.UNANSWERED
               || isYoungerThan(looksTorn ? LONG_REST : restNeeded(file), file);
       case STOPPED, FAILED -> looksTorn || file.writer() == Writer.VANISHED;
       case KILLED -> looksTorn || file.writer() == Writer.VANISHED || wasRewrittenJustNow(file);
@@ -158,7 +167,7 @@ final class UploadPolicy {
   private static boolean wasRewrittenJustNow(Change file) {
     return file.replacesWholeCopy()
         && file.size() >= ONE_WRITE_BYTES
-        && isYoungerThan(file.writer() == Writer.UNKNOWN ? REST : BETWEEN_CENSUSES, file);
+        && isYoungerThan(file.writer().isUnseen() ? REST : BETWEEN_CENSUSES, file);
   }
 
   private static boolean isYoungerThan(Duration limit, Change file) {

@@ -1,5 +1,6 @@
 package dev.taorun.runner;
 
+import dev.taorun.spi.Deadline;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -29,11 +30,16 @@ final class Writers {
    */
   private static final Duration LAUNCHERS_PATIENCE = Duration.ofSeconds(25);
 
+  /** If no census has been answered for this long, the runner goes on without them. */
+  private static final Duration PATIENCE_WITH_CENSUSES = Duration.ofMinutes(1);
+
   private final RankContext context;
   private final Control control;
   private final Supplier<Optional<String>> askWrapper;
   private final Map<String, Instant> abandonedAt = new HashMap<>();
   private Census last = Census.NOBODY;
+  private Census lastBeforeTerm = Census.NOBODY;
+  private Deadline patience = Deadline.after(Duration.ZERO);
 
   Writers(RankContext context, Supplier<Optional<String>> askWrapper) {
     this.context = context;
@@ -48,6 +54,10 @@ final class Writers {
   synchronized Optional<Census> takeCensus() {
     Optional<Census> census = askWrapper.get().map(Census::parse);
     Instant now = Instant.now();
+    if (census.isPresent()) {
+      patience = Deadline.after(PATIENCE_WITH_CENSUSES);
+      lastBeforeTerm = control.isStopping() ? lastBeforeTerm : census.get();
+    }
     // A wrapper that does not answer has most likely been killed, with its whole container.
     last.abandonedBy(census.orElse(Census.NOBODY)).forEach(file -> abandonedAt.put(file, now));
     last = census.orElse(Census.NOBODY);
@@ -72,7 +82,8 @@ final class Writers {
         .ifPresent(term -> suspects.values().removeIf(term.plus(LAUNCHERS_PATIENCE)::isAfter));
     return new Knowledge(
         open,
-        Census.parse(control.openAtTerm()),
+        !patience.hasPassed(),
+        censusAtTerm(),
         control.stoppingSince().orElse(Instant.EPOCH),
         Census.parse(control.openAtKill()),
         suspects,
@@ -80,12 +91,23 @@ final class Writers {
   }
 
   /**
+   * The wrapper gives this census up if it takes too long. It then lacks its end, which names the
+   * processes.
+   */
+  private Census censusAtTerm() {
+    Census taken = Census.parse(control.openAtTerm());
+    return control.isStopping() && taken.processes().isEmpty() ? lastBeforeTerm : taken;
+  }
+
+  /**
    * What is known of all writers at one time.
    *
+   * @param answers whether the wrapper has answered any census lately
    * @param copies the outputs that the wrapper copies for the runner, by their paths
    */
   record Knowledge(
       Optional<Census> open,
+      boolean answers,
       Census atTerm,
       Instant termAt,
       Census atKill,
@@ -104,7 +126,10 @@ final class Writers {
       if (stamp.modifiedAt().isBefore(abandonedAt.getOrDefault(file, Instant.MIN))) {
         return UploadPolicy.Writer.VANISHED;
       }
-      return open.isPresent() ? UploadPolicy.Writer.CLOSED : UploadPolicy.Writer.UNKNOWN;
+      if (open.isPresent()) {
+        return UploadPolicy.Writer.CLOSED;
+      }
+      return answers ? UploadPolicy.Writer.UNANSWERED : UploadPolicy.Writer.UNKNOWN;
     }
   }
 }

@@ -33,6 +33,7 @@ final class FakeRank {
   private final List<Removal> removals = new ArrayList<>();
   private Optional<OutputUploader> uploader = Optional.empty();
   private volatile boolean terminated;
+  private boolean overloaded;
   private Optional<Writers> writers = Optional.empty();
   private Runnable lease = () -> {};
   private Instant lastWrite = Instant.now().minusSeconds(60);
@@ -122,7 +123,15 @@ final class FakeRank {
     };
   }
 
+  /** Sets whether the wrapper is too slow to answer a census. */
+  void overloaded(boolean now) {
+    overloaded = now;
+  }
+
   private Optional<String> census() {
+    if (overloaded) {
+      return Optional.empty();
+    }
     StringBuilder report = new StringBuilder("/proc/7/\n");
     openFiles.forEach(identity -> report.append("/proc/7/fd/3 ").append(identity).append('\n'));
     return Optional.of(report.toString());

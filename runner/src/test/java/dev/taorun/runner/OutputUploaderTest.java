@@ -55,6 +55,37 @@ class OutputUploaderTest {
   }
 
   @Test
+  void aRewriteWaitsWhileACensusIsLate() {
+    FakeRank rank = stored("last.pt");
+    rank.overloaded(true);
+    rank.beginWriting("last.pt", "ne!");
+
+    job.pass(rank);
+
+    assertThat(job.store.text("job/results/last.pt")).hasValue("old");
+
+    rank.write("last.pt", "new");
+    rank.overloaded(false);
+    job.pass(rank);
+
+    assertThat(job.restorable()).isEqualTo(Map.of("last.pt", "new"));
+  }
+
+  @Test
+  void theCensusBeforeSigtermStandsInForOneThatTheWrapperGaveUp() {
+    FakeRank rank = stored("last.pt");
+    rank.beginWriting("last.pt", "ne!");
+    job.pass(rank);
+    rank.exit("stopping");
+    rank.close("last.pt");
+
+    rank.lastPass(UploadPolicy.Phase.STOPPED);
+
+    assertThat(job.restorable()).isEqualTo(Map.of("last.pt", "old"));
+    assertThat(job.store.text("job/results/last.pt.partial")).hasValue("ne!");
+  }
+
+  @Test
   void aRestartedRunnerUploadsOnlyWhatChangedAndRemembersDeletions() {
     FakeRank rank = stored("a.pt", "b.pt");
     rank.restartRunner();
