@@ -111,7 +111,7 @@ class RetriesIT extends WithBucket {
             pod_patch:
               spec:
                 initContainers:
-                  - {name: gate, image: images.test/base:1, command: [sh, -c, 'until [ -e /tmp/go ]; do sleep 0.2; done']}
+                  - {name: gate, 'image': images.test/base:1, command: [sh, -c, 'until [ -e /tmp/go ]; do sleep 0.2; done']}
         """;
     String id = counter(2, keys);
     String first = pod(id, 0);
