@@ -7,11 +7,14 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.taorun.internal.protocol.Entry;
 import dev.taorun.internal.protocol.OutputPaths;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Judges which of the files that a pass must upload belong to a save. It does no I/O. */
 final class ChangedFiles {
@@ -51,20 +54,10 @@ final class ChangedFiles {
   }
 
   private Set<String> findSaves() {
-    Set<String> folders =
-        paths.stream()
-            .filter(OutputPaths::isCheckpoint)
-            .map(OutputPaths::folderOf)
-            .collect(toSet());
-    Set<String> saveFolders = saveFoldersOf(scan.files().keySet());
-    return paths.stream()
-        .filter(
-            path ->
-                isIn(saveFolders, path)
-                    || (folders.contains(OutputPaths.folderOf(path))
-                        && (OutputPaths.isCheckpoint(path)
-                            || isLarge(path)
-                            || ledger.own(path).isPresent())))
+    return savesAmong(
+            paths,
+            saveFoldersOf(scan.files().keySet()),
+            path -> isLarge(path) || ledger.own(path).isPresent())
         .collect(toSet());
   }
 
@@ -73,7 +66,6 @@ final class ChangedFiles {
    * runs out. The newest small files do not wait, because one of them may name the checkpoint.
    */
   Set<String> apartFromSaves() {
-
     List<String> others = paths.stream().filter(not(OutputPaths::isCheckpoint)).toList();
     return IntStream.range(0, saves.isEmpty() ? 0 : others.size())
         .filter(index -> index >= URGENT_FILES || isLarge(others.get(index)))
@@ -98,23 +90,32 @@ final class ChangedFiles {
    * checkpoint, but no logs.
    */
   private static Set<String> trainingStateAmong(Map<String, Long> sizes) {
+    Set<String> files = sizes.keySet();
+    return savesAmong(
+            files,
+            saveFoldersOf(files),
+            path -> OutputPaths.isDump(path) || requireNonNull(sizes.get(path)) > SMALL_BYTES)
+        .filter(not(OutputPaths::isLog))
+        .collect(toSet());
+  }
+
+  /**
+   * Returns the checkpoints, all else in the saves' folders, and the companions that lie beside a
+   * checkpoint.
+   */
+  private static Stream<String> savesAmong(
+      Collection<String> files, Set<String> saveFolders, Predicate<String> isCompanion) {
     Set<String> folders =
-        sizes.keySet().stream()
+        files.stream()
             .filter(OutputPaths::isCheckpoint)
             .map(OutputPaths::folderOf)
             .collect(toSet());
-    Set<String> saveFolders = saveFoldersOf(sizes.keySet());
-    return sizes.entrySet().stream()
+    return files.stream()
         .filter(
-            file ->
-                isIn(saveFolders, file.getKey())
-                    || (folders.contains(OutputPaths.folderOf(file.getKey()))
-                        && (OutputPaths.isCheckpoint(file.getKey())
-                            || OutputPaths.isDump(file.getKey())
-                            || file.getValue() > SMALL_BYTES)))
-        .map(Map.Entry::getKey)
-        .filter(not(OutputPaths::isLog))
-        .collect(toSet());
+            path ->
+                OutputPaths.upFrom(path).anyMatch(saveFolders::contains)
+                    || (folders.contains(OutputPaths.folderOf(path))
+                        && (OutputPaths.isCheckpoint(path) || isCompanion.test(path))));
   }
 
   /**
@@ -126,10 +127,6 @@ final class ChangedFiles {
         .filter(OutputPaths::isCheckpoint)
         .flatMap(path -> OutputPaths.saveFolderOf(path).stream())
         .collect(toSet());
-  }
-
-  private static boolean isIn(Set<String> saveFolders, String path) {
-    return OutputPaths.upFrom(path).anyMatch(saveFolders::contains);
   }
 
   private boolean isLarge(String path) {

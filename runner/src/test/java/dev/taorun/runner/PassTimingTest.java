@@ -151,6 +151,18 @@ class PassTimingTest {
     assertThat(job.restorable()).containsOnlyKeys("step_2/model.pt", large, lastFile);
   }
 
+  @ParameterizedTest
+  @CsvSource({"last.pt, false", "last.pt optimizer.pt, true"})
+  void anEarlyPassKeepsACopyOnlyIfTheSaveMayBeHalf(String before, boolean copied) {
+    store(before);
+    rank.write("last.pt", "new");
+
+    rank.earlyPass();
+
+    assertThat(job.store.takeRequests().stream().anyMatch(request -> request.startsWith("copy")))
+        .isEqualTo(copied);
+  }
+
   @Test
   void aSaveStaysIncompleteWhileADumpOfItIsOpenAndNotAfter() {
     store("step_1/model.pt step_1/optimizer.bin");
